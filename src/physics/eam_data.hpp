@@ -1,0 +1,34 @@
+// An EAM potential as it was tabulated, before any interpolation.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace comd {
+
+struct Element {
+  std::string name;
+  int atomicNumber = 0;
+  double mass = 0;             // amu
+  double latticeConstant = 0;  // Å, as the file has it: may be 0
+  std::string lattice;         // the file's word in lower case: may be empty or nonsense
+};
+
+enum class EamFormat { funcfl, setfl, finnisSinclair };
+
+/// All tables start at 0. Those of r may hold infinities or NaN in their first points only.
+struct EamData {
+  using Table = std::vector<double>;
+
+  EamFormat format = EamFormat::funcfl;
+  std::vector<Element> elements;
+  double densityStep = 0;
+  double distanceStep = 0;       // Å
+  double cutoff = 0;             // Å
+  std::vector<Table> embedding;  // F(ρ) in eV, by element
+  std::vector<Table> density;    // ρ(r) that element a gives to element b, at [a·n + b]
+  /// r·φ in eV·Å at [a·n + b] and [b·n + a]; for funcfl Z², which the convention turns into r·φ.
+  std::vector<Table> pair;
+};
+
+}  // namespace comd

@@ -1,0 +1,11 @@
+// Marks for code that is compiled for both the host and the GPU.
+#pragma once
+
+#ifdef __CUDACC__
+#define COMD_SHARED __host__ __device__
+#else
+#define COMD_SHARED
+#endif
+
+/// For formulas in the inner loops, which must melt into the kernel that calls them.
+#define COMD_INLINE COMD_SHARED inline __attribute__((always_inline))
