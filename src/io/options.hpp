@@ -44,7 +44,7 @@ struct Options {
   double timeStep = 1;                      // -D --dt
   bool langevin = false;                    // --thermostat none|langevin
   double damping = 100;                     // --damping
-  std::optional<double> targetTemperature;  // --target-temp
+  std::optional<double> targetTemperature;  // --target-temp; else -T, except on --restart
   Precision precision = Precision::full;    // --precision double|mixed
 
   std::string backend = "auto";  // --backend auto|openmp|cuda; -m cpu_nl; the program's name
@@ -67,6 +67,7 @@ struct Options {
 };
 
 /// `arguments` starts with the program's name. Throws InputError, naming the flag.
+/// With --help or --version, all other flags are ignored. Not thread-safe: it uses getopt_long.
 Options parseOptions(const std::vector<std::string>& arguments);
 
 /// The text of --help.

@@ -1,0 +1,273 @@
+#include "io/flags.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <cmath>
+#include <limits>
+#include <set>
+
+#include "support/errors.hpp"
+
+namespace comd {
+namespace {
+
+constexpr int mostCells = 1'000'000;
+constexpr int largestInt = std::numeric_limits<int>::max();
+constexpr std::int64_t mostSteps = 1'000'000'000'000'000;
+constexpr std::size_t mostElements = 16;
+constexpr double compositionTolerance = 1e-6;
+
+using Value = const FlagValue&;
+
+void checkElementNames(Value value, const std::vector<std::string>& names) {
+  const auto isName = [](const std::string& name) {
+    return std::isalpha(static_cast<unsigned char>(name.front())) != 0 &&
+           name.find_first_of(" \t=") == std::string::npos;
+  };
+  if (!std::all_of(names.begin(), names.end(), isName)) value.refuse("element names, as in Ni");
+  if (std::set(names.begin(), names.end()).size() != names.size()) {
+    value.refuse("each element only once");
+  }
+  if (names.size() > mostElements) value.refuse(fmt::format("at most {} elements", mostElements));
+}
+
+void setElements(Options& options, Value value) {
+  for (Value name : value.split(',', "a list such as Ni,Al")) {
+    options.elements.push_back(name.text());
+  }
+  checkElementNames(value, options.elements);
+}
+
+void setComposition(Options& options, Value value) {
+  constexpr std::string_view wanted = "a list such as Ni=0.75,Al=0.25";
+  std::vector<std::string> names;
+  double total = 0;
+  for (Value share : value.split(',', wanted)) {
+    const auto nameAndFraction = share.split('=', wanted);
+    if (nameAndFraction.size() != 2) value.refuse(wanted);
+    const double fraction = nameAndFraction[1].positive();
+    names.push_back(nameAndFraction[0].text());
+    options.composition.emplace_back(names.back(), fraction);
+    total += fraction;
+  }
+  checkElementNames(value, names);
+  // The allowance keeps three times 0.333333, which is just at the limit, from failing by rounding.
+  if (std::abs(total - 1) > compositionTolerance + 1e-14) value.refuse("fractions that sum to 1");
+}
+
+void setReplicate(Options& options, Value value) {
+  constexpr std::string_view wanted = "three counts, as in 2,2,1";
+  const auto counts = value.split(',', wanted);
+  if (counts.size() != 3) value.refuse(wanted);
+  for (int axis = 0; axis < 3; ++axis) options.replicate[axis] = counts[axis].count(mostCells);
+}
+
+void setLatticeConstant(Options& options, Value value) {
+  constexpr std::string_view wanted = "a length above 0, or -1 for the potential's";
+  options.latticeConstant = value.number(wanted);
+  if (options.latticeConstant == 0) value.refuse(wanted);
+}
+
+void setLattice(Options& options, Value value) {
+  const std::string& name = value.oneOf({"fcc", "bcc", "hcp"});
+  options.lattice = name == "fcc" ? Lattice::fcc : name == "bcc" ? Lattice::bcc : Lattice::hcp;
+}
+
+void setConvention(Options& options, Value value) {
+  const bool lammps = value.oneOf({"comd", "lammps"}) == "lammps";
+  options.convention = lammps ? Convention::lammps : Convention::comd;
+}
+
+void setPrecision(Options& options, Value value) {
+  const bool mixed = value.oneOf({"double", "mixed"}) == "mixed";
+  options.precision = mixed ? Precision::mixed : Precision::full;
+}
+
+void setMethod(Options& options, Value value) {
+  value.oneOf({"thread_atom", "warp_atom", "cta_cell", "thread_atom_nl", "warp_atom_nl", "cpu_nl"});
+  if (value.text() != "cpu_nl") return;
+  if (options.given.contains("backend") && options.backend == "cuda") {
+    throw InputError("-m (--method) cpu_nl cannot be combined with --backend cuda");
+  }
+  options.backend = "openmp";
+}
+
+template <int axis>
+void setCells(Options& options, Value value) {
+  options.cells[axis] = value.count(mostCells);
+}
+
+template <int axis>
+void setRanks(Options& options, Value value) {
+  Int3 grid = options.grid.value_or(Int3{1, 1, 1});
+  grid[axis] = value.count(largestInt);
+  options.grid = grid;
+}
+
+template <bool Options::*member>
+void turnOn(Options& options, Value) {
+  options.*member = true;
+}
+
+template <std::string Options::*member>
+void setPath(Options& options, Value value) {
+  options.*member = value.path();
+}
+
+template <std::int64_t Options::*member>
+void setInterval(Options& options, Value value) {
+  options.*member = value.whole(1, mostSteps);
+}
+
+void ignore(Options&, Value) {}
+
+std::vector<Flag> potentialFlags() {
+  return {
+      {'e', "doeam", "", "use EAM; without it, Lennard-Jones", turnOn<&Options::eam>},
+      {'d', "potDir", "DIR", "folder of potential files [pots]", setPath<&Options::potDir>},
+      {'p', "potName", "FILE", "funcfl, setfl or eam/fs file [Cu_u6.eam]",
+       setPath<&Options::potName>},
+      {'t', "potType", "funcfl|setfl", "setfl makes Cu01.eam.alloy the default file",
+       [](Options& options, Value value) {
+         options.potType = value.oneOf({"funcfl", "setfl"});
+       }},
+      {0, "elements", "A,B,...", "elements to take from the file, in order", setElements},
+      {0, "convention", "comd|lammps", "whose constants and interpolation [comd]", setConvention},
+  };
+}
+
+std::vector<Flag> initialStateFlags() {
+  return {
+      {'x', "nx", "N", "unit cells along x [20]", setCells<0>},
+      {'y', "ny", "N", "unit cells along y [20]", setCells<1>},
+      {'z', "nz", "N", "unit cells along z [20]", setCells<2>},
+      {'l', "lat", "LENGTH", "lattice constant [-1: the potential's]", setLatticeConstant},
+      {0, "lattice", "fcc|bcc|hcp", "crystal structure [the potential's]", setLattice},
+      {0, "composition", "A=F,B=F,...", "random solution with these fractions", setComposition},
+      {0, "vacuum", "LENGTH", "empty space added along z [0]",
+       [](Options& options, Value value) { options.vacuum = value.notNegative(); }},
+      {0, "structure", "FILE", "atoms from extended XYZ or LAMMPS data",
+       setPath<&Options::structure>},
+      {0, "replicate", "A,B,C", "copies of the structure on each axis [1,1,1]", setReplicate},
+      {'T', "temp", "KELVIN", "initial temperature [600]",
+       [](Options& options, Value value) { options.temperature = value.notNegative(); }},
+      {'r', "delta", "LENGTH", "largest initial random displacement [0]",
+       [](Options& options, Value value) { options.displacement = value.between(0, 1000); }},
+      {0, "restart", "FILE", "continue from a checkpoint for -N more steps",
+       setPath<&Options::restart>},
+  };
+}
+
+std::vector<Flag> dynamicsFlags() {
+  return {
+      {'N', "nSteps", "N", "time steps [100]",
+       [](Options& options, Value value) { options.steps = value.whole(0, mostSteps); }},
+      {'D', "dt", "TIME", "time step [1]",
+       [](Options& options, Value value) { options.timeStep = value.positive(); }},
+      {0, "thermostat", "none|langevin", "constant energy or temperature [none]",
+       [](Options& options, Value value) {
+         options.langevin = value.oneOf({"none", "langevin"}) == "langevin";
+       }},
+      {0, "damping", "TIME", "the thermostat's relaxation time [100]",
+       [](Options& options, Value value) { options.damping = value.positive(); }},
+      {0, "target-temp", "KELVIN", "the thermostat's temperature [that of -T]",
+       [](Options& options, Value value) { options.targetTemperature = value.notNegative(); }},
+      {0, "precision", "double|mixed", "mixed does pair terms in float [double]", setPrecision},
+  };
+}
+
+std::vector<Flag> outputFlags() {
+  return {
+      {'n', "printRate", "N", "steps between printed rows [10]", setInterval<&Options::printRate>},
+      {0, "check", "sample|full", "full recomputes all atoms at each row [sample]",
+       [](Options& options, Value value) {
+         options.fullCheck = value.oneOf({"sample", "full"}) == "full";
+       }},
+      {0, "json", "FILE", "write the report as JSON", setPath<&Options::json>},
+      {0, "thermo", "FILE", "write the rows, with pressure, as CSV", setPath<&Options::thermo>},
+      {0, "dump", "FILE", "write the atoms as extended XYZ", setPath<&Options::dump>},
+      {0, "dump-every", "N", "steps between frames [the last step only]",
+       setInterval<&Options::dumpEvery>},
+      {0, "checkpoint", "FILE", "save the state for --restart", setPath<&Options::checkpoint>},
+      {0, "checkpoint-every", "N", "steps between saves [the last step only]",
+       setInterval<&Options::checkpointEvery>},
+  };
+}
+
+std::vector<Flag> machineFlags() {
+  return {
+      {0, "backend", "auto|openmp|cuda", "where to run [set by the program's name]",
+       [](Options& options, Value value) {
+         options.backend = value.oneOf({"auto", "openmp", "cuda"});
+       }},
+      {0, "simd", "TARGET", "auto, avx512, avx2 or portable [auto]",
+       [](Options& options, Value value) {
+         options.simd = value.oneOf({"auto", "avx512", "avx2", "portable"});
+       }},
+      {'i', "xproc", "N", "ranks along x [chosen; 1 with -j or -k]", setRanks<0>},
+      {'j', "yproc", "N", "ranks along y [chosen; 1 with -i or -k]", setRanks<1>},
+      {'k', "zproc", "N", "ranks along z [chosen; 1 with -i or -j]", setRanks<2>},
+      {'S', "skinDistance", "FRACTION", "list skin, as a part of the cutoff [chosen]",
+       [](Options& options, Value value) { options.skin = value.between(0, 1); }},
+      {'a', "gpuAsync", "0|1", "overlap halo exchange and interior forces [1]",
+       [](Options& options, Value value) { options.overlap = value.whole(0, 1) == 1; }},
+      {0, "gpu-aware-mpi", "", "hand device buffers to MPI", turnOn<&Options::gpuAwareMpi>},
+      {0, "mpi-self-halo", "", "send a rank's own periodic halos through MPI",
+       turnOn<&Options::mpiSelfHalo>},
+      {0, "gpu-shared-memory", "KIB", "cap the shared memory that a GPU block uses",
+       [](Options& options, Value value) { options.gpuSharedKib = value.count(largestInt); }},
+  };
+}
+
+/// These come after --backend and -N in the table, since two of them override those.
+std::vector<Flag> comdCudaFlags() {
+  return {
+      {'m', "method", "NAME", "cpu_nl runs on OpenMP; others have no effect", setMethod},
+      {'s', "gpuProfile", "", "the same as -N 0",
+       [](Options& options, Value) { options.steps = 0; }},
+      {'H', "hilbert", "", "no effect", ignore},
+      {'L', "usePairlist", "", "no effect", ignore},
+      {'I', "ljInterpolation", "", "no effect", ignore},
+      {'P', "spline", "", "no effect", ignore},
+  };
+}
+
+std::vector<Flag> informationFlags() {
+  return {
+      {0, "plan", "", "print the rank grid and memory; run nothing", turnOn<&Options::plan>},
+      {0, "version", "", "print the version", turnOn<&Options::version>},
+      {'h', "help", "", "print this text", turnOn<&Options::help>},
+  };
+}
+
+}  // namespace
+
+std::string Flag::label() const {
+  return letter != 0 ? fmt::format("-{} (--{})", letter, name) : fmt::format("--{}", name);
+}
+
+const std::vector<FlagGroup>& flagGroups() {
+  static const std::vector<FlagGroup> groups = {
+      {"Potential", potentialFlags()},
+      {"Initial state", initialStateFlags()},
+      {"Dynamics", dynamicsFlags()},
+      {"Output and checks", outputFlags()},
+      {"Machine (changes the speed, never the result)", machineFlags()},
+      {"For scripts that drive CoMD-CUDA", comdCudaFlags()},
+      {"Information", informationFlags()},
+  };
+  return groups;
+}
+
+const std::vector<Flag>& allFlags() {
+  static const std::vector<Flag> flags = [] {
+    std::vector<Flag> joined;
+    for (const FlagGroup& group : flagGroups()) {
+      joined.insert(joined.end(), group.flags.begin(), group.flags.end());
+    }
+    return joined;
+  }();
+  return flags;
+}
+
+}  // namespace comd

@@ -1,0 +1,35 @@
+// The one table of flags, from which both the parser and --help are made.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "io/flag_value.hpp"
+#include "io/options.hpp"
+
+namespace comd {
+
+struct Flag {
+  char letter;                 // 0 if there is only the long name
+  const char* name;            // without dashes
+  std::string_view valueName;  // empty if the flag takes no value
+  std::string_view help;
+  void (*apply)(Options&, const FlagValue&);
+
+  /// How messages name the flag: "-x (--nx)" or "--plan".
+  std::string label() const;
+};
+
+struct FlagGroup {
+  std::string_view title;
+  std::vector<Flag> flags;
+};
+
+/// Flags take effect in this order, whatever their order on the command line.
+const std::vector<FlagGroup>& flagGroups();
+
+/// The flags of all groups, in the same order.
+const std::vector<Flag>& allFlags();
+
+}  // namespace comd
