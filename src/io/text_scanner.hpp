@@ -1,0 +1,71 @@
+// Lines, words and numbers of a text file, with errors that name the file and line.
+#pragma once
+
+#include <cstdint>
+#include <fstream>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "support/errors.hpp"
+
+namespace comd {
+
+using Words = std::vector<std::string_view>;
+
+/// `what` says what the file is for. Throws InputError, with the system's reason.
+std::ifstream openInputFile(const std::string& path, std::string_view what);
+
+/// A number as C or Fortran prints it, which may be infinite or NaN.
+std::optional<double> parseNumber(std::string_view word);
+std::optional<std::int64_t> parseInteger(std::string_view word);
+
+Words splitWords(std::string_view text);
+std::string lowerCase(std::string_view text);
+/// For messages: in quotes, shortened, with unprintable bytes escaped.
+std::string inQuotes(std::string_view text);
+
+/// Holds one line at a time. Views of it last until the next line is read.
+class TextScanner {
+ public:
+  TextScanner(std::istream& stream, std::string name) : stream_(stream), name_(std::move(name)) {}
+
+  /// Moves to the next line, whatever it holds. At the end, returns false and has no words.
+  bool nextLine();
+  /// Moves to the next line that has words.
+  bool nextRecord();
+  /// Goes back to before the first line.
+  void rewind();
+
+  const std::string& name() const { return name_; }
+  std::uint64_t lineNumber() const { return lineNumber_; }
+  std::string_view line() const { return line_; }
+  /// The line's words, up to the first that starts with '#'.
+  const Words& words() const { return words_; }
+  /// What follows that '#'.
+  std::string_view comment() const { return comment_; }
+  /// Whether the file ends within this line, with no line end.
+  bool unterminated() const { return stream_.eof(); }
+
+  /// A word of this line by its place. These fail, using `what`, if it is absent or unsuitable.
+  std::string_view word(std::size_t index, std::string_view what) const;
+  double number(std::size_t index, std::string_view what) const;  // finite
+  std::int64_t integer(std::size_t index, std::string_view what, std::int64_t least) const;
+
+  template <class... Arguments>
+  [[noreturn]] void fail(fmt::format_string<Arguments...> format, Arguments&&... arguments) const {
+    failAt(lineNumber_, fmt::format(format, std::forward<Arguments>(arguments)...));
+  }
+  [[noreturn]] void failAt(std::uint64_t line, std::string_view reason) const;
+
+ private:
+  std::istream& stream_;
+  std::string name_;
+  std::uint64_t lineNumber_ = 0;
+  std::string line_;
+  Words words_;
+  std::string_view comment_;
+};
+
+}  // namespace comd
