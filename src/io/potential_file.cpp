@@ -34,8 +34,6 @@ constexpr double longestCutoff = 20;    // Å
 
 enum class TableKind { ofDensity, ofDistance, ofDistanceSquared };
 
-bool isNumber(std::string_view word) { return parseNumber(word).has_value(); }
-
 /// Tells an element line from the start of a table, even if it lacks its lattice word.
 bool isElementLine(const Words& words) {
   if (words.size() >= 4 && !isNumber(words[3])) return true;

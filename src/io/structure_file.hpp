@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <iosfwd>
 #include <string>
 #include <vector>
 
@@ -19,7 +20,7 @@ struct StructureAtom {
 
 struct StructureType {
   std::string element;     // empty if the file does not name it
-  std::uint64_t line = 0;  // where the file first uses or names it
+  std::uint64_t line = 0;  // where the file first uses or names it; 0 if it does neither
 };
 
 struct Structure {
@@ -37,5 +38,8 @@ struct Structure {
 /// Streams the file and keeps the atoms whose id leaves the remainder `share` when divided by
 /// `shares`, so that no rank holds them all. Throws InputError, naming the file and line.
 Structure readStructure(const std::string& path, int share = 0, int shares = 1);
+/// Likewise from a stream that can be rewound; `name` is for messages.
+Structure readStructure(std::istream& stream, const std::string& name, int share = 0,
+                        int shares = 1);
 
 }  // namespace comd

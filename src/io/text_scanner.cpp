@@ -16,9 +16,6 @@ namespace {
 
 constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
 
-/// Carriage returns count as blanks, which covers CR LF and CR CR LF.
-bool isBlank(char letter) { return letter == ' ' || (letter >= '\t' && letter <= '\r'); }
-
 /// Removes the first word from `text` and returns it; empty if there is none.
 std::string_view takeWord(std::string_view& text) {
   const auto begin = std::find_if_not(text.begin(), text.end(), isBlank);
@@ -151,9 +148,13 @@ std::string_view TextScanner::word(std::size_t index, std::string_view what) con
 }
 
 double TextScanner::number(std::size_t index, std::string_view what) const {
-  const auto value = parseNumber(word(index, what));
+  return number(word(index, what), what);
+}
+
+double TextScanner::number(std::string_view text, std::string_view what) const {
+  const auto value = parseNumber(text);
   if (!value || !std::isfinite(*value)) {
-    fail("{} must be a finite number, not {}", what, inQuotes(words_[index]));
+    fail("{} must be a finite number, not {}", what, inQuotes(text));
   }
   return *value;
 }

@@ -19,8 +19,11 @@ std::ifstream openInputFile(const std::string& path, std::string_view what);
 
 /// A number as C or Fortran prints it, which may be infinite or NaN.
 std::optional<double> parseNumber(std::string_view word);
+inline bool isNumber(std::string_view word) { return parseNumber(word).has_value(); }
 std::optional<std::int64_t> parseInteger(std::string_view word);
 
+/// Carriage returns count as blanks, which covers CR LF and CR CR LF.
+constexpr bool isBlank(char letter) { return letter == ' ' || (letter >= '\t' && letter <= '\r'); }
 Words splitWords(std::string_view text);
 std::string lowerCase(std::string_view text);
 /// For messages: in quotes, shortened, with unprintable bytes escaped.
@@ -52,6 +55,8 @@ class TextScanner {
   std::string_view word(std::size_t index, std::string_view what) const;
   double number(std::size_t index, std::string_view what) const;  // finite
   std::int64_t integer(std::size_t index, std::string_view what, std::int64_t least) const;
+  /// Likewise for any part of this line.
+  double number(std::string_view text, std::string_view what) const;
 
   template <class... Arguments>
   [[noreturn]] void fail(fmt::format_string<Arguments...> format, Arguments&&... arguments) const {
