@@ -1,0 +1,43 @@
+# Install rules, and the .deb and tarball that "cpack" makes of them.
+#
+# The folders are fixed rather than taken from GNUInstallDirs, because the scripts look for their
+# package in ../share/comd. That also lets an install be moved.
+
+# Libraries from conda or a module must still be found when that is not loaded.
+set_target_properties(CoMD PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS CoMD RUNTIME DESTINATION bin)
+
+set(staging "${PROJECT_BINARY_DIR}/install-staging")
+file(MAKE_DIRECTORY "${staging}/bin" "${staging}/share/man/man1")
+foreach(name IN LISTS COMD_OTHER_NAMES)
+  file(CREATE_LINK CoMD "${staging}/bin/${name}" SYMBOLIC)
+  file(CREATE_LINK CoMD.1 "${staging}/share/man/man1/${name}.1" SYMBOLIC)
+endforeach()
+install(CODE "
+  include([[${CMAKE_CURRENT_LIST_DIR}/man_page.cmake]])
+  write_man_page([[$<TARGET_FILE:CoMD>]] [[${PROJECT_VERSION}]] [[${staging}/share/man/man1/CoMD.1]])
+")
+install(DIRECTORY "${staging}/bin" "${staging}/share" DESTINATION .)
+
+install(PROGRAMS scripts/comd-validate scripts/comd-bench scripts/comd-plot DESTINATION bin)
+install(DIRECTORY scripts/comd_tools pots DESTINATION share/comd PATTERN __pycache__ EXCLUDE)
+install(FILES README.md DESTINATION share/doc/comd)
+install(DIRECTORY docs DESTINATION share/doc/comd)
+
+set(CPACK_GENERATOR TGZ)
+if(EXISTS /etc/debian_version)
+  list(APPEND CPACK_GENERATOR DEB)
+endif()
+set(CPACK_PACKAGE_NAME comd)
+set(CPACK_PACKAGE_CONTACT "The comd maintainers")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Molecular dynamics of metals on CPUs and GPUs")
+set(CPACK_PACKAGE_DESCRIPTION
+    "A drop-in CoMD that gives the same bits on every back end and rank count.")
+set(CPACK_STRIP_FILES ON)
+
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "openmpi-bin, python3")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS python3-matplotlib)
+include(CPack)
