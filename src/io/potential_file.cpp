@@ -227,12 +227,12 @@ class EamParser {
     const std::size_t count = data_.elements.size();
     const bool adp =
         data_.format == EamFormat::setfl && surplus / distancePoints_ == count * (count + 1);
-    scanner_.failAt(
-        firstLine,
-        adp ? "dipole and quadrupole tables mark the adp format, which is not supported"
-            : fmt::format("{} values follow the last table: the header's counts are wrong, or the "
-                          "format is not funcfl, setfl or eam/fs",
-                          surplus));
+    scanner_.failAt(firstLine,
+                    adp ? "dipole and quadrupole tables mark the adp format, which is not supported"
+                        : fmt::format("numbers follow the last table ({} in all): the header's "
+                                      "counts are wrong, or the "
+                                      "format is not funcfl, setfl or eam/fs",
+                                      surplus));
   }
 
   TextScanner& scanner_;

@@ -220,7 +220,7 @@ class FrameReader {
     if (columns_.momentum) {
       const double aseTimeUnit = std::sqrt(units::amu);  // fs
       const double mass = columns_.mass ? scanner_.number(*columns_.mass, "a mass") : 1;
-      if (!std::isnormal(mass) || mass < 0) scanner_.fail("a mass must be positive, not {}", mass);
+      if (mass < 0.1) scanner_.fail("a mass must be at least 0.1 amu, not {}", mass);
       return readVector(scanner_, *columns_.momentum, "a momentum") * (1 / (mass * aseTimeUnit));
     }
     if (!columns_.velocity) return {};

@@ -1,0 +1,50 @@
+// What holds for anything that a reader accepts. The property tests and the fuzzer check it.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "io/structure_file.hpp"
+#include "physics/eam_data.hpp"
+
+namespace comd {
+
+inline bool isSound(const EamData& data) {
+  const auto finite = [](double value) { return std::isfinite(value); };
+  const auto soundOfDensity = [&](const EamData::Table& table) {
+    return table.size() >= 5 && table.size() == data.embedding[0].size() &&
+           std::ranges::all_of(table, finite);
+  };
+  const auto soundOfDistance = [&](const EamData::Table& table) {
+    return table.size() >= 5 && table.size() == data.pair[0].size() && finite(table.back()) &&
+           std::all_of(std::ranges::find_if(table, finite), table.end(), finite) &&
+           data.cutoff < (table.size() + 1.001) * data.distanceStep;
+  };
+  const std::size_t count = data.elements.size();
+  return count > 0 && data.embedding.size() == count && data.density.size() == count * count &&
+         data.pair.size() == count * count && data.densityStep > 0 && data.distanceStep > 0 &&
+         data.cutoff > 0 && data.cutoff <= 20 &&
+         std::ranges::all_of(data.elements, [](const Element& e) { return e.mass > 0; }) &&
+         std::ranges::all_of(data.embedding, soundOfDensity) &&
+         std::ranges::all_of(data.density, soundOfDistance) &&
+         std::ranges::all_of(data.pair, soundOfDistance);
+}
+
+/// For a structure that was read as a single share.
+inline bool isSound(const Structure& structure) {
+  const auto finite = [](const Vec3& v) {
+    return std::isfinite(v.x) && std::isfinite(v.y) && std::isfinite(v.z);
+  };
+  std::set<std::uint64_t> ids;
+  const auto soundAtom = [&](const StructureAtom& atom) {
+    return ids.insert(atom.id).second && atom.id < structure.idLimit && atom.type >= 0 &&
+           atom.type < std::ssize(structure.types) && finite(atom.position) && finite(atom.motion);
+  };
+  const Vec3& box = structure.box;
+  return finite(box) && std::min({box.x, box.y, box.z}) > 0 && structure.atomCount > 0 &&
+         structure.atoms.size() == structure.atomCount &&
+         std::ranges::all_of(structure.atoms, soundAtom);
+}
+
+}  // namespace comd

@@ -1,0 +1,243 @@
+#include "io/structure_file.hpp"
+
+#include <sstream>
+
+#include "reader_promises.hpp"
+#include "reader_testing.hpp"
+
+namespace comd {
+namespace {
+
+const std::string xyz = R"(3
+Lattice="4 0 0 0 5 0 0 0 6" Properties=species:S:1:pos:R:3:velo:R:3 pbc="T T T"
+Ni 0.5 1.5 2.5 1000 2000 -4000
+Cu 1 2 3 0 0 0
+Ni -1 7 2 0 500 0
+)";
+
+const std::string data = R"(LAMMPS data file via write_data, timestep = 0, units = metal
+
+3 atoms
+2 atom types
+
+-1 3 xlo xhi
+0 5 ylo yhi
+2 8 zlo zhi
+
+Masses
+
+1 58.69 # Ni
+2 63.55 # Cu
+
+Atoms # atomic
+
+7 1 0.5 1.5 2.5 0 0 0
+2 2 1 2 3 0 -1 0
+3 1 -1 7 2 0 0 0
+
+Velocities
+
+3 0 500 0
+7 1000 2000 -4000
+2 0 0 0
+)";
+
+Structure read(const std::string& text, int share = 0, int shares = 1) {
+  std::istringstream stream(text);
+  return readStructure(stream, "sample", share, shares);
+}
+
+testing::AssertionResult refused(const std::string& text, std::string_view phrase) {
+  return throwsPhrase([&] { read(text); }, phrase);
+}
+
+std::string elements(const Structure& structure) {
+  std::string names;
+  for (const StructureType& type : structure.types) names += type.element + ";";
+  return names;
+}
+
+bool same(const Structure& a, const Structure& b) {
+  const auto sameAtom = [](const StructureAtom& p, const StructureAtom& q) {
+    return p.id == q.id && p.type == q.type && p.position == q.position && p.motion == q.motion;
+  };
+  return a.box == b.box && a.motion == b.motion && elements(a) == elements(b) &&
+         std::ranges::equal(a.atoms, b.atoms, sameAtom);
+}
+
+std::string oneAtom(const std::string& keys, const std::string& atom) {
+  return "1\nLattice=\"4 0 0 0 5 0 0 0 6\" " + keys + "\n" + atom + "\n";
+}
+
+TEST(ExtendedXyz, ReadsBoxTypesAndAtoms) {
+  const Structure structure = read(xyz);
+  EXPECT_EQ(structure.box, (Vec3{4, 5, 6}));
+  EXPECT_EQ(elements(structure), "Ni;Cu;");
+  EXPECT_EQ(structure.types[1].line, 4u);
+  EXPECT_EQ(structure.motion, Structure::Motion::velocity);
+  ASSERT_EQ(structure.atoms.size(), 3u);
+  EXPECT_EQ(structure.atoms[0].position, (Vec3{0.5, 1.5, 2.5}));
+  EXPECT_EQ(structure.atoms[0].motion, (Vec3{1, 2, -4}));
+  EXPECT_EQ(structure.atoms[2].id, 2u);
+  EXPECT_EQ(structure.atoms[2].line, 5u);
+  EXPECT_EQ(structure.atoms[2].type, 0);
+}
+
+TEST(ExtendedXyz, ConvertsMomentaFromAseUnits) {
+  constexpr double aseFemtosecond = 0.09822694788464063;  // ase.units.fs
+  const std::string columns = "Properties=species:S:1:pos:R:3:momenta:R:3";
+  const Structure bare = read(oneAtom(columns, "Cu 0 0 0 1 0 0"));
+  EXPECT_EQ(bare.motion, Structure::Motion::momentum);
+  EXPECT_NEAR(bare.atoms.at(0).motion.x, aseFemtosecond, 1e-8);
+  const Structure massive = read(oneAtom(columns + ":masses:R:1", "Cu 0 0 0 1 0 0 50"));
+  EXPECT_EQ(massive.motion, Structure::Motion::velocity);
+  EXPECT_NEAR(massive.atoms.at(0).motion.x, aseFemtosecond / 50, 1e-10);
+  EXPECT_TRUE(refused(oneAtom(columns + ":masses:R:1", "Cu 0 0 0 1 0 0 0"), "line 3: a mass"));
+}
+
+TEST(ExtendedXyz, HonoursOriginAndColumnOrder) {
+  const Structure structure =
+      read(oneAtom("Origin=\"-1 0 2\" Properties=id:I:1:pos:R:3:Z:I:1", "9 1 2 3 13"));
+  EXPECT_EQ(structure.atoms.at(0).position, (Vec3{2, 2, 1}));
+  EXPECT_EQ(elements(structure), "Al;");
+  EXPECT_EQ(structure.motion, Structure::Motion::none);
+}
+
+TEST(ExtendedXyz, NumberedTypesAreUnnamed) {
+  for (const std::string& text : {oneAtom("", "2 0 0 0"), oneAtom("", "Type_2 0 0 0"),
+                                  oneAtom("Properties=type:I:1:pos:R:3", "2 0 0 0")}) {
+    EXPECT_EQ(elements(read(text)), ";;");
+    EXPECT_EQ(read(text).atoms.at(0).type, 1);
+  }
+  EXPECT_TRUE(refused(replaced(xyz, "Cu", "2"), "line 4: a numbered type follows named ones"));
+}
+
+TEST(ExtendedXyz, OtherSpellingsChangeNothing) {
+  for (const std::string& text : {
+           "\xEF\xBB\xBF" + xyz,
+           replaced(xyz, "\n", "\r\n"),
+           replaced(xyz, " ", "\t"),
+           xyz + "\n\n",
+           xyz.substr(0, xyz.size() - 1),
+           oneAtom("", "Al 0 0 0") + xyz,
+           replaced(xyz, "Lattice=", R"(note="a \" pbc=F" empty= lattice = )"),
+           replaced(xyz, "\"4 0 0 0 5 0 0 0 6\"", "[[4, 0, 0], [3e-16, 5, 0], [0, 0, 6]]"),
+           replaced(xyz, "\"T T T\"", "[True, True, True]"),
+           replaced(xyz, "velo:R:3", "vel:R:3 Timestep=0"),
+       }) {
+    EXPECT_TRUE(same(read(text), read(xyz))) << text;
+  }
+}
+
+TEST(ExtendedXyz, RefusesWithTheLineAndCause) {
+  EXPECT_TRUE(refused(replaced(xyz, "4 0 0 0 5", "4 0 0 1 5"), "line 2: the box is triclinic"));
+  EXPECT_TRUE(refused(replaced(xyz, "0 5 0", "0 0 0"), "line 2: the box's length along y"));
+  EXPECT_TRUE(refused(replaced(xyz, "T T T", "T T F"), "line 2: pbc is 'T T F'"));
+  EXPECT_TRUE(refused(replaced(xyz, "T T T\"", "T T T"), "line 2: a quote"));
+  EXPECT_TRUE(refused("1\nplain\nCu 0 0 0\n", "line 2: there is no periodic box"));
+  EXPECT_TRUE(refused(replaced(xyz, "velo", "vel"), "unit of the column 'vel'"));
+  EXPECT_TRUE(refused(replaced(xyz, "pos:R:3", "pos:R:2"), "pos must have a width of 3"));
+  EXPECT_TRUE(refused(replaced(xyz, "1.5", "1,5"), "line 3: a coordinate"));
+  EXPECT_TRUE(refused(replaced(xyz, "1.5", "1e30"), "line 3: the atom is more than"));
+  EXPECT_TRUE(refused(replaced(xyz, "500", "nan"), "line 5: a velocity"));
+  EXPECT_TRUE(refused(replaced(xyz, "Cu 1", "Cu"), "line 4: atom 2 of 3 should have 7 columns"));
+  EXPECT_TRUE(refused("99999999999" + xyz, "line 5: the file ends after 3 of"));
+  EXPECT_TRUE(refused("2" + xyz.substr(1), "line 5: there are more atoms"));
+}
+
+TEST(LammpsData, ReadsBoxTypesAndAtoms) {
+  const Structure structure = read(data);
+  EXPECT_EQ(structure.box, (Vec3{4, 5, 6}));
+  EXPECT_EQ(elements(structure), "Ni;Cu;");
+  EXPECT_EQ(structure.idLimit, 7u);
+  EXPECT_EQ(structure.motion, Structure::Motion::velocity);
+  ASSERT_EQ(structure.atoms.size(), 3u);
+  EXPECT_EQ(structure.atoms[0].id, 6u);
+  EXPECT_EQ(structure.atoms[0].line, 17u);
+  EXPECT_EQ(structure.atoms[0].position, (Vec3{1.5, 1.5, 0.5}));
+  EXPECT_EQ(structure.atoms[0].motion, (Vec3{1, 2, -4}));
+  EXPECT_EQ(structure.atoms[1].type, 1);
+}
+
+TEST(LammpsData, OnlyChemicalSymbolsNameTypes) {
+  EXPECT_EQ(elements(read(replaced(data, "# Ni", "# Type 1"))), ";Cu;");
+}
+
+TEST(LammpsData, OtherSpellingsChangeNothing) {
+  const std::string labelled = replaced(data, "Masses\n\n1 58.69 # Ni\n2 63.55 # Cu",
+                                        "Atom Type Labels\n\n1 Ni\n2 Cu\n\nMasses\n\nNi 58\nCu 63");
+  for (const std::string& text : {
+           replaced(data, "\n", "\r\n"),
+           replaced(data, "\n\n", "\n"),
+           replaced(data, "LAMMPS data", "# OVITO"),
+           data.substr(data.find('\n')),
+           replaced(data, " # atomic", ""),
+           replaced(data, "2 1 2 3 0 -1 0", "2 1 2 3"),
+           replaced(data, "zhi\n", "zhi\n0 0 0 xy xz yz\n0 bonds\n"),
+           replaced(data, "-1 3 xlo xhi\n0 5 ylo yhi\n2 8 zlo zhi",
+                    "4 0 0 avec\n0 5 0 bvec\n0 0 6 cvec\n-1 0 2 abc origin"),
+           replaced(data, "Atoms #", "Pair Coeffs # lj/cut\n\n1 0.1 2.3\n2 0.1 2.3\n\nAtoms #"),
+           replaced(labelled, "7 1 0.5", "7 Ni 0.5"),
+       }) {
+    EXPECT_TRUE(same(read(text), read(data))) << text;
+  }
+}
+
+TEST(LammpsData, RefusesWithTheLineAndCause) {
+  const auto with = [](auto from, auto to) { return replaced(data, from, to); };
+  EXPECT_TRUE(refused(with("zhi\n", "zhi\n0 1 0 xy xz yz\n"), "line 9: the box is triclinic"));
+  EXPECT_TRUE(refused(with("0 5 ylo yhi\n", ""), "without 'ylo yhi'"));
+  EXPECT_TRUE(refused(with("metal", "real"), "line 1: the file is in 'real' units"));
+  EXPECT_TRUE(refused(with("# atomic", "# charge"), "line 15: the atom style is 'charge'"));
+  EXPECT_TRUE(refused(with("7 1 0.5", "7 1 0 0.5"), "line 17: atom style atomic has 5 columns"));
+  EXPECT_TRUE(refused(with("3 atoms", "3 atoms\n2 bonds"), "line 4: '2 bonds'"));
+  EXPECT_TRUE(refused(with("3 atoms", "99999999999 atoms"), "line 21: the Atoms section ends"));
+  EXPECT_TRUE(refused(with("3 atoms", "2 atoms"), "line 19: the Atoms section has more lines"));
+  EXPECT_TRUE(refused(with("2 atom types", "99999999999 atom types"), "line 4"));
+  EXPECT_TRUE(refused(with("3 1 -1", "7 1 -1"), "line 19: atom id 7 is used twice"));
+  EXPECT_TRUE(refused(with("3 1 -1", "3 3 -1"), "line 19: atom type 3"));
+  EXPECT_TRUE(refused(with("3 0 500", "4 0 500"), "line 23: no atom has the id 4"));
+  EXPECT_TRUE(refused(with("3 0 500", "2 0 500"), "line 25: atom 2 has two velocities"));
+  EXPECT_TRUE(refused(data.substr(0, data.find("Atoms")), "without an Atoms section"));
+}
+
+TEST(StructureFile, RefusesOtherFiles) {
+  EXPECT_TRUE(refused("", "sample: the file is empty"));
+  EXPECT_TRUE(refused("ITEM: TIMESTEP\n0\n", "LAMMPS dump"));
+  EXPECT_TRUE(refused("some\nprose\n", "not a structure file"));
+  EXPECT_TRUE(throwsPhrase([] { readStructure("absent.xyz"); }, "structure file absent.xyz"));
+}
+
+TEST(StructureFile, SharesSplitTheAtomsAndAgreeOnTheRest) {
+  for (const std::string& text : {xyz, data}) {
+    for (int share = 0; share < 4; ++share) {
+      Structure expected = read(text);
+      std::erase_if(expected.atoms, [&](const auto& atom) { return int(atom.id % 4) != share; });
+      const Structure part = read(text, share, 4);
+      EXPECT_TRUE(same(part, expected));
+      EXPECT_EQ(part.atomCount, 3u);
+      EXPECT_EQ(part.idLimit, expected.idLimit);
+    }
+  }
+  EXPECT_TRUE(throwsPhrase([] { read(replaced(data, "3 1 -1", "7 1 -1"), 1, 2); }, "used twice"));
+}
+
+TEST(StructureFile, MutantsAreSoundOrRefused) {
+  std::mt19937 random(1);
+  int accepted = 0;
+  for (const std::string& sample : {xyz, data}) {
+    for (int trial = 0; trial < 4000; ++trial) {
+      const std::string text = mutated(sample, random);
+      try {
+        ASSERT_TRUE(isSound(read(text))) << text;
+        ++accepted;
+      } catch (const InputError& error) {
+        ASSERT_TRUE(std::string_view(error.what()).starts_with("sample")) << error.what();
+      }
+    }
+  }
+  EXPECT_GT(accepted, 100);
+}
+
+}  // namespace
+}  // namespace comd
