@@ -1,0 +1,85 @@
+"""comd-plot: energy, temperature and pressure against time."""
+
+import argparse
+import json
+import math
+import sys
+from pathlib import Path
+
+from . import figures
+from .command_line import picture_file, run_tool
+from .errors import InputError
+from .text_files import read_records, read_text
+
+# The total has a panel of its own: its drift is far too small to show beside its two parts.
+_PANELS = {
+    "total_energy": "total energy\n(eV/atom)",
+    "potential_energy": "potential energy\n(eV/atom)",
+    "temperature": "temperature\n(K)",
+    "pressure_gpa": "pressure\n(GPa)",
+}
+_COLUMNS = ("time_fs", *_PANELS)
+_LONGEST_IN_FEMTOSECONDS = 5000
+
+
+def read_series(path: Path) -> dict[str, list[float]]:
+    text = read_text(path)
+    if text.lstrip().startswith("{"):
+        return _report_series(path, text)
+    records = read_records(path, text, _COLUMNS)
+    if records is None:
+        raise InputError(f"{path} is neither a JSON report nor CSV with {', '.join(_COLUMNS)}")
+    return {column: [record.number(column) for record in records] for column in _COLUMNS}
+
+
+def _report_series(path: Path, text: str) -> dict[str, list[float]]:
+    try:
+        rows = json.loads(text)["rows"]
+        # JSON has no NaN, so a run that blew up holds null.
+        series = {
+            column: [math.nan if row[column] is None else float(row[column]) for row in rows]
+            for column in _COLUMNS
+        }
+    except KeyError as error:
+        raise InputError(f"{path} is not a report of CoMD --json: it lacks {error}") from error
+    except (ValueError, TypeError) as error:
+        raise InputError(f"{path} is not a report of CoMD --json: {error}") from error
+    if not rows:
+        raise InputError(f"{path} has no rows")
+    return series
+
+
+def _draw(arguments: argparse.Namespace) -> int:
+    try:
+        output = picture_file(arguments.output or str(arguments.file.with_suffix(".png")))
+    except argparse.ArgumentTypeError as error:
+        raise InputError(error) from error
+    series = read_series(arguments.file)
+    times, unit = series["time_fs"], "fs"
+    if max(times) > _LONGEST_IN_FEMTOSECONDS:
+        times, unit = [time / 1000 for time in times], "ps"
+    with figures.panels(output, arguments.title or arguments.file.name, len(_PANELS)) as panels:
+        for axes, (column, label) in zip(panels, _PANELS.items(), strict=True):
+            marker = "." if len(times) < 60 else ""
+            axes.plot(times, series[column], color=figures.BLUE, marker=marker)
+            axes.set_ylabel(label)
+            axes.ticklabel_format(axis="y", useOffset=False)
+        panels[-1].set_xlabel(f"time ({unit})")
+    print(f"Wrote {output}")
+    return 0
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(
+        prog="comd-plot",
+        description="Draws a run's energy, temperature and pressure against time.",
+        epilog="example:\n  CoMD -e -N 1000 --thermo run.csv\n  comd-plot run.csv -o run.png",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("file", type=Path, metavar="FILE", help="from CoMD --thermo or --json")
+    parser.add_argument(
+        "-o", "--output", metavar="PICTURE", help=".png, .svg or .pdf (default: FILE as .png)"
+    )
+    parser.add_argument("--title", help="the heading (default: the name of FILE)")
+    parser.set_defaults(action=_draw)
+    return run_tool(parser, sys.argv[1:])

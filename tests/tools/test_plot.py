@@ -1,0 +1,41 @@
+"""comd-plot."""
+
+import json
+
+import pytest
+
+from comd_tools.thermo_plot import read_series
+
+HEADER = "step,time_fs,total_energy,potential_energy,kinetic_energy,temperature,pressure_gpa"
+ROWS = [[0, 0, -3.46, -3.54, 0.08, 600, 0.7], [10, 10, -3.46, -3.53, 0.07, 537, 1.1]]
+TABLE = "\n".join([HEADER, *(",".join(map(str, row)) for row in ROWS)])
+REPORT = json.dumps({"rows": [dict(zip(HEADER.split(","), row, strict=True)) for row in ROWS]})
+
+
+@pytest.mark.parametrize("text", [TABLE, TABLE.replace(",", ";").replace(".", ","), REPORT])
+def test_tables_and_reports_give_the_same_series(tmp_path, text):
+    (tmp_path / "run").write_text(text)
+    assert read_series(tmp_path / "run") == {
+        "time_fs": [0, 10],
+        "total_energy": [-3.46, -3.46],
+        "potential_energy": [-3.54, -3.53],
+        "temperature": [600, 537],
+        "pressure_gpa": [0.7, 1.1],
+    }
+
+
+def test_a_name_with_dollars_stays_text(tool, work):
+    (work / "a$^$b.csv").write_text(TABLE)
+    assert tool("comd-plot", "a$^$b.csv").returncode == 0
+    assert (work / "a$^$b.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("a,b\n1,2", "time_fs"), (TABLE + "\n20,20", "line 4"), ("{}", "'rows'"), ("{", "line 1")],
+)
+def test_unusable_files_are_refused(tool, work, text, message):
+    (work / "run").write_text(text)
+    result = tool("comd-plot", "run")
+    assert result.returncode == 2
+    assert message in result.stderr
