@@ -1,0 +1,1 @@
+"""comd-validate: decides whether the results of a CoMD program can be trusted."""

@@ -1,0 +1,94 @@
+"""The subcommands. Each returns the exit status."""
+
+from argparse import Namespace
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ..errors import InputError
+from ..locations import find_program
+from ..program import Program
+from ..reporting import progress
+from ..runner import Runner
+from . import report
+from .cases import Case
+from .compare import Comparison
+from .judge import judge
+from .log_files import read_cases
+from .physics import physics_of_flags
+from .plot import plot_cases
+from .reference import Reference, read_references, write_references
+from .sweep import run_sweep
+from .variants import all_variants
+
+# Speed does not matter here, so any grid may run on any machine, with its threads unpinned.
+DEFAULT_LAUNCHER = ("mpirun", "--oversubscribe", "--bind-to", "none")
+
+
+def sweep(arguments: Namespace) -> int:
+    return _judge_and_report(arguments, _run_sizes(arguments))
+
+
+def logs(arguments: Namespace) -> int:
+    physics = physics_of_flags(arguments.flags)
+    cases = [case for path in arguments.files for case in read_cases(path, physics)]
+    return _judge_and_report(arguments, sorted(cases, key=lambda case: case.atoms or 0))
+
+
+def compare(arguments: Namespace) -> int:
+    program = Program.from_arguments(arguments, DEFAULT_LAUNCHER)
+    comparison = Comparison(program, arguments.size, arguments.flags)
+    backends, skipped = arguments.backends or ["openmp", "cuda"], []
+    # A back end that the user named has to run; otherwise a burn-in could pass without its GPU.
+    if not arguments.backends and (problem := comparison.why_unavailable("cuda")):
+        backends, skipped = ["openmp"], [Case("cuda", arguments.size, skipped=problem)]
+    variants = all_variants(backends, arguments.grids, arguments.threads)
+    return _report(
+        arguments, comparison.run(variants, arguments.repeat, arguments.minutes) + skipped
+    )
+
+
+def reference(arguments: Namespace) -> int:
+    if physics_of_flags(arguments.flags):
+        raise InputError("the reference is the default run, but the flags after -- may change it")
+    bundled = read_references()
+    # Only what CoMD 1.1 vouches for may judge the figures that replace the rest.
+    confirmed = {n: replace(old, checksum=None) for n, old in bundled.items() if old.confirmed}
+    cases = _run_sizes(arguments)
+    judge(cases, confirmed)
+    report.print_cases(cases)
+    fresh = {
+        case.n: Reference(case.final_energy, case.checksum, case.n in confirmed)
+        for case in cases
+        if case.passed and case.n and case.final_energy and case.checksum
+    }
+    if len(fresh) < len(cases):
+        progress("Nothing was written: every size must pass and print a checksum.")
+        return 1
+    write_references(arguments.output, bundled | fresh)
+    print(f"Wrote {arguments.output}")
+    return 0
+
+
+def _run_sizes(arguments: Namespace) -> list[Case]:
+    program = arguments.program or find_program()
+    return run_sweep(Runner.from_arguments(arguments), program, arguments.sizes, arguments.flags)
+
+
+def _judge_and_report(arguments: Namespace, cases: Sequence[Case]) -> int:
+    judge(cases, {} if arguments.no_reference else read_references(), arguments.scatter)
+    return _report(arguments, cases)
+
+
+def _report(arguments: Namespace, cases: Sequence[Case]) -> int:
+    title = f"comd-validate {arguments.command}"
+    report.print_cases(cases)
+    if arguments.json:
+        report.write_cases_as_json(arguments.json, cases)
+    if arguments.junit:
+        report.write_cases_as_junit(arguments.junit, title, cases)
+    if arguments.plot:
+        plot_cases(arguments.plot, title, cases, by_size=arguments.command != "compare")
+    judged = [case for case in cases if not case.skipped]
+    if not judged:
+        progress("Every case was skipped, so nothing was validated.")
+    return 0 if judged and all(case.passed for case in judged) else 1
