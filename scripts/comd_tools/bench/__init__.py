@@ -1,0 +1,1 @@
+"""comd-bench: measures speed, memory and scaling."""

@@ -1,0 +1,56 @@
+"""Measures the GPU workloads beside the figures recorded for other programs."""
+
+from argparse import Namespace
+from functools import partial
+
+from ..launch import Layout
+from ..program import Program
+from ..reporting import Column
+from .measurement import DEFAULT_LAUNCHER, Row, measure, noting_failure
+from .plots import plot_rates
+from .report import report
+from .workloads import Workload
+
+# The best rate, in atoms/us, of LAMMPS (10 Sep 2025, Kokkos) and CoMD-CUDA (c3b39ed) at the same
+# precision, each at the best settings found, on one H100 80GB HBM3 with CUDA 13.0.
+PEERS = {
+    Workload("solid", 100): ("LAMMPS", 669),
+    Workload("solid", 49): ("LAMMPS", 432),
+    Workload("solid", 20): ("LAMMPS", 72),
+    Workload("melt", 64): ("LAMMPS", 315),
+    Workload("long-tables", 100): ("CoMD-CUDA", 349),
+    Workload("lj", 100): ("LAMMPS", 1072),
+    Workload("solid", 100, "mixed"): ("LAMMPS", 749),
+}
+_PEER_NOTE = """
+The peers ran on one H100 80GB HBM3; on other hardware a ratio compares the machines too.
+Their best on solid:100: 568 bytes/atom (LAMMPS, mixed) and a process of 2.35 s (GPUMD)."""
+
+
+def run(arguments: Namespace) -> int:
+    program = Program.from_arguments(arguments, DEFAULT_LAUNCHER)
+    rows: list[Row] = []
+    for workload in arguments.workloads:
+        flags = [
+            *workload.flags(workload.material.gpu_steps),
+            "--backend",
+            "cuda",
+            *arguments.flags,
+        ]
+        row: Row = {"workload": str(workload)}
+        rows.append(row)
+        with noting_failure(row):
+            row |= measure(program, workload.file_name, Layout(), flags, arguments.repeat)
+            if workload in PEERS:
+                row["peer"], row["peer_atoms_per_us"] = PEERS[workload]
+                row["ratio"] = row["atoms_per_us"] / row["peer_atoms_per_us"]
+    comparison = [
+        Column("peer", "best peer"),
+        Column("peer_atoms_per_us", "its rate", "d"),
+        Column("ratio", "ratio", ".2f"),
+    ]
+    draw = partial(plot_rates, peer="best peer on one H100")
+    status = report(arguments, rows, [], comparison, draw)
+    if any("ratio" in row for row in rows):
+        print(_PEER_NOTE)
+    return status

@@ -1,0 +1,148 @@
+"""The command line of comd-bench."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from ..command_line import (
+    add_launcher_option,
+    add_report_options,
+    add_run_options,
+    command_words,
+    list_of,
+    one_of,
+    positive_integer,
+    run_tool,
+    subcommands,
+)
+from . import cpu, gpu, scaling
+from .measurement import DEFAULT_LAUNCHER
+from .workloads import MATERIALS, PRECISIONS, Workload
+
+_GUIDE = """\
+Without a subcommand, gpu runs. Words after -- are flags of CoMD.
+
+A workload is KIND:N or KIND:N:mixed, a cube of N unit cells along an edge:
+  solid        -e
+  melt         -e -T 6000 -D 2 -n 100, with -N 1000 for gpu and -N 300 otherwise
+  long-tables  -e -t setfl
+  lj           Lennard-Jones
+
+columns:
+  atoms/us     atom-steps per microsecond of the time-step loop; the median
+  spread       the fastest run less the slowest, over the median
+  bytes/atom   peak GPU memory, or on a CPU peak resident memory, over all ranks
+  process (s)  wall time of the whole process; the median
+  efficiency   rate per rank or thread, over that of the smallest count
+
+examples:
+  comd-bench --json gpu.json --plot gpu.png
+  comd-bench gpu --workloads solid:20,melt:64 --repeat 3
+  comd-bench cpu --cores 2 --precision double
+  comd-bench strong --workload solid:64 --by threads --counts 1,2,4,8,16
+  comd-bench weak --workload solid:100 --counts 1,8,64 --launcher 'srun --gpus-per-task 1'
+
+Exit status: 1 if a run fails or checksums differ, 2 for bad input, else 0 at any speed."""
+
+
+def _add_workloads(parser: argparse.ArgumentParser, default: list[Workload]) -> None:
+    parser.add_argument(
+        "--workloads",
+        type=list_of(Workload.parse),
+        default=default,
+        metavar="LIST",
+        help=f"between commas (default: {', '.join(map(str, default))})",
+    )
+
+
+def _add_by(parser: argparse.ArgumentParser, default: str) -> None:
+    parser.add_argument(
+        "--by",
+        choices=("ranks", "threads"),
+        default=default,
+        help="how CoMD uses more than one core (default: %(default)s)",
+    )
+
+
+def _add_cpu_options(parser: argparse.ArgumentParser) -> None:
+    _add_workloads(parser, [Workload(kind, 20) for kind in MATERIALS])
+    parser.add_argument(
+        "--cores",
+        type=positive_integer,
+        default=1,
+        metavar="N",
+        help="LAMMPS uses them by ranks or by threads, whichever is faster (default: 1)",
+    )
+    _add_by(parser, "threads")
+    parser.add_argument(
+        "--precision",
+        type=list_of(one_of(*PRECISIONS)),
+        default=",".join(PRECISIONS),
+        metavar="LIST",
+        help="of CoMD; LAMMPS always runs in double (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--lammps", type=command_words, default="lmp", metavar="COMMAND", help="(default: lmp)"
+    )
+    parser.add_argument(
+        "--potentials",
+        type=Path,
+        metavar="FOLDER",
+        help="where LAMMPS finds Cu_u6.eam and Cu01.eam.alloy (default: the bundled ones)",
+    )
+
+
+def _add_scaling_options(parser: argparse.ArgumentParser, workload: str, meaning: str) -> None:
+    parser.add_argument(
+        "--workload", type=Workload.parse, default=workload, help=f"{meaning} (default: {workload})"
+    )
+    parser.add_argument(
+        "--counts",
+        type=list_of(positive_integer),
+        default="1,2",
+        metavar="LIST",
+        help="numbers of ranks or threads (default: %(default)s)",
+    )
+    _add_by(parser, "ranks")
+    parser.add_argument(
+        "--threads-per-rank",
+        type=positive_integer,
+        default=1,
+        metavar="N",
+        help="with --by ranks (default: 1)",
+    )
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(
+        prog="comd-bench",
+        description="Measures the speed, memory and scaling of CoMD.",
+        epilog=_GUIDE,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    add_command = subcommands(parser, "comd-bench --help explains workloads and columns.")
+    on_gpu = add_command("gpu", gpu.run, "rates on a GPU, beside the figures of other programs")
+    on_cpu = add_command("cpu", cpu.run, "rates on a CPU, in turn with LAMMPS")
+    strong = add_command("strong", scaling.run, "one box on more and more ranks or threads")
+    weak = add_command("weak", scaling.run, "a box that grows with the ranks or threads")
+
+    _add_workloads(on_gpu, list(gpu.PEERS))
+    _add_cpu_options(on_cpu)
+    _add_scaling_options(strong, "solid:40", "the whole box")
+    _add_scaling_options(weak, "solid:20", "the share of one rank or thread")
+    for command in (on_gpu, on_cpu, strong, weak):
+        command.add_argument(
+            "--repeat",
+            type=positive_integer,
+            default=5,
+            metavar="N",
+            help="runs of which to take the median (default: %(default)s)",
+        )
+        add_launcher_option(command, DEFAULT_LAUNCHER)
+        add_run_options(command)
+        add_report_options(command, "the results")
+
+    words = sys.argv[1:]
+    if not words or (words[0].startswith("-") and words[0] not in ("-h", "--help")):
+        words.insert(0, "gpu")
+    return run_tool(parser, words)

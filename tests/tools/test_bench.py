@@ -1,0 +1,82 @@
+"""comd-bench's arithmetic and reports. The mock's rate is 3 times the root of its cores."""
+
+import shutil
+
+import pytest
+
+from comd_tools.bench.scaling import nearest_cube
+
+MOCK_LAMMPS = """#!/bin/sh
+cores=$((${MOCK_RANKS:-1} * ${OMP_NUM_THREADS:-1}))
+printf 'eam/omp\\nStep TotEng\\n 0 -3.54\\n'
+echo "Loop time of $((${MOCK_RANKS:-1} * 2)) on $cores procs for 100 steps with 40000 atoms"
+"""
+
+
+@pytest.fixture
+def bench(tool, mock_options):
+    def run(*words, faults=""):
+        result = tool("comd-bench", *words, *mock_options, "--json", "out.json", faults=faults)
+        result.rows = result.report["results"]
+        return result
+
+    return run
+
+
+def test_gpu_rows_and_plot(bench, work):
+    words = ["--workloads", "solid:20,lj:5,melt:4:mixed", "--repeat", "2", "--plot", "rates.svg"]
+    result = bench(*words, faults="all=gpu 5=fail")
+    solid, failed, melt = result.rows
+    assert solid["ratio"] == pytest.approx(solid["atoms_per_us"] / 72)
+    assert (solid["bytes_per_atom"], len(solid["rates"])) == (300, 2)
+    assert ("step 7" in failed["failure"], "atoms_per_us" in failed) == (True, False)
+    assert (melt["checksum"], "ratio" in melt) == (f"{256 + 1000:016x}", False)
+    assert result.returncode == 1
+    assert "melt:4:mixed" in (work / "rates.svg").read_text()
+
+
+def test_repeats_must_agree(bench):
+    result = bench("gpu", "--workloads", "solid:3", "--repeat", "2", faults="all=gpu all=once")
+    assert "different checksums" in result.rows[0]["failure"]
+
+
+def test_lammps_counts_at_the_better_of_ranks_and_threads(bench, work):
+    (work / "lmp").write_text(MOCK_LAMMPS)
+    (work / "lmp").chmod(0o755)
+    result = bench(
+        "cpu", "--workloads", "solid:3", "--cores", "4", "--repeat", "1", "--lammps", "./lmp"
+    )
+    assert [(row["workload"], row["peer"], row["ratio"]) for row in result.rows] == [
+        ("solid:3", "LAMMPS by threads", 6 / 2),
+        ("solid:3:mixed", "LAMMPS by threads", 6 / 2),
+    ]
+
+
+@pytest.mark.skipif(not shutil.which("lmp"), reason="needs LAMMPS")
+def test_real_lammps_runs_each_workload_and_another_system_is_refused(tool, mock_program):
+    words = ["--workloads", "solid:4,melt:4,long-tables:4,lj:4", "--precision", "double"]
+    words += ["--repeat", "1", "--program", mock_program, "--json", "out.json"]
+    *copper, lennard_jones = tool("comd-bench", "cpu", *words).report["results"]
+    assert [row.get("peer") for row in copper] == ["LAMMPS"] * 3
+    # The mock always reports the energy of EAM copper.
+    assert "LAMMPS at -1.2436" in lennard_jones["failure"]
+
+
+@pytest.mark.parametrize("by", ["ranks", "threads"])
+@pytest.mark.parametrize(("series", "atoms"), [("strong", [108, 108]), ("weak", [108, 432])])
+def test_scaling(bench, series, atoms, by):
+    result = bench(series, "--workload", "solid:3", "--counts", "1,4", "--by", by, "--repeat", "1")
+    assert [row["atoms"] for row in result.rows] == atoms
+    assert [row["efficiency"] for row in result.rows] == [1, 0.5]
+
+
+def test_strong_scaling_demands_one_checksum(bench, work):
+    words = ["--workload", "solid:3", "--counts", "1,2,3", "--repeat", "1", "--plot", "strong.svg"]
+    result = bench("strong", *words, faults="ranks2=diverge")
+    assert ["failure" in row for row in result.rows] == [False, True, False]
+    assert "efficiency" in (work / "strong.svg").read_text()
+
+
+def test_weak_scaling_keeps_the_box_compact():
+    boxes = [sorted(nearest_cube(count)) for count in (1, 7, 12, 4096)]
+    assert boxes == [[1, 1, 1], [1, 1, 7], [2, 2, 3], [16, 16, 16]]
