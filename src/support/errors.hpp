@@ -1,9 +1,12 @@
 // Errors are exceptions with context; one handler in program.cpp prints them and ends every rank.
 #pragma once
 
+#ifndef __CUDACC__  // nvcc cannot compile fmt 9
 #include <fmt/core.h>
+#endif
 
 #include <stdexcept>
+#include <string>
 #include <utility>
 
 namespace comd {
@@ -12,9 +15,12 @@ namespace comd {
 /// that it is printed once. Any other exception is one rank's own, and aborts the job.
 class InputError : public std::runtime_error {
  public:
+  explicit InputError(const std::string& message) : std::runtime_error(message) {}
+#ifndef __CUDACC__
   template <class... Arguments>
   explicit InputError(fmt::format_string<Arguments...> format, Arguments&&... arguments)
       : std::runtime_error(fmt::format(format, std::forward<Arguments>(arguments)...)) {}
+#endif
 };
 
 }  // namespace comd

@@ -31,6 +31,10 @@ COMD_INLINE T dot(const Triple<T>& a, const Triple<T>& b) {
   return a.x * b.x + a.y * b.y + a.z * b.z;
 }
 
+COMD_INLINE Triple<float> toFloat(const Vec3& a) {
+  return {static_cast<float>(a.x), static_cast<float>(a.y), static_cast<float>(a.z)};
+}
+
 /// x·y·z, in a type wide enough for it.
 template <class Wide, class T>
 COMD_INLINE Wide product(const Triple<T>& a) {

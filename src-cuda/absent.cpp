@@ -1,0 +1,15 @@
+// Stands in for the CUDA back end in a build without nvcc.
+#include "backend/backend.hpp"
+#include "support/errors.hpp"
+
+namespace comd {
+
+GpuCount countGpus() { return {0, "this build has no CUDA back end"}; }
+
+int gpuIdentity(int device) { return device; }
+
+std::unique_ptr<Backend> openCudaBackend(const GpuSettings& /*settings*/) {
+  throw InputError("{}", countGpus().whyNone);
+}
+
+}  // namespace comd

@@ -1,0 +1,29 @@
+if(NOT COMD_CUDA STREQUAL "OFF")
+  include(CheckLanguage)
+  check_language(CUDA)
+endif()
+if(COMD_CUDA STREQUAL "OFF" OR (COMD_CUDA STREQUAL "AUTO" AND NOT CMAKE_CUDA_COMPILER))
+  message(STATUS "Building without the CUDA back end")
+  target_sources(comd PRIVATE src-cuda/absent.cpp)
+  return()
+endif()
+
+# By default: machine code for Hopper, and PTX that the driver compiles for any card from Turing on.
+if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+  set(CMAKE_CUDA_ARCHITECTURES 75-virtual 90-real CACHE STRING "GPU architectures to build for")
+endif()
+enable_language(CUDA)
+set(CMAKE_CUDA_STANDARD 20)
+find_package(CUDAToolkit 12 REQUIRED)
+
+add_library(comd_cuda OBJECT
+  src-cuda/backend.cu src-cuda/gpu.cu src-cuda/neighbor_lists.cu src-cuda/pair_engine.cu)
+target_link_libraries(comd_cuda PRIVATE comd_settings)
+if(CMAKE_VERSION VERSION_LESS 3.25.2)  # which accepts the standard, and passes no flag for it
+  target_compile_options(comd_cuda PRIVATE -std=c++20)
+endif()
+target_compile_options(comd_cuda PRIVATE
+  --fmad=false --extended-lambda --expt-relaxed-constexpr -lineinfo
+  -Xcompiler=-ffp-contract=off,-Wall,-Wno-unknown-pragmas --Werror=cross-execution-space-call)
+target_sources(comd PRIVATE $<TARGET_OBJECTS:comd_cuda>)
+target_link_libraries(comd PRIVATE CUDA::cudart_static)

@@ -1,0 +1,199 @@
+// The CUDA back end: GPU memory, and the primitives as kernels.
+#include <cub/block/block_reduce.cuh>
+#include <cub/device/device_scan.cuh>
+
+#include "backend/backend.hpp"
+#include "mailbox.cuh"
+#include "pair_engine.cuh"
+#include "timestep.hpp"
+
+namespace comd::cuda {
+
+constexpr int blockThreads = 256;
+
+template <class Function>
+__global__ void __launch_bounds__(blockThreads)
+    forEachKernel(TimeStamp stamp, std::size_t count, const __grid_constant__ Function function) {
+  stamp.record();
+  const std::size_t i = std::size_t{blockIdx.x} * blockThreads + threadIdx.x;
+  if (i < count) function(i);
+}
+
+struct MergeParts {
+  template <class T>
+  __device__ T operator()(T a, const T& b) const {
+    a.merge(b);
+    return a;
+  }
+};
+
+struct AddValues {
+  template <class T>
+  __host__ __device__ T operator()(const T& a, const T& b) const {
+    return a + b;
+  }
+};
+
+/// Each block writes its part straight to the host, which merges the few hundred of them.
+template <class T, class Function>
+__global__ void __launch_bounds__(blockThreads)
+    reduceKernel(TimeStamp stamp, std::size_t count, const __grid_constant__ Function function,
+                 T* parts) {
+  stamp.record();
+  T part{};
+  for (std::size_t i = std::size_t{blockIdx.x} * blockThreads + threadIdx.x; i < count;
+       i += std::size_t{gridDim.x} * blockThreads) {
+    function(i, part);
+  }
+  using BlockReduce = cub::BlockReduce<T, blockThreads>;
+  __shared__ typename BlockReduce::TempStorage storage;
+  part = BlockReduce(storage).Reduce(part, MergeParts{});
+  if (threadIdx.x == 0) parts[blockIdx.x] = part;
+}
+
+class CudaBackend final : public Backend {
+  /// Where a reduction's parts land. Pinning memory is slow, so these are reused.
+  struct Landing {
+    Pinned parts;
+    Event done = makeEvent();
+  };
+  static constexpr std::size_t largestPart = 256;  // bytes
+
+ public:
+  explicit CudaBackend(const GpuSettings& settings)
+      : settings_(settings),
+        gpu_(settings.device, settings.sharedKib, timers),
+        scanScratch_(*this) {}
+
+  std::string name() const override { return "cuda"; }
+  std::string device() const override { return gpu_.properties().name; }
+  std::uint64_t availableBytes() const override {
+    std::size_t free = 0;
+    std::size_t total = 0;
+    COMD_CUDA(cudaMemGetInfo, &free, &total);
+    return free;
+  }
+  double bytesPerNeighbor() const override { return 2.9; }  // full lists of equal length
+
+  void copy(void* to, const void* from, std::size_t bytes) override {
+    if (bytes == 0) return;
+    COMD_CUDA(cudaMemcpyAsync, to, from, bytes, cudaMemcpyDefault, gpu_.stream());
+    COMD_CUDA(cudaStreamSynchronize, gpu_.stream());
+  }
+  void zero(void* memory, std::size_t bytes) override {
+    COMD_CUDA(cudaMemsetAsync, memory, 0, bytes, gpu_.stream());
+  }
+  void settle() override { gpu_.settle(); }
+
+  std::unique_ptr<Mailbox> makeMailbox() override {
+    return std::make_unique<GpuMailbox>(*this, gpu_, settings_.awareMpi);
+  }
+  std::unique_ptr<PairEngine> makeEngine(const Potential& potential, Precision precision) override {
+    return makePairEngine(*this, gpu_, potential, precision);
+  }
+  std::unique_ptr<Simulation> simulate(const SimulationSetup& setup,
+                                       std::unique_ptr<PairEngine> engine) override;
+
+  template <class Function>
+  void forEach(std::size_t count, const Function& function) {
+    if (count > 0)
+      gpu_.launch(forEachKernel<Function>, blocksFor(count), blockThreads, 0, count, function);
+  }
+
+  template <class T>
+  void exclusiveScan(T* values, std::size_t count) {
+    std::size_t bytes = 0;  // a first call, without scratch memory, says how much it takes
+    COMD_CUDA(cub::DeviceScan::ExclusiveScan, nullptr, bytes, values, values, AddValues{}, T{},
+              count, gpu_.stream());
+    COMD_CUDA(cub::DeviceScan::ExclusiveScan, scanScratch_.reserve(bytes), bytes, values, values,
+              AddValues{}, T{}, count, gpu_.stream());
+  }
+
+  template <class T>
+  class Reduction {
+    static_assert(sizeof(T) <= largestPart);
+
+   public:
+    explicit Reduction(CudaBackend& backend)
+        : backend_(backend), landing_(backend.borrowLanding()) {}
+    ~Reduction() { backend_.landings_.push_back(std::move(landing_)); }
+
+    template <class Function>
+    void start(std::size_t count, const Function& function) {
+      Gpu& gpu = backend_.gpu_;
+      static const int resident = residentBlocks(reduceKernel<T, Function>);
+      blocks_ =
+          std::clamp<std::size_t>(blocksFor(count), 1, std::size_t(resident) * gpu.processors());
+      gpu.launch(reduceKernel<T, Function>, blocks_, blockThreads, 0, count, function, parts());
+      COMD_CUDA(cudaEventRecord, landing_.done.get(), gpu.stream());
+    }
+
+    T finish() const {
+      COMD_CUDA(cudaEventSynchronize, landing_.done.get());
+      T total{};
+      for (unsigned block = 0; block < blocks_; ++block) total.merge(parts()[block]);
+      return total;
+    }
+
+   private:
+    T* parts() const { return static_cast<T*>(landing_.parts.get()); }
+
+    CudaBackend& backend_;
+    Landing landing_;
+    unsigned blocks_ = 0;
+  };
+
+  COMD_SHARED static std::uint32_t claim(std::uint32_t* counter) {
+#ifdef __CUDA_ARCH__
+    return atomicAdd(counter, 1U);
+#else
+    return (*counter)++;  // nvcc compiles the shared lambdas for the host too
+#endif
+  }
+
+ private:
+  static unsigned blocksFor(std::size_t count) { return (count + blockThreads - 1) / blockThreads; }
+
+  template <class Kernel>
+  static int residentBlocks(Kernel kernel) {
+    int blocks = 0;
+    COMD_CUDA(cudaOccupancyMaxActiveBlocksPerMultiprocessor, &blocks, kernel, blockThreads, 0);
+    return blocks;
+  }
+
+  Landing borrowLanding() {
+    if (landings_.empty()) {
+      const int mostBlocks =
+          gpu_.processors() * gpu_.properties().maxThreadsPerMultiProcessor / blockThreads;
+      return {makePinned(mostBlocks * largestPart)};
+    }
+    Landing landing = std::move(landings_.back());
+    landings_.pop_back();
+    return landing;
+  }
+
+  void* allocateRaw(std::size_t bytes) override {
+    void* memory = nullptr;
+    COMD_CUDA(cudaMalloc, &memory, bytes);
+    return memory;
+  }
+  void releaseRaw(void* memory) noexcept override {
+    if (memory != nullptr) warnOnError(cudaFree(memory));
+  }
+
+  GpuSettings settings_;
+  Gpu gpu_;
+  Buffer<std::byte> scanScratch_;
+  std::vector<Landing> landings_;
+};
+
+std::unique_ptr<Simulation> CudaBackend::simulate(const SimulationSetup& setup,
+                                                  std::unique_ptr<PairEngine> engine) {
+  return std::make_unique<Timestepper<CudaBackend>>(*this, setup, std::move(engine));
+}
+
+}  // namespace comd::cuda
+
+std::unique_ptr<comd::Backend> comd::openCudaBackend(const GpuSettings& settings) {
+  return std::make_unique<cuda::CudaBackend>(settings);
+}

@@ -1,0 +1,125 @@
+#include "gpu.cuh"
+
+#include <nvtx3/nvToolsExt.h>
+
+#include <algorithm>
+#include <cstdio>
+
+#include "backend/backend.hpp"
+#include "support/errors.hpp"
+
+namespace comd::cuda {
+namespace {
+
+/// Left for the kernels' own few static variables.
+constexpr std::size_t staticSharedBytes = 128;
+
+__global__ void onlyStamp(TimeStamp stamp) { stamp.record(); }
+
+void markRange(const char* name) { name != nullptr ? nvtxRangePushA(name) : nvtxRangePop(); }
+
+std::string versionText(int version) {
+  return std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 10);
+}
+
+}  // namespace
+
+void warnOnError(cudaError_t status) noexcept {
+  if (status == cudaSuccess || std::uncaught_exceptions() > 0) return;
+  std::fprintf(stderr, "CUDA, while cleaning up: %s\n", cudaGetErrorString(status));
+}
+
+Stream makeStream() {
+  cudaStream_t stream = nullptr;
+  COMD_CUDA(cudaStreamCreateWithFlags, &stream, cudaStreamNonBlocking);
+  return Stream(stream);
+}
+
+Event makeEvent() {
+  cudaEvent_t event = nullptr;
+  COMD_CUDA(cudaEventCreateWithFlags, &event, cudaEventDisableTiming);
+  return Event(event);
+}
+
+Pinned makePinned(std::size_t bytes) {
+  void* memory = nullptr;
+  COMD_CUDA(cudaMallocHost, &memory, bytes);
+  return Pinned(memory);
+}
+
+Gpu::Gpu(int device, int sharedKib, Timers& timers) : timers_(timers) {
+  COMD_CUDA(cudaGetDeviceProperties, &properties_, device);
+  const std::string name = properties_.name;
+  cudaError_t status = cudaSetDevice(device);
+  if (status != cudaSuccess) {
+    throw InputError("the " + name + " cannot be used: " + cudaGetErrorString(status));
+  }
+  cudaFuncAttributes attributes{};
+  status = cudaFuncGetAttributes(&attributes, onlyStamp);
+  if (status != cudaSuccess) {
+    throw InputError("this build cannot run on the " + name + " (" + cudaGetErrorString(status) +
+                     "): build with -DCMAKE_CUDA_ARCHITECTURES=" +
+                     std::to_string(10 * properties_.major + properties_.minor));
+  }
+  sharedBytes_ = properties_.sharedMemPerBlockOptin;
+  if (sharedKib > 0) sharedBytes_ = std::min(sharedBytes_, std::size_t(sharedKib) * 1024);
+  sharedBytes_ -= staticSharedBytes;
+
+  stream_ = makeStream();
+  void* counters = nullptr;
+  COMD_CUDA(cudaMalloc, &counters, timerCount * sizeof(std::uint64_t));
+  nanoseconds_.reset(counters);
+  COMD_CUDA(cudaMemsetAsync, counters, 0, timerCount * sizeof(std::uint64_t), stream());
+  timers.listener = markRange;
+}
+
+TimeStamp Gpu::nextStamp() {
+  std::uint32_t open = timers_.open();
+  for (int timer = 0; timer < timerCount; ++timer) {
+    if (!timerKinds[timer].onBackend) open &= ~(1U << timer);
+  }
+  const std::uint32_t before = std::exchange(openAtLastLaunch_, open);
+  return {static_cast<unsigned long long*>(nanoseconds_.get()), open & ~before, before & ~open};
+}
+
+void Gpu::allowSharedMemory(const void* kernel) {
+  if (std::find(allowed_.begin(), allowed_.end(), kernel) != allowed_.end()) return;
+  COMD_CUDA(cudaFuncSetAttribute, kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+            static_cast<int>(sharedBytes_));
+  allowed_.push_back(kernel);
+}
+
+void Gpu::settle() {
+  launch(onlyStamp, 1, 1, 0);
+  std::array<std::uint64_t, timerCount> nanoseconds{};
+  COMD_CUDA(cudaMemcpyAsync, nanoseconds.data(), nanoseconds_.get(), sizeof nanoseconds,
+            cudaMemcpyDeviceToHost, stream());
+  COMD_CUDA(cudaStreamSynchronize, stream());
+  for (int timer = 0; timer < timerCount; ++timer) {
+    if (timerKinds[timer].onBackend)
+      timers_.seconds[timer] = 1e-9 * static_cast<double>(nanoseconds[timer]);
+  }
+}
+
+}  // namespace comd::cuda
+
+comd::GpuCount comd::countGpus() {
+  int driver = 0;
+  if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0)
+    return {0, "no NVIDIA driver is installed"};
+  int count = 0;
+  const cudaError_t status = cudaGetDeviceCount(&count);
+  if (status == cudaErrorInsufficientDriver) {
+    return {0, "the NVIDIA driver is too old: it runs CUDA " + cuda::versionText(driver) +
+                   ", and this build needs " + cuda::versionText(CUDART_VERSION)};
+  }
+  if (status != cudaSuccess) return {0, cudaGetErrorString(status)};
+  return {count, count > 0 ? "" : "no GPU was found"};
+}
+
+int comd::gpuIdentity(int device) {
+  cudaDeviceProp properties{};
+  COMD_CUDA(cudaGetDeviceProperties, &properties, device);
+  const std::string_view uuid(properties.uuid.bytes, sizeof properties.uuid.bytes);
+  return static_cast<int>(std::hash<std::string_view>{}(uuid)&0x7fffffff);
+}

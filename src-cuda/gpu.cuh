@@ -1,0 +1,96 @@
+// One GPU: checked calls, its stream of kernels, and timing that costs nothing.
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <cstdint>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "support/timers.hpp"
+
+namespace comd::cuda {
+
+inline void check(cudaError_t status, const char* call) {
+  if (status != cudaSuccess)
+    throw std::runtime_error(std::string(call) + ": " + cudaGetErrorString(status));
+}
+
+#define COMD_CUDA(function, ...) ::comd::cuda::check(function(__VA_ARGS__), #function)
+
+/// For destructors, which cannot throw. The next checked call would meet the same error.
+void warnOnError(cudaError_t status) noexcept;
+
+template <class Handle, auto Destroy>
+struct Destroyer {
+  void operator()(Handle handle) const { warnOnError(Destroy(handle)); }
+};
+template <class Handle, auto Destroy>
+using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Destroyer<Handle, Destroy>>;
+
+using Stream = Owned<cudaStream_t, cudaStreamDestroy>;
+using Event = Owned<cudaEvent_t, cudaEventDestroy>;
+/// Host memory that kernels and copy engines reach directly.
+using Pinned = Owned<void*, cudaFreeHost>;
+
+Stream makeStream();
+Event makeEvent();
+Pinned makePinned(std::size_t bytes);
+
+/// The host runs ahead of the GPU, so its clock says nothing about kernels, and events between them
+/// would slow small boxes. Instead each kernel's first thread reads the GPU's clock, and books it
+/// to the timers that have opened or closed since the last launch.
+struct TimeStamp {
+  unsigned long long* nanoseconds;  // by timer
+  std::uint32_t opened, closed;
+
+  __device__ void record() const {
+    if ((opened | closed) == 0 || (blockIdx.x | threadIdx.x | threadIdx.y) != 0) return;
+    unsigned long long now = 0;
+    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
+    for (std::uint32_t changed = opened | closed; changed != 0; changed &= changed - 1) {
+      const int timer = __ffs(changed) - 1;
+      atomicAdd(nanoseconds + timer, (closed >> timer & 1) != 0 ? now : 0 - now);
+    }
+  }
+};
+
+class Gpu {
+ public:
+  /// Throws InputError if this build has no code for the card.
+  Gpu(int device, int sharedKib, Timers& timers);
+
+  cudaStream_t stream() const { return stream_.get(); }
+  const cudaDeviceProp& properties() const { return properties_; }
+  int processors() const { return properties_.multiProcessorCount; }
+  /// The dynamic shared memory that one block may use.
+  std::size_t sharedBytes() const { return sharedBytes_; }
+
+  /// A kernel's first parameter is its TimeStamp.
+  template <class... Parameters, class... Arguments>
+  void launch(void (*kernel)(TimeStamp, Parameters...), unsigned blocks, dim3 threads,
+              std::size_t sharedBytes, const Arguments&... arguments) {
+    if (sharedBytes > 0) allowSharedMemory(reinterpret_cast<const void*>(kernel));
+    kernel<<<blocks, threads, sharedBytes, stream()>>>(nextStamp(), arguments...);
+    check(cudaGetLastError(), "launching a kernel");
+  }
+
+  /// Waits for all kernels, and writes their times into the timers.
+  void settle();
+
+ private:
+  TimeStamp nextStamp();
+  void allowSharedMemory(const void* kernel);
+
+  Timers& timers_;
+  cudaDeviceProp properties_{};
+  std::size_t sharedBytes_ = 0;
+  Stream stream_;
+  Owned<void*, cudaFree> nanoseconds_;
+  std::uint32_t openAtLastLaunch_ = 0;
+  std::vector<const void*> allowed_;
+};
+
+}  // namespace comd::cuda

@@ -1,0 +1,48 @@
+// Full neighbour lists on the GPU: one for each own atom, of 16-bit slots in its tile's stage.
+//
+// The passes are bound by shared memory, which serves 16-byte loads to eight lanes at a time, and
+// at full speed only if their slots all differ modulo 8. So entry e of lane l's list is, as far as
+// the list allows, a slot ≡ l + e (mod 8). The sums are exact, so the order is ours to choose.
+#pragma once
+
+#include "backend/buffer.hpp"
+#include "backend/pair_engine.hpp"
+#include "gpu.cuh"
+
+namespace comd::cuda {
+
+inline constexpr int bankClasses = 8;
+/// Entries come in groups of four, as one 8-byte load.
+inline constexpr int groupEntries = 4;
+
+/// Atoms are numbered tile by tile. Group g of atom k is at groups[g·stride + k]; what a last group
+/// has to spare holds valid slots.
+struct ListView {
+  uint2* groups;
+  std::uint16_t* counts;
+  std::size_t stride;
+  int capacity;  // entries
+};
+
+class NeighborLists {
+ public:
+  NeighborLists(Backend& memory, Gpu& gpu)
+      : gpu_(gpu), groups_(memory), counts_(memory), longest_(memory), spill_(memory) {}
+
+  /// Returns false if an atom has too many neighbours.
+  bool build(const TileView& tiles, const AtomView& atoms);
+  const ListView& view() const { return view_; }
+
+ private:
+  /// Returns the length of the longest list, which may exceed the capacity.
+  int search(const TileView& tiles, const AtomView& atoms);
+
+  Gpu& gpu_;
+  ListView view_{};
+  Buffer<uint2> groups_;
+  Buffer<std::uint16_t> counts_;
+  Buffer<int> longest_;
+  Buffer<std::byte> spill_;
+};
+
+}  // namespace comd::cuda

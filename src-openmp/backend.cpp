@@ -1,0 +1,141 @@
+// The OpenMP back end: host memory, and the primitives as parallel loops.
+#include "backend/backend.hpp"
+
+#include <omp.h>
+
+#include <atomic>
+#include <cstdlib>
+#include <cstring>
+#include <numeric>
+
+#include "pair_engine.hpp"
+#include "parallel/node.hpp"
+#include "timestep.hpp"
+
+namespace comd::openmp {
+namespace {
+
+/// Calls `work(thread, first, end)` on each thread, for its share of `count` items. A thread gets
+/// the same share of an array every time, so it works on memory that it touched first.
+template <class Work>
+void inShares(std::size_t count, const Work& work) {
+#pragma omp parallel if (count > 256)
+  {
+    const std::size_t thread = omp_get_thread_num();
+    const std::size_t threads = omp_get_num_threads();
+    work(thread, count * thread / threads, count * (thread + 1) / threads);
+  }
+}
+
+/// MPI reads and writes the very buffers that the kernels do.
+class HostMailbox final : public Mailbox {
+ public:
+  explicit HostMailbox(Backend& backend) : outgoing_(backend), incoming_(backend) {}
+
+  void reserve(std::size_t outgoingNumbers, std::size_t incomingNumbers) override {
+    forKernels = forMpi = {outgoing_.reserve(outgoingNumbers), incoming_.reserve(incomingNumbers)};
+  }
+
+ private:
+  Buffer<double> outgoing_, incoming_;
+};
+
+class OpenmpBackend final : public Backend {
+ public:
+  explicit OpenmpBackend(const Kernels& kernels) : kernels_(kernels) {}
+
+  std::string name() const override { return "openmp"; }
+  std::string device() const override {
+    return processorName() + ", " + kernels_.name + " kernels";
+  }
+  std::uint64_t availableBytes() const override { return availableHostMemory(); }
+  double bytesPerNeighbor() const override { return 1.3; }  // half lists of 16-bit slots
+
+  void copy(void* to, const void* from, std::size_t bytes) override {
+    inShares(bytes / page + (bytes > 0 ? 1 : 0),
+             [&](std::size_t, std::size_t first, std::size_t end) {
+               if (first == end) return;
+               std::memcpy(static_cast<std::byte*>(to) + first * page,
+                           static_cast<const std::byte*>(from) + first * page,
+                           std::min(end * page, bytes) - first * page);
+             });
+  }
+  void zero(void* memory, std::size_t bytes) override {
+    inShares(bytes, [&](std::size_t, std::size_t first, std::size_t end) {
+      std::memset(static_cast<std::byte*>(memory) + first, 0, end - first);
+    });
+  }
+
+  std::unique_ptr<Mailbox> makeMailbox() override { return std::make_unique<HostMailbox>(*this); }
+  std::unique_ptr<PairEngine> makeEngine(const Potential& potential, Precision precision) override {
+    return makePairEngine(kernels_, potential, precision);
+  }
+  std::unique_ptr<Simulation> simulate(const SimulationSetup& setup,
+                                       std::unique_ptr<PairEngine> engine) override {
+    return std::make_unique<Timestepper<OpenmpBackend>>(*this, setup, std::move(engine));
+  }
+
+  template <class Function>
+  void forEach(std::size_t count, const Function& function) {
+    inShares(count, [&](std::size_t, std::size_t first, std::size_t end) {
+      const Function local = function;  // its captures can then stay in registers
+      for (std::size_t i = first; i < end; ++i) local(i);
+    });
+  }
+
+  template <class T>
+  void exclusiveScan(T* values, std::size_t count) {
+    std::vector<T> totals(omp_get_max_threads());
+    inShares(count, [&](std::size_t thread, std::size_t first, std::size_t end) {
+      totals[thread] = std::accumulate(values + first, values + end, T{});
+#pragma omp barrier
+      T sum = std::accumulate(totals.data(), totals.data() + thread, T{});
+      for (std::size_t i = first; i < end; ++i) sum = sum + std::exchange(values[i], sum);
+    });
+  }
+
+  template <class T>
+  class Reduction {
+   public:
+    explicit Reduction(OpenmpBackend& /*backend*/) {}
+
+    template <class Function>
+    void start(std::size_t count, const Function& function) {
+      parts_.assign(omp_get_max_threads(), T{});
+      inShares(count, [&](std::size_t thread, std::size_t first, std::size_t end) {
+        const Function local = function;
+        T part{};
+        for (std::size_t i = first; i < end; ++i) local(i, part);
+        parts_[thread] = part;
+      });
+    }
+    T finish() const {
+      T total{};
+      for (const T& part : parts_) total.merge(part);
+      return total;
+    }
+
+   private:
+    std::vector<T> parts_;
+  };
+
+  // NOLINTNEXTLINE(readability-non-const-parameter): written through the atomic_ref
+  static std::uint32_t claim(std::uint32_t* counter) {
+    return std::atomic_ref(*counter).fetch_add(1, std::memory_order_relaxed);
+  }
+
+ private:
+  static constexpr std::size_t page = 4096;
+
+  void* allocateRaw(std::size_t bytes) override { return ::operator new(bytes); }
+  void releaseRaw(void* memory) noexcept override { ::operator delete(memory); }
+
+  const Kernels& kernels_;
+};
+
+}  // namespace
+}  // namespace comd::openmp
+
+std::unique_ptr<comd::Backend> comd::openOpenmpBackend(const std::string& simd) {
+  return std::make_unique<openmp::OpenmpBackend>(openmp::kernelsFor(simd));
+}

@@ -1,0 +1,154 @@
+// Moving data between records in memory and the lanes of vectors. Gather instructions are slow on
+// many processors, so records are loaded 16 bytes at a time and transposed.
+#pragma once
+
+#include <array>
+
+#include "pack.hpp"
+
+namespace comd::openmp::COMD_SIMD {
+
+template <class T>
+inline constexpr int laneCount = HWY_MAX_BYTES / sizeof(T);
+template <class T>
+using Lanes = Pack<T, laneCount<T>>;
+
+/// The numbers in a 16-byte block.
+template <class T>
+inline constexpr int blockSize = 16 / sizeof(T);
+
+template <class T>
+COMD_INLINE Lanes<T> loadLanes(const T* from) {
+  return hn::LoadU(typename Lanes<T>::Tag(), from);
+}
+template <class T, std::size_t Count>
+COMD_INLINE void storeLanes(Pack<T, Count> pack, T* to) {
+  hn::StoreU(pack.v, typename Pack<T, Count>::Tag(), to);
+}
+template <class T, std::size_t Count>
+COMD_INLINE bool allLanes(PackMask<T, Count> mask) {
+  return hn::AllTrue(hn::FixedTag<T, Count>(), mask.bits);
+}
+
+/// Appends `first` + lane for each lane that is set. It may write a whole vector.
+COMD_INLINE std::int32_t* appendLanes(PackMask<float, laneCount<float>> mask, int first,
+                                      std::int32_t* end) {
+  const Lanes<std::int32_t>::Tag tag;
+  const auto slots = hn::Iota(tag, 0) + hn::Set(tag, first);
+  return end + hn::CompressStore(slots, hn::RebindMask(tag, mask.bits), tag, end);
+}
+
+/// Transposes within each block: 2 × 2 doubles or 4 × 4 floats.
+template <class T>
+COMD_INLINE void transposeBlocks(Lanes<T>* rows) {
+  const typename Lanes<T>::Tag tag;
+  const auto interleave = [&](int a, int b) {
+    const Lanes<T> low = hn::InterleaveLower(tag, rows[a].v, rows[b].v);
+    rows[b] = hn::InterleaveUpper(tag, rows[a].v, rows[b].v);
+    rows[a] = low;
+  };
+  if constexpr (blockSize<T> == 4) {
+    interleave(0, 2);
+    interleave(1, 3);
+    interleave(2, 3);
+  }
+  interleave(0, 1);
+}
+
+/// A vector whose block k comes from `address(k)`.
+template <class Tag, class Address>
+COMD_INLINE hn::Vec<Tag> loadBlocks(Tag tag, const Address& address, int first = 0) {
+  constexpr int blocks = sizeof(hn::Vec<Tag>) / 16;
+  if constexpr (blocks == 1) {
+    return hn::LoadU(tag, address(first));
+  } else {
+    return hn::Combine(tag, loadBlocks(hn::Half<Tag>(), address, first + blocks / 2),
+                       loadBlocks(hn::Half<Tag>(), address, first));
+  }
+}
+
+/// Adds block k of `vector` to the numbers at `address(k)`, one block after another.
+template <class Tag, class Address>
+COMD_INLINE void addBlocks(Tag tag, hn::Vec<Tag> vector, const Address& address, int first = 0) {
+  constexpr int blocks = sizeof(hn::Vec<Tag>) / 16;
+  if constexpr (blocks == 1) {
+    hn::StoreU(hn::LoadU(tag, address(first)) + vector, tag, address(first));
+  } else {
+    const hn::Half<Tag> half;
+    addBlocks(half, hn::LowerHalf(half, vector), address, first);
+    addBlocks(half, hn::UpperHalf(half, vector), address, first + blocks / 2);
+  }
+}
+
+/// The first `Count` numbers of `record(lane)`, for every lane. It reads whole blocks.
+template <int Count, class T, class Record>
+COMD_INLINE std::array<Lanes<T>, Count> gatherRecords(const Record& record) {
+  constexpr int size = blockSize<T>;
+  std::array<Lanes<T>, Count> fields;
+#pragma GCC unroll 4
+  for (int first = 0; first < Count; first += size) {
+    std::array<Lanes<T>, size> rows;
+#pragma GCC unroll 4
+    for (int row = 0; row < size; ++row) {
+      rows[row] = loadBlocks(typename Lanes<T>::Tag(),
+                             [&](int block) { return record(block * size + row) + first; });
+    }
+    transposeBlocks<T>(rows.data());
+#pragma GCC unroll 4
+    for (int k = 0; k < size; ++k) {
+      if (first + k < Count) fields[first + k] = rows[k];
+    }
+  }
+  return fields;
+}
+
+/// Calls `use(first, rows)` for each block of the lanes' records: block k of rows[r] holds the
+/// fields from `first` on of lane k·blockSize + r.
+template <class T, std::size_t Count, class Use>
+COMD_INLINE void forEachRecordBlock(const std::array<Lanes<T>, Count>& fields, const Use& use) {
+#pragma GCC unroll 4
+  for (std::size_t first = 0; first < Count; first += blockSize<T>) {
+    std::array<Lanes<T>, blockSize<T>> rows;
+#pragma GCC unroll 4
+    for (std::size_t k = 0; k < rows.size(); ++k) {
+      rows[k] = first + k < Count ? fields[first + k] : Lanes<T>(0);
+    }
+    transposeBlocks<T>(rows.data());
+    use(first, rows);
+  }
+}
+
+/// Adds each lane's fields to `record(lane)`, which is padded to whole blocks. Records may repeat.
+template <class T, std::size_t Count, class Record>
+COMD_INLINE void addToRecords(const std::array<Lanes<T>, Count>& fields, const Record& record) {
+  forEachRecordBlock<T>(fields, [&](std::size_t first, const auto& rows) {
+#pragma GCC unroll 4
+    for (int row = 0; row < blockSize<T>; ++row) {
+      addBlocks(typename Lanes<T>::Tag(), rows[row].v,
+                [&](int block) { return record(block * blockSize<T> + row) + first; });
+    }
+  });
+}
+
+template <class Tag>
+COMD_INLINE auto sumOfBlocks(Tag /*tag*/, hn::Vec<Tag> vector) {
+  if constexpr (sizeof(vector) == 16) {
+    return vector;
+  } else {
+    const hn::Half<Tag> half;
+    return sumOfBlocks(half, hn::LowerHalf(half, vector) + hn::UpperHalf(half, vector));
+  }
+}
+
+/// Adds all lanes' fields to one record.
+template <class T, std::size_t Count>
+COMD_INLINE void addAllToRecord(const std::array<Lanes<T>, Count>& fields, T* record) {
+  forEachRecordBlock<T>(fields, [&](std::size_t first, const auto& rows) {
+    Lanes<T> sum = rows[0] + rows[1];
+    if constexpr (blockSize<T> == 4) sum = sum + (rows[2] + rows[3]);
+    addBlocks(hn::Full128<T>(), sumOfBlocks(typename Lanes<T>::Tag(), sum.v),
+              [&](int /*block*/) { return record + first; });
+  });
+}
+
+}  // namespace comd::openmp::COMD_SIMD

@@ -1,0 +1,132 @@
+// Builds one tile's half lists. The search runs in float, on coordinates within the tile: a list
+// may hold a pair too many, which changes nothing.
+#pragma once
+
+#include "lanes.hpp"
+
+namespace comd::openmp::COMD_SIMD {
+
+class TileSearch {
+ public:
+  TileSearch(const TileView& tiles, int tile, const AtomView& atoms, std::byte* scratch)
+      : size_(tiles.stagedCells(tile).size),
+        radiusSquared_(tiles.searchRadius * tiles.searchRadius) {
+    const TileAtoms staged = tiles.atomsOf(tile);
+    const std::size_t room = staged.stagedCount + 2 * mostLanes;
+    sites_ = {carve<float>(scratch, room), carve<float>(scratch, room),
+              carve<float>(scratch, room)};
+    found_ = carve<std::int32_t>(scratch, room);
+    const Vec3 origin = tiles.origin(tile);
+    for (int slot = 0; slot < staged.stagedCount; ++slot) {
+      sites_.set(slot, comd::toFloat(atoms.position[staged.staged[slot]] - origin));
+    }
+    for (std::size_t slot = staged.stagedCount; slot < room; ++slot) sites_.set(slot, {});
+
+    const auto cells = product<std::uint32_t>(size_);
+    firstSlots_ = carve<std::uint16_t>(scratch, cells + 1);
+    for (std::uint32_t cell = 0; cell <= cells; ++cell)
+      firstSlots_[cell] = tiles.firstSlot(tile, cell);
+  }
+
+  SearchResult run(const TileLists& lists) {
+    std::uint16_t* count = lists.counts;
+    std::size_t used = 0;
+    for (int z = layers; z < size_.z - layers; ++z) {
+      for (int y = layers; y < size_.y - layers; ++y) {
+        for (int x = layers; x < size_.x - layers; ++x) {
+          const std::uint16_t* cell = firstSlots_ + x + size_.x * (y + size_.y * z);
+          if (cell[0] == cell[1]) continue;
+          findRuns({x, y, z}, cell);
+          for (int slot = cell[0]; slot < cell[1]; ++slot) {
+            const std::size_t found = search(slot);
+            if (found > PairEngine::mostNeighbors) return SearchResult::crowded;
+            if (used + found + mostLanes > lists.capacity) return SearchResult::needsRoom;
+            for (std::size_t k = 0; k < found; k += mostLanes)
+              narrow(found_ + k, lists.slots + used + k);
+            used += found;
+            *count++ = static_cast<std::uint16_t>(found);
+          }
+        }
+      }
+    }
+    // A last, partly empty vector reads on past its list, and must find valid slots there.
+    for (int k = 0; k < mostLanes; ++k) lists.slots[used + k] = 0;
+    return SearchResult::done;
+  }
+
+ private:
+  static constexpr int layers = CellGrid::layers;
+  struct Run {
+    int first, end;
+  };
+
+  COMD_INLINE static void narrow(const std::int32_t* from, std::uint16_t* to) {
+    for (int k = 0; k < mostLanes; ++k) to[k] = static_cast<std::uint16_t>(from[k]);
+  }
+
+  /// The runs of slots in which the atoms of one cell look for neighbours: all later ones, and the
+  /// earlier ones that are in the halo. The first run is the cell's own row, from each atom on.
+  void findRuns(const Int3& at, const std::uint16_t* cell) {
+    runCount_ = 0;
+    const auto add = [&](int first, int end) { runs_[runCount_++] = {first, end}; };
+    for (int dz = 0; dz <= layers; ++dz) {
+      for (int dy = dz == 0 ? 0 : -layers; dy <= layers; ++dy) {
+        const std::uint16_t* later = cell + size_.x * (dy + size_.y * dz);
+        add(later[-layers], later[layers + 1]);
+      }
+    }
+    const auto inHalo = [](int place, int size) {
+      return place < layers || place >= size - layers;
+    };
+    const auto nearHalo = [&](int place, int size) {
+      return inHalo(place - layers, size) || inHalo(place + layers, size);
+    };
+    if (!nearHalo(at.x, size_.x) && !nearHalo(at.y, size_.y) && !inHalo(at.z - layers, size_.z))
+      return;
+    for (int dz = -layers; dz <= 0; ++dz) {
+      for (int dy = -layers; dy <= (dz == 0 ? 0 : layers); ++dy) {
+        const std::uint16_t* earlier = cell + size_.x * (dy + size_.y * dz);
+        if (inHalo(at.y + dy, size_.y) || inHalo(at.z + dz, size_.z)) {
+          add(earlier[-layers], earlier[layers + 1]);
+          continue;
+        }
+        if (at.x < 2 * layers) add(earlier[-layers], earlier[layers - at.x]);
+        if (at.x + 2 * layers >= size_.x && (dy != 0 || dz != 0)) {
+          add(earlier[size_.x - layers - at.x], earlier[layers + 1]);
+        }
+      }
+    }
+  }
+
+  std::size_t search(int slot) {
+    using Floats = Lanes<float>;
+    const Triple<Floats> centre{Floats(sites_.x[slot]), Floats(sites_.y[slot]),
+                                Floats(sites_.z[slot])};
+    const Floats limit(radiusSquared_);
+    const Columns<float> sites = sites_;
+    runs_[0].first = slot + 1;
+    std::int32_t* end = found_;
+    for (int k = 0, count = runCount_; k < count; ++k) {
+      const Run run = runs_[k];
+      for (int first = run.first; first < run.end; first += laneCount<float>) {
+        const Triple<Floats> d =
+            Triple<Floats>{loadLanes(sites.x + first), loadLanes(sites.y + first),
+                           loadLanes(sites.z + first)} -
+            centre;
+        end = appendLanes(
+            both(dot(d, d) <= limit, beyondAfter<float>(run.end - first) <= Floats(0)), first, end);
+      }
+    }
+    return end - found_;
+  }
+
+  Int3 size_;  // cells, with the halo
+  float radiusSquared_;
+  Columns<float> sites_{};
+  std::uint16_t* firstSlots_;  // by cell
+  std::int32_t* found_;
+  std::array<Run, 64> runs_{};
+  int runCount_ = 0;
+};
+
+}  // namespace comd::openmp::COMD_SIMD

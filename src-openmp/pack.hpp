@@ -1,0 +1,130 @@
+// A Highway vector with the operations of physics/numbers.hpp, so that the pair formulas run on it
+// as they stand.
+#pragma once
+
+#include <hwy/highway.h>
+
+#include "physics/numbers.hpp"
+
+namespace comd::openmp::COMD_SIMD {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+template <class T, std::size_t Count>
+struct PackMask {
+  hn::Mask<hn::FixedTag<T, Count>> bits;
+
+  COMD_INLINE friend PackMask both(PackMask a, PackMask b) { return {hn::And(a.bits, b.bits)}; }
+};
+
+template <class T, std::size_t Count>
+struct Pack {
+  using Tag = hn::FixedTag<T, Count>;
+  using Vector = hn::Vec<Tag>;
+  template <class Other>
+  using As = Pack<Other, Count>;
+
+  Vector v;
+
+  Pack() = default;
+  COMD_INLINE Pack(Vector vector) : v(vector) {}  // NOLINT(google-explicit-constructor)
+  template <class Number>
+  requires std::is_arithmetic_v<Number> COMD_INLINE explicit Pack(Number all)
+      : v(hn::Set(Tag(), static_cast<T>(all))) {}
+
+  template <class Other>
+  COMD_INLINE As<Other> bitsAs() const {
+    return hn::BitCast(typename As<Other>::Tag(), v);
+  }
+
+  COMD_INLINE friend Pack operator+(Pack a, Pack b) { return a.v + b.v; }
+  COMD_INLINE friend Pack operator-(Pack a, Pack b) { return a.v - b.v; }
+  COMD_INLINE friend Pack operator*(Pack a, Pack b) { return a.v * b.v; }
+  COMD_INLINE friend Pack operator/(Pack a, Pack b) { return a.v / b.v; }
+  COMD_INLINE friend Pack operator>>(Pack a, int bits) { return hn::ShiftRightSame(a.v, bits); }
+  COMD_INLINE friend PackMask<T, Count> operator<=(Pack a, Pack b) { return {hn::Le(a.v, b.v)}; }
+
+  COMD_INLINE friend Pack mulAdd(Pack a, Pack b, Pack c) { return hn::MulAdd(a.v, b.v, c.v); }
+  COMD_INLINE friend Pack negMulAdd(Pack a, Pack b, Pack c) { return hn::NegMulAdd(a.v, b.v, c.v); }
+  COMD_INLINE friend Pack magnitude(Pack a) { return hn::Abs(a.v); }
+  COMD_INLINE friend Pack lesser(Pack a, Pack b) { return hn::Min(a.v, b.v); }
+  COMD_INLINE friend Pack greater(Pack a, Pack b) { return hn::Max(a.v, b.v); }
+  COMD_INLINE friend Pack zeroUnless(PackMask<T, Count> keep, Pack a) {
+    return hn::IfThenElseZero(keep.bits, a.v);
+  }
+};
+
+static_assert(HWY_NATIVE_FMA, "mulAdd must round once");
+
+template <class T, std::size_t Count>
+COMD_INLINE Pack<WordOf<T>, Count> bitsOf(Pack<T, Count> a) {
+  return a.template bitsAs<WordOf<T>>();
+}
+template <std::size_t Count>
+COMD_INLINE Pack<float, Count> floatFromBits(Pack<std::uint32_t, Count> bits) {
+  return bits.template bitsAs<float>();
+}
+template <class T, std::size_t Count>
+COMD_INLINE Pack<WordOf<T>, Count> oneWhere(PackMask<T, Count> mask, Pack<T, Count> /*type*/) {
+  return bitsOf(zeroUnless(mask, Pack<WordOf<T>, Count>(1).template bitsAs<T>()));
+}
+
+template <class T, std::size_t Count>
+COMD_INLINE Pack<float, Count> toFloat(Pack<T, Count> a) {
+  if constexpr (isDouble<T>) {
+    return hn::DemoteTo(hn::FixedTag<float, Count>(), a.v);
+  } else {
+    return a;
+  }
+}
+template <std::size_t Count>
+COMD_INLINE Pack<double, Count> toDouble(Pack<float, Count> a) {
+  return hn::PromoteTo(hn::FixedTag<double, Count>(), a.v);
+}
+template <std::size_t Count>
+COMD_INLINE Pack<float, Count> signedValue(Pack<std::uint32_t, Count> word) {
+  return hn::ConvertTo(hn::FixedTag<float, Count>(), word.template bitsAs<std::int32_t>().v);
+}
+
+/// Highway's own conversion also saturates, which costs more than the rest of the term.
+template <std::size_t Count>
+COMD_INLINE Pack<std::uint32_t, Count> nearestWord(Pack<float, Count> a) {
+  using Words = typename Pack<std::uint32_t, Count>::Vector;
+  if constexpr (Count == 16) {
+    return Words{_mm512_cvtps_epi32(a.v.raw)};
+  } else {
+    return Words{_mm256_cvtps_epi32(a.v.raw)};
+  }
+}
+
+template <class T, std::size_t Count>
+COMD_INLINE Pack<std::int32_t, Count> lowBits(Pack<T, Count> a, std::int32_t mask) {
+  Pack<std::uint32_t, Count> low;
+  if constexpr (isDouble<T>) {
+    low = hn::TruncateTo(hn::FixedTag<std::uint32_t, Count>(), bitsOf(a).v);
+  } else {
+    low = bitsOf(a);
+  }
+  return hn::And(low.template bitsAs<std::int32_t>().v, Pack<std::int32_t, Count>(mask).v);
+}
+
+template <class T, std::size_t Count>
+COMD_INLINE Split<Pack<T, Count>> split(Pack<T, Count> a) {
+  const Pack<T, Count> whole = hn::Floor(a.v);
+  if constexpr (isDouble<T>) {
+    return {hn::DemoteTo(hn::FixedTag<std::int32_t, Count>(), a.v), a - whole};
+  } else {
+    return {nearestWord(whole).template bitsAs<std::int32_t>(), a - whole};
+  }
+}
+
+}  // namespace comd::openmp::COMD_SIMD
+
+template <class T, std::size_t Count>
+struct comd::Family<comd::openmp::COMD_SIMD::Pack<T, Count>> {
+  using Real = T;
+  using Word = openmp::COMD_SIMD::Pack<WordOf<T>, Count>;
+  using Index = openmp::COMD_SIMD::Pack<std::int32_t, Count>;
+  using Float = openmp::COMD_SIMD::Pack<float, Count>;
+  using Mask = openmp::COMD_SIMD::PackMask<T, Count>;
+};

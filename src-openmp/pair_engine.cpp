@@ -1,0 +1,124 @@
+// Hands tiles to threads, and owns the memory that the kernels work in.
+#include "pair_engine.hpp"
+
+#include <hwy/aligned_allocator.h>
+#include <omp.h>
+
+#include <atomic>
+#include <new>
+#include <vector>
+
+#include "backend/buffer.hpp"
+
+namespace comd::openmp {
+namespace {
+
+/// Memory that is first touched by the thread that asks for it.
+template <class T>
+class Room {
+ public:
+  T* reserve(std::size_t count) {
+    if (count > capacity_) {
+      items_ = hwy::AllocateAligned<T>(count + count / 16);
+      capacity_ = items_ ? count + count / 16 : 0;
+      if (!items_) throw std::bad_alloc();
+    }
+    return items_.get();
+  }
+  T* data() const { return items_.get(); }
+  std::size_t capacity() const { return capacity_; }
+
+ private:
+  hwy::AlignedFreeUniquePtr<T[]> items_;  // NOLINT(modernize-avoid-c-arrays)
+  std::size_t capacity_ = 0;
+};
+
+class ThreadedEngine final : public PairEngine {
+ public:
+  ThreadedEngine(const Kernels& kernels, const Potential& potential, Precision precision)
+      : kernels_(kernels), evaluator_(potential, precision), scratch_(omp_get_max_threads()) {}
+
+  TileBudget tileBudget(double /*atomsPerCell*/) const override {
+    // Large tiles list few pairs twice, and a sweep along z keeps their working set in cache.
+    static int sites = getenv("SITES") ? atoi(getenv("SITES")) : 60000;
+    return {.sites = sites,
+            .workers = static_cast<int>(scratch_.size()),
+            .haloCost = 0.2,
+            .rowCost = 0.5,
+            .tileCost = 10};
+  }
+
+  bool buildLists(const TileView& tiles, const AtomView& atoms) override {
+    lists_.resize(tiles.count);
+    std::atomic<bool> crowded = false;
+    const auto search = [&](int tile, std::byte* scratch) {
+      Lists& lists = lists_[tile];
+      const int own = tiles.atomsOf(tile).ownCount;
+      lists.counts.reserve(own);
+      lists.slots.reserve(static_cast<std::size_t>(0.55 * tiles.typicalNeighbors * own) +
+                          mostLanes);
+      SearchResult result{};
+      while ((result = kernels_.search(tiles, tile, atoms, lists.view(), scratch)) ==
+             SearchResult::needsRoom) {
+        lists.slots.reserve(lists.slots.capacity() * 5 / 4 + mostNeighbors);
+      }
+      if (result == SearchResult::crowded) crowded = true;
+    };
+    // In the two parts that the passes use, so that a thread builds the lists it will read.
+    forEachTile(tiles, {0, tiles.interiorCount}, search);
+    forEachTile(tiles, {tiles.interiorCount, tiles.count}, search);
+    return !crowded;
+  }
+
+  void run(const PassRequest& request, TileRange range, const TileView& tiles,
+           const AtomView& atoms) override {
+    forEachTile(tiles, range, [&](int tile, std::byte* scratch) {
+      kernels_.sum(*evaluator_, request, tiles.atomsOf(tile), atoms, lists_[tile].view(), scratch);
+    });
+  }
+
+ private:
+  struct Lists {
+    Room<std::uint16_t> counts, slots;
+    TileLists view() const { return {counts.data(), slots.data(), slots.capacity()}; }
+  };
+
+  /// Each thread takes a run of tiles with an equal share of the atoms. Empty tiles are skipped.
+  template <class Work>
+  void forEachTile(const TileView& tiles, TileRange range, const Work& work) {
+    const auto ownBefore = [&](int tile) {
+      return tiles.rows[std::size_t(tile) * tiles.rowsPerTile].own;
+    };
+    const std::uint64_t first = ownBefore(range.first);
+    const std::uint64_t total = ownBefore(range.end) - first;
+    if (total == 0) return;
+    std::atomic<bool> outOfMemory = false;
+#pragma omp parallel num_threads(scratch_.size()) if (range.end - range.first > 1)
+    try {
+      const std::uint64_t thread = omp_get_thread_num();
+      for (int tile = range.first; tile < range.end; ++tile) {
+        const std::uint64_t middle = (ownBefore(tile) + ownBefore(tile + 1)) / 2 - first;
+        const bool empty = ownBefore(tile) == ownBefore(tile + 1);
+        if (empty || middle * omp_get_num_threads() / total != thread) continue;
+        work(tile, scratch_[thread].reserve(scratchBytes(tiles)));
+      }
+    } catch (const std::bad_alloc&) {
+      outOfMemory = true;
+    }
+    if (outOfMemory) throw std::bad_alloc();
+  }
+
+  const Kernels& kernels_;
+  HostEvaluator evaluator_;
+  std::vector<Room<std::byte>> scratch_;  // by thread
+  std::vector<Lists> lists_;              // by tile
+};
+
+}  // namespace
+
+std::unique_ptr<PairEngine> makePairEngine(const Kernels& kernels, const Potential& potential,
+                                           Precision precision) {
+  return std::make_unique<ThreadedEngine>(kernels, potential, precision);
+}
+
+}  // namespace comd::openmp

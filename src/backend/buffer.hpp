@@ -1,0 +1,72 @@
+// An array in a back end's memory. It keeps its capacity, so steady running allocates nothing.
+#pragma once
+
+#include <algorithm>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "backend/backend.hpp"
+
+namespace comd {
+
+/// Room for `count` items and for the way counts wander: 2% more, and small arrays double.
+inline std::size_t withSlack(std::size_t count) {
+  return count + std::max(count / 50, std::min<std::size_t>(count, 1 << 16)) + 16;
+}
+
+template <class T>
+class Buffer {
+ public:
+  explicit Buffer(Backend& backend) : backend_(&backend) {}
+  Buffer(Buffer&& other) noexcept : backend_(other.backend_) { swapMemory(other); }
+  Buffer& operator=(Buffer&&) = delete;
+  ~Buffer() { backend_->release(data_, capacity_ * sizeof(T)); }
+
+  T* data() const { return static_cast<T*>(data_); }
+  std::size_t capacity() const { return capacity_; }
+
+  /// Makes room for `count` items. Only the first `keep` are sure to survive.
+  T* reserve(std::size_t count, std::size_t keep = 0) {
+    if (count <= capacity_) return data();
+    if (keep == 0) Buffer(*backend_).swapMemory(*this);  // never hold both at once
+    Buffer larger(*backend_);
+    larger.data_ = backend_->allocate(withSlack(count) * sizeof(T));
+    larger.capacity_ = withSlack(count);
+    if (keep > 0) backend_->copy(larger.data_, data_, keep * sizeof(T));
+    swapMemory(larger);
+    return data();
+  }
+
+  T* zeroed(std::size_t count) {
+    backend_->zero(reserve(count), count * sizeof(T));
+    return data();
+  }
+
+  T* upload(std::span<const T> items) {
+    backend_->copy(reserve(items.size()), items.data(), items.size_bytes());
+    return data();
+  }
+
+  std::vector<T> download(std::size_t count) const {
+    std::vector<T> items(count);
+    backend_->copy(items.data(), data_, count * sizeof(T));
+    return items;
+  }
+
+  template <class Other>
+  requires(sizeof(Other) == sizeof(T)) void swapMemory(Buffer<Other>& other) noexcept {
+    std::swap(data_, other.data_);
+    std::swap(capacity_, other.capacity_);
+  }
+
+ private:
+  template <class>
+  friend class Buffer;
+
+  Backend* backend_;
+  void* data_ = nullptr;
+  std::size_t capacity_ = 0;
+};
+
+}  // namespace comd

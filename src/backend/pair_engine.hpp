@@ -1,0 +1,39 @@
+// A back end's tuned kernels: the neighbour lists, and the passes over them. How it stores lists
+// and tables is its own business.
+#pragma once
+
+#include "domain/tile_view.hpp"
+#include "physics/passes.hpp"
+
+namespace comd {
+
+/// The tiles that suit an engine.
+struct TileBudget {
+  int sites = 0;        // the most atoms to stage at once, halo included; also the most cells
+  int workers = 1;      // tiles that are worked on at the same time
+  double haloCost = 0;  // of a staged atom, where an own atom costs 1
+  double rowCost = 0;   // of a row of cells
+  double tileCost = 0;  // of starting a tile
+
+  bool operator==(const TileBudget&) const = default;
+};
+
+struct TileRange {
+  int first, end;
+};
+
+class PairEngine {
+ public:
+  /// Within the list radius of one atom. The double-precision sums could hold twice as many terms.
+  static constexpr int mostNeighbors = 2000;
+
+  virtual ~PairEngine() = default;
+
+  virtual TileBudget tileBudget(double atomsPerCell) const = 0;
+  /// Lists the pairs within the search radius. Returns false if an atom has too many.
+  virtual bool buildLists(const TileView& tiles, const AtomView& atoms) = 0;
+  virtual void run(const PassRequest& request, TileRange range, const TileView& tiles,
+                   const AtomView& atoms) = 0;
+};
+
+}  // namespace comd

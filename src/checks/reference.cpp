@@ -1,0 +1,139 @@
+#include "checks/reference.hpp"
+
+#include <atomic>
+
+#include "physics/passes.hpp"
+
+namespace comd {
+namespace {
+
+/// The arrays that the passes read and write, on the host.
+class HostAtoms {
+ public:
+  explicit HostAtoms(std::span<const AtomState> atoms)
+      : count_(atoms.size()), numbers_(10 * count_), species_(count_), receipts_(2 * count_) {
+    for (std::size_t i = 0; i < count_; ++i) {
+      view().position.set(i, atoms[i].position);
+      species_[i] = static_cast<std::uint8_t>(atoms[i].species);
+    }
+  }
+
+  AtomView view() {
+    const auto column = [&](int k) { return numbers_.data() + k * count_; };
+    AtomView view{};
+    view.species = species_.data();
+    view.position = {column(0), column(1), column(2)};
+    view.force = {column(3), column(4), column(5)};
+    view.slope = column(6);
+    view.density = column(7);
+    view.energy = column(8);
+    view.virial = column(9);
+    view.densityReceipt = receipts_.data();
+    view.forceReceipt = receipts_.data() + count_;
+    return view;
+  }
+
+ private:
+  std::size_t count_;
+  std::vector<double> numbers_;
+  std::vector<std::uint8_t> species_;
+  std::vector<Receipt> receipts_;
+};
+
+template <class Pass>
+void sumAtom(const Pass& pass, const AtomView& atoms, std::size_t i,
+             const std::vector<Neighbor>& neighbors, VirialTensor* virial) {
+  using Real = typename Pass::Real;
+  const DirectReader<decltype(pass.table())> reader{pass.table()};
+  const Site<Real> mine = pass.site(atoms, i);
+  typename Pass::Sums sums{};
+  bool inRange = true;
+  for (const auto& [j, shift] : neighbors) {
+    const Pair<Real> pair =
+        makePair(mine, Site<Real>::at(atoms.position[j] + shift, pass.site(atoms, j).tag));
+    if (pair.squared > pass.potential.cutoffSquared) continue;
+    const Radial<Real> radial = pass.potential.locate(pair.squared);
+    const auto terms = pass.terms(pair, radial, reader);
+    for (int k = 0; k < Pass::sumCount; ++k) sums[k] += terms.mine[k];
+    inRange = inRange && terms.inRange;
+    if constexpr (Pass::readsSeparations) {
+      if (virial == nullptr) continue;
+      const double unit = lengthUnit<Real>;
+      const double pull = pass.potential.force(radial, pair, reader) * unit * unit;
+      for (int k = 0; k < 9; ++k) {
+        virial->sums[k] +=
+            WideSum(pull * (double{pair.separation[k / 3]} * pair.separation[k % 3]));
+      }
+    }
+  }
+  pass.finish(atoms, i, sums, inRange);
+}
+
+/// Calls `work(atom, its neighbours, this thread's virial)` for the chosen atoms, and returns the
+/// threads' virials merged.
+template <class Work>
+VirialTensor withNeighbors(std::span<const std::size_t> chosen, const NeighborSearch& search,
+                           const Work& work) {
+  VirialTensor total;
+#pragma omp parallel if (chosen.size() > 256)
+  {
+    std::vector<Neighbor> neighbors;
+    VirialTensor part;
+#pragma omp for nowait
+    for (const std::size_t atom : chosen) {
+      neighbors.clear();
+      search(atom, neighbors);
+      work(atom, neighbors, part);
+    }
+#pragma omp critical
+    total.merge(part);
+  }
+  return total;
+}
+
+/// The targets and their neighbours, whose densities the targets' forces depend on.
+std::vector<std::size_t> surroundings(std::size_t count, std::span<const std::size_t> targets,
+                                      const NeighborSearch& search) {
+  std::vector<std::atomic<bool>> needed(count);
+  withNeighbors(targets, search, [&](std::size_t atom, const auto& neighbors, VirialTensor&) {
+    needed[atom].store(true, std::memory_order_relaxed);
+    for (const Neighbor& other : neighbors)
+      needed[other.atom].store(true, std::memory_order_relaxed);
+  });
+  std::vector<std::size_t> atoms;
+  for (std::size_t i = 0; i < count; ++i) {
+    if (needed[i]) atoms.push_back(i);
+  }
+  return atoms;
+}
+
+}  // namespace
+
+std::vector<AtomResult> computePlainly(const Evaluator& evaluator, std::span<const AtomState> atoms,
+                                       std::span<const std::size_t> targets,
+                                       const NeighborSearch& search, VirialTensor* virial) {
+  HostAtoms host(atoms);
+  const AtomView view = host.view();
+  using SumAtom = std::function<void(std::size_t, const std::vector<Neighbor>&, VirialTensor&)>;
+  const auto summer = [&](PassKind kind) {
+    SumAtom sum;
+    visitPass(evaluator, {kind, true, 0}, [&](const auto& pass) {
+      sum = [=](std::size_t atom, const std::vector<Neighbor>& neighbors, VirialTensor& part) {
+        sumAtom(pass, view, atom, neighbors, virial != nullptr ? &part : nullptr);
+      };
+    });
+    return sum;
+  };
+  if (const SumAtom sumDensity = summer(PassKind::density)) {
+    withNeighbors(surroundings(atoms.size(), targets, search), search, sumDensity);
+  }
+  const VirialTensor total = withNeighbors(targets, search, summer(PassKind::force));
+  if (virial != nullptr) virial->merge(total);
+
+  std::vector<AtomResult> results;
+  results.reserve(targets.size());
+  for (const std::size_t i : targets) results.push_back(view.result(i));
+  return results;
+}
+
+}  // namespace comd

@@ -1,0 +1,41 @@
+// The plain way to compute forces: one pair at a time, on the host, with full lists from a search
+// that the caller supplies. It shares the formulas with the back ends, and nothing else.
+#pragma once
+
+#include <array>
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "physics/atoms.hpp"
+#include "physics/exact_sums.hpp"
+#include "physics/potential.hpp"
+
+namespace comd {
+
+/// Σ over atoms and their neighbours of d⊗d·(dE/dr)/r, in eV, row by row. It counts each pair
+/// twice.
+struct VirialTensor {
+  std::array<WideSum, 9> sums;
+
+  void merge(const VirialTensor& other) {
+    for (std::size_t k = 0; k < sums.size(); ++k) sums[k] += other.sums[k];
+  }
+};
+
+/// An image of an atom.
+struct Neighbor {
+  std::size_t atom;
+  Vec3 shift;
+};
+
+/// Fills in at least all neighbours within the cutoff of an atom, and not the atom itself.
+using NeighborSearch = std::function<void(std::size_t atom, std::vector<Neighbor>& neighbors)>;
+
+/// The results for `targets`, which index `atoms`. Their pairs are added to `virial`, if given.
+std::vector<AtomResult> computePlainly(const Evaluator& evaluator, std::span<const AtomState> atoms,
+                                       std::span<const std::size_t> targets,
+                                       const NeighborSearch& search,
+                                       VirialTensor* virial = nullptr);
+
+}  // namespace comd

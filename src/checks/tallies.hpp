@@ -1,0 +1,143 @@
+// The checks inside the time-step loop. The integrator reads every atom's receipts as it uses the
+// force, and what it finds is merged over threads and ranks. Every field merges exactly, in any
+// order.
+#pragma once
+
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+
+#include "physics/atoms.hpp"
+#include "physics/exact_sums.hpp"
+#include "physics/passes.hpp"
+#include "support/hash.hpp"
+
+namespace comd {
+
+/// Causes come before their effects: the first one found is the one reported.
+enum class Fault : std::uint8_t {
+  crowded,
+  densityMissing,
+  outOfRange,
+  forceMissing,
+  pairsDiffer,
+  notFinite,
+  jumped,
+  none
+};
+
+/// The first fault, and the lowest id that has it.
+class FaultReport {
+ public:
+  static constexpr std::uint64_t noAtom = (1ULL << 56) - 1;
+
+  FaultReport() = default;
+  COMD_INLINE explicit FaultReport(Fault fault, std::uint64_t id = noAtom)
+      : word_(static_cast<std::uint64_t>(fault) << 56 | (id & noAtom)) {}
+
+  COMD_INLINE void merge(const FaultReport& other) { word_ = lesser(word_, other.word_); }
+  Fault fault() const { return static_cast<Fault>(word_ >> 56); }
+  std::uint64_t atom() const { return word_ & noAtom; }
+
+ private:
+  std::uint64_t word_ = static_cast<std::uint64_t>(Fault::none) << 56 | noAtom;
+};
+
+/// Collected at every step.
+struct StepTally {
+  std::uint64_t atoms = 0;
+  Triple<std::uint64_t> force;  // wrapping, in steps of the force grid
+  FaultReport fault;
+  WideSum heat;                 // eV that the thermostat added
+  float farthestSquared = 0;    // the longest move since the lists were built, in coarse steps²
+  std::uint16_t pastTable = 0;  // some density lay past the end of F's table
+  std::uint16_t stop = 0;       // some rank was asked to stop
+
+  COMD_INLINE void merge(const StepTally& other) {
+    atoms += other.atoms;
+    force = force + other.force;
+    fault.merge(other.fault);
+    heat += other.heat;
+    farthestSquared = greater(farthestSquared, other.farthestSquared);
+    pastTable |= other.pastTable;
+    stop |= other.stop;
+  }
+
+  COMD_INLINE void report(Fault found, const AtomView& view, std::size_t i) {
+    fault.merge(FaultReport(found, view.id[i]));
+  }
+
+  /// Counts atom i, and checks that both passes of `step` ran on it and gave it `total`.
+  COMD_INLINE void inspect(const AtomView& view, std::size_t i, const Vec3& total,
+                           std::int64_t step, bool embeds) {
+    atoms += 1;
+    force =
+        force + Triple<std::uint64_t>{gridSteps(total.x), gridSteps(total.y), gridSteps(total.z)};
+    const Receipt forces = view.forceReceipt[i];
+    if (forces.stamp != forceStamp(step, total)) {
+      report(Fault::forceMissing, view, i);
+    } else if (forces.has(Receipt::outOfRange)) {
+      report(Fault::outOfRange, view, i);
+    }
+    if (!embeds) return;
+    const Receipt densities = view.densityReceipt[i];
+    if (densities.stamp != static_cast<std::uint16_t>(step)) {
+      report(Fault::densityMissing, view, i);
+    } else if (densities.has(Receipt::outOfRange)) {
+      report(Fault::outOfRange, view, i);
+    } else if (densities.pairs() != forces.pairs()) {
+      report(Fault::pairsDiffer, view, i);
+    }
+    pastTable |= densities.pairsAndFlags & Receipt::pastTable;
+  }
+
+ private:
+  /// Forces in both precisions lie on the double grid. One too large to convert is a fault already.
+  COMD_INLINE static std::uint64_t gridSteps(double component) {
+    constexpr double range = forceRange<double>;
+    if (!(magnitude(component) <= 4 * range)) return 0;
+    return static_cast<std::uint64_t>(static_cast<std::int64_t>(component * (0x1p51 / range)));
+  }
+};
+
+/// An atom's share of the state checksum, which is the wrapping sum of these.
+COMD_INLINE std::uint64_t stateHash(const AtomState& wrapped) {
+  std::uint64_t hash = extendHash(wrapped.id, wrapped.species);
+  for (int axis = 0; axis < 3; ++axis) {  // adding 0 turns −0 into +0
+    hash = extendHash(hash, bitsOf(wrapped.position[axis] + 0.0));
+    hash = extendHash(hash, bitsOf(wrapped.velocity[axis] + 0.0));
+  }
+  return hash;
+}
+
+COMD_INLINE std::uint64_t idHash(std::uint64_t id) { return scramble(id + 1); }
+
+/// Collected at measured steps.
+struct RowTally {
+  StepTally step;
+  WideSum potential, kinetic, virial;  // eV
+  std::uint64_t ids = 0;
+  std::uint64_t checksum = 0;
+
+  COMD_INLINE void merge(const RowTally& other) {
+    step.merge(other.step);
+    potential += other.potential;
+    kinetic += other.kinetic;
+    virial += other.virial;
+    ids += other.ids;
+    checksum += other.checksum;
+  }
+};
+
+/// A self-check has failed. Every rank throws it alike.
+class CheckFailure : public std::runtime_error {
+ public:
+  CheckFailure(std::int64_t step, const std::string& reason, FaultReport report = {});
+
+  FaultReport report;
+};
+
+/// Throws CheckFailure unless the merged tally of `step` is sound.
+void requireSound(const StepTally& tally, std::int64_t step, std::uint64_t atomCount);
+
+}  // namespace comd

@@ -1,0 +1,89 @@
+// Link cells, at least half the list radius wide, so that an atom's neighbours lie within two cells
+// of it. The cells fill a rank's region exactly, with two layers of ghost cells around it: a cell
+// holds own atoms or ghosts, never both.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "physics/box.hpp"
+
+namespace comd {
+
+/// A brick of cells, numbered along x first.
+struct CellBlock {
+  Int3 first, size;
+
+  COMD_INLINE std::uint32_t count() const { return product<std::uint32_t>(size); }
+  COMD_INLINE Int3 cell(std::uint32_t index) const {
+    const std::uint32_t row = index / size.x;
+    return first + Int3{static_cast<int>(index % size.x), static_cast<int>(row % size.y),
+                        static_cast<int>(row / size.y)};
+  }
+  COMD_INLINE std::uint32_t index(const Int3& cell) const {
+    const Int3 local = cell - first;
+    return local.x + size.x * (local.y + static_cast<std::uint32_t>(size.y) * local.z);
+  }
+  COMD_INLINE CellBlock grown(int layers) const {
+    const Int3 margin{layers, layers, layers};
+    return {first - margin, size + margin * 2};
+  }
+};
+
+struct CellGrid {
+  static constexpr int layers = 2;
+
+  Region region;
+  CellBlock owned;
+  Vec3 width;  // Å; a region thinner than this has one narrower cell
+  Vec3 inverseWidth;
+
+  CellGrid() = default;
+  CellGrid(const Region& region, double reach, std::size_t atoms) : region(region) {
+    // In a thin gas the cells are wider than they need be, so that they never outnumber the atoms
+    // by much.
+    const double mostCells = std::clamp(8 * static_cast<double>(atoms), 0x1p18, 0x1p31);
+    owned.first = {layers, layers, layers};
+    for (double least = reach / layers;; least *= 1.25) {
+      for (int axis = 0; axis < 3; ++axis) {
+        owned.size[axis] = std::max(1, static_cast<int>(region.size()[axis] / least));
+        width[axis] = std::max(least, region.size()[axis] / owned.size[axis]);
+        inverseWidth[axis] = 1 / width[axis];
+      }
+      if (product<double>(all().size) <= mostCells) break;
+    }
+  }
+
+  COMD_INLINE CellBlock all() const { return owned.grown(layers); }
+
+  COMD_INLINE Int3 cellOf(const Vec3& position) const {
+    return {along(0, position.x), along(1, position.y), along(2, position.z)};
+  }
+  COMD_INLINE std::uint32_t indexOf(const Vec3& position) const {
+    return all().index(cellOf(position));
+  }
+
+  /// The own cells that overlap `part`.
+  CellBlock covering(const Region& part) const {
+    CellBlock block;
+    for (int axis = 0; axis < 3; ++axis) {
+      const int last = layers + owned.size[axis] - 1;
+      block.first[axis] = std::clamp(along(axis, part.low[axis]), layers, last);
+      block.size[axis] =
+          std::clamp(along(axis, part.high[axis]), layers, last) - block.first[axis] + 1;
+    }
+    return block;
+  }
+
+ private:
+  COMD_INLINE int along(int axis, double x) const {
+    const auto steps = [&](double distance, int most) {
+      return static_cast<int>(lesser(distance * inverseWidth[axis], static_cast<double>(most)));
+    };
+    if (x < region.low[axis]) return layers - 1 - steps(region.low[axis] - x, layers - 1);
+    if (x < region.high[axis]) return layers + steps(x - region.low[axis], owned.size[axis] - 1);
+    return layers + owned.size[axis] + steps(x - region.high[axis], layers - 1);
+  }
+};
+
+}  // namespace comd

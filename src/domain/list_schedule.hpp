@@ -1,0 +1,35 @@
+// When to rebuild the neighbour lists. They reach a skin beyond the cutoff, so they hold every pair
+// until some atom has moved half a skin.
+//
+// Knowing that takes a reduction over all ranks and, on a GPU, a wait. So a step does not wait: it
+// rebuilds if the steps before suggest that it must, computes the forces, and only then hears the
+// answer. In the rare case that the lists had run out after all, it rebuilds and computes again.
+#pragma once
+
+#include <algorithm>
+
+namespace comd {
+
+class ListSchedule {
+ public:
+  explicit ListSchedule(double skin) : limit_(skin / 2) {}
+
+  /// The list radius, with a margin for the rounding of coarse coordinates.
+  static double reach(double cutoff, double skin) { return cutoff + skin + 1e-3; }
+
+  bool expectsExpiry() const { return farthest_ + 1.1 * growth_ >= limit_; }
+  /// Takes the longest move since the last rebuild, in Å.
+  void observe(double farthest) {
+    growth_ = std::max(0.0, farthest - farthest_);
+    farthest_ = farthest;
+  }
+  bool expired() const { return farthest_ > limit_; }
+  void restart() { farthest_ = 0; }
+
+ private:
+  double limit_;
+  double farthest_ = 0;
+  double growth_ = 0;  // of the longest move, in the last step
+};
+
+}  // namespace comd

@@ -1,0 +1,191 @@
+// Lists, for each tile, the atoms to stage and which of them are its own.
+#pragma once
+
+#include <numbers>
+
+#include "domain/atom_store.hpp"
+#include "domain/tiling.hpp"
+
+namespace comd {
+
+/// One row of cells of one tile, halo included.
+struct TileRow {
+  Int3 first;
+  int length = 0;
+  bool hasOwnAtoms = false;  // in all but its first and last two cells
+
+  COMD_INLINE TileRow(const TileView& view, std::size_t item) {
+    const auto tile = static_cast<int>(item / view.rowsPerTile);
+    const auto row = static_cast<int>(item % view.rowsPerTile);
+    if (tile == view.count) return;
+    const CellBlock block = view.stagedCells(tile);
+    if (row >= block.size.y * block.size.z) return;
+    const int y = row % block.size.y;
+    const int z = row / block.size.y;
+    first = block.first + Int3{0, y, z};
+    length = block.size.x;
+    constexpr int layers = CellGrid::layers;
+    hasOwnAtoms =
+        y >= layers && y < block.size.y - layers && z >= layers && z < block.size.z - layers;
+  }
+
+  COMD_INLINE std::uint32_t ownAtoms(const TileView& view) const {
+    constexpr int layers = CellGrid::layers;
+    return hasOwnAtoms ? view.atomsInRun(first + Int3{layers, 0, 0}, length - 2 * layers) : 0;
+  }
+};
+
+struct StageSizes {
+  std::uint64_t total = 0;
+  std::uint64_t most = 0;
+
+  COMD_INLINE void merge(const StageSizes& other) {
+    total += other.total;
+    most = greater(most, other.most);
+  }
+};
+
+template <class Machine>
+class Tiles {
+ public:
+  Tiles(Machine& machine, const Triple<bool>& remote, bool wantInterior)
+      : machine_(machine),
+        tiles_(machine),
+        rows_(machine),
+        ghostStarts_(machine),
+        ghostOrder_(machine),
+        staged_(machine),
+        ownSlots_(machine) {
+    request_.remote = remote;
+    request_.wantInterior = wantInterior;
+  }
+
+  const TileView& view() const { return view_; }
+
+  /// Returns false if the atoms around some cell are too many for a tile.
+  bool build(const AtomStore& store, std::size_t ghosts, const CellGrid& grid,
+             const std::uint32_t* ownedStarts, double reach, const PairEngine& engine) {
+    view_.grid = grid;
+    view_.ownedStarts = ownedStarts;
+    view_.ownedAtoms = store.owned();
+    sortGhosts(store, ghosts);
+
+    // Tiles are sized for the densest part met so far, with a little to spare.
+    const double cellVolume = product<double>(grid.width);
+    const double meanPerCell = static_cast<double>(store.owned()) / grid.owned.count();
+    if (peakDensity_ == 0) peakDensity_ = 1.04 * meanPerCell / cellVolume;
+    StageSizes sizes;
+    while (true) {
+      divide(peakDensity_ * cellVolume, engine);
+      sizes = countRows();
+      const bool fits = sizes.most <= static_cast<std::uint64_t>(request_.budget.sites);
+      if (fits || view_.count == static_cast<int>(grid.owned.count())) break;
+      const double found = static_cast<double>(sizes.most) / view_.mostCells / cellVolume;
+      peakDensity_ = 1.02 * std::max(peakDensity_, found);
+    }
+    if (sizes.most > TileView::mostSites) return false;
+
+    view_.mostStaged = static_cast<int>(sizes.most);
+    view_.searchRadius = static_cast<float>(reach + 0x1p-20 * longestSpan_);
+    view_.typicalNeighbors = 4 * std::numbers::pi / 3 * reach * reach * reach * peakDensity_;
+    listAtoms(sizes.total);
+    return true;
+  }
+
+  // The rest is public only because nvcc wants that of functions that hold device lambdas.
+
+  void sortGhosts(const AtomStore& store, std::size_t ghosts) {
+    const Columns<double> position = store.view().position;
+    const CellGrid grid = view_.grid;
+    const std::size_t first = store.owned();
+    std::uint32_t* order = ghostOrder_.reserve(ghosts);
+    sortByCell(
+        machine_, ghosts, grid.all().count(), ghostStarts_,
+        [=] COMD_SHARED(std::size_t k) { return grid.indexOf(position[first + k]); },
+        [=] COMD_SHARED(std::size_t k, std::uint32_t place) { order[place] = first + k; });
+    view_.ghostStarts = ghostStarts_.data();
+  }
+
+  void divide(double atomsPerCell, const PairEngine& engine) {
+    TilingRequest request = request_;
+    request.cells = view_.grid.owned.size;
+    request.atomsPerCell = atomsPerCell;
+    request.budget = engine.tileBudget(atomsPerCell);
+    if (request == request_) return;
+    request_ = request;
+
+    const Tiling tiling = chooseTiling(request);
+    const Int3 staged = CellBlock{{}, tiling.largest}.grown(CellGrid::layers).size;
+    view_.tiles = tiles_.upload(tiling.tiles);
+    view_.count = static_cast<int>(tiling.tiles.size());
+    view_.interiorCount = tiling.interiorCount;
+    view_.rowsPerTile = staged.y * staged.z;
+    view_.mostCells = product<int>(staged);
+    const Vec3& width = view_.grid.width;
+    longestSpan_ = std::max({staged.x * width.x, staged.y * width.y, staged.z * width.z});
+  }
+
+  StageSizes countRows() {
+    const std::size_t items = std::size_t(view_.count) * view_.rowsPerTile + 1;
+    RowStart* rows = rows_.reserve(items);
+    view_.rows = rows;
+    const TileView view = view_;
+    machine_.forEach(items, [=] COMD_SHARED(std::size_t item) {
+      const TileRow row(view, item);
+      rows[item] = {view.atomsInRun(row.first, row.length), row.ownAtoms(view)};
+    });
+    machine_.exclusiveScan(rows, items);
+    return reduce<StageSizes>(
+        machine_, view.count, [=] COMD_SHARED(std::size_t tile, StageSizes & sizes) {
+          const std::uint64_t staged =
+              rows[(tile + 1) * view.rowsPerTile].staged - rows[tile * view.rowsPerTile].staged;
+          sizes.merge({staged, staged});
+        });
+  }
+
+  void listAtoms(std::uint64_t stagedTotal) {
+    std::uint32_t* staged = staged_.reserve(stagedTotal);
+    std::uint16_t* ownSlots = ownSlots_.reserve(view_.ownedAtoms);
+    view_.staged = staged;
+    view_.ownSlots = ownSlots;
+    const std::uint32_t* ghostOrder = ghostOrder_.data();
+    const TileView view = view_;
+    machine_.forEach(std::size_t(view.count) * view.rowsPerTile, [=] COMD_SHARED(std::size_t item) {
+      const TileRow row(view, item);
+      const RowStart start = view.rows[item];
+      // Along a row come ghosts, own atoms, and ghosts again; any of the three may be missing.
+      const std::uint32_t cell = view.grid.all().index(row.first);
+      const std::uint32_t end = cell + row.length;
+      const std::uint32_t middle =
+          cell + lesser(row.length, greater(0, CellGrid::layers - row.first.x));
+      std::uint32_t* next = staged + start.staged;
+      for (auto k = view.ghostStarts[cell]; k < view.ghostStarts[middle]; ++k)
+        *next++ = ghostOrder[k];
+      for (auto i = view.ownedStarts[cell], last = view.ownedStarts[end]; i < last; ++i)
+        *next++ = i;
+      for (auto k = view.ghostStarts[middle], last = view.ghostStarts[end]; k < last; ++k) {
+        *next++ = ghostOrder[k];
+      }
+      if (!row.hasOwnAtoms) return;
+      const std::uint64_t firstSlot = start.staged -
+                                      view.rows[item - item % view.rowsPerTile].staged +
+                                      view.atomsInRun(row.first, CellGrid::layers);
+      for (std::uint32_t k = 0, count = row.ownAtoms(view); k < count; ++k) {
+        ownSlots[start.own + k] = static_cast<std::uint16_t>(firstSlot + k);
+      }
+    });
+  }
+
+ private:
+  Machine& machine_;
+  TileView view_;
+  TilingRequest request_;
+  double peakDensity_ = 0;  // atoms/Å³
+  double longestSpan_ = 0;  // Å, of a tile with its halo
+  Buffer<CellBlock> tiles_;
+  Buffer<RowStart> rows_;
+  Buffer<std::uint32_t> ghostStarts_, ghostOrder_, staged_;
+  Buffer<std::uint16_t> ownSlots_;
+};
+
+}  // namespace comd

@@ -1,0 +1,81 @@
+#include "outcome.hpp"
+
+#include "parallel/node.hpp"
+#include "physics/units.hpp"
+
+namespace comd {
+namespace {
+
+struct TimerSpread {
+  struct Extreme {
+    double seconds;
+    int rank;
+
+    auto operator<=>(const Extreme&) const = default;
+  };
+  struct One {
+    Extreme least, most;
+    double sum, squares;
+  };
+  std::array<One, timerCount> timers;
+
+  void merge(const TimerSpread& other) {
+    for (int k = 0; k < timerCount; ++k) {
+      const One& theirs = other.timers[k];
+      One& ours = timers[k];
+      ours = {std::min(ours.least, theirs.least), std::max(ours.most, theirs.most),
+              ours.sum + theirs.sum, ours.squares + theirs.squares};
+    }
+  }
+};
+
+}  // namespace
+
+Row::Row(const Measurement& measurement, double time, double volume)
+    : step(measurement.step), time(time), atoms(measurement.atoms), checksum(measurement.checksum) {
+  potential = measurement.potential / static_cast<double>(atoms);
+  kinetic = measurement.kinetic / static_cast<double>(atoms);
+  total = potential + kinetic;
+  temperature = kinetic / (1.5 * units::boltzmann);
+  pressure = (2 * measurement.kinetic - measurement.virial) / (3 * volume) * units::gigapascals;
+}
+
+void Outcome::takeStock(const Communicator& workers, Backend& backend) {
+  backend.settle();
+  ranks = workers.size();
+  TimerSpread spread{};
+  for (int k = 0; k < timerCount; ++k) {
+    const double seconds = backend.timers.seconds[k];
+    spread.timers[k] = {
+        {seconds, workers.rank()}, {seconds, workers.rank()}, seconds, seconds * seconds};
+  }
+  spread = workers.merged(spread);
+  for (int k = 0; k < timerCount; ++k) {
+    const auto& [least, most, sum, squares] = spread.timers[k];
+    const double mean = sum / ranks;
+    timers[k] = {backend.timers.calls[k],
+                 backend.timers.seconds[k],
+                 least.seconds,
+                 most.seconds,
+                 mean,
+                 std::sqrt(std::max(0.0, squares / ranks - mean * mean)),
+                 least.rank,
+                 most.rank};
+  }
+  activity.migrations = workers.sum(activity.migrations);
+  backendBytes = workers.sum(backend.peakBytes());
+  hostBytes = workers.sum(peakHostMemory());
+}
+
+std::optional<double> Outcome::atomsPerMicrosecond() const {
+  if (verdict.failed() || rows.size() < 2) return {};
+  const auto steps = static_cast<double>(rows.back().step - rows.front().step);
+  return static_cast<double>(rows.back().atoms) * steps / (1e6 * timer(Timer::loop).most);
+}
+
+std::optional<double> Outcome::nanosecondsPerDay() const {
+  if (!atomsPerMicrosecond()) return {};
+  return 1e-6 * (rows.back().time - rows.front().time) * 86'400 / timer(Timer::loop).most;
+}
+
+}  // namespace comd

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "physics/potential.hpp"
+
+namespace comd {
+
+/// Turns a file's arrays into the tables that `Eam` reads.
+Evaluator makeEamEvaluator(const EamData& data, Convention convention, Precision precision,
+                           const TablePlacer& place);
+
+}  // namespace comd

@@ -1,0 +1,99 @@
+// Sums that do not depend on their order. Each term is rounded to a fixed grid on its own, and the
+// rounded terms are added as integers. List order, half or full lists, threads and ranks then
+// cannot change a result.
+#pragma once
+
+#include <cstdint>
+
+#include "physics/numbers.hpp"
+
+namespace comd {
+
+/// The grid for one of an atom's sums over its neighbours. Sums are wrapping unsigned words, so a
+/// partial sum may go anywhere: only the terms and the total have a range.
+///
+/// In double a term may fill ±range, which is 2^51 grid steps, and 4,096 such terms cannot wrap
+/// the 64-bit word. In float the whole 32-bit word spans ±range.
+template <class Real>
+class FixedPoint {
+ public:
+  using Word = WordOf<Real>;
+
+  FixedPoint() = default;
+  /// `range` is a power of two. Every term is multiplied by `termUnit`, another one.
+  explicit FixedPoint(double range, double termUnit = 1)
+      : step_(range * (isDouble<Real> ? 0x1p-51 : 0x1p-31)),
+        rounder_(static_cast<Real>(isDouble<Real> ? 3 * range / termUnit : termUnit / step_)),
+        termLimit_(static_cast<Real>(isDouble<Real> ? range : range / 8)) {}
+
+  /// a·b on the grid. Ties go to even, so the opposite term gives the opposite word.
+  template <class N>
+  COMD_INLINE WordOf<N> product(N a, N b) const {
+    if constexpr (isDouble<Real>) {
+      return bitsOf(mulAdd(a, b, N(rounder_))) - bitsOf(N(rounder_));
+    } else {
+      return nearestWord((a * N(rounder_)) * b);
+    }
+  }
+  template <class N>
+  COMD_INLINE WordOf<N> term(N a) const {
+    if constexpr (isDouble<Real>) {
+      return bitsOf(a + N(rounder_)) - bitsOf(N(rounder_));
+    } else {
+      return nearestWord(a * N(rounder_));
+    }
+  }
+
+  COMD_INLINE Real termLimit() const { return termLimit_; }
+  /// Whether a total converts to double exactly and, in float, is far from having wrapped.
+  COMD_INLINE static bool holds(Word total) {
+    constexpr Word limit = isDouble<Real> ? Word(1ULL << 53) : Word(3U << 29);
+    return Word(total + limit) <= Word(2 * limit);
+  }
+  COMD_INLINE double value(Word total) const {
+    return static_cast<double>(static_cast<std::make_signed_t<Word>>(total)) * step_;
+  }
+
+ private:
+  double step_ = 0;
+  /// In double, the number whose last place is one step; in float, the steps in one unit.
+  Real rounder_ = 0;
+  Real termLimit_ = 0;
+};
+
+/// A sum over atoms, on a grid of 2^-52. It holds 2^40 terms of up to 2^34 each.
+class WideSum {
+ public:
+  static constexpr double termLimit = 0x1p34;
+
+  WideSum() = default;
+  /// A term out of range counts as 0; the caller reports it.
+  COMD_INLINE explicit WideSum(double term) {
+    if (!(magnitude(term) <= termLimit)) return;
+    const auto whole = static_cast<std::int64_t>(term);
+    const auto fraction = static_cast<std::int64_t>((term - static_cast<double>(whole)) * 0x1p52);
+    store(static_cast<Integer>(whole) * (Integer(1) << 52) + fraction);
+  }
+
+  COMD_INLINE WideSum& operator+=(const WideSum& other) {
+    store(load() + other.load());
+    return *this;
+  }
+  double value() const { return static_cast<double>(load()) * 0x1p-52; }
+
+ private:
+  // Kept as two words, since MPI promises no 16-byte alignment for its copies.
+  using Integer = __int128;
+  COMD_INLINE Integer load() const {
+    return static_cast<Integer>(high_) * (Integer(1) << 64) + low_;
+  }
+  COMD_INLINE void store(Integer sum) {
+    low_ = static_cast<std::uint64_t>(sum);
+    high_ = static_cast<std::int64_t>(sum >> 64);
+  }
+
+  std::uint64_t low_ = 0;
+  std::int64_t high_ = 0;
+};
+
+}  // namespace comd

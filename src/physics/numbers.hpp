@@ -1,0 +1,155 @@
+// The operations that pair formulas are written in, for one double or one float. The OpenMP back
+// end supplies the same ones for SIMD packs. Each has exactly one IEEE result, so a formula gives
+// the same bits wherever it runs; no compiler may fuse or reorder them.
+#pragma once
+
+#include <cmath>
+#include <concepts>
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
+
+#include "support/portable.hpp"
+
+namespace comd {
+
+template <class To, class From>
+COMD_INLINE To bitCast(const From& from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  memcpy(&to, &from, sizeof to);
+  return to;
+}
+
+/// What goes with a number type: `Real` is one of its lanes, `Word` an unsigned integer of the
+/// same width, `Index` a table index, `Float` its single-precision twin and `Mask` a comparison.
+template <class N>
+struct Family {
+  using Real = N;
+  using Word = std::conditional_t<sizeof(N) == 8, std::uint64_t, std::uint32_t>;
+  using Index = std::int32_t;
+  using Float = float;
+  using Mask = bool;
+};
+template <class N>
+using RealOf = typename Family<N>::Real;
+template <class N>
+using WordOf = typename Family<N>::Word;
+template <class N>
+using IndexOf = typename Family<N>::Index;
+template <class N>
+using MaskOf = typename Family<N>::Mask;
+template <class N>
+inline constexpr bool isDouble = std::is_same_v<RealOf<N>, double>;
+
+template <std::floating_point N>
+COMD_INLINE N mulAdd(N a, N b, N c) {
+  return std::fma(a, b, c);
+}
+/// c − a·b, rounded once.
+template <std::floating_point N>
+COMD_INLINE N negMulAdd(N a, N b, N c) {
+  return std::fma(-a, b, c);
+}
+template <std::floating_point N>
+COMD_INLINE N magnitude(N a) {
+  return std::fabs(a);
+}
+template <class T>
+requires std::is_arithmetic_v<T> COMD_INLINE T lesser(T a, T b) { return b < a ? b : a; }
+template <class T>
+requires std::is_arithmetic_v<T> COMD_INLINE T greater(T a, T b) { return a < b ? b : a; }
+template <std::floating_point N>
+COMD_INLINE N zeroUnless(bool keep, N a) {
+  return keep ? a : N(0);
+}
+template <std::floating_point N>
+COMD_INLINE WordOf<N> oneWhere(bool mask, N /*type*/) {
+  return mask ? 1 : 0;
+}
+COMD_INLINE bool both(bool a, bool b) { return a && b; }
+
+template <std::floating_point N>
+COMD_INLINE WordOf<N> bitsOf(N a) {
+  return bitCast<WordOf<N>>(a);
+}
+COMD_INLINE float floatFromBits(std::uint32_t bits) { return bitCast<float>(bits); }
+template <std::floating_point N>
+COMD_INLINE float toFloat(N a) {
+  return static_cast<float>(a);
+}
+COMD_INLINE double toDouble(float a) { return a; }
+/// The low bits that `mask` keeps of a number's mantissa.
+template <std::floating_point N>
+COMD_INLINE std::int32_t lowBits(N a, std::int32_t mask) {
+  return static_cast<std::int32_t>(bitsOf(a)) & mask;
+}
+
+/// The nearest integer, ties to even, in two's complement.
+COMD_INLINE std::uint32_t nearestWord(float a) {
+#ifdef __CUDA_ARCH__
+  return __float2int_rn(a);
+#else
+  return static_cast<std::uint32_t>(std::lrint(a));
+#endif
+}
+
+template <class N>
+struct Split {
+  IndexOf<N> whole;
+  N fraction;
+};
+
+/// Exact, for 0 ≤ a < 2^23.
+template <std::floating_point N>
+COMD_INLINE Split<N> split(N a) {
+#ifdef __CUDA_ARCH__
+  // Adding 2^52 (or 2^23) and rounding down is much cheaper here than two conversions.
+  if constexpr (isDouble<N>) {
+    const double shifted = __dadd_rd(a, 0x1p52);
+    return {__double2loint(shifted), a - (shifted - 0x1p52)};
+  } else {
+    const float shifted = __fadd_rd(a, 0x1p23F);
+    return {__float_as_int(shifted) - 0x4b000000, a - (shifted - 0x1p23F)};
+  }
+#else
+  const auto whole = static_cast<std::int32_t>(a);
+  return {whole, a - static_cast<N>(whole)};
+#endif
+}
+
+/// 1/√x to about one unit in the last place. Hardware estimates differ from chip to chip, and a
+/// square root with a division is slow on GPUs, so this starts from the bits of x (Lomont's
+/// constant, good to 3.5%), takes Newton steps in float and ends with one third-order step.
+template <class N>
+COMD_INLINE N inverseRoot(N x) {
+  using Float = typename Family<N>::Float;
+  const Float coarse = toFloat(x);
+  const Float half = coarse * Float(0.5F);
+  Float estimate = floatFromBits(WordOf<Float>(0x5f375a86U) - (bitsOf(coarse) >> 1));
+  estimate = estimate * negMulAdd(half * estimate, estimate, Float(1.5F));
+  N root;
+  if constexpr (isDouble<N>) {
+    root = toDouble(estimate * negMulAdd(half * estimate, estimate, Float(1.5F)));
+  } else {
+    root = estimate;
+  }
+  const N error = negMulAdd(x * root, root, N(1));
+  return mulAdd(root * error, mulAdd(error, N(0.375), N(0.5)), root);
+}
+
+/// ln x for normal x > 0. The last bit of the C library's differs from CUDA's.
+COMD_INLINE double logarithm(double x) {
+  int exponent = static_cast<int>(bitsOf(x) >> 52) - 1023;
+  auto mantissa = bitCast<double>((bitsOf(x) & ((1ULL << 52) - 1)) | bitsOf(1.0));
+  if (mantissa > 1.4142135623730951) {
+    mantissa *= 0.5;
+    exponent += 1;
+  }
+  const double z = (mantissa - 1) / (mantissa + 1);  // ln m = 2·artanh z, with |z| < 0.172
+  double series = 0;
+  for (int power = 23; power > 1; power -= 2) series = (series + 1.0 / power) * (z * z);
+  return 2 * (z + z * series) + exponent * 0.6931471805599453;
+}
+
+}  // namespace comd

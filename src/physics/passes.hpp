@@ -1,0 +1,200 @@
+// The passes over the pairs: which sums each atom collects, and what becomes of them. A back end's
+// kernel knows nothing of the physics. For each atom it adds up `terms` over the neighbours, in
+// any order, and calls `finish`.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <variant>
+
+#include "physics/atoms.hpp"
+#include "physics/exact_sums.hpp"
+#include "physics/pair.hpp"
+#include "physics/potential.hpp"
+
+namespace comd {
+
+/// One pair's share of the sums of its two atoms. The first sum counts the pairs.
+template <class N, int Count>
+struct Terms {
+  std::array<WordOf<N>, Count> mine, other;
+  MaskOf<N> inRange;
+  MaskOf<N> otherInRange = N(0) <= N(0);  // of those terms in `other` that are not in `mine`
+
+  COMD_INLINE void setBoth(int sum, WordOf<N> term) { mine[sum] = other[sum] = term; }
+};
+
+// The ranges of the sums; FixedPoint says what they mean in double and in float.
+template <class Real>
+inline constexpr double forceRange = isDouble<Real> ? 0x1p15 : 0x1p11;  // eV/Å
+template <class Real>
+inline constexpr double energyRange = isDouble<Real> ? 0x1p11 : 0x1p9;  // eV
+template <class Real>
+inline constexpr double virialRange = 32 * forceRange<Real>;  // eV; no cutoff reaches 32 Å
+
+/// A force receipt's stamp depends on the force as well as on the step, so that a force which
+/// changes after the pass shows too.
+COMD_INLINE std::uint16_t forceStamp(std::int64_t step, const Vec3& force) {
+  const std::uint64_t bits = bitsOf(force.x) ^ (bitsOf(force.y) * 3) ^ (bitsOf(force.z) * 5);
+  const auto half = static_cast<std::uint32_t>(bits ^ (bits >> 32));
+  return static_cast<std::uint16_t>(step + (half ^ (half >> 16)));
+}
+
+COMD_INLINE Receipt makeReceipt(std::uint16_t stamp, std::uint32_t pairs, bool inRange,
+                                bool pastTable = false) {
+  return {stamp, static_cast<std::uint16_t>((pairs & Receipt::pairMask) |
+                                            (inRange ? 0 : Receipt::outOfRange) |
+                                            (pastTable ? Receipt::pastTable : 0))};
+}
+
+/// Sums ρ and leaves F'(ρ); on a measured step, the atom's energy too.
+template <class Potential, bool Measure>
+struct DensityPass {
+  using Real = typename Potential::Real;
+  static constexpr int sumCount = Measure ? 3 : 2;
+  static constexpr bool readsSeparations = false;
+  static constexpr bool readsTags = Potential::alloy;
+  using Sums = std::array<WordOf<Real>, sumCount>;
+
+  Potential potential;
+  std::int64_t step;
+  FixedPoint<Real> density{potential.densityRange};
+  FixedPoint<Real> energy{energyRange<Real>};
+
+  COMD_INLINE auto table() const {
+    auto needed = potential.values;
+    if (!Measure) needed.sections /= 2;
+    return needed;
+  }
+
+  COMD_INLINE Site<Real> site(const AtomView& atoms, std::size_t i) const {
+    return Site<Real>::at(atoms.position[i], potential.tag(1, atoms.species + i));
+  }
+
+  template <class N, class Reader>
+  COMD_INLINE Terms<N, sumCount> terms(const Pair<N>& pair, const Radial<N>& r,
+                                       Reader& reader) const {
+    const MaskOf<N> inside = pair.squared <= N(potential.cutoffSquared);
+    Terms<N, sumCount> terms;
+    terms.setBoth(0, oneWhere(inside, N()));
+    const N taken = zeroUnless(inside, potential.density(r, pair.otherTag, pair.myTag, reader));
+    terms.setBoth(1, density.term(taken));
+    terms.inRange = magnitude(taken) <= N(density.termLimit());
+    if constexpr (Potential::alloy) {
+      const N given = zeroUnless(inside, potential.density(r, pair.myTag, pair.otherTag, reader));
+      terms.other[1] = density.term(given);
+      terms.otherInRange = magnitude(given) <= N(density.termLimit());
+    }
+    if constexpr (Measure) {
+      const N phi = zeroUnless(inside, potential.energy(r, pair, reader));
+      terms.setBoth(2, energy.term(phi));
+      terms.inRange = both(terms.inRange, magnitude(phi) <= N(energy.termLimit()));
+    }
+    return terms;
+  }
+
+  COMD_INLINE void finish(const AtomView& atoms, std::size_t i, const Sums& sums,
+                          bool inRange) const {
+    const double rho = density.value(sums[1]);
+    const auto embedded = potential.embedding(Potential::alloy ? atoms.species[i] : 0, rho);
+    atoms.slope[i] = embedded.slope;
+    inRange = inRange && density.holds(sums[1]);
+    if constexpr (Measure) {
+      atoms.density[i] = rho;
+      atoms.energy[i] = embedded.energy + 0.5 * energy.value(sums[2]);
+      inRange = inRange && energy.holds(sums[2]);
+    }
+    atoms.densityReceipt[i] = makeReceipt(static_cast<std::uint16_t>(step), sums[0], inRange,
+                                          rho > potential.embedding.tableEnd);
+  }
+};
+
+/// Sums the force; on a measured step the virial too, and the energy if no density pass has.
+template <class Potential, bool Measure>
+struct ForcePass {
+  using Real = typename Potential::Real;
+  static constexpr bool sumsEnergy = Measure && !Potential::embeds;
+  static constexpr int sumCount = 4 + Measure + sumsEnergy;
+  static constexpr bool readsSeparations = true;
+  static constexpr bool readsTags = Potential::embeds;
+  using Sums = std::array<WordOf<Real>, sumCount>;
+
+  Potential potential;
+  std::int64_t step;
+  FixedPoint<Real> force{forceRange<Real>, lengthUnit<Real>};
+  FixedPoint<Real> virial{virialRange<Real>};
+  FixedPoint<Real> energy{energyRange<Real>};
+  /// Keeps each component in range, whatever the separation.
+  Real pullLimit = lesser(force.termLimit(),
+                          static_cast<Real>(forceRange<Real> / std::sqrt(potential.cutoffSquared)));
+
+  COMD_INLINE auto table() const { return potential.forceTable(); }
+
+  COMD_INLINE Site<Real> site(const AtomView& atoms, std::size_t i) const {
+    Real tag = 0;
+    if constexpr (readsTags) tag = potential.tag(atoms.slope[i], atoms.species + i);
+    return Site<Real>::at(atoms.position[i], tag);
+  }
+
+  template <class N, class Reader>
+  COMD_INLINE Terms<N, sumCount> terms(const Pair<N>& pair, const Radial<N>& r,
+                                       Reader& reader) const {
+    const MaskOf<N> inside = pair.squared <= N(potential.cutoffSquared);
+    Terms<N, sumCount> terms;
+    terms.setBoth(0, oneWhere(inside, N()));
+    const N pull = zeroUnless(inside, potential.force(r, pair, reader));
+    terms.inRange = magnitude(pull) <= N(pullLimit);
+    terms.mine[1] = force.product(pull, pair.separation.x);
+    terms.mine[2] = force.product(pull, pair.separation.y);
+    terms.mine[3] = force.product(pull, pair.separation.z);
+    for (int sum = 1; sum <= 3; ++sum) terms.other[sum] = WordOf<N>(0) - terms.mine[sum];
+    if constexpr (Measure) terms.setBoth(4, virial.product(pull, pair.squared));
+    if constexpr (sumsEnergy) {
+      const N phi = zeroUnless(inside, potential.energy(r, pair, reader));
+      terms.setBoth(5, energy.term(phi));
+      terms.inRange = both(terms.inRange, magnitude(phi) <= N(energy.termLimit()));
+    }
+    return terms;
+  }
+
+  COMD_INLINE void finish(const AtomView& atoms, std::size_t i, const Sums& sums,
+                          bool inRange) const {
+    const Vec3 total{force.value(sums[1]), force.value(sums[2]), force.value(sums[3])};
+    atoms.force.set(i, total);
+    inRange = inRange && force.holds(sums[1]) && force.holds(sums[2]) && force.holds(sums[3]);
+    if constexpr (Measure) atoms.virial[i] = virial.value(sums[4]);
+    if constexpr (sumsEnergy) {
+      atoms.density[i] = 0;
+      atoms.energy[i] = 0.5 * energy.value(sums[5]);
+      inRange = inRange && energy.holds(sums[5]);
+    }
+    atoms.forceReceipt[i] = makeReceipt(forceStamp(step, total), sums[0], inRange);
+  }
+};
+
+enum class PassKind { density, force };
+
+struct PassRequest {
+  PassKind kind;
+  bool measure;
+  std::int64_t step;
+};
+
+/// Calls `visit` with the pass that is asked for. A potential without a density pass skips it.
+template <class Visitor>
+void visitPass(const Evaluator& evaluator, const PassRequest& request, Visitor&& visit) {
+  std::visit(
+      [&]<class Potential>(const Potential& potential) {
+        if (request.kind == PassKind::force) {
+          if (request.measure) return visit(ForcePass<Potential, true>{potential, request.step});
+          return visit(ForcePass<Potential, false>{potential, request.step});
+        }
+        if constexpr (Potential::embeds) {
+          if (request.measure) return visit(DensityPass<Potential, true>{potential, request.step});
+          return visit(DensityPass<Potential, false>{potential, request.step});
+        }
+      },
+      evaluator);
+}
+
+}  // namespace comd

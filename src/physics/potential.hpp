@@ -1,0 +1,57 @@
+// The interaction that a run uses, and the list of all evaluators.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "physics/choices.hpp"
+#include "physics/eam.hpp"
+#include "physics/eam_data.hpp"
+#include "physics/lennard_jones.hpp"
+
+namespace comd {
+
+template <class... Reals>
+using EvaluatorsIn =
+    std::variant<LennardJones<Reals>..., Eam<Reals, Convention::comd, false>...,
+                 Eam<Reals, Convention::comd, true>..., Eam<Reals, Convention::lammps, false>...,
+                 Eam<Reals, Convention::lammps, true>...>;
+/// Every kernel is compiled for each of these.
+using Evaluator = EvaluatorsIn<double, float>;
+
+/// Copies a table to where the kernels will read it, and keeps it there.
+using TablePlacer = std::function<const void*(std::span<const std::byte>)>;
+
+struct Potential {
+  std::string name;  // "EAM" or "Lennard-Jones"
+  std::vector<Element> elements;
+  double cutoff = 0;  // Å
+  bool embeds = false;
+  std::uint64_t fingerprint = 0;  // of the numbers, so that a restart can tell another potential
+  std::function<Evaluator(Precision, const TablePlacer&)> makeEvaluator;
+};
+
+Potential lennardJonesPotential();
+Potential eamPotential(EamData data, Convention convention);
+
+/// An evaluator whose tables are in host memory.
+class HostEvaluator {
+ public:
+  HostEvaluator(const Potential& potential, Precision precision);
+  HostEvaluator(const HostEvaluator&) = delete;
+  HostEvaluator& operator=(const HostEvaluator&) = delete;
+
+  const Evaluator& operator*() const { return evaluator_; }
+
+ private:
+  std::vector<std::vector<std::byte>> tables_;
+  Evaluator evaluator_;
+};
+
+}  // namespace comd

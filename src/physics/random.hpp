@@ -1,0 +1,85 @@
+// Random numbers that depend on an atom's id alone, never on which rank or thread draws them.
+#pragma once
+
+#include <cstdint>
+
+#include "physics/numbers.hpp"
+#include "support/hash.hpp"
+#include "support/vec3.hpp"
+
+namespace comd {
+
+/// CoMD's generator, which gives the initial velocities and displacements.
+class ComdStream {
+ public:
+  static constexpr std::uint32_t velocities = 123;
+  static constexpr std::uint32_t displacements = 457;
+
+  COMD_INLINE ComdStream(std::uint64_t id, std::uint32_t stream) {
+    constexpr std::uint32_t knuth = 2654435761U;
+    const auto low = static_cast<std::uint32_t>(id);
+    state_ = (std::uint64_t{low * knuth} << 32) | ((low + stream) * knuth);
+    state_ ^= scramble(id >> 32);  // nothing, for the ids that CoMD can reach
+    for (int discarded = 0; discarded < 10; ++discarded) uniform();
+  }
+
+  COMD_INLINE double uniform() {
+    constexpr std::uint64_t modulus = (1ULL << 61) - 1;
+    state_ = (state_ * 437799614237992725ULL) % modulus;
+    if (state_ == 0) state_ = 1;  // a seed past 2^32 could land on the generator's fixed point
+    return static_cast<double>(state_) * (1.0 / static_cast<double>(modulus));
+  }
+
+ private:
+  std::uint64_t state_;
+};
+
+/// A counter-based stream for the thermostat: nothing has to be stored, sent or saved.
+class StepStream {
+ public:
+  COMD_INLINE StepStream(std::uint64_t id, std::int64_t step)
+      : key_(extendHash(scramble(id + 1), static_cast<std::uint64_t>(step))) {}
+
+  COMD_INLINE double uniform() {
+    return static_cast<double>(extendHash(key_, counter_++) >> 11) * 0x1p-53;
+  }
+
+ private:
+  std::uint64_t key_;
+  std::uint64_t counter_ = 0;
+};
+
+/// Marsaglia's polar method. As in CoMD, the second value of each pair is not used.
+template <class Stream>
+COMD_INLINE double gaussian(Stream& stream) {
+  while (true) {
+    const double p = 2 * stream.uniform() - 1;
+    const double q = 2 * stream.uniform() - 1;
+    const double s = p * p + q * q;
+    if (s > 0 && s < 1) return q * std::sqrt(-2 * logarithm(s) / s);
+  }
+}
+
+template <class Stream>
+COMD_INLINE Vec3 gaussianVector(Stream stream) {
+  Vec3 vector;
+  for (int axis = 0; axis < 3; ++axis) vector[axis] = gaussian(stream);
+  return vector;
+}
+
+/// The place of `index` in a fixed shuffle of 0 to count − 1: a Feistel network over the next
+/// even power of two, repeated until it lands in range.
+COMD_INLINE std::uint64_t shuffled(std::uint64_t index, std::uint64_t count) {
+  int halfBits = 1;
+  while ((count - 1) >> (2 * halfBits) != 0) ++halfBits;
+  const std::uint64_t halfMask = (1ULL << halfBits) - 1;
+  do {
+    for (std::uint64_t round = 1; round <= 6; ++round) {
+      const std::uint64_t right = index & halfMask;
+      index = (right << halfBits) | (((index >> halfBits) ^ extendHash(round, right)) & halfMask);
+    }
+  } while (index >= count);
+  return index;
+}
+
+}  // namespace comd

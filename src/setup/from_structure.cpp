@@ -1,0 +1,137 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <memory>
+
+#include "checks/column_search.hpp"
+#include "io/structure_file.hpp"
+#include "setup/sources.hpp"
+#include "support/errors.hpp"
+
+namespace comd {
+namespace {
+
+constexpr double overlapDistance = 0.5;  // Å; a hydrogen molecule's bond is 0.74
+
+/// Inside `cell`, and on its grid.
+Vec3 wrapped(const Box& cell, Vec3 position) {
+  for (int axis = 0; axis < 3; ++axis)
+    position[axis] = std::fmod(position[axis], cell.edges()[axis]);
+  return cell.wrap(cell.snap(position));
+}
+
+void refuseOverlaps(const Structure& structure, const std::string& path,
+                    const Communicator& ranks) {
+  const Box cell(structure.box, Precision::full);
+  const Decomposition parts(cell, chooseGrid(ranks.size(), structure.box, overlapDistance));
+  std::map<int, std::vector<AtomState>> outgoing;
+  for (const StructureAtom& atom : structure.atoms) {
+    const Vec3 position = wrapped(cell, atom.position);
+    for (const auto& [rank, shift] :
+         parts.overlapping(Region{position, position}.grown(overlapDistance))) {
+      outgoing[rank].push_back({.id = atom.line, .position = position - shift});
+    }
+  }
+  std::vector<AtomState> atoms = ranks.route(outgoing);
+  const ColumnSearch search(atoms, overlapDistance);
+  ranks.together([&] {
+    std::vector<Neighbor> close;
+    for (std::size_t i = 0; i < atoms.size(); ++i) {
+      search(i, close);
+      if (close.empty()) continue;
+      const AtomState& other = atoms[close[0].atom];
+      const Vec3 separation = other.position - atoms[i].position;
+      throw InputError(
+          "{}, line {}: this atom overlaps the one on line {}: they are {:.3g} Angstroms apart",
+          path, std::max(atoms[i].id, other.id), std::min(atoms[i].id, other.id),
+          std::sqrt(dot(separation, separation)));
+    }
+  });
+}
+
+/// Loads the potential for the structure's elements, and returns the species of each type.
+std::vector<int> matchTypes(System& system, const Structure& structure, const Options& options,
+                            const Communicator& ranks) {
+  std::vector<std::string>& elements = system.settings.elements;
+  const bool chosen = !elements.empty() || !options.eam;
+  for (const StructureType& type : structure.types) {
+    if (chosen || type.element.empty() || std::ranges::count(elements, type.element) > 0) continue;
+    elements.push_back(type.element);
+  }
+  const bool byName = !chosen && !elements.empty();
+  loadPotential(system, ranks, byName);
+
+  std::vector<int> species;
+  for (const StructureType& type : structure.types) {
+    const auto number = static_cast<int>(species.size());
+    species.push_back(type.element.empty() ? number : speciesOf(system.potential, type.element));
+    if (type.line == 0) continue;
+    if (species.back() < 0) {
+      throw InputError("{}, line {}: the element {} is not {}", options.structure, type.line,
+                       type.element,
+                       options.eam && chosen ? "among --elements"
+                       : options.eam         ? "in the potential " + system.potentialSource
+                                             : "Lennard-Jones copper: use -e and -p");
+    }
+    if (type.element.empty() && (byName || number >= std::ssize(elements))) {
+      throw InputError(
+          "{}, line {}: atom type {} has no element: name them all, in order, with --elements",
+          options.structure, type.line, number + 1);
+    }
+  }
+  return species;
+}
+
+}  // namespace
+
+void startFromStructure(System& system, const Options& options, const Communicator& ranks) {
+  const auto structure = std::make_shared<Structure>();
+  ranks.together(
+      [&] { *structure = readStructure(options.structure, ranks.rank(), ranks.size()); });
+  const std::vector<int> species = matchTypes(system, *structure, options, ranks);
+  const Vec3 cell = structure->box;
+  const Int3 copies = options.replicate;
+  system.enclose({cell.x * copies.x, cell.y * copies.y, cell.z * copies.z}, options.vacuum);
+  if (std::min({cell.x, cell.y, cell.z}) < Box::shortestEdge) {
+    throw InputError("{}: the box is under {} Angstrom thick", options.structure,
+                     Box::shortestEdge);
+  }
+  if (static_cast<double>(structure->idLimit) * product<double>(copies) >= FaultReport::noAtom) {
+    throw InputError("{}: the atom ids, with those of the copies, pass 2^56", options.structure);
+  }
+  refuseOverlaps(*structure, options.structure, ranks);
+
+  system.atomCount = static_cast<double>(structure->atomCount) * product<double>(copies);
+  system.atomSource = options.structure;
+  if (copies != Int3{1, 1, 1})
+    system.atomSource += fmt::format(", {} x {} x {} times", copies.x, copies.y, copies.z);
+  if (structure->motion == Structure::Motion::none || options.given.contains("temp")) {
+    system.initial.temperature = options.temperature;
+  }
+
+  system.loadAtoms = [=, box = system.box, elements = system.potential.elements,
+                      lift = options.vacuum / 2] {
+    const Box original(cell, Precision::full);
+    const auto copyCount = product<std::uint64_t>(copies);
+    std::vector<AtomState> atoms;
+    atoms.reserve(structure->atoms.size() * copyCount);
+    for (const StructureAtom& atom : structure->atoms) {
+      const auto kind = static_cast<std::uint64_t>(species[atom.type]);
+      const bool momentum = structure->motion == Structure::Motion::momentum;
+      const Vec3 velocity = momentum ? atom.motion * (1 / elements[kind].mass) : atom.motion;
+      const Vec3 position = wrapped(original, atom.position);
+      for (std::uint64_t copy = 0; copy < copyCount; ++copy) {
+        const std::uint64_t row = copy / copies.x;
+        const std::uint64_t layer = row / copies.y;
+        const Vec3 offset{static_cast<double>(copy % copies.x) * cell.x,
+                          static_cast<double>(row % copies.y) * cell.y,
+                          static_cast<double>(layer) * cell.z + lift};
+        atoms.push_back({atom.id + copy * structure->idLimit, kind,
+                         box.wrap(box.snap(position + offset)), velocity});
+      }
+    }
+    return atoms;
+  };
+}
+
+}  // namespace comd

@@ -1,0 +1,62 @@
+#include "setup/memory_plan.hpp"
+
+#include <array>
+
+#include "backend/pair_engine.hpp"
+#include "domain/atom_store.hpp"
+#include "support/errors.hpp"
+
+namespace comd {
+namespace {
+
+constexpr double bytesPerAtom = 160;   // state, results, cells and tiles
+constexpr double bytesPerGhost = 140;  // the same, and messages
+constexpr double bytesPerSavedAtom = 250;
+constexpr double bytesPerAuditedAtom = 700;  // a dump is audited too
+constexpr double mostAtoms = 0x1p40;         // see WideSum
+
+}  // namespace
+
+MemoryPlan::MemoryPlan(const Options& options, const System& system, const Int3& grid,
+                       double bytesPerNeighbor) {
+  atoms = system.atomCount / product<double>(grid);
+  double withGhosts = atoms;
+  for (int axis = 0; axis < 3; ++axis)
+    withGhosts *= 1 + 2 * system.reach() * grid[axis] / system.filledSize[axis];
+  ghosts = withGhosts - atoms;
+  backendBytes = atoms * (bytesPerAtom + system.neighborsPerAtom() * bytesPerNeighbor) +
+                 ghosts * bytesPerGhost;
+  if (system.loadAtoms || !options.checkpoint.empty()) hostBytes = atoms * bytesPerSavedAtom;
+  if (options.fullCheck || !options.dump.empty()) hostBytes = withGhosts * bytesPerAuditedAtom;
+}
+
+std::string bytesInWords(double bytes) {
+  for (const char* unit : std::array{"kB", "MB", "GB", "TB"}) {
+    bytes /= 1000;
+    if (bytes < 999.5) return fmt::format("{:.3g} {}", bytes, unit);
+  }
+  return fmt::format("{:.3g} PB", bytes / 1000);
+}
+
+void requireWithinLimits(const System& system, const MemoryPlan& plan) {
+  if (system.neighborsPerAtom() > 0.8 * PairEngine::mostNeighbors) {
+    throw InputError(
+        "each atom would have about {:.0f} neighbours within {:.2f} Angstroms, and the limit is "
+        "{:.0f}: "
+        "the atoms are too dense (-l), or the skin too thick (-S)",
+        system.neighborsPerAtom(), system.reach(), 0.8 * PairEngine::mostNeighbors);
+  }
+  const Vec3& edges = system.box.edges();
+  if (std::min({edges.x, edges.y, edges.z}) < Box::shortestEdge) {
+    throw InputError("the box is under {} Angstrom thick", Box::shortestEdge);
+  }
+  if (system.atomCount > mostAtoms)
+    throw InputError("{:.3g} atoms are asked for; the limit is 2^40", system.atomCount);
+  if (plan.atoms + plan.ghosts > 0.95 * AtomStore::mostAtoms) {
+    throw InputError(
+        "each rank would hold {:.3g} atoms and ghosts, and the limit is 2^31: use more ranks",
+        plan.atoms + plan.ghosts);
+  }
+}
+
+}  // namespace comd

@@ -1,0 +1,27 @@
+// Where a job runs: the back end, the ranks that work, their grid and their threads.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "backend/backend.hpp"
+#include "parallel/node.hpp"
+#include "setup/memory_plan.hpp"
+
+namespace comd {
+
+struct Placement {
+  std::unique_ptr<Backend> backend;  // none on a rank that sleeps
+  std::string reason;                // for this back end
+  Communicator workers;
+  int sleepers = 0;
+  Int3 grid;
+  ThreadChoice threads;
+  MemoryPlan memory;
+  double availableBytes = 0;  // on this rank's GPU or node
+};
+
+/// All ranks call this together. If the job cannot run, all throw InputError.
+Placement place(const Options& options, const System& system, const Communicator& world);
+
+}  // namespace comd

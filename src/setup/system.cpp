@@ -1,0 +1,147 @@
+#include "setup/system.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numbers>
+
+#include "domain/list_schedule.hpp"
+#include "domain/migration.hpp"
+#include "io/potential_file.hpp"
+#include "setup/sources.hpp"
+#include "support/errors.hpp"
+
+namespace comd {
+namespace {
+
+constexpr double defaultSkin = 0.5;  // Å; the cost of a step changes little around it
+constexpr double thickestSkin = 5;   // Å; more would only be slower, and upset coarse coordinates
+constexpr int profileSlices = 1024;
+
+const char* nameOf(EamFormat format) {
+  return format == EamFormat::funcfl ? "funcfl" : format == EamFormat::setfl ? "setfl" : "eam/fs";
+}
+
+AtomProfile profileOf(const std::vector<AtomState>& atoms, const Box& box,
+                      const Communicator& ranks) {
+  AtomProfile profile;
+  for (int axis = 0; axis < 3; ++axis) {
+    std::vector<int> counts(profileSlices);
+    for (const AtomState& atom : atoms) {
+      counts[static_cast<int>(atom.position[axis] / box.edges()[axis] * profileSlices) %
+             profileSlices] += 1;
+    }
+    ranks.sumInPlace(counts);
+    profile[axis].assign(counts.begin(), counts.end());
+  }
+  return profile;
+}
+
+/// A slab in the middle of the box.
+AtomProfile profileOf(const System& system) {
+  AtomProfile profile;
+  const double filled = system.filledSize.z / system.box.edges().z * profileSlices;
+  const double start = (profileSlices - filled) / 2;
+  for (int slice = 0; slice < profileSlices; ++slice) {
+    profile[2].push_back(std::max(
+        0.0, std::min<double>(slice + 1, start + filled) - std::max<double>(slice, start)));
+  }
+  return profile;
+}
+
+}  // namespace
+
+double System::reach() const { return ListSchedule::reach(potential.cutoff, skin); }
+
+double System::neighborsPerAtom() const {
+  return 4 * std::numbers::pi / 3 * std::pow(reach(), 3) * atomCount / product<double>(filledSize);
+}
+
+void System::enclose(const Vec3& filled, double vacuum) {
+  filledSize = filled;
+  const Vec3 size = filled + Vec3{0, 0, vacuum};
+  const double longest = std::max({size.x, size.y, size.z});
+  if (!(longest <= Box::longestEdge)) {
+    throw InputError("the box is {:.6g} Angstroms long; the limit is {:g}", longest,
+                     Box::longestEdge);
+  }
+  box = Box(size, settings.precision);
+}
+
+int speciesOf(const Potential& potential, const std::string& element) {
+  const auto found = std::ranges::find(potential.elements, element, &Element::name);
+  return found == potential.elements.end() ? -1
+                                           : static_cast<int>(found - potential.elements.begin());
+}
+
+void loadPotential(System& system, const Communicator& ranks, bool skipUnknown) {
+  Settings& settings = system.settings;
+  if (!settings.eam) {
+    system.potential = lennardJonesPotential();
+    settings.elements = {system.potential.elements[0].name};
+    return;
+  }
+  PotentialText file;
+  ranks.together([&] {
+    if (ranks.isRoot()) file = loadPotentialText(settings.potDir, settings.potName);
+  });
+  ranks.broadcast(file.name);
+  ranks.broadcast(file.text);
+  const EamData data = parseEamFile(file.text, file.name);
+  std::erase_if(settings.elements, [&](const std::string& name) {
+    return skipUnknown && std::ranges::count(data.elements, name, &Element::name) == 0;
+  });
+  if (settings.elements.empty()) settings.elements = {data.elements[0].name};
+  if (settings.elements.size() > mostSpecies) {
+    throw InputError("{} elements are in use; the limit is {}", settings.elements.size(),
+                     mostSpecies);
+  }
+  system.potentialSource = fmt::format("{}, {}", file.name, nameOf(data.format));
+  system.potential = eamPotential(selectElements(data, settings.elements), settings.convention);
+}
+
+System describeSystem(const Options& options, const Communicator& ranks) {
+  System system;
+  system.settings = {options.eam,        options.potDir,    options.potName, options.elements,
+                     options.convention, options.precision, options.timeStep};
+  if (options.langevin)
+    system.settings.thermostat = {options.damping, options.targetTemperature.value_or(0)};
+  system.initial.displacement = options.displacement;
+  if (!options.restart.empty()) {
+    startFromCheckpoint(system, options, ranks);
+  } else if (!options.structure.empty()) {
+    startFromStructure(system, options, ranks);
+  } else {
+    startFromCrystal(system, options, ranks);
+  }
+  system.skin =
+      options.skin ? std::min(*options.skin * system.potential.cutoff, thickestSkin) : defaultSkin;
+  return system;
+}
+
+SimulationSetup makeSetup(const Options& options, System& system, const Communicator& ranks,
+                          const Int3& grid) {
+  InitialState initial = system.initial;
+  initial.atomCount = static_cast<std::uint64_t>(system.atomCount);
+  AtomProfile profile;
+  if (system.loadAtoms) {
+    initial.atoms = std::exchange(system.loadAtoms, {})();
+    profile = profileOf(initial.atoms, system.box, ranks);
+  } else if (options.vacuum > 0) {
+    profile = profileOf(system);
+  }
+  const Decomposition domains(system.box, grid, profile);
+  if (ranks.size() > 1) initial.atoms = sendToOwners(ranks, domains, initial.atoms);
+  return {.ranks = ranks,
+          .domains = domains,
+          .potential = system.potential,
+          .precision = system.settings.precision,
+          .initial = std::move(initial),
+          .timeStep = system.settings.timeStep,
+          .thermostat = system.settings.thermostat,
+          .skin = system.skin,
+          .overlap = options.overlap,
+          .selfHaloThroughMpi = options.mpiSelfHalo};
+}
+
+}  // namespace comd

@@ -1,0 +1,42 @@
+// From options to what is simulated: the potential, the box and the atoms. All ranks call these
+// functions together, and on bad input all throw InputError.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "io/options.hpp"
+#include "setup/settings.hpp"
+#include "simulation.hpp"
+
+namespace comd {
+
+/// Describing a system takes little memory, so a job that cannot fit is refused in time.
+struct System {
+  Settings settings;
+  Potential potential;
+  std::string potentialSource;  // the file, in words
+  std::string atomSource;       // the crystal or file, in words
+  Box box;
+  Vec3 filledSize;       // the box without added vacuum, Å
+  double atomCount = 0;  // it may be absurd
+  double startTime = 0;  // fs
+  double skin = 0;       // Å
+  InitialState initial;  // without its atoms
+  /// Where there is no crystal: this rank's share of the atoms, from anywhere in the box.
+  std::function<std::vector<AtomState>()> loadAtoms;
+
+  double reach() const;
+  /// Within the list radius, on average.
+  double neighborsPerAtom() const;
+  /// Sets the box: `filled`, with half the vacuum below it and half above.
+  void enclose(const Vec3& filled, double vacuum);
+};
+
+System describeSystem(const Options& options, const Communicator& ranks);
+
+/// Loads the atoms, cuts the box among the ranks, and sends each atom to its owner.
+SimulationSetup makeSetup(const Options& options, System& system, const Communicator& ranks,
+                          const Int3& grid);
+
+}  // namespace comd

@@ -1,0 +1,7 @@
+#pragma once
+
+namespace comd {
+
+const char* version();
+
+}  // namespace comd
