@@ -1,5 +1,6 @@
 """The subcommands. Each returns the exit status."""
 
+import os
 from argparse import Namespace
 from collections.abc import Sequence
 from dataclasses import replace
@@ -35,6 +36,8 @@ def logs(arguments: Namespace) -> int:
 
 
 def compare(arguments: Namespace) -> int:
+    # With more threads than cores, those that spin while waiting slow a run a hundredfold.
+    os.environ.setdefault("OMP_WAIT_POLICY", "passive")
     program = Program.from_arguments(arguments, DEFAULT_LAUNCHER)
     comparison = Comparison(program, arguments.size, arguments.flags)
     backends, skipped = arguments.backends or ["openmp", "cuda"], []

@@ -9,7 +9,7 @@ from .cases import Case, atoms_in_cube
 from .physics import Physics, physics_of_log
 from .printout import read_printout, record_energy
 
-_RUN_START = "Command Line Parameters"
+_RUN_START = r"Command Line Parameters|: CoMD \S+ on "  # CoMD 1.1's, and ours
 _WHOLE_LOG = re.compile(f"{_RUN_START}|Simulation Validation|Simulation too small")
 _GREP_LINE = re.compile(r"^\s*(.+?):(?:\d+:)?\s*(Final\s+energy.*)")
 _SIZE_IN_NAME = re.compile(r"(?<![a-z])n[-_=]?(\d+)", re.I)
@@ -24,7 +24,7 @@ def read_cases(path: Path, physics: Physics) -> list[Case]:
         if cases := _grep_cases(path, text, physics):
             return cases
     # A batch job's output holds many runs.
-    before, *runs = text.split(_RUN_START)
+    before, *runs = re.split(_RUN_START, text)
     runs = [before + "".join(runs[:1]), *runs[1:]]
     return [_log_case(path, run, physics | physics_of_log(run)) for run in runs]
 
@@ -71,7 +71,8 @@ def _log_case(path: Path, text: str, physics: Physics) -> Case:
 
 def _size_of_log(path: Path, text: str) -> tuple[int | None, int | None]:
     """The cells along an edge, if the box is a cube, and the number of atoms."""
-    edges = [int(edge) for edge in re.findall(r"\sn[xyz]: +(\d+)", text)]
+    ours = re.search(r"(\d+) x (\d+) x (\d+) fcc cells", text)
+    edges = list(map(int, ours.groups() if ours else re.findall(r"\sn[xyz]: +(\d+)", text)))
     count = re.search(r"atom count\s*: (\d+)", text)
     if len(edges) == 3:
         return edges[0] if len(set(edges)) == 1 else None, 4 * edges[0] * edges[1] * edges[2]

@@ -30,15 +30,25 @@ _WITHOUT_EFFECT = {
     "checkpoint", "checkpoint-every", "damping", "target-temp",
 }
 _DEFAULTS = {
-    "doeam": {"", "1"}, "nSteps": {str(DEFAULT_STEPS)}, "dt": {"1"}, "lat": {"-1", "3.615"},
+    "doeam": {"", "1", "EAM"}, "nSteps": {str(DEFAULT_STEPS)}, "dt": {"1"}, "lat": {"-1", "3.615"},
     "temp": {"600"}, "delta": {"0"}, "potType": {"funcfl"}, "potName": {"Cu_u6.eam"},
     "precision": {"double"}, "convention": {"comd"}, "thermostat": {"none"}, "lattice": {"fcc"},
     "elements": {"Cu"}, "vacuum": {"0"},
 }
-_HEADER_LABELS = {
-    "doeam": "doeam", "potName": "potName", "potType": "potType", "nSteps": "nSteps",
-    "Lattice constant": "lat", "Time step": "dt", "Initial Temperature": "temp",
-    "Initial Delta": "delta",
+# How a log gives each setting: in CoMD 1.1's words, then in ours.
+_IN_LOG = {
+    "doeam": r"doeam: (\d)|Potential +: (EAM|Lennard-Jones),",
+    "potName": r"potName: (\S+)|Potential file +: (.+?)(?: \(built in\))?, \S+$",
+    "nSteps": r"nSteps: (\S+)|Steps +: (\d+) of",
+    "dt": r"Time step: (\S+)|Steps +: \d+ of (\S+) fs",
+    "lat": r"Lattice constant: (\S+)|cells of (\S+) Angstroms",
+    "temp": r"Initial Temperature: (\S+)|drawn for (\S+) K",
+    "delta": r"Initial Delta: (\S+)|Displacements +: up to (\S+)",
+    "lattice": r"Taken from +: .* (\w+) cells of",
+    "structure": r"Taken from +: (?!.* cells of )(.+)",
+    "convention": r"Convention +: (\w+)",
+    "thermostat": r"Thermostat +: (.+)",
+    "precision": r"Precision +: (\w+)",
 }
 # fmt: on
 
@@ -58,11 +68,9 @@ def physics_of_flags(flags: Sequence[str]) -> Physics:
 
 
 def physics_of_log(text: str) -> Physics:
-    """From the parameters that CoMD echoes; those that a log lacks count as the default."""
-    matches = {
-        name: re.search(rf"\s{label}: +(\S+)", text) for label, name in _HEADER_LABELS.items()
-    }
-    return _changes({name: match[1] for name, match in matches.items() if match})
+    """From the settings that a log echoes; those that it lacks count as the default."""
+    matches = {name: re.search(pattern, text, re.M) for name, pattern in _IN_LOG.items()}
+    return _changes({name: "".join(match.groups("")) for name, match in matches.items() if match})
 
 
 def starts_at_random(physics: Physics) -> bool:
