@@ -1,0 +1,72 @@
+// The search that the back ends are held to: every image of every atom against every atom.
+#pragma once
+
+#include <cmath>
+#include <numeric>
+#include <span>
+#include <vector>
+
+#include "checks/reference.hpp"
+#include "physics/box.hpp"
+
+namespace comd {
+
+/// By atom.
+using NeighborTable = std::vector<std::vector<Neighbor>>;
+
+/// The images of a point `offset` away along one axis that lie within `radius`.
+struct ImageRange {
+  int first, last;
+
+  ImageRange(double offset, double edge, double radius)
+      : first(static_cast<int>(std::ceil((-radius - offset) / edge))),
+        last(static_cast<int>(std::floor((radius - offset) / edge))) {}
+  bool empty() const { return last < first; }
+};
+
+/// Calls `visit(shift)` for each image of `other` that lies within `radius` of `centre`.
+template <class Visitor>
+void forEachImage(const Vec3& centre, const Vec3& other, const Box& box, double radius,
+                  const Visitor& visit) {
+  const Vec3 offset = other - centre;
+  const Vec3& edges = box.edges();
+  const ImageRange xs(offset.x, edges.x, radius);
+  if (xs.empty()) return;
+  const ImageRange ys(offset.y, edges.y, radius);
+  if (ys.empty()) return;
+  const ImageRange zs(offset.z, edges.z, radius);
+  for (int x = xs.first; x <= xs.last; ++x) {
+    for (int y = ys.first; y <= ys.last; ++y) {
+      for (int z = zs.first; z <= zs.last; ++z) {
+        const Vec3 shift{x * edges.x, y * edges.y, z * edges.z};
+        if (dot(offset + shift, offset + shift) <= radius * radius) visit(shift);
+      }
+    }
+  }
+}
+
+inline NeighborTable searchAllPairs(std::span<const AtomState> atoms, const Box& box,
+                                    double radius) {
+  NeighborTable table(atoms.size());
+  for (std::size_t i = 0; i < atoms.size(); ++i) {
+    for (std::size_t j = 0; j <= i; ++j) {
+      forEachImage(atoms[i].position, atoms[j].position, box, radius, [&](const Vec3& shift) {
+        if (j != i || shift != Vec3{}) table[i].push_back({j, shift});
+        if (j != i) table[j].push_back({i, Vec3{} - shift});
+      });
+    }
+  }
+  return table;
+}
+
+inline std::vector<AtomResult> computeAll(const Evaluator& evaluator,
+                                          std::span<const AtomState> atoms,
+                                          const NeighborTable& table) {
+  std::vector<std::size_t> all(atoms.size());
+  std::iota(all.begin(), all.end(), 0);
+  return computePlainly(evaluator, atoms, all, [&](std::size_t atom, std::vector<Neighbor>& found) {
+    found = table[atom];
+  });
+}
+
+}  // namespace comd

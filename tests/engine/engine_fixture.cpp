@@ -1,0 +1,112 @@
+#include "engine_fixture.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <string_view>
+
+#include "backend/pair_engine.hpp"
+#include "plain_run.hpp"
+
+namespace comd {
+namespace {
+
+struct Snapshot {
+  Measurement totals;
+  std::vector<AtomRecord> atoms;  // all of them, on the root
+};
+
+Snapshot takeSnapshot(Simulation& simulation, const Measurement& totals) {
+  Snapshot snapshot{totals, Communicator::world().route<AtomRecord>({{0, simulation.atoms()}})};
+  std::ranges::sort(snapshot.atoms, {}, [](const AtomRecord& atom) { return atom.state.id; });
+  return snapshot;
+}
+
+/// With the digits that tell any two doubles apart.
+std::string describe(const AtomState& atom, const AtomResult& result) {
+  const auto text = [](const Vec3& v) { return fmt::format("({}, {}, {})", v.x, v.y, v.z); };
+  return fmt::format(
+      "atom {}\nspecies {}\nposition {}\nvelocity {}\nforce {}\ndensity {}\nenergy {}\n"
+      "virial {}\npairs {}",
+      atom.id, atom.species, text(atom.position), text(atom.velocity), text(result.force),
+      result.density, result.energy, result.virial, result.pairs);
+}
+
+void assertSame(const Snapshot& found, const PlainRun& plain, const Box& box) {
+  ASSERT_EQ(found.atoms.size(), plain.atoms.size());
+  WideSum potential, virial;
+  std::uint64_t checksum = 0;
+  for (std::size_t i = 0; i < plain.atoms.size(); ++i) {
+    AtomState atom = found.atoms[i].state;
+    atom.position = box.wrap(atom.position);
+    ASSERT_EQ(describe(atom, found.atoms[i].result), describe(plain.atoms[i], plain.results[i]));
+    potential += WideSum(plain.results[i].energy);
+    virial += WideSum(plain.results[i].virial);
+    checksum += stateHash(plain.atoms[i]);
+  }
+  EXPECT_EQ(found.totals.potential, potential.value());
+  EXPECT_EQ(found.totals.virial, virial.value() / 2);
+  EXPECT_EQ(found.totals.checksum, checksum);
+}
+
+void assertSame(const std::vector<Snapshot>& snapshots, const Scene& scene) {
+  PlainRun plain(scene);
+  for (const Snapshot& snapshot : snapshots) {
+    plain.advanceTo(snapshot.totals.step);
+    ASSERT_NO_FATAL_FAILURE(assertSame(snapshot, plain, scene.box))
+        << "at step " << snapshot.totals.step;
+  }
+}
+
+}  // namespace
+
+void Engine::SetUp() {
+  const BackendChoice& choice = GetParam();
+  const Communicator world = Communicator::world();
+  if (!choice.simd.empty()) {
+    const bool runs = std::ranges::count(simdTargets(), choice.simd) > 0;
+    if (!world.min(runs)) GTEST_SKIP() << "this processor lacks " << choice.simd;
+    backend_ = openOpenmpBackend(choice.simd);
+    return;
+  }
+  const GpuCount gpus = countGpus();
+  if (const std::string whyNone = world.firstNonEmpty(gpus.whyNone); !whyNone.empty()) {
+    const char* required = std::getenv("COMD_REQUIRE_GPU");
+    if (required != nullptr && std::string_view(required) == "1") FAIL() << whyNone;
+    GTEST_SKIP() << whyNone;
+  }
+  backend_ = openCudaBackend({.device = world.rank() % gpus.count, .sharedKib = choice.sharedKib});
+}
+
+std::unique_ptr<Simulation> Engine::start(const SimulationSetup& setup) {
+  return backend_->simulate(setup, backend_->makeEngine(setup.potential, setup.precision));
+}
+
+Activity Engine::expectPlainBits(const Scene& scene) {
+  const SimulationSetup setup = scene.setup();
+  const std::unique_ptr<Simulation> simulation = start(setup);
+  std::vector<Snapshot> snapshots{takeSnapshot(*simulation, simulation->measure())};
+  for (const int steps : {scene.steps / 2, scene.steps - scene.steps / 2}) {
+    const Measurement totals = simulation->advance(steps, [](std::int64_t) { return false; });
+    snapshots.push_back(takeSnapshot(*simulation, totals));
+  }
+  EXPECT_EQ(snapshots.back().totals.step, scene.steps);
+  if (setup.ranks.isRoot()) assertSame(snapshots, scene);
+
+  const Activity activity = simulation->activity();
+  const int listBuilds = setup.ranks.maxAsleep(static_cast<int>(activity.listBuilds));
+  return {static_cast<std::uint64_t>(listBuilds), setup.ranks.sum(activity.migrations)};
+}
+
+Fault Engine::faultAtStart(const Scene& scene) {
+  const SimulationSetup setup = scene.setup();
+  try {
+    start(setup)->measure();
+  } catch (const CheckFailure& failure) {
+    return failure.report.fault();
+  }
+  return Fault::none;
+}
+
+}  // namespace comd
