@@ -1,0 +1,222 @@
+#include "saboteur.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <functional>
+#include <limits>
+#include <map>
+#include <vector>
+
+#include "engine/all_pairs.hpp"
+
+namespace comd {
+namespace {
+
+constexpr double notANumber = std::numeric_limits<double>::quiet_NaN();
+
+/// All that a back end holds for one atom.
+struct Atom {
+  std::uint64_t id;
+  Vec3 position, velocity, force;
+  double slope, density, energy, virial;
+  Receipt densityReceipt, forceReceipt;
+};
+
+/// A rank's own atoms, on the host. Results that the step does not fill are left alone.
+class HostCopy {
+ public:
+  HostCopy(Backend& backend, const AtomView& view, std::size_t count, const PassRequest& request,
+           bool embeds)
+      : atoms(count), backend_(backend), view_(view), request_(request), embeds_(embeds) {
+    forEachColumn([&]<class T>(T* column, const auto& field) {
+      std::vector<T> values(count);
+      backend.copy(values.data(), column, count * sizeof(T));
+      for (std::size_t i = 0; i < count; ++i) std::invoke(field, atoms[i]) = values[i];
+    });
+  }
+
+  void writeBack() {
+    forEachColumn([&]<class T>(T* column, const auto& field) {
+      std::vector<T> values;
+      for (Atom& atom : atoms) values.push_back(std::invoke(field, atom));
+      backend_.copy(column, values.data(), values.size() * sizeof(T));
+    });
+  }
+
+  std::vector<Atom> atoms;
+
+ private:
+  template <class Visitor>
+  void forEachColumn(const Visitor& visit) const {
+    const auto visitAxes = [&](const Columns<double>& columns, Vec3 Atom::*vector) {
+      visit(columns.x, [=](Atom& atom) -> double& { return (atom.*vector).x; });
+      visit(columns.y, [=](Atom& atom) -> double& { return (atom.*vector).y; });
+      visit(columns.z, [=](Atom& atom) -> double& { return (atom.*vector).z; });
+    };
+    visit(view_.id, &Atom::id);
+    visitAxes(view_.position, &Atom::position);
+    visitAxes(view_.velocity, &Atom::velocity);
+    if (embeds_) visit(view_.slope, &Atom::slope);
+    if (embeds_) visit(view_.densityReceipt, &Atom::densityReceipt);
+    if (request_.measure) visit(view_.density, &Atom::density);
+    if (request_.measure) visit(view_.energy, &Atom::energy);
+    if (request_.kind == PassKind::density) return;
+    visitAxes(view_.force, &Atom::force);
+    visit(view_.forceReceipt, &Atom::forceReceipt);
+    if (request_.measure) visit(view_.virial, &Atom::virial);
+  }
+
+  Backend& backend_;
+  AtomView view_;
+  PassRequest request_;
+  bool embeds_;
+};
+
+double flipped(double number, int bit) { return bitCast<double>(bitsOf(number) ^ (1ULL << bit)); }
+
+/// Done after a pass, to the victim or to every atom.
+struct Damage {
+  PassKind after;
+  bool everyAtom;
+  void (*apply)(Atom&);
+};
+
+void missDensity(Atom& atom) {
+  atom.density *= 1.001;
+  atom.slope *= 1.001;
+}
+
+/// With "-resealed" after its name, damage to a force leaves the receipt that a faulty kernel
+/// would.
+const std::map<std::string, Damage> damages{
+    {"wrong-densities", {PassKind::density, true, missDensity}},
+    {"wrong-density", {PassKind::density, false, [](Atom& atom) { atom.density *= 1.001; }}},
+    {"nan-slope", {PassKind::density, false, [](Atom& atom) { atom.slope = notANumber; }}},
+    {"zero-forces", {PassKind::force, true, [](Atom& atom) { atom.force = {}; }}},
+    {"flip-last-bit", {PassKind::force, false, [](Atom& a) { a.force.y = flipped(a.force.y, 0); }}},
+    {"flip-bit-40", {PassKind::force, false, [](Atom& a) { a.force.y = flipped(a.force.y, 40); }}},
+    {"nan-force", {PassKind::force, false, [](Atom& atom) { atom.force.z = notANumber; }}},
+    {"nan-velocity", {PassKind::force, false, [](Atom& atom) { atom.velocity.x = notANumber; }}},
+    {"nan-energy", {PassKind::force, false, [](Atom& atom) { atom.energy = notANumber; }}},
+    {"miscount-pairs",
+     {PassKind::force, false, [](Atom& a) { a.forceReceipt.pairsAndFlags -= 1; }}},
+    {"take-next-id", {PassKind::force, false, [](Atom& atom) { atom.id += 1; }}},
+    {"hurl", {PassKind::force, false, [](Atom& atom) { atom.velocity.x = 1.5; }}},
+    {"nudge", {PassKind::force, false, [](Atom& a) { a.velocity.x = flipped(a.velocity.x, 40); }}},
+    {"warm", {PassKind::force, true, [](Atom& atom) { atom.velocity = atom.velocity * 1.02; }}},
+    {"heat", {PassKind::force, true, [](Atom& atom) { atom.velocity = atom.velocity * 2; }}},
+};
+
+class Saboteur final : public PairEngine {
+ public:
+  Saboteur(Sabotage sabotage, System system, std::unique_ptr<PairEngine> engine, Backend& backend)
+      : sabotage_(std::move(sabotage)),
+        system_(std::move(system)),
+        engine_(std::move(engine)),
+        backend_(backend) {}
+
+  TileBudget tileBudget(double atomsPerCell) const override {
+    return engine_->tileBudget(atomsPerCell);
+  }
+  bool buildLists(const TileView& tiles, const AtomView& atoms) override {
+    return engine_->buildLists(tiles, atoms);
+  }
+
+  void run(const PassRequest& request, TileRange range, const TileView& tiles,
+           const AtomView& atoms) override {
+    const bool due = request.step == sabotage_.step;
+    if (due && skips(request)) {
+      announce(sabotage_, request.step);
+    } else {
+      engine_->run(request, range, tiles, atoms);
+    }
+    if (range.end < tiles.count) return;  // the pass has a second launch
+    if (due) {
+      HostCopy copy(backend_, atoms, tiles.ownedAtoms, request, system_.potential.embeds);
+      if (damage(request.kind, copy.atoms)) {
+        copy.writeBack();
+        announce(sabotage_, request.step);
+      }
+    }
+    if (request.kind == PassKind::force) {
+      finishedStep_ = request.step;
+      armMessages(sabotage_, request.step + 1);
+    }
+  }
+
+ private:
+  bool skips(const PassRequest& request) const {
+    const std::string& fault = sabotage_.fault;
+    if (fault == "skip-step") return true;
+    if (request.kind == PassKind::force) return fault == "skip-force";
+    return fault == "skip-density" ||
+           (fault == "skip-repeated-density" && request.step == finishedStep_);
+  }
+
+  /// Returns whether it did any.
+  bool damage(PassKind after, std::vector<Atom>& atoms) const {
+    const std::string& fault = sabotage_.fault;
+    if (fault == "drop-one-side" || fault == "drop-both-sides") {
+      if (after == PassKind::force) dropPair(atoms, fault == "drop-both-sides");
+      return after == PassKind::force;
+    }
+    const std::size_t suffix = fault.find("-resealed");
+    const auto found = damages.find(fault.substr(0, suffix));
+    if (found == damages.end() || found->second.after != after) return false;
+    bool done = false;
+    for (Atom& atom : atoms) {
+      if (!found->second.everyAtom && atom.id != sabotage_.atom) continue;
+      found->second.apply(atom);
+      if (suffix != fault.npos) atom.forceReceipt.stamp = forceStamp(sabotage_.step, atom.force);
+      done = true;
+    }
+    return done;
+  }
+
+  /// Leaves what both passes would have, had the lists lacked the pair of the victim and the atom
+  /// with the next id. For one rank and one species.
+  void dropPair(std::vector<Atom>& atoms, bool bothSides) const {
+    std::vector<AtomState> states;
+    for (const Atom& atom : atoms) states.push_back({.id = atom.id, .position = atom.position});
+    NeighborTable table = searchAllPairs(states, system_.box, system_.potential.cutoff + 0.01);
+    const auto drop = [&](std::uint64_t from, std::uint64_t id) {
+      const auto holder = std::ranges::find(states, from, &AtomState::id) - states.begin();
+      std::erase_if(table.at(holder), [&](const Neighbor& n) { return states[n.atom].id == id; });
+    };
+    drop(sabotage_.atom, sabotage_.atom + 1);
+    if (bothSides) drop(sabotage_.atom + 1, sabotage_.atom);
+
+    const HostEvaluator evaluator(system_.potential, system_.settings.precision);
+    const std::vector<AtomResult> results = computeAll(*evaluator, states, table);
+    for (std::size_t i = 0; i < atoms.size(); ++i) {
+      const auto& [force, density, energy, virial, pairs] = results[i];
+      Atom& atom = atoms[i];
+      atom.force = force;
+      atom.density = density;
+      atom.energy = energy;
+      atom.virial = virial;
+      atom.densityReceipt = makeReceipt(atom.densityReceipt.stamp, pairs, true);
+      atom.forceReceipt = makeReceipt(forceStamp(sabotage_.step, force), pairs, true);
+    }
+  }
+
+  Sabotage sabotage_;
+  System system_;
+  std::unique_ptr<PairEngine> engine_;
+  Backend& backend_;
+  std::int64_t finishedStep_ = -1;
+};
+
+}  // namespace
+
+void announce(const Sabotage& sabotage, std::int64_t step) {
+  fmt::print(stderr, "injected {} at step {}\n", sabotage.fault, step);
+}
+
+std::unique_ptr<PairEngine> makeSaboteur(const Sabotage& sabotage, const System& system,
+                                         std::unique_ptr<PairEngine> engine, Backend& backend) {
+  return std::make_unique<Saboteur>(sabotage, system, std::move(engine), backend);
+}
+
+}  // namespace comd

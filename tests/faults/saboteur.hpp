@@ -1,0 +1,29 @@
+// Stands between the time step and a back end's kernels, and does one kind of damage at one step.
+// It reaches the arrays through Backend::copy alone, so it works on every back end.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "backend/backend.hpp"
+#include "backend/pair_engine.hpp"
+#include "setup/system.hpp"
+
+namespace comd {
+
+struct Sabotage {
+  std::string fault;
+  std::int64_t step = 0;
+  std::uint64_t atom = 0;  // the victim's id, for the faults that have one
+};
+
+/// Says on standard error that the damage was done, and at which step.
+void announce(const Sabotage& sabotage, std::int64_t step);
+
+std::unique_ptr<PairEngine> makeSaboteur(const Sabotage& sabotage, const System& system,
+                                         std::unique_ptr<PairEngine> engine, Backend& backend);
+
+/// Tells the faults in messages.cpp which step the next messages belong to.
+void armMessages(const Sabotage& sabotage, std::int64_t step);
+
+}  // namespace comd

@@ -1,0 +1,216 @@
+"""Each self-check catches the faults that docs/validation.md says it does, and no others.
+
+COMD_FAULTY         the program with injected faults [build/bin/comd_faulty]
+COMD_REQUIRE_GPU=1  fail the cuda cases, rather than skip them, if no GPU is usable
+"""
+
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+PROGRAM = Path(os.environ.get("COMD_FAULTY", ROOT / "build/bin/comd_faulty")).absolute()
+ENVIRONMENT = {
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "OMPI_MCA_rmaps_base_oversubscribe": "1",
+    **os.environ,
+    "OMP_NUM_THREADS": "1",
+}
+
+# 256 atoms for 20 steps, with rows at 0, 10 and 20.
+SMALL = "-x 4 -y 4 -z 4 -N 20"
+EAM = f"-e {SMALL}"
+LJ = SMALL
+HOT = "-e -x 4 -y 4 -z 4 -N 200 -T 12000"
+BETWEEN_ROWS, MIDDLE_ROW, LAST_ROW = 5, 10, 20
+VICTIM = 100  # a nearest neighbour of atom 101
+
+NO_DENSITY = "the density pass did not run on atom {}"
+NO_FORCE = "the force pass did not run on atom {}, or its force changed since"
+NOT_FINITE = "the velocity or energy of atom {} is not a finite number in range"
+UNBALANCED = "the total force is not zero: the two sides of some pair disagree"
+
+
+def launch(words, folder):
+    return subprocess.run(
+        words, cwd=folder, env=ENVIRONMENT, capture_output=True, text=True, timeout=120
+    )
+
+
+class Run:
+    def __init__(self, result):
+        self.status = result.returncode
+        self.text = result.stdout + result.stderr
+        self.verdict = self.find(r"Verdict +: (\w+)")
+        self.reason = self.find(r"Verdict.*\n +- (.*)")
+        self.checksum = self.find(r"State checksum +: (\w+)")
+        self.injected_at = self.find(r"injected \S+ at step (\d+)")
+
+    def find(self, pattern):
+        found = re.search(pattern, self.text)
+        return found[1] if found else None
+
+    def assert_fails(self, step, reason):
+        """`reason` is a regular expression."""
+        assert self.injected_at is not None, self.text
+        assert (self.status, self.verdict) == (1, "FAIL"), self.text
+        assert re.fullmatch(f"step {step}: {reason}", self.reason), self.text
+        for claim in ("rate:", "ns/day", "Final energy", "no atoms lost", "State checksum"):
+            assert claim not in self.text
+
+    def assert_goes_unseen(self, control):
+        assert self.injected_at is not None, self.text
+        assert (self.status, self.verdict) == (0, "PASS"), self.text
+        assert control.checksum not in (None, self.checksum)
+
+
+@pytest.fixture(scope="module", params=["openmp", "cuda"])
+def backend(request, tmp_path_factory):
+    if request.param == "cuda":
+        words = [PROGRAM, "none", "0", "0", "--backend", "cuda", "--plan"]
+        plan = launch(words, tmp_path_factory.mktemp("plan"))
+        if plan.returncode != 0:
+            give_up = pytest.fail if os.environ.get("COMD_REQUIRE_GPU") == "1" else pytest.skip
+            give_up(plan.stderr.strip())
+    return request.param
+
+
+@pytest.fixture
+def run(backend, tmp_path):
+    def start(fault, step, flags=EAM, ranks=1, wrapper=()):
+        launcher = ["mpirun", "-np", str(ranks)] if ranks > 1 else []
+        machine = ["--backend", backend, "-i", str(ranks)]
+        words = [PROGRAM, fault, str(step), str(VICTIM), *flags.split(), *machine]
+        return Run(launch([*launcher, *wrapper, *words], tmp_path))
+
+    return start
+
+
+@pytest.mark.parametrize(
+    ("flags", "ranks"),
+    [(EAM, 1), (LJ, 1), (f"{EAM} --check full", 2), (f"{EAM} -S 0.001", 1), (HOT, 2)],
+)
+def test_control_run_passes(run, flags, ranks):
+    control = run("none", MIDDLE_ROW, flags, ranks)
+    assert (control.status, control.verdict) == (0, "PASS"), control.text
+    assert control.injected_at is None
+    assert "Average atom rate:" in control.text
+
+
+@pytest.mark.parametrize("step", [BETWEEN_ROWS, LAST_ROW])
+@pytest.mark.parametrize(
+    ("fault", "flags", "reason"),
+    [
+        ("skip-density", EAM, NO_DENSITY.format(0)),
+        ("skip-force", EAM, NO_FORCE.format(0)),
+        ("skip-force", LJ, NO_FORCE.format(0)),
+        ("skip-step", EAM, NO_DENSITY.format(0)),
+        ("zero-forces", EAM, NO_FORCE.format(0)),
+        ("drop-one-side", EAM, UNBALANCED),
+        ("drop-one-side", LJ, UNBALANCED),
+        ("miscount-pairs", EAM, f"the density and force .* different pairs for atom {VICTIM}"),
+        ("flip-last-bit", EAM, NO_FORCE.format(VICTIM)),
+        ("flip-last-bit", f"{EAM} --precision mixed", NO_FORCE.format(VICTIM)),
+        ("flip-bit-40-resealed", EAM, UNBALANCED),
+        ("nan-force", EAM, NO_FORCE.format(VICTIM)),
+        ("nan-force-resealed", EAM, NOT_FINITE.format(VICTIM)),
+        ("nan-velocity", EAM, NOT_FINITE.format(VICTIM)),
+        ("nan-slope", EAM, r"a sum of atom \d+ is out of range.*"),
+    ],
+)
+def test_caught_at_the_step_itself(run, fault, flags, reason, step):
+    run(fault, step, flags).assert_fails(step, reason)
+
+
+def test_density_pass_skipped_when_a_step_is_repeated(run):
+    # So thin a skin runs out unforeseen in the first step, which is then computed again.
+    result = run("skip-repeated-density", 1, f"{EAM} -S 0.001")
+    result.assert_fails(1, r"the density .* atom \d+")
+
+
+@pytest.mark.parametrize("flags", [EAM, LJ])
+def test_nothing_ran_on_a_perfect_lattice(run, flags):
+    # Its forces are zero either way, and so may be those of fresh memory and their stamp.
+    run("skip-step", 0, f"{flags} -T 0").assert_fails(0, r".* atom \d+.*")
+
+
+def test_nan_energy(run):
+    run("nan-energy", MIDDLE_ROW).assert_fails(MIDDLE_ROW, NOT_FINITE.format(VICTIM))
+
+
+def test_jump(run):
+    run("hurl", BETWEEN_ROWS).assert_fails(BETWEEN_ROWS, f"atom {VICTIM} would jump more than 1 .*")
+
+
+@pytest.mark.parametrize("fault", ["stale-positions", "stale-slopes"])
+@pytest.mark.parametrize(("flags", "ranks"), [(EAM, 2), (f"{EAM} --mpi-self-halo", 1)])
+def test_stale_halo(run, fault, flags, ranks):
+    run(fault, BETWEEN_ROWS, flags, ranks).assert_fails(BETWEEN_ROWS, UNBALANCED)
+
+
+@pytest.mark.parametrize(("fault", "count"), [("lose-migrant", 255), ("double-migrant", 257)])
+def test_migrant(run, fault, count):
+    result = run(fault, BETWEEN_ROWS, HOT, ranks=2)
+    result.assert_fails(result.injected_at, f"{count} atoms were integrated, not 256")
+
+
+def test_one_atom_lost_and_another_doubled_shows_at_the_next_row(run):
+    run("take-next-id", BETWEEN_ROWS).assert_fails(MIDDLE_ROW, "the atom ids have changed.*")
+
+
+def test_every_rank_fails_for_a_fault_on_one(run):
+    wrapper = ["sh", "-c", '"$@"; echo "rank ended with $?"', "sh"]
+    result = run("flip-last-bit", BETWEEN_ROWS, ranks=3, wrapper=wrapper)
+    assert re.findall(r"rank ended with (\d+)", result.text) == ["1"] * 3
+    assert result.text.count("injected") == result.text.count("Verdict") == 1
+    assert result.reason == f"step {BETWEEN_ROWS}: {NO_FORCE.format(VICTIM)}"
+
+
+ZERO_FORCE = r"the force of atom \d+ is \(0, 0, 0\), but the host finds .*"
+WRONG_DENSITY = r"the density of atom \d+ is .*, but the host finds .*"
+
+
+@pytest.mark.parametrize("step", [0, LAST_ROW])
+@pytest.mark.parametrize(
+    ("fault", "reason"), [("zero-forces-resealed", ZERO_FORCE), ("wrong-densities", WRONG_DENSITY)]
+)
+def test_caught_by_the_sample_at_the_first_and_last_step(run, fault, reason, step):
+    run(fault, step, f"{EAM} -r 0.1").assert_fails(step, reason)
+
+
+@pytest.mark.parametrize(
+    ("fault", "flags", "reason"),
+    [
+        ("drop-both-sides", LJ, r"the pair count of atom 10[01] is \d+, but the host finds \d+"),
+        ("drop-both-sides", EAM, r"the (pair count|force) of atom \d+ is .*"),
+        ("wrong-densities", EAM, WRONG_DENSITY),
+        ("zero-forces-resealed", f"{EAM} -D 0.1", ZERO_FORCE),
+    ],
+)
+def test_at_a_middle_row_only_the_full_check_sees(run, fault, flags, reason):
+    run(fault, MIDDLE_ROW, flags).assert_goes_unseen(run("none", 0, flags))
+    run(fault, MIDDLE_ROW, f"{flags} --check full").assert_fails(MIDDLE_ROW, reason)
+
+
+def test_the_full_check_names_a_single_wrong_atom(run):
+    result = run("wrong-density", MIDDLE_ROW, f"{EAM} --check full", ranks=2)
+    result.assert_fails(MIDDLE_ROW, f"the density of atom {VICTIM} is .*")
+
+
+@pytest.mark.parametrize("fault", ["drop-both-sides", "wrong-densities", "nudge"])
+def test_between_rows_only_the_checksum_of_another_run_sees(run, fault):
+    run(fault, BETWEEN_ROWS, f"{EAM} --check full").assert_goes_unseen(run("none", 0))
+
+
+def test_energy_drift_warns(run):
+    result = run("warm", BETWEEN_ROWS)
+    assert (result.status, result.verdict) == (0, "WARN")
+    assert re.fullmatch(r"step [12]0: the energy had drifted .* smaller time step.*", result.reason)
+
+
+def test_blow_up_fails_at_the_next_row(run):
+    run("heat", BETWEEN_ROWS).assert_fails(MIDDLE_ROW, "the run has blown up.*")
