@@ -1,0 +1,111 @@
+// The formulas that the back ends and the reference share, against calculus. CoMD's convention is
+// left out, since its slopes are not the derivatives of its values.
+#include <gtest/gtest.h>
+
+#include <random>
+
+#include "engine/all_pairs.hpp"
+#include "engine/potentials.hpp"
+#include "physics/crystal.hpp"
+
+namespace comd {
+namespace {
+
+/// A shaken crystal of 32 atoms.
+struct Sample {
+  explicit Sample(const Potential& potential, Precision precision = Precision::full)
+      : evaluator(potential, precision), cutoff(potential.cutoff) {
+    const Crystal crystal(Lattice::fcc, 3.615, {2, 2, 2});
+    size = crystal.size();
+    std::mt19937 random(1);
+    for (int site = 0; site < 32; ++site) {
+      AtomState atom = crystal.site({site / 16, site / 8 % 2, site / 4 % 2}, site % 4);
+      for (int axis = 0; axis < 3; ++axis) atom.position[axis] += 0x1p-33 * random() - 0.25;
+      atom.species = site % potential.elements.size();
+      atoms.push_back(atom);
+    }
+  }
+
+  std::vector<AtomResult> results() const {
+    const Box box(size, Precision::full);
+    return computeAll(*evaluator, atoms, searchAllPairs(atoms, box, cutoff + 0.01));
+  }
+  double sum(double AtomResult::*part) const {
+    double total = 0;
+    for (const AtomResult& result : results()) total += result.*part;
+    return total;
+  }
+  void stretch(double factor) {
+    size = size * factor;
+    for (AtomState& atom : atoms) atom.position = atom.position * factor;
+  }
+
+  HostEvaluator evaluator;
+  double cutoff;
+  Vec3 size;
+  std::vector<AtomState> atoms;
+};
+
+std::map<std::string, Potential> smoothPotentials() {
+  return {{"Lennard-Jones", lennardJonesPotential()},
+          {"funcfl", funcflCopper(Convention::lammps)},
+          {"setfl", setflCopper(Convention::lammps)},
+          {"eam/fs", madeUpAlloy(3, Convention::lammps)}};
+}
+
+TEST(Forces, AreTheGradientOfTheEnergy) {
+  constexpr double h = 0x1p-15;  // Å
+  for (const auto& [name, potential] : smoothPotentials()) {
+    Sample sample(potential);
+    const std::vector<AtomResult> results = sample.results();
+    for (const int atom : {0, 13, 29}) {
+      for (int axis = 0; axis < 3; ++axis) {
+        double& coordinate = sample.atoms[atom].position[axis];
+        coordinate += h;
+        const double ahead = sample.sum(&AtomResult::energy);
+        coordinate -= 2 * h;
+        const double behind = sample.sum(&AtomResult::energy);
+        coordinate += h;
+        EXPECT_NEAR(results[atom].force[axis], (behind - ahead) / (2 * h), 1e-6) << name;
+      }
+    }
+  }
+}
+
+TEST(Forces, TheVirialIsTheEnergysResponseToStretching) {
+  constexpr double h = 1e-6;
+  for (const auto& [name, potential] : smoothPotentials()) {
+    Sample sample(potential);
+    const double virial = sample.sum(&AtomResult::virial) / 2;  // both atoms count each pair
+    sample.stretch(1 + h);
+    const double ahead = sample.sum(&AtomResult::energy);
+    sample.stretch((1 - h) / (1 + h));
+    EXPECT_NEAR(virial, (ahead - sample.sum(&AtomResult::energy)) / (2 * h), 1e-4) << name;
+  }
+}
+
+TEST(Forces, MixedPrecisionIsCloseToDouble) {
+  for (const auto& [name, potential] : smoothPotentials()) {
+    const std::vector<AtomResult> full = Sample(potential).results();
+    const std::vector<AtomResult> mixed = Sample(potential, Precision::mixed).results();
+    for (std::size_t i = 0; i < full.size(); ++i) {
+      const Vec3 error = mixed[i].force - full[i].force;
+      EXPECT_LT(std::sqrt(dot(error, error)), 1e-4) << name;
+      EXPECT_NEAR(mixed[i].energy, full[i].energy, 1e-5) << name;
+    }
+  }
+}
+
+TEST(Forces, LennardJonesDimer) {
+  const HostEvaluator evaluator(lennardJonesPotential(), Precision::full);
+  const std::array<AtomState, 2> atoms{{{.position = {1, 1, 1}}, {.position = {1, 1, 1 + 2.315}}}};
+  const std::vector<AtomResult> results =
+      computeAll(*evaluator, atoms, searchAllPairs(atoms, Box({20, 20, 20}, Precision::full), 6));
+  // At σ only the shift is left of the energy, and the atoms repel with 24ε/σ.
+  EXPECT_NEAR(2 * results[0].energy, -4 * 0.167 * (std::pow(2.5, -12) - std::pow(2.5, -6)), 1e-11);
+  EXPECT_NEAR(results[1].force.z, 24 * 0.167 / 2.315, 1e-10);
+  EXPECT_EQ(results[0].force + results[1].force, Vec3{});
+}
+
+}  // namespace
+}  // namespace comd
