@@ -1,0 +1,73 @@
+find_package(GTest REQUIRED)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+
+function(add_test_program name folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_executable(${name} ${sources})
+  target_include_directories(${name} PRIVATE .)
+  target_compile_options(${name} PRIVATE -O1)  # they take longer to compile than to run
+  target_link_libraries(${name} PRIVATE comd ${ARGN})
+endfunction()
+
+add_test_program(comd_unit_tests unit GTest::gtest_main)
+target_compile_definitions(comd_unit_tests PRIVATE COMD_BUILT_FROM="${PROJECT_SOURCE_DIR}")
+target_compile_options(comd_unit_tests PRIVATE
+  "SHELL:-include \"${CMAKE_CURRENT_SOURCE_DIR}/unit/source_tree.hpp\"")
+add_test_program(comd_engine_tests engine GTest::gtest)
+add_test_program(comd_faulty faults MPI::MPI_CXX)
+
+set(environment
+  COMD_PROGRAM=$<TARGET_FILE:CoMD>
+  COMD_FAULTY=$<TARGET_FILE:comd_faulty>
+  OMPI_ALLOW_RUN_AS_ROOT=1
+  OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+  OMPI_MCA_rmaps_base_oversubscribe=1
+  OMPI_MCA_mpi_yield_when_idle=1
+  PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe)
+
+function(add_project_test name)
+  add_test(NAME ${name} COMMAND ${ARGN} WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 1800)
+endfunction()
+
+add_project_test(unit comd_unit_tests)
+
+# One entry for each back end, so that ctest shows those that this machine lacks as skipped.
+function(add_engine_test backend ranks threads)
+  set(name engine.${backend}.${ranks}x${threads})
+  if(ranks GREATER 1)
+    set(launcher "${MPIEXEC_EXECUTABLE}" ${MPIEXEC_NUMPROC_FLAG} ${ranks} ${MPIEXEC_PREFLAGS})
+  endif()
+  add_project_test(${name} ${launcher} $<TARGET_FILE:comd_engine_tests> --gtest_filter=*/${backend})
+  set_property(TEST ${name} APPEND PROPERTY
+    ENVIRONMENT OMP_NUM_THREADS=${threads} OMP_WAIT_POLICY=passive)
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+endfunction()
+
+foreach(backend avx512 avx2 portable cuda cuda4KiB cuda48KiB)
+  add_engine_test(${backend} 1 3)
+endforeach()
+foreach(backend avx512 avx2 portable cuda)
+  add_engine_test(${backend} 3 1)
+endforeach()
+# Ranks share out their work by the same code on every instruction set.
+foreach(backend portable cuda)
+  add_engine_test(${backend} 2 1)
+  add_engine_test(${backend} 8 1)
+endforeach()
+
+foreach(suite tools program faults)
+  add_project_test(${suite} "${Python3_EXECUTABLE}" -m pytest -ra -p no:cacheprovider tests/${suite})
+endforeach()
+# ctest hides the output of a suite that passes, so it is told to list pytest's skips at its end.
+set(list_skips "\"${CMAKE_COMMAND}\" -P \"${CMAKE_CURRENT_SOURCE_DIR}/list_skips.cmake\"")
+file(WRITE "${PROJECT_BINARY_DIR}/CTestCustom.cmake"
+  "set(CTEST_CUSTOM_POST_TEST [[${list_skips}]])\n")
+
+# A sanitizer's instrumentation leaves functions behind that are otherwise inlined.
+foreach(simd avx2 avx512)
+  if(TARGET comd_${simd} AND NOT COMD_SANITIZE)
+    add_project_test(symbols.${simd} "${CMAKE_COMMAND}" "-DNM=${CMAKE_NM}" -DSIMD=${simd}
+      "-DOBJECT=$<TARGET_OBJECTS:comd_${simd}>" -P tests/weak_symbols.cmake)
+  endif()
+endforeach()
