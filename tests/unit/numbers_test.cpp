@@ -19,19 +19,22 @@ double errorOf(Real found, long double exact) {
 }
 
 template <class Real>
-double worstInverseRoot() {
+double worstRoot() {
   double worst = 0;
-  for (double x = 1e-6; x < 1e6; x *= 1.0001) {
+  for (double x = 0x1.01p-100; x < 0x1p100; x *= 1.0002) {
     const auto rounded = static_cast<Real>(x);
-    const long double exact = 1 / std::sqrt(static_cast<long double>(rounded));
-    worst = std::max(worst, errorOf(inverseRoot(rounded), exact));
+    const long double exact = std::sqrt(static_cast<long double>(rounded));
+    const auto [root, inverse] = roots(rounded);
+    worst = std::max({worst, errorOf(root, exact), errorOf(inverse, 1 / exact)});
   }
   return worst;
 }
 
-TEST(Numbers, InverseRootIsGoodToAboutTheLastPlace) {
-  EXPECT_LT(worstInverseRoot<double>(), 2);
-  EXPECT_LT(worstInverseRoot<float>(), 2);
+TEST(Numbers, RootsAreGoodToAFewLastPlaces) {
+  EXPECT_LT(worstRoot<double>(), 5);
+  EXPECT_LT(worstRoot<float>(), 2);
+  EXPECT_EQ(roots(0.0).root, 0);
+  EXPECT_EQ(roots(0.0F).root, 0);
 }
 
 TEST(Numbers, LogarithmIsGoodToAFewLastPlaces) {
