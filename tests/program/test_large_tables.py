@@ -1,0 +1,34 @@
+"""Long tables, long cutoffs and cards with little shared memory, which take slower paths."""
+
+import pytest
+from driver import cube
+from samples import ModelMetal, assert_close
+
+METALS = {
+    "long-tables": ModelMetal(cutoff=6, points=25_000),
+    "long-cutoff": ModelMetal(cutoff=10, points=5000),
+}
+HOT = f"{cube(7)} -T 3000 -D 2 -N 60"
+
+
+@pytest.mark.parametrize("metal", METALS.values(), ids=METALS)
+@pytest.mark.parametrize("convention", ["comd", "lammps"])
+def test_energy_matches_the_formula(comd, metal, convention):
+    run = comd(f"{metal.write(comd.folder)} {cube(3)} -N 0 --convention {convention}")
+    assert_close(run.rows[0]["potential_energy"], metal.fcc_energy(), 1e-7)
+
+
+@pytest.mark.parametrize("metal", METALS.values(), ids=METALS)
+@pytest.mark.parametrize("cap", ["", "--gpu-shared-memory 4", "--gpu-shared-memory 48"])
+def test_cuda_equals_openmp(comd, cuda, metal, cap):
+    flags = f"{metal.write(comd.folder)} {HOT}"
+    run = comd(f"{flags} {cap}", backend=cuda)
+    assert run.results["list_builds"] > 1
+    assert run.rows == comd(flags).rows
+
+
+@pytest.mark.parametrize("kib", [4, 48, 100])
+@pytest.mark.parametrize("potential", ["-e", "--precision mixed"])
+def test_cuda_with_little_shared_memory_equals_openmp(comd, cuda, potential, kib):
+    flags = f"{potential} {HOT}"
+    assert comd(f"{flags} --gpu-shared-memory {kib}", backend=cuda).rows == comd(flags).rows
