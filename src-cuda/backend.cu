@@ -14,7 +14,7 @@ constexpr int blockThreads = 256;
 template <class Function>
 __global__ void __launch_bounds__(blockThreads)
     forEachKernel(TimeStamp stamp, std::size_t count, const __grid_constant__ Function function) {
-  stamp.record();
+  stamp.begin();
   const std::size_t i = std::size_t{blockIdx.x} * blockThreads + threadIdx.x;
   if (i < count) function(i);
 }
@@ -39,7 +39,7 @@ template <class T, class Function>
 __global__ void __launch_bounds__(blockThreads)
     reduceKernel(TimeStamp stamp, std::size_t count, const __grid_constant__ Function function,
                  T* parts) {
-  stamp.record();
+  stamp.begin();
   T part{};
   for (std::size_t i = std::size_t{blockIdx.x} * blockThreads + threadIdx.x; i < count;
        i += std::size_t{gridDim.x} * blockThreads) {
@@ -60,6 +60,8 @@ class CudaBackend final : public Backend {
   static constexpr std::size_t largestPart = 256;  // bytes
 
  public:
+  static constexpr unsigned rowLanes = 4;  // so that their stores coalesce
+
   explicit CudaBackend(const GpuSettings& settings)
       : settings_(settings),
         gpu_(settings.device, settings.sharedKib, timers),
@@ -131,7 +133,9 @@ class CudaBackend final : public Backend {
     T finish() const {
       COMD_CUDA(cudaEventSynchronize, landing_.done.get());
       T total{};
-      for (unsigned block = 0; block < blocks_; ++block) total.merge(parts()[block]);
+      // Parts are emptied, so that a launch that did not run cannot pass for one that did.
+      for (unsigned block = 0; block < blocks_; ++block)
+        total.merge(std::exchange(parts()[block], T{}));
       return total;
     }
 

@@ -12,9 +12,9 @@ namespace comd::cuda {
 namespace {
 
 /// Left for the kernels' own few static variables.
-constexpr std::size_t staticSharedBytes = 128;
+constexpr std::size_t staticSharedBytes = 512;
 
-__global__ void onlyStamp(TimeStamp stamp) { stamp.record(); }
+__global__ void onlyStamp(TimeStamp stamp) { stamp.begin(); }
 
 void markRange(const char* name) { name != nullptr ? nvtxRangePushA(name) : nvtxRangePop(); }
 
@@ -61,6 +61,7 @@ Gpu::Gpu(int device, int sharedKib, Timers& timers) : timers_(timers) {
                      "): build with -DCMAKE_CUDA_ARCHITECTURES=" +
                      std::to_string(10 * properties_.major + properties_.minor));
   }
+  startsEarly_ = attributes.ptxVersion >= 90 && !getenv("NOPDL");
   sharedBytes_ = properties_.sharedMemPerBlockOptin;
   if (sharedKib > 0) sharedBytes_ = std::min(sharedBytes_, std::size_t(sharedKib) * 1024);
   sharedBytes_ -= staticSharedBytes;
@@ -104,6 +105,8 @@ void Gpu::settle() {
 }  // namespace comd::cuda
 
 comd::GpuCount comd::countGpus() {
+  // Otherwise each kernel would be loaded at its first launch, inside the timed loop.
+  setenv("CUDA_MODULE_LOADING", "EAGER", 0);
   int driver = 0;
   if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0)
     return {0, "no NVIDIA driver is installed"};

@@ -46,7 +46,13 @@ struct TimeStamp {
   unsigned long long* nanoseconds;  // by timer
   std::uint32_t opened, closed;
 
-  __device__ void record() const {
+  /// Every kernel calls this before it touches anything that another kernel writes. From Hopper on,
+  /// a kernel may start while the one before it still runs, and waits for it here.
+  __device__ void begin() const {
+#if __CUDA_ARCH__ >= 900
+    cudaGridDependencySynchronize();
+    cudaTriggerProgrammaticLaunchCompletion();
+#endif
     if ((opened | closed) == 0 || (blockIdx.x | threadIdx.x | threadIdx.y) != 0) return;
     unsigned long long now = 0;
     asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
@@ -73,8 +79,12 @@ class Gpu {
   void launch(void (*kernel)(TimeStamp, Parameters...), unsigned blocks, dim3 threads,
               std::size_t sharedBytes, const Arguments&... arguments) {
     if (sharedBytes > 0) allowSharedMemory(reinterpret_cast<const void*>(kernel));
-    kernel<<<blocks, threads, sharedBytes, stream()>>>(nextStamp(), arguments...);
-    check(cudaGetLastError(), "launching a kernel");
+    cudaLaunchAttribute early{};
+    early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    early.val.programmaticStreamSerializationAllowed = 1;
+    const cudaLaunchConfig_t configuration{blocks,   threads, sharedBytes,
+                                           stream(), &early,  startsEarly_ ? 1U : 0U};
+    COMD_CUDA(cudaLaunchKernelEx, &configuration, kernel, nextStamp(), arguments...);
   }
 
   /// Waits for all kernels, and writes their times into the timers.
@@ -87,6 +97,7 @@ class Gpu {
   Timers& timers_;
   cudaDeviceProp properties_{};
   std::size_t sharedBytes_ = 0;
+  bool startsEarly_ = false;  // whether the kernels were compiled to wait for each other
   Stream stream_;
   Owned<void*, cudaFree> nanoseconds_;
   std::uint32_t openAtLastLaunch_ = 0;

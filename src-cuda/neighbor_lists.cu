@@ -7,32 +7,40 @@ constexpr int mostThreads = 1024;
 
 /// A block's working memory: the tile's sites, its cells' first slots, and a list for each thread.
 struct SearchLayout {
-  int rounds;  // of eight entries, in a thread's list
+  int rounds;     // of eight entries, in a thread's list
+  int listBytes;  // an odd number of words, so that the threads' lists start in different banks
   std::size_t firstSlotsAt, listsAt, bytes;
-  std::byte* spill;  // takes the place of shared memory that is too small
+  std::byte* spill = nullptr;  // takes the place of shared memory that is too small
 
   SearchLayout(const TileView& tiles, int capacity, int threads)
       : rounds(std::min(255, (capacity + bankClasses - 1) / bankClasses + 1)),
+        listBytes(rounds * bankClasses * sizeof(std::uint16_t) + 4),
         firstSlotsAt((tiles.mostStaged + 4) * sizeof(float4)),
         listsAt(firstSlotsAt + (tiles.mostCells / 8 + 1) * 16),
-        bytes(listsAt + std::size_t(threads) * rounds * bankClasses * sizeof(std::uint16_t)),
-        spill(nullptr) {}
+        bytes(listsAt + std::size_t(threads) * listBytes) {}
 };
 
 /// One thread's list while it is being ordered. Entry 8·r + c is the r-th slot of class c.
 class OrderedList {
  public:
-  __device__ OrderedList(std::uint32_t* words, int rounds)
-      : words_(words + threadIdx.x), rounds_(rounds) {}
+  __device__ OrderedList(std::byte* memory, int rounds)
+      : entries_(reinterpret_cast<Entry*>(memory)), rounds_(rounds) {}
 
   __device__ int count() const { return count_; }
 
-  __device__ void add(int slot) {
-    if (count_++ >= rounds_ * bankClasses) return;
-    int kind = (slot - threadIdx.x) % bankClasses;
-    while (filled(kind) == rounds_) kind = (kind + 1) % bankClasses;
-    entry(filled(kind) * bankClasses + kind) = static_cast<std::uint16_t>(slot);
-    filled_ += 1ULL << (8 * kind);
+  /// Adds `last` − b for each bit b that is set.
+  __device__ void add(int last, unsigned bits) {
+    count_ += __popc(bits);
+    if (count_ > rounds_ * bankClasses) return;
+    while (bits != 0) {
+      const int bit = 31 - __clz(bits);
+      bits ^= 1U << bit;
+      unsigned kind = (last - threadIdx.x - bit) % bankClasses;
+      int round = filled(kind);
+      while (__builtin_expect(round == rounds_, 0)) round = filled(kind = (kind + 1) % bankClasses);
+      entries_[round * bankClasses + kind] = static_cast<std::uint16_t>(last - bit);
+      filled_ += 1ULL << (8 * kind);
+    }
   }
 
   /// Moves the entries past the end into the gaps that the smaller classes leave before it.
@@ -45,34 +53,33 @@ class OrderedList {
           ++giver;
           next = (filled(giver) - 1) * bankClasses + giver;
         }
-        entry(gap) = entry(next);
+        entries_[gap] = entries_[next];
         next -= bankClasses;
       }
     }
   }
 
-  __device__ void write(uint2* groups, std::size_t stride, int stagedCount) {
-    for (int spare = count_; spare % groupEntries != 0; ++spare) {
-      entry(spare) = lesser<int>((threadIdx.x + spare) % bankClasses, stagedCount - 1);
+  __device__ void write(uint2* groups, std::size_t stride, int stagedCount, int pieces) {
+    for (int spare = count_; spare < leastEntries || spare % groupEntries != 0; ++spare) {
+      entries_[spare] = lesser<int>((threadIdx.x + spare) % bankClasses, stagedCount - 1);
     }
-    for (int group = 0; group * groupEntries < count_; ++group) {
-      groups[group * stride] = {words_[2 * group * blockDim.x],
-                                words_[(2 * group + 1) * blockDim.x]};
+    const auto places = [&](int word) {  // placeOf, for two entries at once
+      const std::uint32_t slots = reinterpret_cast<const std::uint32_t*>(entries_)[word];
+      return slots + (pieces - 1) * (slots & 0xfff8fff8);
+    };
+    for (int group = 0; group * groupEntries < max(count_, leastEntries); ++group) {
+      groups[group * stride] = {places(2 * group), places(2 * group + 1)};
     }
   }
 
  private:
   using Entry = std::uint16_t __attribute__((may_alias));
 
-  __device__ int filled(int kind) const {
+  __device__ int filled(unsigned kind) const {
     return __byte_perm(static_cast<unsigned>(filled_), filled_ >> 32, kind) & 0xff;
   }
-  /// Each thread keeps to its own bank.
-  __device__ Entry& entry(unsigned index) {
-    return reinterpret_cast<Entry*>(words_ + index / 2 * blockDim.x)[index % 2];
-  }
 
-  std::uint32_t* words_;
+  Entry* entries_;
   int rounds_;
   int count_ = 0;
   unsigned long long filled_ = 0;  // a byte for each class
@@ -81,22 +88,22 @@ class OrderedList {
 /// Lists the slots from `first` up to `end` that lie within the radius of `centre`.
 __device__ void searchRun(const float4* sites, int first, int end, const float4& centre, int self,
                           float radiusSquared, OrderedList& list) {
-  for (; first < end; first += 32) {
-    const int length = lesser(32, end - first);
-    unsigned found = 0;
-    for (int done = 0; done < length; done += 4) {
-      unsigned four = 0;
+#pragma unroll 1
+  while (first < end) {
+    const int stop = min(first + 32, end);
+    unsigned found = 0;  // the sign of r² − R² of each slot is shifted in
+#pragma unroll 1
+    for (; first < stop; first += 4) {
 #pragma unroll
       for (int k = 0; k < 4; ++k) {
-        const float4 site = sites[first + done + k];
+        const float4 site = sites[first + k];
         const float dx = site.x - centre.x, dy = site.y - centre.y, dz = site.z - centre.z;
-        if (fmaf(dz, dz, fmaf(dy, dy, dx * dx)) <= radiusSquared) four |= 1U << k;
+        const float excess = fmaf(dz, dz, fmaf(dy, dy, fmaf(dx, dx, -radiusSquared)));
+        found = __funnelshift_l(__float_as_uint(excess), found, 1);
       }
-      found |= four << done;
     }
-    found &= ~0U >> (32 - length);
-    if (static_cast<unsigned>(self - first) < 32) found &= ~(1U << (self - first));
-    for (; found != 0; found &= found - 1) list.add(first + __ffs(found) - 1);
+    const int last = stop - 1;
+    list.add(last, (found >> (first - stop)) & ~__funnelshift_lc(0, 1, last - self));
   }
 }
 
@@ -104,7 +111,7 @@ template <bool OnChip>
 __global__ void __launch_bounds__(mostThreads)
     searchTiles(TimeStamp stamp, const __grid_constant__ TileView tiles, Columns<double> position,
                 ListView lists, SearchLayout layout, int* longest) {
-  stamp.record();
+  stamp.begin();
   extern __shared__ float4 shared[];
   std::byte* memory =
       OnChip ? reinterpret_cast<std::byte*>(shared) : layout.spill + blockIdx.x * layout.bytes;
@@ -133,7 +140,7 @@ __global__ void __launch_bounds__(mostThreads)
       const float4 centre = sites[slot];
       const std::uint16_t* cell =
           firstSlots + cells.index(tiles.grid.cellOf(position[atoms.staged[slot]]));
-      OrderedList list(reinterpret_cast<std::uint32_t*>(memory + layout.listsAt), layout.rounds);
+      OrderedList list(memory + layout.listsAt + threadIdx.x * layout.listBytes, layout.rounds);
 #pragma unroll 1
       for (int dz = -layers; dz <= layers; ++dz) {
 #pragma unroll 1
@@ -148,7 +155,8 @@ __global__ void __launch_bounds__(mostThreads)
         continue;
       }
       list.closeGaps();
-      list.write(lists.groups + atoms.firstOwn + own, lists.stride, atoms.stagedCount);
+      list.write(lists.groups + atoms.firstOwn + own, lists.stride, atoms.stagedCount,
+                 lists.pieces);
       lists.counts[atoms.firstOwn + own] = static_cast<std::uint16_t>(list.count());
     }
   }
@@ -158,7 +166,7 @@ int roundedToGroups(double entries) {
   const int groups =
       static_cast<int>(std::min<double>(entries, PairEngine::mostNeighbors) + groupEntries - 1) /
       groupEntries;
-  return groups * groupEntries;
+  return std::max(groups * groupEntries, leastEntries);
 }
 
 }  // namespace
@@ -171,7 +179,7 @@ bool NeighborLists::build(const TileView& tiles, const AtomView& atoms) {
         roundedToGroups(tiles.typicalNeighbors + 1.3 * std::sqrt(tiles.typicalNeighbors));
   while (true) {
     view_.stride = (tiles.ownedAtoms + 15) / 16 * 16;
-    view_.groups = groups_.reserve(view_.stride * (view_.capacity / groupEntries));
+    view_.groups = groups_.reserve(std::size_t{view_.stride} * (view_.capacity / groupEntries));
     view_.counts = counts_.reserve(tiles.ownedAtoms);
     const int longest = search(tiles, atoms);
     if (longest <= view_.capacity) return true;

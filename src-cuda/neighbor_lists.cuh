@@ -14,20 +14,34 @@ namespace comd::cuda {
 inline constexpr int bankClasses = 8;
 /// Entries come in groups of four, as one 8-byte load.
 inline constexpr int groupEntries = 4;
+/// Up to four lanes each load a first group before they know how long the list is.
+inline constexpr int leastEntries = 4 * groupEntries;
+
+/// Where a site of one or two 16-byte pieces starts in a stage, in pieces. Eight first pieces are
+/// followed by their eight second ones. Lists hold these places, which saves the passes the sum.
+__host__ __device__ inline unsigned placeOf(unsigned slot, int pieces) {
+  return slot + (pieces - 1) * (slot / bankClasses * bankClasses);
+}
 
 /// Atoms are numbered tile by tile. Group g of atom k is at groups[g·stride + k]; what a last group
-/// has to spare holds valid slots.
+/// has to spare holds valid places.
 struct ListView {
   uint2* groups;
   std::uint16_t* counts;
-  std::size_t stride;
+  unsigned stride;
   int capacity;  // entries
+  int pieces;    // of a site
 };
 
 class NeighborLists {
  public:
-  NeighborLists(Backend& memory, Gpu& gpu)
-      : gpu_(gpu), groups_(memory), counts_(memory), longest_(memory), spill_(memory) {}
+  NeighborLists(Backend& memory, Gpu& gpu, int pieces)
+      : gpu_(gpu),
+        view_{.pieces = pieces},
+        groups_(memory),
+        counts_(memory),
+        longest_(memory),
+        spill_(memory) {}
 
   /// Returns false if an atom has too many neighbours.
   bool build(const TileView& tiles, const AtomView& atoms);
@@ -38,7 +52,7 @@ class NeighborLists {
   int search(const TileView& tiles, const AtomView& atoms);
 
   Gpu& gpu_;
-  ListView view_{};
+  ListView view_;
   Buffer<uint2> groups_;
   Buffer<std::uint16_t> counts_;
   Buffer<int> longest_;

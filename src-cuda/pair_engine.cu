@@ -46,7 +46,7 @@ class GpuEngine final : public PairEngine {
                                            })),
         siteBytes_(precision == Precision::mixed ? sizeof(Site<float>) : sizeof(Site<double>)),
         commonShare_(1 - std::min(rareShare, rareDistance / potential.cutoff)),
-        lists_(memory, gpu),
+        lists_(memory, gpu, siteBytes_ / 16),
         tickets_(memory),
         spill_(memory) {
     tickets_.zeroed(1);

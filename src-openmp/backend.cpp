@@ -42,6 +42,8 @@ class HostMailbox final : public Mailbox {
 
 class OpenmpBackend final : public Backend {
  public:
+  static constexpr unsigned rowLanes = 1;
+
   explicit OpenmpBackend(const Kernels& kernels) : kernels_(kernels) {}
 
   std::string name() const override { return "openmp"; }

@@ -18,7 +18,7 @@ class TileSearch {
     found_ = carve<std::int32_t>(scratch, room);
     const Vec3 origin = tiles.origin(tile);
     for (int slot = 0; slot < staged.stagedCount; ++slot) {
-      sites_.set(slot, comd::toFloat(atoms.position[staged.staged[slot]] - origin));
+      sites_.set(slot, toFloat(atoms.position[staged.staged[slot]] - origin));
     }
     for (std::size_t slot = staged.stagedCount; slot < room; ++slot) sites_.set(slot, {});
 

@@ -41,6 +41,7 @@ struct Pack {
   COMD_INLINE friend Pack operator-(Pack a, Pack b) { return a.v - b.v; }
   COMD_INLINE friend Pack operator*(Pack a, Pack b) { return a.v * b.v; }
   COMD_INLINE friend Pack operator/(Pack a, Pack b) { return a.v / b.v; }
+  COMD_INLINE friend Pack operator<<(Pack a, int bits) { return hn::ShiftLeftSame(a.v, bits); }
   COMD_INLINE friend Pack operator>>(Pack a, int bits) { return hn::ShiftRightSame(a.v, bits); }
   COMD_INLINE friend PackMask<T, Count> operator<=(Pack a, Pack b) { return {hn::Le(a.v, b.v)}; }
 
@@ -69,17 +70,16 @@ COMD_INLINE Pack<WordOf<T>, Count> oneWhere(PackMask<T, Count> mask, Pack<T, Cou
   return bitsOf(zeroUnless(mask, Pack<WordOf<T>, Count>(1).template bitsAs<T>()));
 }
 
-template <class T, std::size_t Count>
-COMD_INLINE Pack<float, Count> toFloat(Pack<T, Count> a) {
-  if constexpr (isDouble<T>) {
-    return hn::DemoteTo(hn::FixedTag<float, Count>(), a.v);
-  } else {
-    return a;
-  }
+/// A high word is held twice, filling the place of its double.
+template <std::size_t Count>
+COMD_INLINE Pack<std::uint32_t, 2 * Count> highWord(Pack<double, Count> a) {
+  const hn::FixedTag<std::uint32_t, 2 * Count> tag;
+  return hn::DupOdd(hn::BitCast(tag, a.v));
 }
 template <std::size_t Count>
-COMD_INLINE Pack<double, Count> toDouble(Pack<float, Count> a) {
-  return hn::PromoteTo(hn::FixedTag<double, Count>(), a.v);
+COMD_INLINE Pack<double, Count / 2> doubleFromHighWord(Pack<std::uint32_t, Count> words) {
+  const auto wide = hn::BitCast(hn::FixedTag<std::uint64_t, Count / 2>(), words.v);
+  return hn::BitCast(hn::FixedTag<double, Count / 2>(), hn::ShiftLeft<32>(wide));
 }
 template <std::size_t Count>
 COMD_INLINE Pack<float, Count> signedValue(Pack<std::uint32_t, Count> word) {
@@ -125,6 +125,6 @@ struct comd::Family<comd::openmp::COMD_SIMD::Pack<T, Count>> {
   using Real = T;
   using Word = openmp::COMD_SIMD::Pack<WordOf<T>, Count>;
   using Index = openmp::COMD_SIMD::Pack<std::int32_t, Count>;
-  using Float = openmp::COMD_SIMD::Pack<float, Count>;
+  using Float = openmp::COMD_SIMD::Pack<float, Count * sizeof(T) / sizeof(float)>;
   using Mask = openmp::COMD_SIMD::PackMask<T, Count>;
 };

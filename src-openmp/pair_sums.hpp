@@ -120,10 +120,11 @@ class TileSums {
       pair.myTag = myTag;
       if constexpr (Pass::readsSeparations) pair.separation = pairs_[vector].separation;
       if constexpr (Pass::readsTags) pair.otherTag = pairs_[vector].otherTag;
-      const auto terms = pass_.terms(pair, radials_[vector], reader);
+      const MaskOf<N> inside = pair.squared <= N(pass_.potential.cutoffSquared);
+      const auto terms = pass_.terms(pair, radials_[vector], inside, reader);
 #pragma GCC unroll 8
       for (int k = 0; k < Pass::sumCount; ++k) mine[k] = mine[k] + terms.mine[k];
-      inRange = both(inRange, both(terms.inRange, terms.otherInRange));
+      inRange = both(inRange, terms.inRange);
       addToRecords<Word>(terms.other,
                          [&](int lane) { return sums_ + std::size_t{list[done + lane]} * words; });
     }

@@ -5,6 +5,7 @@
 //   exclusiveScan(values, count)     in place
 //   Reduction<T>(backend)            start(count, f) calls f(i, T&) for each i and may return at
 //                                    once; finish() returns the merge of all the T
+//   rowLanes                         how many calls of a forEach should share a short run of items
 //   static claim(counter)            atomically adds one, and returns what was there
 //
 // Work runs in the order in which it is asked for, possibly after the call has returned.

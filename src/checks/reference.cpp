@@ -53,7 +53,7 @@ void sumAtom(const Pass& pass, const AtomView& atoms, std::size_t i,
         makePair(mine, Site<Real>::at(atoms.position[j] + shift, pass.site(atoms, j).tag));
     if (pair.squared > pass.potential.cutoffSquared) continue;
     const Radial<Real> radial = pass.potential.locate(pair.squared);
-    const auto terms = pass.terms(pair, radial, reader);
+    const auto terms = pass.terms(pair, radial, true, reader);
     for (int k = 0; k < Pass::sumCount; ++k) sums[k] += terms.mine[k];
     inRange = inRange && terms.inRange;
     if constexpr (Pass::readsSeparations) {

@@ -11,7 +11,8 @@ std::string describe(const FaultReport& report) {
   const std::uint64_t atom = report.atom();
   switch (report.fault()) {
     case Fault::crowded:
-      return "the atoms have collapsed into a clump too dense for the neighbour lists";
+      return "the atoms are too crowded for the neighbour lists: they have collapsed, or they form "
+             "a large clump in a vast empty box";
     case Fault::densityMissing:
       return fmt::format("the density pass did not run on atom {}", atom);
     case Fault::outOfRange:

@@ -26,7 +26,7 @@ enum class Fault : std::uint8_t {
   none
 };
 
-/// The first fault, and the lowest id that has it.
+/// The first fault, and the lowest id that it was seen on.
 class FaultReport {
  public:
   static constexpr std::uint64_t noAtom = (1ULL << 56) - 1;

@@ -76,6 +76,12 @@ class AtomStore {
     owned_ = owned;
   }
 
+  /// Receipts speak of places in the arrays, so a sort makes them void.
+  void voidReceipts() {
+    densityReceipt_.zeroed(owned_);
+    forceReceipt_.zeroed(owned_);
+  }
+
   // A sort moves the state into the arrays of the results, which are about to be computed again,
   // and then the two sets trade places. So it needs no memory of its own.
 

@@ -40,17 +40,20 @@ struct CellGrid {
 
   CellGrid() = default;
   CellGrid(const Region& region, double reach, std::size_t atoms) : region(region) {
-    // In a thin gas the cells are wider than they need be, so that they never outnumber the atoms
-    // by much.
+    // In a thin gas or a vacuum the cells are wider than they need be, so that they never outnumber
+    // the atoms by much.
     const double mostCells = std::clamp(8 * static_cast<double>(atoms), 0x1p18, 0x1p31);
     owned.first = {layers, layers, layers};
-    for (double least = reach / layers;; least *= 1.25) {
-      for (int axis = 0; axis < 3; ++axis) {
-        owned.size[axis] = std::max(1, static_cast<int>(region.size()[axis] / least));
-        width[axis] = std::max(least, region.size()[axis] / owned.size[axis]);
-        inverseWidth[axis] = 1 / width[axis];
-      }
-      if (product<double>(all().size) <= mostCells) break;
+    const auto divide = [&](int axis, double least) {
+      owned.size[axis] = std::max(1, static_cast<int>(region.size()[axis] / least));
+      width[axis] = std::max(least, region.size()[axis] / owned.size[axis]);
+      inverseWidth[axis] = 1 / width[axis];
+    };
+    for (int axis = 0; axis < 3; ++axis) divide(axis, reach / layers);
+    while (product<double>(all().size) > mostCells) {
+      const Int3& size = owned.size;
+      const int longest = size.z >= std::max(size.x, size.y) ? 2 : size.y >= size.x ? 1 : 0;
+      divide(longest, 1.25 * width[longest]);
     }
   }
 

@@ -45,6 +45,7 @@ class Subdomain {
     const auto listTimer = machine_.timers.time(Timer::neighborList);
     listed_ = tiles_.build(store, halo_.ghosts(), grid, cellStarts_.data(), reach_, *engine_) &&
               engine_->buildLists(tiles_.view(), store.view());
+    store.voidReceipts();
     ghostsAreFresh_ = true;
     activity.listBuilds += 1;
     activity.migrations += leavers;

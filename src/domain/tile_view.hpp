@@ -27,8 +27,8 @@ struct TileAtoms {
 };
 
 struct TileView {
-  /// Slots are 16-bit, and engines keep some for themselves.
-  static constexpr int mostSites = 65'000;
+  /// Slots are 16-bit, and an engine may spread them over twice the range.
+  static constexpr int mostSites = 32'760;
 
   CellGrid grid;
   const std::uint32_t* ownedStarts = nullptr;  // by cell

@@ -10,12 +10,13 @@ namespace comd {
 
 /// One row of cells of one tile, halo included.
 struct TileRow {
+  int tile;
   Int3 first;
   int length = 0;
   bool hasOwnAtoms = false;  // in all but its first and last two cells
 
-  COMD_INLINE TileRow(const TileView& view, std::size_t item) {
-    const auto tile = static_cast<int>(item / view.rowsPerTile);
+  COMD_INLINE TileRow(const TileView& view, std::size_t item)
+      : tile(static_cast<int>(item / view.rowsPerTile)) {
     const auto row = static_cast<int>(item % view.rowsPerTile);
     if (tile == view.count) return;
     const CellBlock block = view.stagedCells(tile);
@@ -150,30 +151,36 @@ class Tiles {
     view_.ownSlots = ownSlots;
     const std::uint32_t* ghostOrder = ghostOrder_.data();
     const TileView view = view_;
-    machine_.forEach(std::size_t(view.count) * view.rowsPerTile, [=] COMD_SHARED(std::size_t item) {
-      const TileRow row(view, item);
-      const RowStart start = view.rows[item];
-      // Along a row come ghosts, own atoms, and ghosts again; any of the three may be missing.
-      const std::uint32_t cell = view.grid.all().index(row.first);
-      const std::uint32_t end = cell + row.length;
-      const std::uint32_t middle =
-          cell + lesser(row.length, greater(0, CellGrid::layers - row.first.x));
-      std::uint32_t* next = staged + start.staged;
-      for (auto k = view.ghostStarts[cell]; k < view.ghostStarts[middle]; ++k)
-        *next++ = ghostOrder[k];
-      for (auto i = view.ownedStarts[cell], last = view.ownedStarts[end]; i < last; ++i)
-        *next++ = i;
-      for (auto k = view.ghostStarts[middle], last = view.ghostStarts[end]; k < last; ++k) {
-        *next++ = ghostOrder[k];
-      }
-      if (!row.hasOwnAtoms) return;
-      const std::uint64_t firstSlot = start.staged -
-                                      view.rows[item - item % view.rowsPerTile].staged +
-                                      view.atomsInRun(row.first, CellGrid::layers);
-      for (std::uint32_t k = 0, count = row.ownAtoms(view); k < count; ++k) {
-        ownSlots[start.own + k] = static_cast<std::uint16_t>(firstSlot + k);
-      }
-    });
+    constexpr unsigned lanes = Machine::rowLanes;
+    machine_.forEach(
+        std::size_t(view.count) * view.rowsPerTile * lanes, [=] COMD_SHARED(std::size_t item) {
+          const std::size_t index = item / lanes;
+          const unsigned lane = item % lanes;
+          const TileRow row(view, index);
+          const RowStart start = view.rows[index];
+          // Along a row come ghosts, own atoms, and ghosts again; any of the three may be missing.
+          const std::uint32_t cell = view.grid.all().index(row.first);
+          const std::uint32_t end = cell + row.length;
+          const std::uint32_t middle =
+              cell + lesser(row.length, greater(0, CellGrid::layers - row.first.x));
+          const std::uint32_t firstGhost = view.ghostStarts[cell];
+          const std::uint32_t firstOwned = view.ownedStarts[cell];
+          const std::uint32_t before = view.ghostStarts[middle] - firstGhost;
+          const std::uint32_t owned = view.ownedStarts[end] - firstOwned;
+          const std::uint32_t all = owned + view.ghostStarts[end] - firstGhost;
+          for (std::uint32_t k = lane; k < all; k += lanes) {
+            staged[start.staged + k] = k - before < owned
+                                           ? firstOwned + (k - before)
+                                           : ghostOrder[firstGhost + (k < before ? k : k - owned)];
+          }
+          if (!row.hasOwnAtoms) return;
+          const std::uint64_t firstSlot =
+              start.staged - view.rows[std::size_t(row.tile) * view.rowsPerTile].staged +
+              view.atomsInRun(row.first, CellGrid::layers);
+          for (std::uint32_t k = lane, count = row.ownAtoms(view); k < count; k += lanes) {
+            ownSlots[start.own + k] = static_cast<std::uint16_t>(firstSlot + k);
+          }
+        });
   }
 
  private:

@@ -83,8 +83,8 @@ struct Eam {
 
   template <class N>
   COMD_INLINE Radial<N> locate(N squared) const {
-    const N inverse = inverseRoot(squared);
-    N point = (squared * inverse) * N(inverseStep);
+    const auto [distance, inverse] = roots(squared);
+    N point = distance * N(inverseStep);
     if constexpr (cubics) point = lesser(point, N(lastPoint));
     const Split<N> parts = split(point);
     return {inverse, parts.whole, parts.fraction};

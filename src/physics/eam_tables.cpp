@@ -6,6 +6,7 @@
 #include <cmath>
 #include <limits>
 
+#include "physics/exact_sums.hpp"
 #include "physics/units.hpp"
 
 namespace comd {
@@ -102,12 +103,31 @@ Embedding makeEmbedding(const EamData& functions, double tableEnd, Convention co
           .tableEnd = tableEnd};
 }
 
-// The first interval of the force's tables is a wall: two atoms at one place are then out of
-// range, at no cost to the inner loop.
+/// The intervals from r = 0 up to where a pairing's density and energy are in the range of their
+/// sums. The force's table holds a wall there, so that such a pair, or two atoms at one place, fail
+/// the one range check that the inner loops make.
+template <class Real>
+int walledIntervals(const EamData& functions, int pairing, Convention convention,
+                    double densityRange) {
+  const double densityLimit = 0.99 * FixedPoint<Real>(densityRange).termLimit();
+  const double energyLimit = 0.99 * FixedPoint<Real>(energyRange<Real>).termLimit();
+  const Points& pair = functions.pair[pairing];
+  int point = std::min(static_cast<int>(functions.cutoff / functions.distanceStep),
+                       static_cast<int>(pair.size()) - 1);
+  for (; point > 0; --point) {
+    const double divisor = convention == Convention::lammps ? point * functions.distanceStep : 1;
+    if (std::abs(pair[point] / divisor) > energyLimit)
+      return point + 3;  // as far as stencils reach
+    if (std::abs(functions.density[pairing][point]) > densityLimit) return point + 3;
+  }
+  const bool soundAtZero =
+      std::abs(pair[0]) <= energyLimit && std::abs(functions.density[pairing][0]) <= densityLimit;
+  return soundAtZero ? 1 : 3;
+}
 
 template <class Real>
 void fillTables(PointTable<Real>& values, SlopeTable<Real>& slopes, const EamData& functions,
-                const TablePlacer& place) {
+                double densityRange, const TablePlacer& place) {
   const int intervals = static_cast<int>(functions.cutoff / functions.distanceStep) + 2;
   const int pairings = static_cast<int>(functions.pair.size());
   std::vector<Real> numbers;
@@ -120,11 +140,12 @@ void fillTables(PointTable<Real>& values, SlopeTable<Real>& slopes, const EamDat
 
   numbers.clear();
   for (int pairing = 0; pairing < pairings; ++pairing) {
+    const int walled = walledIntervals<Real>(functions, pairing, Convention::comd, densityRange);
     for (int i = 0; i <= intervals; ++i) {
       const auto slope = [&](const Points& v) {
         return static_cast<Real>(tamed(centredSlope(v, i) / functions.distanceStep));
       };
-      numbers.push_back(i == 0 ? static_cast<Real>(wall) : slope(functions.pair[pairing]));
+      numbers.push_back(i < walled ? static_cast<Real>(wall) : slope(functions.pair[pairing]));
       numbers.push_back(slope(functions.density[pairing]));
     }
   }
@@ -133,14 +154,17 @@ void fillTables(PointTable<Real>& values, SlopeTable<Real>& slopes, const EamDat
 
 template <class Real>
 void fillTables(CubicTable<Real>& values, SlopeTable<Real>& /*slopes*/, const EamData& functions,
-                const TablePlacer& place) {
+                double densityRange, const TablePlacer& place) {
   const int intervals = std::min(static_cast<int>(functions.cutoff / functions.distanceStep) + 2,
                                  static_cast<int>(functions.pair[0].size()));
   std::vector<Real> numbers;
   for (const auto* tables : {&functions.density, &functions.pair}) {
-    for (const Points& v : *tables) {
+    for (int pairing = 0; pairing < std::ssize(*tables); ++pairing) {
+      const int walled =
+          walledIntervals<Real>(functions, pairing, Convention::lammps, densityRange);
       for (int i = 0; i < intervals; ++i) {
-        const Cubic c = i == 0 && tables == &functions.pair ? Cubic{wall} : hermite(v, i);
+        const Cubic c =
+            i < walled && tables == &functions.pair ? Cubic{wall} : hermite((*tables)[pairing], i);
         numbers.insert(numbers.end(), c.begin(), c.end());
       }
     }
@@ -153,10 +177,10 @@ Evaluator makeEam(const EamData& data, const TablePlacer& place) {
   const EamData functions = functionsOf(data, Rules);
   const double tableEnd = static_cast<double>(data.embedding[0].size() - 1) * data.densityStep;
   Eam<Real, Rules, Alloy> eam;
-  fillTables(eam.values, eam.slopes, functions, place);
   eam.embedding = makeEmbedding(functions, tableEnd, Rules, place);
   // The range comes from F's table, since real files hold 1e12 in ρ(r) at small r.
   eam.densityRange = std::ldexp(isDouble<Real> ? 8 : 16, std::ilogb(tableEnd));
+  fillTables(eam.values, eam.slopes, functions, eam.densityRange, place);
   eam.cutoffSquared = static_cast<Real>(data.cutoff * data.cutoff);
   if (Rules == Convention::lammps) eam.cutoffSquared = std::nextafter(eam.cutoffSquared, Real(0));
   eam.inverseStep = static_cast<Real>(1 / data.distanceStep);

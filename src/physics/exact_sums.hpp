@@ -61,6 +61,14 @@ class FixedPoint {
   Real termLimit_ = 0;
 };
 
+// The density's range comes from the potential.
+template <class Real>
+inline constexpr double forceRange = isDouble<Real> ? 0x1p15 : 0x1p11;  // eV/Å
+template <class Real>
+inline constexpr double energyRange = isDouble<Real> ? 0x1p11 : 0x1p9;  // eV
+template <class Real>
+inline constexpr double virialRange = 32 * forceRange<Real>;  // eV; no cutoff reaches 32 Å
+
 /// A sum over atoms, on a grid of 2^-52. It holds 2^40 terms of up to 2^34 each.
 class WideSum {
  public:

@@ -22,7 +22,8 @@ COMD_INLINE To bitCast(const From& from) {
 }
 
 /// What goes with a number type: `Real` is one of its lanes, `Word` an unsigned integer of the
-/// same width, `Index` a table index, `Float` its single-precision twin and `Mask` a comparison.
+/// same width, `Index` a table index, `Float` floats that fill the same space and `Mask` a
+/// comparison.
 template <class N>
 struct Family {
   using Real = N;
@@ -59,26 +60,30 @@ template <class T>
 requires std::is_arithmetic_v<T> COMD_INLINE T lesser(T a, T b) { return b < a ? b : a; }
 template <class T>
 requires std::is_arithmetic_v<T> COMD_INLINE T greater(T a, T b) { return a < b ? b : a; }
+/// `a`, or else a number that rounds to nothing on the grid of every sum.
 template <std::floating_point N>
 COMD_INLINE N zeroUnless(bool keep, N a) {
+#ifdef __CUDA_ARCH__
+  if constexpr (isDouble<N>)
+    return __hiloint2double(keep ? __double2hiint(a) : 0, __double2loint(a));
+#endif
   return keep ? a : N(0);
 }
 template <std::floating_point N>
 COMD_INLINE WordOf<N> oneWhere(bool mask, N /*type*/) {
   return mask ? 1 : 0;
 }
-COMD_INLINE bool both(bool a, bool b) { return a && b; }
+COMD_INLINE bool both(bool a, bool b) { return a & b; }
 
 template <std::floating_point N>
 COMD_INLINE WordOf<N> bitsOf(N a) {
   return bitCast<WordOf<N>>(a);
 }
 COMD_INLINE float floatFromBits(std::uint32_t bits) { return bitCast<float>(bits); }
-template <std::floating_point N>
-COMD_INLINE float toFloat(N a) {
-  return static_cast<float>(a);
+COMD_INLINE std::uint32_t highWord(double a) { return static_cast<std::uint32_t>(bitsOf(a) >> 32); }
+COMD_INLINE double doubleFromHighWord(std::uint32_t word) {
+  return bitCast<double>(std::uint64_t{word} << 32);
 }
-COMD_INLINE double toDouble(float a) { return a; }
 /// The low bits that `mask` keeps of a number's mantissa.
 template <std::floating_point N>
 COMD_INLINE std::int32_t lowBits(N a, std::int32_t mask) {
@@ -118,24 +123,37 @@ COMD_INLINE Split<N> split(N a) {
 #endif
 }
 
-/// 1/√x to about one unit in the last place. Hardware estimates differ from chip to chip, and a
-/// square root with a division is slow on GPUs, so this starts from the bits of x (Lomont's
-/// constant, good to 3.5%), takes Newton steps in float and ends with one third-order step.
 template <class N>
-COMD_INLINE N inverseRoot(N x) {
+struct Roots {
+  N root, inverse;
+};
+
+/// √x and 1/√x to a few units in the last place, for 2^-100 < x < 2^100; √0 is 0. Hardware
+/// estimates differ from chip to chip, and a square root with a division is slow on GPUs. So this
+/// starts from the bits of x (Lomont's constant, good to 3.5%), takes Newton steps in float, and
+/// ends with one third-order step. Doubles pass to float and back by shifting their high words.
+template <class N>
+COMD_INLINE Roots<N> roots(N x) {
   using Float = typename Family<N>::Float;
-  const Float coarse = toFloat(x);
-  const Float half = coarse * Float(0.5F);
-  Float estimate = floatFromBits(WordOf<Float>(0x5f375a86U) - (bitsOf(coarse) >> 1));
-  estimate = estimate * negMulAdd(half * estimate, estimate, Float(1.5F));
-  N root;
+  using Bits = WordOf<Float>;
+  constexpr std::uint32_t lomont = 0x5f375a86U;
+  constexpr std::uint32_t exponentBit = 1U << 23;
+  const auto newton = [](Float half, Float y) { return y * negMulAdd(half * y, y, Float(1.5F)); };
+  N estimate;
   if constexpr (isDouble<N>) {
-    root = toDouble(estimate * negMulAdd(half * estimate, estimate, Float(1.5F)));
+    constexpr std::uint32_t rebias = 1023 - 127;
+    const Bits high = highWord(x);
+    const Float half = floatFromBits((high << 3) - Bits((rebias + 1) * exponentBit));
+    const Float seed = floatFromBits(Bits(lomont + rebias * (exponentBit / 2)) - (high << 2));
+    const Bits refined = bitsOf(newton(half, newton(half, seed)));
+    estimate = doubleFromHighWord((refined >> 3) + Bits(rebias << 20));
   } else {
-    root = estimate;
+    estimate = newton(x * N(0.5F), floatFromBits(Bits(lomont) - (bitsOf(x) >> 1)));
   }
-  const N error = negMulAdd(x * root, root, N(1));
-  return mulAdd(root * error, mulAdd(error, N(0.375), N(0.5)), root);
+  const N root = x * estimate;
+  const N error = negMulAdd(root, estimate, N(1));
+  const N correction = error * mulAdd(error, N(0.375), N(0.5));
+  return {mulAdd(root, correction, root), mulAdd(estimate, correction, estimate)};
 }
 
 /// ln x for normal x > 0. The last bit of the C library's differs from CUDA's.

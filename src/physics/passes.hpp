@@ -1,6 +1,6 @@
 // The passes over the pairs: which sums each atom collects, and what becomes of them. A back end's
 // kernel knows nothing of the physics. For each atom it adds up `terms` over the neighbours, in
-// any order, and calls `finish`.
+// any order, and calls `finish`. A pair that is not `inside` the cutoff gives terms of zero.
 #pragma once
 
 #include <array>
@@ -18,19 +18,10 @@ namespace comd {
 template <class N, int Count>
 struct Terms {
   std::array<WordOf<N>, Count> mine, other;
-  MaskOf<N> inRange;
-  MaskOf<N> otherInRange = N(0) <= N(0);  // of those terms in `other` that are not in `mine`
+  MaskOf<N> inRange = N(0) <= N(0);
 
   COMD_INLINE void setBoth(int sum, WordOf<N> term) { mine[sum] = other[sum] = term; }
 };
-
-// The ranges of the sums; FixedPoint says what they mean in double and in float.
-template <class Real>
-inline constexpr double forceRange = isDouble<Real> ? 0x1p15 : 0x1p11;  // eV/Å
-template <class Real>
-inline constexpr double energyRange = isDouble<Real> ? 0x1p11 : 0x1p9;  // eV
-template <class Real>
-inline constexpr double virialRange = 32 * forceRange<Real>;  // eV; no cutoff reaches 32 Å
 
 /// A force receipt's stamp depends on the force as well as on the step, so that a force which
 /// changes after the pass shows too.
@@ -72,23 +63,19 @@ struct DensityPass {
   }
 
   template <class N, class Reader>
-  COMD_INLINE Terms<N, sumCount> terms(const Pair<N>& pair, const Radial<N>& r,
+  COMD_INLINE Terms<N, sumCount> terms(const Pair<N>& pair, const Radial<N>& r, MaskOf<N> inside,
                                        Reader& reader) const {
-    const MaskOf<N> inside = pair.squared <= N(potential.cutoffSquared);
     Terms<N, sumCount> terms;
     terms.setBoth(0, oneWhere(inside, N()));
     const N taken = zeroUnless(inside, potential.density(r, pair.otherTag, pair.myTag, reader));
     terms.setBoth(1, density.term(taken));
-    terms.inRange = magnitude(taken) <= N(density.termLimit());
     if constexpr (Potential::alloy) {
       const N given = zeroUnless(inside, potential.density(r, pair.myTag, pair.otherTag, reader));
       terms.other[1] = density.term(given);
-      terms.otherInRange = magnitude(given) <= N(density.termLimit());
     }
     if constexpr (Measure) {
       const N phi = zeroUnless(inside, potential.energy(r, pair, reader));
       terms.setBoth(2, energy.term(phi));
-      terms.inRange = both(terms.inRange, magnitude(phi) <= N(energy.termLimit()));
     }
     return terms;
   }
@@ -109,7 +96,8 @@ struct DensityPass {
   }
 };
 
-/// Sums the force; on a measured step the virial too, and the energy if no density pass has.
+/// Sums the force; on a measured step the virial too, and the energy if no density pass has. Only
+/// this pass checks each term: where a density or an energy would be out of range, the pull is too.
 template <class Potential, bool Measure>
 struct ForcePass {
   using Real = typename Potential::Real;
@@ -137,9 +125,8 @@ struct ForcePass {
   }
 
   template <class N, class Reader>
-  COMD_INLINE Terms<N, sumCount> terms(const Pair<N>& pair, const Radial<N>& r,
+  COMD_INLINE Terms<N, sumCount> terms(const Pair<N>& pair, const Radial<N>& r, MaskOf<N> inside,
                                        Reader& reader) const {
-    const MaskOf<N> inside = pair.squared <= N(potential.cutoffSquared);
     Terms<N, sumCount> terms;
     terms.setBoth(0, oneWhere(inside, N()));
     const N pull = zeroUnless(inside, potential.force(r, pair, reader));
@@ -152,7 +139,6 @@ struct ForcePass {
     if constexpr (sumsEnergy) {
       const N phi = zeroUnless(inside, potential.energy(r, pair, reader));
       terms.setBoth(5, energy.term(phi));
-      terms.inRange = both(terms.inRange, magnitude(phi) <= N(energy.termLimit()));
     }
     return terms;
   }
