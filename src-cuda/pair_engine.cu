@@ -10,7 +10,7 @@ namespace {
 
 constexpr int bankRowBytes = 128;
 /// Pairs closer than this share of the cutoff, or this distance, are too rare to need speed.
-constexpr double rareShare = 0.33;
+constexpr double rareShare = 0.35;
 constexpr double rareDistance = 1.7;  // Å
 /// With less room than for a 4 × 4 × 4 tile, the halo would be most of the work.
 constexpr int fewestStagedCells = 512;
@@ -19,18 +19,17 @@ double knob(const char* name, double value) { return getenv(name) ? atof(getenv(
 
 /// The most copies of the table's common part that fit in `bytes`.
 template <class TableType>
-PassLayout fitTable(TableType table, double commonShare, std::size_t bytes) {
+PassLayout fitTable(TableType table, int firstInterval, std::size_t bytes) {
   PassLayout layout;
   if (table.sections == 0) return layout;
-  const int all = table.intervals;
   const std::size_t cellBytes = sizeof(TableCell<TableType>);
-  table.intervals = std::min(all, static_cast<int>(all * commonShare) + 1);
+  table.intervals -= firstInterval;
   const std::size_t copyBytes = table.sections * table.cellsPerSection() * cellBytes;
   if (copyBytes > bytes) return layout;
   layout.copies = bankRowBytes / cellBytes;
   while (layout.copies * copyBytes > bytes) layout.copies /= 2;
   layout.intervals = table.intervals;
-  layout.firstInterval = all - table.intervals;
+  layout.firstInterval = firstInterval;
   layout.tableBytes = static_cast<int>((layout.copies * copyBytes + bankRowBytes - 1) /
                                        bankRowBytes * bankRowBytes);
   return layout;
@@ -45,18 +44,25 @@ class GpuEngine final : public PairEngine {
                                              return tables_.emplace_back(memory).upload(table);
                                            })),
         siteBytes_(precision == Precision::mixed ? sizeof(Site<float>) : sizeof(Site<double>)),
-        commonShare_(1 - std::min(rareShare, rareDistance / potential.cutoff)),
+
         lists_(memory, gpu, siteBytes_ / 16),
         tickets_(memory),
         spill_(memory) {
     tickets_.zeroed(1);
-    // Tables get up to 45% of shared memory for more copies, and up to 60% for a first one.
+    const double rare = std::min(rareShare * potential.cutoff, rareDistance);
+    std::visit(
+        [&]<class Formula>(const Formula& formula) {
+          firstInterval_ =
+              formula.locate(static_cast<typename Formula::Real>(rare * rare)).interval;
+        },
+        evaluator_);
+    // Tables get up to 48% of shared memory for more copies, and up to 60% for a first one.
     for (const PassKind kind : {PassKind::density, PassKind::force}) {
       visitPass(evaluator_, {kind, false, 0}, [&](const auto& pass) {
         PassLayout layout =
-            fitTable(pass.table(), commonShare_, knob("TSHARE", 0.45) * gpu.sharedBytes());
+            fitTable(pass.table(), firstInterval_, knob("TSHARE", 0.48) * gpu.sharedBytes());
         if (layout.copies == 0)
-          layout = fitTable(pass.table(), commonShare_, 0.6 * gpu.sharedBytes());
+          layout = fitTable(pass.table(), firstInterval_, 0.6 * gpu.sharedBytes());
         tableBytes_ = std::max<std::size_t>(tableBytes_, layout.tableBytes);
       });
     }
@@ -110,7 +116,7 @@ class GpuEngine final : public PairEngine {
     if (stages > 0) {
       const std::size_t room =
           (gpu_.sharedBytes() - teams * stageBytes) / bankRowBytes * bankRowBytes;
-      PassLayout layout = fitTable(pass.table(), commonShare_, room);
+      PassLayout layout = fitTable(pass.table(), firstInterval_, room);
       layout.stageSites = sites;
       gpu_.launch(sumTiles<Pass, true>, blocks, threads, layout.tableBytes + teams * stageBytes,
                   pass, tiles, range, atoms, lists_.view(), layout, tickets_.data());
@@ -126,7 +132,7 @@ class GpuEngine final : public PairEngine {
   std::deque<Buffer<std::byte>> tables_;
   Evaluator evaluator_;
   std::size_t siteBytes_;
-  double commonShare_;          // of each table's intervals
+  int firstInterval_ = 0;       // that is not rare
   std::size_t tableBytes_ = 0;  // of shared memory, kept free of tiles
   NeighborLists lists_;
   Buffer<unsigned> tickets_;

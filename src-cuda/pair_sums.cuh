@@ -10,7 +10,7 @@
 namespace comd::cuda {
 
 #ifndef PASS_THREADS
-#define PASS_THREADS 1024
+#define PASS_THREADS 768
 #endif
 inline constexpr int passThreads = PASS_THREADS;
 inline constexpr int mostTeams = 4;
@@ -116,7 +116,7 @@ class Stage {
 #define SHARE2 5
 #endif
 #ifndef BATCH
-#define BATCH 3
+#define BATCH (PASS_THREADS > 768 ? 3 : 4)
 #endif
 #ifndef ILP
 #define ILP 2

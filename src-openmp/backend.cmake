@@ -7,7 +7,9 @@ function(add_kernels name)
   add_library(comd_${name} OBJECT src-openmp/kernels.cpp)
   target_link_libraries(comd_${name} PRIVATE comd_settings hwy::hwy)
   target_compile_definitions(comd_${name} PRIVATE COMD_SIMD=${name} COMD_SIMD_NAME="${name}")
-  target_compile_options(comd_${name} PRIVATE -O2 -Wno-psabi ${ARGN})
+  target_compile_options(comd_${name} PRIVATE -O3 -Wno-psabi ${ARGN}
+    # Lets GCC keep structs of several vectors in registers.
+    $<$<CXX_COMPILER_ID:GNU>:--param=sra-max-scalarization-size-Ospeed=2048>)
   target_sources(comd PRIVATE $<TARGET_OBJECTS:comd_${name}>)
 endfunction()
 

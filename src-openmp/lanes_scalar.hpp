@@ -30,6 +30,11 @@ COMD_INLINE std::int32_t* appendLanes(bool mask, int first, std::int32_t* end) {
   return end + (mask ? 1 : 0);
 }
 
+template <class N, class Locate>
+COMD_INLINE auto locateTwo(N first, N second, const Locate& locate) {
+  return std::array{locate(first), locate(second)};
+}
+
 template <int Count, class T, class Record>
 COMD_INLINE std::array<T, Count> gatherRecords(const Record& record) {
   std::array<T, Count> fields;

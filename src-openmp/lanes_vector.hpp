@@ -5,6 +5,7 @@
 #include <array>
 
 #include "pack.hpp"
+#include "twin.hpp"
 
 namespace comd::openmp::COMD_SIMD {
 
@@ -121,6 +122,21 @@ COMD_INLINE void forEachRecordBlock(const std::array<Lanes<T>, Count>& fields, c
 /// Adds each lane's fields to `record(lane)`, which is padded to whole blocks. Records may repeat.
 template <class T, std::size_t Count, class Record>
 COMD_INLINE void addToRecords(const std::array<Lanes<T>, Count>& fields, const Record& record) {
+  if constexpr (laneCount<T> == 4 && Count == 4) {  // a record fills a vector: half the stores
+    const typename Lanes<T>::Tag tag;
+    std::array<Lanes<T>, 4> rows{fields[0], fields[1], fields[2], fields[3]};
+    transposeBlocks<T>(&rows[0]);
+    transposeBlocks<T>(&rows[2]);
+    const auto add = [&](int lane, Lanes<T> sum) {
+      storeLanes(loadLanes(record(lane)) + sum, record(lane));
+    };
+#pragma GCC unroll 2
+    for (int row = 0; row < 2; ++row) {
+      add(row, hn::ConcatLowerLower(tag, rows[row + 2].v, rows[row].v));
+      add(row + 2, hn::ConcatUpperUpper(tag, rows[row + 2].v, rows[row].v));
+    }
+    return;
+  }
   forEachRecordBlock<T>(fields, [&](std::size_t first, const auto& rows) {
 #pragma GCC unroll 4
     for (int row = 0; row < blockSize<T>; ++row) {

@@ -40,13 +40,14 @@ struct Pack {
   COMD_INLINE friend Pack operator+(Pack a, Pack b) { return a.v + b.v; }
   COMD_INLINE friend Pack operator-(Pack a, Pack b) { return a.v - b.v; }
   COMD_INLINE friend Pack operator*(Pack a, Pack b) { return a.v * b.v; }
-  COMD_INLINE friend Pack operator/(Pack a, Pack b) { return a.v / b.v; }
+  COMD_INLINE friend Pack operator&(Pack a, Pack b) { return hn::And(a.v, b.v); }
   COMD_INLINE friend Pack operator<<(Pack a, int bits) { return hn::ShiftLeftSame(a.v, bits); }
   COMD_INLINE friend Pack operator>>(Pack a, int bits) { return hn::ShiftRightSame(a.v, bits); }
   COMD_INLINE friend PackMask<T, Count> operator<=(Pack a, Pack b) { return {hn::Le(a.v, b.v)}; }
 
   COMD_INLINE friend Pack mulAdd(Pack a, Pack b, Pack c) { return hn::MulAdd(a.v, b.v, c.v); }
   COMD_INLINE friend Pack negMulAdd(Pack a, Pack b, Pack c) { return hn::NegMulAdd(a.v, b.v, c.v); }
+  COMD_INLINE friend Pack reciprocal(Pack a) { return Pack(1).v / a.v; }
   COMD_INLINE friend Pack magnitude(Pack a) { return hn::Abs(a.v); }
   COMD_INLINE friend Pack lesser(Pack a, Pack b) { return hn::Min(a.v, b.v); }
   COMD_INLINE friend Pack greater(Pack a, Pack b) { return hn::Max(a.v, b.v); }
@@ -70,17 +71,6 @@ COMD_INLINE Pack<WordOf<T>, Count> oneWhere(PackMask<T, Count> mask, Pack<T, Cou
   return bitsOf(zeroUnless(mask, Pack<WordOf<T>, Count>(1).template bitsAs<T>()));
 }
 
-/// A high word is held twice, filling the place of its double.
-template <std::size_t Count>
-COMD_INLINE Pack<std::uint32_t, 2 * Count> highWord(Pack<double, Count> a) {
-  const hn::FixedTag<std::uint32_t, 2 * Count> tag;
-  return hn::DupOdd(hn::BitCast(tag, a.v));
-}
-template <std::size_t Count>
-COMD_INLINE Pack<double, Count / 2> doubleFromHighWord(Pack<std::uint32_t, Count> words) {
-  const auto wide = hn::BitCast(hn::FixedTag<std::uint64_t, Count / 2>(), words.v);
-  return hn::BitCast(hn::FixedTag<double, Count / 2>(), hn::ShiftLeft<32>(wide));
-}
 template <std::size_t Count>
 COMD_INLINE Pack<float, Count> signedValue(Pack<std::uint32_t, Count> word) {
   return hn::ConvertTo(hn::FixedTag<float, Count>(), word.template bitsAs<std::int32_t>().v);
@@ -97,6 +87,11 @@ COMD_INLINE Pack<std::uint32_t, Count> nearestWord(Pack<float, Count> a) {
   }
 }
 
+template <std::size_t Count>
+COMD_INLINE Pack<std::int32_t, Count> asIndex(Pack<std::uint32_t, Count> word) {
+  return word.template bitsAs<std::int32_t>();
+}
+
 template <class T, std::size_t Count>
 COMD_INLINE Pack<std::int32_t, Count> lowBits(Pack<T, Count> a, std::int32_t mask) {
   Pack<std::uint32_t, Count> low;
@@ -105,17 +100,7 @@ COMD_INLINE Pack<std::int32_t, Count> lowBits(Pack<T, Count> a, std::int32_t mas
   } else {
     low = bitsOf(a);
   }
-  return hn::And(low.template bitsAs<std::int32_t>().v, Pack<std::int32_t, Count>(mask).v);
-}
-
-template <class T, std::size_t Count>
-COMD_INLINE Split<Pack<T, Count>> split(Pack<T, Count> a) {
-  const Pack<T, Count> whole = hn::Floor(a.v);
-  if constexpr (isDouble<T>) {
-    return {hn::DemoteTo(hn::FixedTag<std::int32_t, Count>(), a.v), a - whole};
-  } else {
-    return {nearestWord(whole).template bitsAs<std::int32_t>(), a - whole};
-  }
+  return asIndex(low) & Pack<std::int32_t, Count>(mask);
 }
 
 }  // namespace comd::openmp::COMD_SIMD

@@ -7,31 +7,32 @@
 
 namespace comd::openmp::COMD_SIMD {
 
-/// Reads a table for every lane.
+/// Reads a table for every lane. The intervals must lie within it.
 template <class TableType>
 struct LaneReader {
   using Real = typename TableType::Real;
   using Index = IndexOf<Lanes<Real>>;
-  static constexpr int count = laneCount<Real>;
 
   TableType table;
 
+  /// Lanes are read from memory, which is cheaper than extracting them from a register.
   template <class Section>
-  COMD_INLINE auto operator()(Section section, Index interval) const {
-    Index cell = lesser(interval, Index(table.intervals - 1));
-    if constexpr (TableType::stride == 2) cell = cell + cell;
-    const Real* numbers = table.numbers;
+  COMD_INLINE auto operator()(Section section, const Index& interval) const {
+    using Lane = std::uint32_t __attribute__((may_alias));
+    const auto gather = [](const Real* numbers, const Index& steps, std::size_t stepSize) {
+      return gatherRecords<TableType::width * TableType::span, Real>([&](int lane) {
+        return numbers + reinterpret_cast<const Lane*>(&steps)[lane] * stepSize;
+      });
+    };
     if constexpr (std::is_same_v<Section, int>) {
-      numbers += section * table.cellsPerSection() * TableType::width;
+      return gather(table.numbers + section * table.cellsPerSection() * TableType::width, interval,
+                    TableType::stride * TableType::width);
     } else {
-      cell = cell + section * Index(table.cellsPerSection());
+      Index cell = interval + section * Index(table.cellsPerSection());
+      if constexpr (TableType::stride == 2) cell = cell + interval;
+      asm("" : "+m"(cell));
+      return gather(table.numbers, cell, TableType::width);
     }
-    std::array<std::int32_t, count> cells;
-    storeLanes(cell, cells.data());
-    asm("" : "+m"(cells));  // loading the lanes back is cheaper than extracting them
-    return gatherRecords<TableType::width * TableType::span, Real>([&](int lane) {
-      return numbers + std::size_t{static_cast<std::uint32_t>(cells[lane])} * TableType::width;
-    });
   }
 };
 
@@ -40,9 +41,10 @@ class TileSums {
   using Real = typename Pass::Real;
   using Word = WordOf<Real>;
   using N = Lanes<Real>;
+  using TableType = decltype(std::declval<Pass>().table());
   static constexpr int lanes = laneCount<Real>;
-  static constexpr int batchVectors = (192 + lanes - 1) / lanes;
-  static constexpr int mostVectors = batchVectors + PairEngine::mostNeighbors / lanes + 1;
+  static constexpr int batchVectors = (128 + lanes - 1) / lanes;
+  static constexpr int mostVectors = batchVectors + PairEngine::mostNeighbors / lanes + 2;
   /// An atom's sums, padded to whole blocks.
   static constexpr int words =
       (Pass::sumCount + blockSize<Real> - 1) / blockSize<Real> * blockSize<Real>;
@@ -75,7 +77,7 @@ class TileSums {
         vectors += separate(tile_.ownSlots[end], next, lists.counts[end], pairs_ + vectors);
         next += lists.counts[end];
       }
-      for (int k = 0; k < vectors; ++k) radials_[k] = pass_.potential.locate(pairs_[k].squared);
+      locate(vectors);
       for (int vector = 0; first < end; list += lists.counts[first++]) {
         vector = accumulate(tile_.ownSlots[first], list, lists.counts[first], vector);
       }
@@ -90,43 +92,71 @@ class TileSums {
   }
 
  private:
+  // GCC keeps a const aggregate in memory, so those that hold vectors are not declared const here.
+
   /// Returns the number of vectors that the list fills.
   COMD_INLINE int separate(int slot, const std::uint16_t* list, int count, Pair<N>* pairs) const {
+    if (count == 0) return 0;
     const Site<Real>& own = sites_[slot];
-    const Sites mine{N(own.x), N(own.y), N(own.z), N(own.tag)};
-    Pair<N>* next = pairs;
-    for (int done = 0; done < count; done += lanes, ++next) {
-      const auto fields =
-          gatherRecords<4, Real>([&](int lane) { return &sites_[list[done + lane]].x; });
-      const Pair<N> pair = makePair(mine, Sites{fields[0], fields[1], fields[2], fields[3]});
-      // Lanes past the end of the list hold some other atom's neighbours.
-      next->squared = greater(pair.squared, beyondAfter<Real>(count - done));
-      if constexpr (Pass::readsSeparations) next->separation = pair.separation;
+    Sites mine{N(own.x), N(own.y), N(own.z), N(own.tag)};
+    const int vectors = (count + lanes - 1) / lanes;
+    for (Pair<N>* next = pairs; next != pairs + vectors; ++next, list += lanes) {
+      auto fields = gatherRecords<4, Real>([&](int lane) { return &sites_[list[lane]].x; });
+      Sites others{fields[0], fields[1], fields[2], fields[3]};
+      Pair<N> pair = makePair(mine, others);
+      next->squared = pair.squared;
+      if constexpr (Pass::readsSeparations) {
+        next->separation.x = pair.separation.x;
+        next->separation.y = pair.separation.y;
+        next->separation.z = pair.separation.z;
+      }
       if constexpr (Pass::readsTags) next->otherTag = pair.otherTag;
     }
-    return static_cast<int>(next - pairs);
+    // Lanes past the end of the list hold some other atom's neighbours.
+    N& last = pairs[vectors - 1].squared;
+    last = greater(last, beyondAfter<Real>(count - (vectors - 1) * lanes));
+    return vectors;
+  }
+
+  COMD_INLINE void locate(int vectors) const {
+    pairs_[vectors].squared = N(1);
+#pragma GCC unroll 2
+    for (int first = 0; first < vectors; first += 2) {
+      auto radials = locateTwo(pairs_[first].squared, pairs_[first + 1].squared,
+                               [&](auto squared) { return pass_.potential.locate(squared); });
+#pragma GCC unroll 2
+      for (int k = 0; k < 2; ++k) {
+        Radial<N>& kept = radials_[first + k];
+        if constexpr (Pass::readsInverse) kept.inverse = radials[k].inverse;
+        if constexpr (TableType::span > 0) {
+          kept.interval = lesser(radials[k].interval, IndexOf<N>(pass_.table().intervals - 1));
+          kept.fraction = radials[k].fraction;
+        }
+      }
+    }
   }
 
   /// Returns the vector after the list's last.
   COMD_INLINE int accumulate(int slot, const std::uint16_t* list, int count, int vector) {
-    LaneReader<decltype(pass_.table())> reader{pass_.table()};
-    const N myTag(sites_[slot].tag);
+    LaneReader<TableType> reader{pass_.table()};
+    N myTag(sites_[slot].tag);
     std::array<Lanes<Word>, Pass::sumCount> mine;
-    for (Lanes<Word>& sum : mine) sum = Lanes<Word>(0);
+#pragma GCC unroll 8
+    for (int k = 0; k < Pass::sumCount; ++k) mine[k] = Lanes<Word>(0);
     MaskOf<N> inRange = N(0) <= N(0);
-    for (int done = 0; done < count; done += lanes, ++vector) {
-      Pair<N> pair{};
-      pair.squared = pairs_[vector].squared;
-      pair.myTag = myTag;
-      if constexpr (Pass::readsSeparations) pair.separation = pairs_[vector].separation;
-      if constexpr (Pass::readsTags) pair.otherTag = pairs_[vector].otherTag;
-      const MaskOf<N> inside = pair.squared <= N(pass_.potential.cutoffSquared);
-      const auto terms = pass_.terms(pair, radials_[vector], inside, reader);
+    for (const std::uint16_t* end = list + count; list < end; list += lanes, ++vector) {
+      Pair<N>& pair = pairs_[vector];
+      if constexpr (Pass::readsTags) pair.myTag = myTag;
+      auto terms = pass_.terms(pair, radials_[vector],
+                               pair.squared <= N(pass_.potential.cutoffSquared), reader);
 #pragma GCC unroll 8
       for (int k = 0; k < Pass::sumCount; ++k) mine[k] = mine[k] + terms.mine[k];
       inRange = both(inRange, terms.inRange);
-      addToRecords<Word>(terms.other,
-                         [&](int lane) { return sums_ + std::size_t{list[done + lane]} * words; });
+      std::array<Word*, lanes> records;
+#pragma GCC unroll 16
+      for (int lane = 0; lane < lanes; ++lane)
+        records[lane] = sums_ + std::size_t{list[lane]} * words;
+      addToRecords<Word>(terms.other, [&](int lane) { return records[lane]; });
     }
     addAllToRecord<Word>(mine, sums_ + slot * words);
     if (!allLanes(inRange)) outOfRangeSlot_ = slot;

@@ -26,11 +26,11 @@ class Run {
         backend_(backend),
         console_(console),
         auditor_(setup),
-        thermo_(setup.ranks.isRoot() ? options.thermo : ""),
+        thermo_(setup.ranks.isRoot() ? options.thermo : "", !options.restart.empty()),
         end_(setup.initial.step + options.steps) {
     // A path that cannot be written is better found now than after the run.
     if (!options.checkpoint.empty()) requireWritableCheckpoint(options.checkpoint, setup.ranks);
-    if (!options.dump.empty()) dump_.emplace(setup, options.dump);
+    if (!options.dump.empty()) dump_.emplace(setup, options.dump, !options.restart.empty());
   }
 
   Outcome operator()() {
@@ -68,7 +68,7 @@ class Run {
 
   /// What belongs to the last step is left to the caller, outside the timed loop.
   Measurement loop(Measurement now) {
-    if (dump_ && options_.dumpEvery > 0 && now.step < end_) writeDump(now);
+    if (dump_ && dump_->empty() && options_.dumpEvery > 0 && now.step < end_) writeDump(now);
     setup_.ranks.barrier();
     const auto timer = backend_.timers.time(Timer::loop);
     Progress progress(console_, now.step, end_, setup_.timeStep);

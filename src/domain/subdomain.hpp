@@ -52,11 +52,13 @@ class Subdomain {
   }
 
   void computeForces(std::int64_t step, bool measure) {
+    machine_.timers.count(Timer::force);
     const bool embeds = setup_.potential.embeds;
     const PassRequest first{embeds ? PassKind::density : PassKind::force, measure, step};
     if (std::exchange(ghostsAreFresh_, false)) {
       run(first, {0, tiles_.view().count});
     } else {
+      machine_.timers.count(Timer::redistribute);
       exchangeAndRun<PositionCargo>(first, Timer::redistribute, Timer::atomHalo);
     }
     if (embeds) {
@@ -75,7 +77,7 @@ class Subdomain {
 
   void run(const PassRequest& request, TileRange range) {
     if (!listed_ || range.first == range.end) return;
-    const auto timer = machine_.timers.time(Timer::force);
+    const auto timer = machine_.timers.resume(Timer::force);
     engine_->run(request, range, tiles_.view(), store.view());
   }
 
@@ -84,14 +86,14 @@ class Subdomain {
   void exchangeAndRun(const PassRequest& request, Timer outer, Timer inner) {
     const int interior = setup_.overlap ? tiles_.view().interiorCount : 0;
     {
-      const auto outerTimer = machine_.timers.time(outer);
+      const auto outerTimer = machine_.timers.resume(outer);
       const auto innerTimer = machine_.timers.time(inner);
       halo_.template begin<Cargo>();
     }
     run(request, {0, interior});
     if (halo_.hasMessages()) {
-      const auto outerTimer = machine_.timers.time(outer);
-      const auto innerTimer = machine_.timers.time(inner);
+      const auto outerTimer = machine_.timers.resume(outer);
+      const auto innerTimer = machine_.timers.resume(inner);
       halo_.template finish<Cargo>();
     }
     run(request, {interior, tiles_.view().count});

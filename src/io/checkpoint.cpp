@@ -76,7 +76,15 @@ CheckpointHeader decode(const std::string& text) {
           .checksum = json.at("checksum")};
 }
 
-std::string partialPath(const std::string& path) { return path + ".partial"; }
+/// A link is followed, even to a file that is still to be made, or the rename would replace it.
+fs::path target(fs::path path) {
+  std::error_code error;
+  for (int links = 0; links < 40 && fs::is_symlink(path, error); ++links)
+    path = path.parent_path() / fs::read_symlink(path, error);
+  return path;
+}
+
+std::string partialPath(const std::string& path) { return target(path).string() + ".partial"; }
 
 /// The rename must not put a plain file in the place of a folder or a device.
 void requireReplaceable(const std::string& path) {
@@ -127,7 +135,7 @@ void writeCheckpoint(const std::string& path, const CheckpointHeader& header,
   }
   ranks.together([&] {
     std::error_code error;
-    if (ranks.isRoot()) fs::rename(partialPath(path), path, error);
+    if (ranks.isRoot()) fs::rename(partialPath(path), target(path), error);
     if (error) throw InputError("cannot write {}: {}", path, error.message());
   });
 }

@@ -12,8 +12,10 @@ namespace comd {
 /// All ranks call it together. If the file cannot be written, all throw InputError.
 class DumpFile {
  public:
-  DumpFile(const SimulationSetup& setup, const std::string& path)
-      : setup_(setup), file_(setup.ranks, path) {}
+  DumpFile(const SimulationSetup& setup, const std::string& path, bool extend)
+      : setup_(setup), file_(setup.ranks, path, extend) {}
+
+  bool empty() const { return file_.empty(); }
 
   /// `atoms` are this rank's, and `virial` is that of all ranks.
   void write(const Measurement& now, double time, const std::vector<AtomRecord>& atoms,

@@ -161,7 +161,7 @@ void writeReports(const Options& options, const System& system, const Placement&
   }
 }
 
-ThermoFile::ThermoFile(std::string path) : path_(std::move(path)) {}
+ThermoFile::ThermoFile(std::string path, bool extend) : path_(std::move(path)), extend_(extend) {}
 
 void ThermoFile::write(const Row& row) {
   if (path_.empty()) return;
@@ -172,7 +172,8 @@ void ThermoFile::write(const Row& row) {
     values.push_back(column.value().dump());
   }
   if (!file_.is_open()) {
-    file_.open(path_);
+    file_.open(path_, extend_ ? std::ios::app | std::ios::ate : std::ios::out);
+    if (extend_ && file_.tellp() > 0) return;
     file_ << fmt::format("{}\n", fmt::join(names, ","));
   }
   if (!(file_ << fmt::format("{}\n", fmt::join(values, ",")) << std::flush))

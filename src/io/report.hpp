@@ -16,11 +16,13 @@ void writeReports(const Options& options, const System& system, const Placement&
 /// The rows as CSV, written as they come. An empty path means none.
 class ThermoFile {
  public:
-  explicit ThermoFile(std::string path);
+  /// With `extend`, a file that has rows already is continued after the first one given here.
+  ThermoFile(std::string path, bool extend);
   void write(const Row& row);
 
  private:
   std::string path_;
+  bool extend_;
   std::ofstream file_;
 };
 

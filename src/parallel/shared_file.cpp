@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <filesystem>
 #include <fstream>
 
 #include "parallel/mpi_calls.hpp"
@@ -13,13 +14,17 @@ struct SharedFile::Handle {
   MPI_File file = MPI_FILE_NULL;
 };
 
-SharedFile::SharedFile(const Communicator& ranks, std::string path)
+SharedFile::SharedFile(const Communicator& ranks, std::string path, bool extend)
     : ranks_(ranks), path_(std::move(path)), handle_(std::make_unique<Handle>()) {
   ranks_.together([&] {  // the C library names the cause better than MPI does
-    if (ranks_.isRoot() && !std::ofstream(path_)) {
-      throw InputError("cannot write {}: {}", path_, std::strerror(errno));
-    }
+    if (!ranks_.isRoot()) return;
+    if (std::error_code ignored; std::filesystem::is_fifo(path_, ignored))
+      throw InputError("cannot write {}: it is a pipe", path_);
+    std::ofstream file(path_, (extend ? std::ios::app : std::ios::trunc) | std::ios::ate);
+    if (!file) throw InputError("cannot write {}: {}", path_, std::strerror(errno));
+    length_ = file.tellp();
   });
+  length_ = ranks_.max(length_);
   require(MPI_File_open(ranks_.handle().communicator, path_.c_str(), MPI_MODE_WRONLY, MPI_INFO_NULL,
                         &handle_->file));
 }

@@ -13,12 +13,13 @@ namespace comd {
 /// Every call is made by all ranks, and on failure all throw InputError.
 class SharedFile {
  public:
-  /// Makes an empty file, in place of any that is there.
-  SharedFile(const Communicator& ranks, std::string path);
+  /// A file that is there already is emptied, unless it is to be extended.
+  SharedFile(const Communicator& ranks, std::string path, bool extend = false);
   ~SharedFile();
   SharedFile(const SharedFile&) = delete;
   SharedFile& operator=(const SharedFile&) = delete;
 
+  bool empty() const { return length_ == 0; }
   /// Adds each rank's bytes to the end, in rank order.
   void append(std::span<const std::byte> bytes);
   /// Returns once all of it is on the disk.

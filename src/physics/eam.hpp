@@ -14,9 +14,7 @@
 #include <array>
 #include <cstdint>
 
-#include "physics/choices.hpp"
-#include "physics/pair.hpp"
-#include "physics/tables.hpp"
+#include "physics/eam_interpolation.hpp"
 
 namespace comd {
 
@@ -46,33 +44,20 @@ struct Embedding {
   }
 };
 
-/// With n species, `values` has n² sections of ρ, [giver·n + taker], and then n² of the pair
-/// function: φ in CoMD's convention, r·φ in LAMMPS's. CoMD's slopes are not the derivatives of its
-/// values; they have a table of their own, with (φ', ρ') at [giver·n + taker].
-template <class RealType, Convention Rules, bool Alloy>
+template <class Interpolation, bool Alloy>
 struct Eam {
-  using Real = RealType;
+  using Real = typename Interpolation::Real;
   static constexpr bool embeds = true;
   static constexpr bool alloy = Alloy;
-  static constexpr bool cubics = Rules == Convention::lammps;
 
-  std::conditional_t<cubics, CubicTable<Real>, PointTable<Real>> values;
-  SlopeTable<Real> slopes;
+  Interpolation tables;
   Embedding embedding;
   double densityRange = 0;  // for the exact sum
   Real cutoffSquared = 0;
-  Real inverseStep = 0;
-  Real lastPoint = 0;
   int speciesCount = 1;
   std::int32_t speciesMask = 0;
 
-  COMD_INLINE auto forceTable() const {
-    if constexpr (cubics) {
-      return values;
-    } else {
-      return slopes;
-    }
-  }
+  COMD_INLINE auto forceTable() const { return tables.forceTable(); }
 
   COMD_INLINE Real tag(double slope, const std::uint8_t* species) const {
     const auto tag = static_cast<Real>(slope);
@@ -83,46 +68,34 @@ struct Eam {
 
   template <class N>
   COMD_INLINE Radial<N> locate(N squared) const {
-    const auto [distance, inverse] = roots(squared);
-    N point = distance * N(inverseStep);
-    if constexpr (cubics) point = lesser(point, N(lastPoint));
-    const Split<N> parts = split(point);
-    return {inverse, parts.whole, parts.fraction};
+    return tables.locate(squared);
   }
 
   /// What the atom tagged `giver` adds to the density of `taker`.
   template <class N, class Reader>
   COMD_INLINE N density(const Radial<N>& r, N giver, N taker, Reader& reader) const {
-    return value(reader(section(giver, taker), r.interval), r.fraction);
+    return tables.density(reader(section(giver, taker), r.interval), r);
   }
 
   template <class N, class Reader>
   COMD_INLINE N energy(const Radial<N>& r, const Pair<N>& pair, Reader& reader) const {
-    const N tabulated = value(reader(pairSection(pair), r.interval), r.fraction);
-    if constexpr (cubics) return tabulated * r.inverse;
-    return tabulated;
+    return tables.energy(reader(pairSection(pair), r.interval), r);
   }
 
   template <class N, class Reader>
   COMD_INLINE N force(const Radial<N>& r, const Pair<N>& pair, Reader& reader) const {
-    const auto taken = reader(section(pair.otherTag, pair.myTag), r.interval);
-    N pairSlope;
-    if constexpr (cubics) {
-      const auto scaled = reader(pairSection(pair), r.interval);
-      const N phi = cubic(scaled, r.fraction) * r.inverse;
-      pairSlope = (cubicSlope(scaled, r.fraction) * N(inverseStep) - phi) * r.inverse;
-    } else {
-      pairSlope = line(taken[0], taken[2], r.fraction);
-    }
+    auto taken = reader(section(pair.otherTag, pair.myTag), r.interval);
+    const N pairSlope =
+        tables.pairSlope(taken, r, [&] { return reader(pairSection(pair), r.interval); });
     if constexpr (Alloy) {
       // Both products are rounded before they meet, or the two sides would disagree.
-      const auto given = reader(section(pair.myTag, pair.otherTag), r.interval);
-      const N embedded = pair.myTag * densitySlope(taken, r.fraction) +
-                         pair.otherTag * densitySlope(given, r.fraction);
-      return (embedded + pairSlope) * r.inverse;
+      auto given = reader(section(pair.myTag, pair.otherTag), r.interval);
+      const N embedded = pair.myTag * tables.densitySlope(taken, r) +
+                         pair.otherTag * tables.densitySlope(given, r);
+      return tables.pull(embedded + pairSlope, r);
     } else {
-      const N slopes = pair.myTag + pair.otherTag;
-      return mulAdd(slopes, densitySlope(taken, r.fraction), pairSlope) * r.inverse;
+      return tables.pull(
+          mulAdd(pair.myTag + pair.otherTag, tables.densitySlope(taken, r), pairSlope), r);
     }
   }
 
@@ -143,21 +116,6 @@ struct Eam {
     } else {
       return 1;
     }
-  }
-
-  template <class Window, class N>
-  COMD_INLINE static N value(const Window& window, N fraction) {
-    if constexpr (cubics) {
-      return cubic(window, fraction);
-    } else {
-      return parabola(window, fraction);
-    }
-  }
-
-  template <class N>
-  COMD_INLINE N densitySlope(const std::array<N, 4>& window, N fraction) const {
-    if constexpr (cubics) return cubicSlope(window, fraction) * N(inverseStep);
-    return line(window[1], window[3], fraction);
   }
 };
 

@@ -3,6 +3,7 @@
 #include "physics/eam_tables.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <limits>
 
@@ -103,111 +104,186 @@ Embedding makeEmbedding(const EamData& functions, double tableEnd, Convention co
           .tableEnd = tableEnd};
 }
 
-/// The intervals from r = 0 up to where a pairing's density and energy are in the range of their
-/// sums. The force's table holds a wall there, so that such a pair, or two atoms at one place, fail
-/// the one range check that the inner loops make.
-template <class Real>
+/// The largest terms that the sums of a precision hold.
+struct TermLimits {
+  double density, energy;
+};
+
+/// The intervals from r = 0 up to where a pairing's density and energy are within their limits. The
+/// force's table holds a wall there, so that such a pair, or two atoms at one place, fail the one
+/// range check that the inner loops make.
 int walledIntervals(const EamData& functions, int pairing, Convention convention,
-                    double densityRange) {
-  const double densityLimit = 0.99 * FixedPoint<Real>(densityRange).termLimit();
-  const double energyLimit = 0.99 * FixedPoint<Real>(energyRange<Real>).termLimit();
+                    const TermLimits& limits) {
   const Points& pair = functions.pair[pairing];
-  int point = std::min(static_cast<int>(functions.cutoff / functions.distanceStep),
-                       static_cast<int>(pair.size()) - 1);
-  for (; point > 0; --point) {
-    const double divisor = convention == Convention::lammps ? point * functions.distanceStep : 1;
-    if (std::abs(pair[point] / divisor) > energyLimit)
-      return point + 3;  // as far as stencils reach
-    if (std::abs(functions.density[pairing][point]) > densityLimit) return point + 3;
+  const int last = static_cast<int>(pair.size()) - 1;
+  for (int point = std::min(static_cast<int>(functions.cutoff / functions.distanceStep), last);
+       point >= 0; --point) {
+    const double divisor =
+        convention == Convention::lammps ? std::max(point, 1) * functions.distanceStep : 1;
+    if (std::abs(pair[point] / divisor) > 0.99 * limits.energy ||
+        std::abs(functions.density[pairing][point]) > 0.99 * limits.density) {
+      return point + 3;  // as far as a stencil reaches
+    }
   }
-  const bool soundAtZero =
-      std::abs(pair[0]) <= energyLimit && std::abs(functions.density[pairing][0]) <= densityLimit;
-  return soundAtZero ? 1 : 3;
+  return 1;
 }
 
-template <class Real>
-void fillTables(PointTable<Real>& values, SlopeTable<Real>& slopes, const EamData& functions,
-                double densityRange, const TablePlacer& place) {
+ComdInterpolation comdTables(const EamData& functions, const TermLimits& limits,
+                             const TablePlacer& place) {
   const int intervals = static_cast<int>(functions.cutoff / functions.distanceStep) + 2;
   const int pairings = static_cast<int>(functions.pair.size());
-  std::vector<Real> numbers;
+  Points values, slopes;
   for (const auto* tables : {&functions.density, &functions.pair}) {
     for (const Points& v : *tables) {
-      for (int i = -1; i <= intervals; ++i) numbers.push_back(static_cast<Real>(pointAt(v, i)));
+      for (int i = -1; i <= intervals; ++i) values.push_back(pointAt(v, i));
     }
   }
-  values = {placed(numbers, place), 2 * pairings, intervals};
-
-  numbers.clear();
   for (int pairing = 0; pairing < pairings; ++pairing) {
-    const int walled = walledIntervals<Real>(functions, pairing, Convention::comd, densityRange);
+    const int walled = walledIntervals(functions, pairing, Convention::comd, limits);
     for (int i = 0; i <= intervals; ++i) {
-      const auto slope = [&](const Points& v) {
-        return static_cast<Real>(tamed(centredSlope(v, i) / functions.distanceStep));
-      };
-      numbers.push_back(i < walled ? static_cast<Real>(wall) : slope(functions.pair[pairing]));
-      numbers.push_back(slope(functions.density[pairing]));
+      slopes.push_back(
+          i < walled ? wall : centredSlope(functions.pair[pairing], i) / functions.distanceStep);
+      slopes.push_back(
+          i < walled ? 0 : centredSlope(functions.density[pairing], i) / functions.distanceStep);
     }
   }
-  slopes = {placed(numbers, place), pairings, intervals};
+  return {{placed(values, place), 2 * pairings, intervals},
+          {placed(slopes, place), pairings, intervals},
+          1 / functions.distanceStep};
 }
 
-template <class Real>
-void fillTables(CubicTable<Real>& values, SlopeTable<Real>& /*slopes*/, const EamData& functions,
-                double densityRange, const TablePlacer& place) {
-  const int intervals = std::min(static_cast<int>(functions.cutoff / functions.distanceStep) + 2,
-                                 static_cast<int>(functions.pair[0].size()));
-  std::vector<Real> numbers;
-  for (const auto* tables : {&functions.density, &functions.pair}) {
-    for (int pairing = 0; pairing < std::ssize(*tables); ++pairing) {
-      const int walled =
-          walledIntervals<Real>(functions, pairing, Convention::lammps, densityRange);
-      for (int i = 0; i < intervals; ++i) {
-        const Cubic c =
-            i < walled && tables == &functions.pair ? Cubic{wall} : hermite((*tables)[pairing], i);
-        numbers.insert(numbers.end(), c.begin(), c.end());
+LammpsInterpolation lammpsTables(const EamData& functions, const TermLimits& limits,
+                                 const TablePlacer& place) {
+  const int points = static_cast<int>(functions.pair[0].size());
+  const int intervals =
+      std::min(static_cast<int>(functions.cutoff / functions.distanceStep) + 2, points);
+  const int pairings = static_cast<int>(functions.pair.size());
+  Points values;
+  for (int section = 0; section < 2 * pairings; ++section) {
+    const bool isPair = section >= pairings;
+    const int pairing = section % pairings;
+    const int walled = isPair ? walledIntervals(functions, pairing, Convention::lammps, limits) : 0;
+    for (int i = 0; i < intervals; ++i) {
+      const Cubic c = i < walled
+                          ? Cubic{wall}
+                          : hermite((isPair ? functions.pair : functions.density)[pairing], i);
+      values.insert(values.end(), c.begin(), c.end());
+    }
+  }
+  return {
+      {placed(values, place), 2 * pairings, intervals}, 1 / functions.distanceStep, points - 1.0};
+}
+
+/// The polynomial in x − start that meets `function` at the Gauss points of an interval, where its
+/// error averages to nothing. One that touches the wall is the wall.
+template <std::size_t Count, class Function>
+void appendFit(std::vector<float>& table, const std::array<double, Count>& gaussPoints,
+               double start, double end, const Function& function) {
+  std::array<double, Count> x{}, c{};
+  bool walled = start == MixedInterpolation::lowest;
+  for (std::size_t k = 0; k < Count; ++k) {
+    x[k] = (end - start) * (1 + gaussPoints[k]) / 2;
+    c[k] = function(start + x[k]);
+    walled = walled || std::abs(c[k]) > 1e12;
+  }
+  for (std::size_t order = 1; order < Count; ++order) {  // Newton's divided differences
+    for (std::size_t k = Count - 1; k >= order; --k)
+      c[k] = (c[k] - c[k - 1]) / (x[k] - x[k - order]);
+  }
+  for (std::size_t node = Count - 1; node-- > 0;) {  // multiplied out
+    for (std::size_t k = node; k + 1 < Count; ++k) c[k] -= x[node] * c[k + 1];
+  }
+  for (std::size_t k = 0; k < Count; ++k)
+    table.push_back(static_cast<float>(!walled ? c[k] : k == 0 ? wall : 0));
+}
+
+/// `exact` must have its tables on the host.
+template <class Interpolation>
+MixedInterpolation mixedTables(const Interpolation& exact, double cutoff,
+                               const TablePlacer& place) {
+  constexpr std::array linePoints{-0.5773502691896257, 0.5773502691896257};
+  constexpr std::array cubicPoints{-0.8611363115940526, -0.3399810435848563, 0.3399810435848563,
+                                   0.8611363115940526};
+  const int intervals =
+      MixedInterpolation{}.locate(static_cast<float>(cutoff * cutoff)).interval + 1;
+  const auto forEachInterval = [&](const auto& fit) {
+    const auto startOf = [](std::uint32_t i) -> double {
+      return floatFromBits(MixedInterpolation::lowestBits + (i << MixedInterpolation::droppedBits));
+    };
+    for (int i = 0; i + 1 < intervals; ++i) fit(startOf(i), startOf(i + 1));
+    fit(startOf(intervals - 1), std::max(cutoff * cutoff, startOf(intervals - 1) * (1 + 1e-5)));
+  };
+  const int pairings = exact.values.sections / 2;
+  const DirectReader<decltype(exact.values)> readValues{exact.values};
+  const DirectReader<decltype(exact.forceTable())> readSlopes{exact.forceTable()};
+
+  std::vector<float> values, slopes;
+  for (int section = 0; section < 2 * pairings; ++section) {
+    forEachInterval([&](double start, double end) {
+      appendFit(values, cubicPoints, start, end, [&](double squared) {
+        const Radial<double> r = exact.locate(squared);
+        const auto window = readValues(section, r.interval);
+        return section < pairings ? exact.density(window, r) : exact.energy(window, r);
+      });
+    });
+  }
+  for (int pairing = 0; pairing < pairings; ++pairing) {
+    forEachInterval([&](double start, double end) {
+      for (const bool isPair : {true, false}) {
+        appendFit(slopes, linePoints, start, end, [&](double squared) {
+          const Radial<double> r = exact.locate(squared);
+          const auto window = readSlopes(pairing, r.interval);
+          const auto readPair = [&] { return readSlopes(pairings + pairing, r.interval); };
+          return exact.pull(
+              isPair ? exact.pairSlope(window, r, readPair) : exact.densitySlope(window, r), r);
+        });
       }
-    }
+    });
   }
-  values = {placed(numbers, place), 2 * static_cast<int>(functions.pair.size()), intervals};
+  return {{placed(values, place), 2 * pairings, intervals},
+          {placed(slopes, place), pairings, intervals}};
 }
 
-template <class Real, Convention Rules, bool Alloy>
-Evaluator makeEam(const EamData& data, const TablePlacer& place) {
-  const EamData functions = functionsOf(data, Rules);
+/// `makeTables(functions, limits)` gives the interpolation.
+template <class Real, class MakeTables>
+Evaluator makeEam(const EamData& data, Convention convention, const TablePlacer& place,
+                  const MakeTables& makeTables) {
+  const EamData functions = functionsOf(data, convention);
   const double tableEnd = static_cast<double>(data.embedding[0].size() - 1) * data.densityStep;
-  Eam<Real, Rules, Alloy> eam;
-  eam.embedding = makeEmbedding(functions, tableEnd, Rules, place);
   // The range comes from F's table, since real files hold 1e12 in ρ(r) at small r.
-  eam.densityRange = std::ldexp(isDouble<Real> ? 8 : 16, std::ilogb(tableEnd));
-  fillTables(eam.values, eam.slopes, functions, eam.densityRange, place);
-  eam.cutoffSquared = static_cast<Real>(data.cutoff * data.cutoff);
-  if (Rules == Convention::lammps) eam.cutoffSquared = std::nextafter(eam.cutoffSquared, Real(0));
-  eam.inverseStep = static_cast<Real>(1 / data.distanceStep);
-  eam.lastPoint = static_cast<Real>(functions.pair[0].size() - 1);
-  eam.speciesCount = static_cast<int>(data.elements.size());
-  while (eam.speciesMask < eam.speciesCount - 1) eam.speciesMask = 2 * eam.speciesMask + 1;
-  return eam;
-}
-
-template <class Real, Convention Rules>
-Evaluator makeEam(const EamData& data, const TablePlacer& place) {
-  return data.elements.size() > 1 ? makeEam<Real, Rules, true>(data, place)
-                                  : makeEam<Real, Rules, false>(data, place);
-}
-
-template <class Real>
-Evaluator makeEam(const EamData& data, Convention convention, const TablePlacer& place) {
-  return convention == Convention::comd ? makeEam<Real, Convention::comd>(data, place)
-                                        : makeEam<Real, Convention::lammps>(data, place);
+  const double densityRange = std::ldexp(isDouble<Real> ? 8 : 16, std::ilogb(tableEnd));
+  const auto tables =
+      makeTables(functions, TermLimits{FixedPoint<Real>(densityRange).termLimit(),
+                                       FixedPoint<Real>(energyRange<Real>).termLimit()});
+  using Interpolation = std::remove_const_t<decltype(tables)>;
+  const Embedding embedding = makeEmbedding(functions, tableEnd, convention, place);
+  auto cutoffSquared = static_cast<Real>(data.cutoff * data.cutoff);
+  if (convention == Convention::lammps) cutoffSquared = std::nextafter(cutoffSquared, Real(0));
+  const auto species = static_cast<int>(data.elements.size());
+  if (species == 1)
+    return Eam<Interpolation, false>{tables, embedding, densityRange, cutoffSquared};
+  const auto mask = static_cast<std::int32_t>(std::bit_ceil(data.elements.size()) - 1);
+  return Eam<Interpolation, true>{tables, embedding, densityRange, cutoffSquared, species, mask};
 }
 
 }  // namespace
 
 Evaluator makeEamEvaluator(const EamData& data, Convention convention, Precision precision,
                            const TablePlacer& place) {
-  return precision == Precision::mixed ? makeEam<float>(data, convention, place)
-                                       : makeEam<double>(data, convention, place);
+  const auto make = [&](const auto& exactTables) {
+    if (precision == Precision::full) {
+      return makeEam<double>(data, convention, place,
+                             [&](const EamData& functions, const TermLimits& limits) {
+                               return exactTables(functions, limits, place);
+                             });
+    }
+    return makeEam<float>(
+        data, convention, place, [&](const EamData& functions, const TermLimits& limits) {
+          HostTables host;
+          return mixedTables(exactTables(functions, limits, host.placer()), data.cutoff, place);
+        });
+  };
+  return convention == Convention::comd ? make(comdTables) : make(lammpsTables);
 }
 
 }  // namespace comd

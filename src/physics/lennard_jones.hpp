@@ -29,7 +29,7 @@ struct LennardJones : LennardJonesCopper {
 
   template <class N>
   COMD_INLINE Radial<N> locate(N squared) const {
-    return {N(1) / squared, {}, {}};
+    return {reciprocal(squared), {}, {}};
   }
 
   template <class N, class Reader>

@@ -84,6 +84,7 @@ COMD_INLINE std::uint32_t highWord(double a) { return static_cast<std::uint32_t>
 COMD_INLINE double doubleFromHighWord(std::uint32_t word) {
   return bitCast<double>(std::uint64_t{word} << 32);
 }
+COMD_INLINE std::int32_t asIndex(std::uint32_t word) { return static_cast<std::int32_t>(word); }
 /// The low bits that `mask` keeps of a number's mantissa.
 template <std::floating_point N>
 COMD_INLINE std::int32_t lowBits(N a, std::int32_t mask) {
@@ -105,22 +106,34 @@ struct Split {
   N fraction;
 };
 
-/// Exact, for 0 ≤ a < 2^23.
-template <std::floating_point N>
-COMD_INLINE Split<N> split(N a) {
+/// Exact, for 0 ≤ a < 2^31.
+COMD_INLINE Split<double> split(double a) {
 #ifdef __CUDA_ARCH__
-  // Adding 2^52 (or 2^23) and rounding down is much cheaper here than two conversions.
-  if constexpr (isDouble<N>) {
-    const double shifted = __dadd_rd(a, 0x1p52);
-    return {__double2loint(shifted), a - (shifted - 0x1p52)};
-  } else {
-    const float shifted = __fadd_rd(a, 0x1p23F);
-    return {__float_as_int(shifted) - 0x4b000000, a - (shifted - 0x1p23F)};
-  }
+  const double shifted = __dadd_rd(a, 0x1p52);  // much cheaper here than two conversions
+  return {__double2loint(shifted), a - (shifted - 0x1p52)};
 #else
   const auto whole = static_cast<std::int32_t>(a);
-  return {whole, a - static_cast<N>(whole)};
+  return {whole, a - whole};
 #endif
+}
+
+/// 1/x correctly rounded, for 2^-100 < x < 2^100. For 0 it is not finite.
+template <std::floating_point N>
+COMD_INLINE N reciprocal(N x) {
+#ifdef __CUDA_ARCH__
+  // A division would branch for the rest of the range. By Markstein's theorem, a Newton step from
+  // within one last place rounds correctly, unless the mantissa is all ones: then 1/x is odd.
+  if constexpr (isDouble<N>) {
+    double y = 0;
+    asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(y) : "d"(x));
+    const double error = fma(-x, y, 1.0);
+    y = fma(y, fma(error, error, error), y);
+    y = fma(y, fma(-x, y, 1.0), y);
+    const bool allOnes = (__double2loint(x) & (__double2hiint(x) | 0xfff00000)) == ~0U;
+    return __hiloint2double(__double2hiint(y), __double2loint(y) | (allOnes ? 1 : 0));
+  }
+#endif
+  return N(1) / x;
 }
 
 template <class N>
@@ -128,28 +141,23 @@ struct Roots {
   N root, inverse;
 };
 
-/// √x and 1/√x to a few units in the last place, for 2^-100 < x < 2^100; √0 is 0. Hardware
-/// estimates differ from chip to chip, and a square root with a division is slow on GPUs. So this
-/// starts from the bits of x (Lomont's constant, good to 3.5%), takes Newton steps in float, and
-/// ends with one third-order step. Doubles pass to float and back by shifting their high words.
+/// √x and 1/√x of doubles to a few units in the last place, for 2^-100 < x < 2^100; √0 is 0.
+/// Hardware estimates differ from chip to chip, and a square root with a division is slow on GPUs.
+/// So this starts from the bits of x (Lomont's constant, good to 3.5%), takes two Newton steps in
+/// float, and ends with one third-order step. Shifting the high word converts to float and back.
 template <class N>
 COMD_INLINE Roots<N> roots(N x) {
   using Float = typename Family<N>::Float;
   using Bits = WordOf<Float>;
   constexpr std::uint32_t lomont = 0x5f375a86U;
   constexpr std::uint32_t exponentBit = 1U << 23;
-  const auto newton = [](Float half, Float y) { return y * negMulAdd(half * y, y, Float(1.5F)); };
-  N estimate;
-  if constexpr (isDouble<N>) {
-    constexpr std::uint32_t rebias = 1023 - 127;
-    const Bits high = highWord(x);
-    const Float half = floatFromBits((high << 3) - Bits((rebias + 1) * exponentBit));
-    const Float seed = floatFromBits(Bits(lomont + rebias * (exponentBit / 2)) - (high << 2));
-    const Bits refined = bitsOf(newton(half, newton(half, seed)));
-    estimate = doubleFromHighWord((refined >> 3) + Bits(rebias << 20));
-  } else {
-    estimate = newton(x * N(0.5F), floatFromBits(Bits(lomont) - (bitsOf(x) >> 1)));
-  }
+  constexpr std::uint32_t rebias = 1023 - 127;
+  const Bits high = highWord(x);
+  const Float half = floatFromBits((high << 3) - Bits((rebias + 1) * exponentBit));
+  const auto newton = [&](Float y) { return y * negMulAdd(half * y, y, Float(1.5F)); };
+  const Float seed = floatFromBits(Bits(lomont + rebias * (exponentBit / 2)) - (high << 2));
+  const N estimate = doubleFromHighWord((bitsOf(newton(newton(seed))) >> 3) + Bits(rebias << 20));
+
   const N root = x * estimate;
   const N error = negMulAdd(root, estimate, N(1));
   const N correction = error * mulAdd(error, N(0.375), N(0.5));

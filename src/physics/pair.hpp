@@ -23,7 +23,7 @@ template <class N>
 struct Radial {
   N inverse;  // 1/r, or whichever power of it suits the potential
   IndexOf<N> interval;
-  N fraction;
+  N fraction;  // how far into the interval
 };
 
 template <class N>
@@ -86,8 +86,8 @@ COMD_INLINE N coordinateStep(N from, N to) {
 template <class Sites>
 COMD_INLINE auto makePair(const Sites& mine, const Sites& other) {
   using N = decltype(Sites::x);
-  const Triple<N> separation{coordinateStep(mine.x, other.x), coordinateStep(mine.y, other.y),
-                             coordinateStep(mine.z, other.z)};
+  Triple<N> separation{coordinateStep(mine.x, other.x), coordinateStep(mine.y, other.y),
+                       coordinateStep(mine.z, other.z)};
   return Pair<N>{separation, squaredLength(separation), mine.tag, other.tag};
 }
 

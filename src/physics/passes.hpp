@@ -43,6 +43,9 @@ template <class Potential, bool Measure>
 struct DensityPass {
   using Real = typename Potential::Real;
   static constexpr int sumCount = Measure ? 3 : 2;
+  // What of a pair `terms` reads besides r² and the place in the tables; a kernel may skip the
+  // rest.
+  static constexpr bool readsInverse = Measure;
   static constexpr bool readsSeparations = false;
   static constexpr bool readsTags = Potential::alloy;
   using Sums = std::array<WordOf<Real>, sumCount>;
@@ -53,7 +56,7 @@ struct DensityPass {
   FixedPoint<Real> energy{energyRange<Real>};
 
   COMD_INLINE auto table() const {
-    auto needed = potential.values;
+    auto needed = potential.tables.values;
     if (!Measure) needed.sections /= 2;
     return needed;
   }
@@ -103,6 +106,7 @@ struct ForcePass {
   using Real = typename Potential::Real;
   static constexpr bool sumsEnergy = Measure && !Potential::embeds;
   static constexpr int sumCount = 4 + Measure + sumsEnergy;
+  static constexpr bool readsInverse = true;
   static constexpr bool readsSeparations = true;
   static constexpr bool readsTags = Potential::embeds;
   using Sums = std::array<WordOf<Real>, sumCount>;

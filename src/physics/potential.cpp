@@ -49,9 +49,4 @@ Potential eamPotential(EamData data, Convention convention) {
           }};
 }
 
-HostEvaluator::HostEvaluator(const Potential& potential, Precision precision)
-    : evaluator_(potential.makeEvaluator(precision, [this](std::span<const std::byte> table) {
-        return tables_.emplace_back(table.begin(), table.end()).data();
-      })) {}
-
 }  // namespace comd

@@ -17,13 +17,11 @@
 
 namespace comd {
 
-template <class... Reals>
-using EvaluatorsIn =
-    std::variant<LennardJones<Reals>..., Eam<Reals, Convention::comd, false>...,
-                 Eam<Reals, Convention::comd, true>..., Eam<Reals, Convention::lammps, false>...,
-                 Eam<Reals, Convention::lammps, true>...>;
 /// Every kernel is compiled for each of these.
-using Evaluator = EvaluatorsIn<double, float>;
+using Evaluator = std::variant<LennardJones<double>, LennardJones<float>,
+                               Eam<ComdInterpolation, false>, Eam<ComdInterpolation, true>,
+                               Eam<LammpsInterpolation, false>, Eam<LammpsInterpolation, true>,
+                               Eam<MixedInterpolation, false>, Eam<MixedInterpolation, true>>;
 
 /// Copies a table to where the kernels will read it, and keeps it there.
 using TablePlacer = std::function<const void*(std::span<const std::byte>)>;
@@ -40,17 +38,31 @@ struct Potential {
 Potential lennardJonesPotential();
 Potential eamPotential(EamData data, Convention convention);
 
+/// Keeps tables in host memory.
+class HostTables {
+ public:
+  TablePlacer placer() {
+    return [this](std::span<const std::byte> table) {
+      return tables_.emplace_back(table.begin(), table.end()).data();
+    };
+  }
+
+ private:
+  std::vector<std::vector<std::byte>> tables_;
+};
+
 /// An evaluator whose tables are in host memory.
 class HostEvaluator {
  public:
-  HostEvaluator(const Potential& potential, Precision precision);
+  HostEvaluator(const Potential& potential, Precision precision)
+      : evaluator_(potential.makeEvaluator(precision, tables_.placer())) {}
   HostEvaluator(const HostEvaluator&) = delete;
   HostEvaluator& operator=(const HostEvaluator&) = delete;
 
   const Evaluator& operator*() const { return evaluator_; }
 
  private:
-  std::vector<std::vector<std::byte>> tables_;
+  HostTables tables_;
   Evaluator evaluator_;
 };
 

@@ -1,6 +1,6 @@
-// Tables of functions of distance, and the two ways to interpolate them.
+// Tables of functions of distance.
 //
-// A table has one section for each function. A section is a row of cells of one or two numbers,
+// A table has one section for each function. A section is a row of cells of up to 16 bytes,
 // and a look-up reads a few neighbouring cells. Formulas never touch the memory: they ask a
 // reader, so that each back end can keep the cells where and how it likes.
 #pragma once
@@ -27,15 +27,6 @@ struct Table {
   COMD_INLINE int cellsPerSection() const { return (intervals - 1) * Stride + Span; }
 };
 
-/// v[i−1], v[i], v[i+1]: CoMD's values.
-template <class Real>
-using PointTable = Table<Real, 1, 3, 1>;
-/// (φ', ρ') at i and i+1: CoMD's slopes.
-template <class Real>
-using SlopeTable = Table<Real, 2, 2, 1>;
-/// The four coefficients of interval i: LAMMPS's values and slopes.
-template <class Real>
-using CubicTable = Table<Real, 2, 2, 2>;
 /// For potentials in closed form.
 template <class Real>
 using NoTable = Table<Real, 1, 0, 0>;
@@ -57,27 +48,9 @@ struct DirectReader {
   }
 };
 
-/// The parabola through three points, a fraction t of the way from the second to the third.
-template <class N>
-COMD_INLINE N parabola(const std::array<N, 3>& v, N t) {
-  const N bend = negMulAdd(N(2), v[1], v[2] + v[0]);
-  return mulAdd(t * N(0.5), mulAdd(t, bend, v[2] - v[0]), v[1]);
-}
-
-template <class N>
-COMD_INLINE N line(N start, N end, N t) {
-  return mulAdd(t, end - start, start);
-}
-
 template <class N>
 COMD_INLINE N cubic(const std::array<N, 4>& c, N t) {
   return mulAdd(t, mulAdd(t, mulAdd(t, c[3], c[2]), c[1]), c[0]);
-}
-
-/// With respect to t.
-template <class N>
-COMD_INLINE N cubicSlope(const std::array<N, 4>& c, N t) {
-  return mulAdd(t, mulAdd(t * N(3), c[3], c[2] + c[2]), c[1]);
 }
 
 }  // namespace comd

@@ -46,7 +46,12 @@ void startFromCheckpoint(System& system, const Options& options, const Communica
   CheckpointHeader header;
   ranks.together([&] { header = readCheckpointHeader(options.restart); });
   system.settings = resumedSettings(header.settings, options);
-  loadPotential(system, ranks);
+  try {
+    loadPotential(system, ranks);
+  } catch (const InputError& error) {
+    throw InputError("{} needs its potential; -d and -p say where it is now: {}", options.restart,
+                     error.what());
+  }
   if (system.potential.fingerprint != header.potentialFingerprint) {
     throw InputError("{} was made with a different potential than {}", options.restart,
                      system.potentialSource);

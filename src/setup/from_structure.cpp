@@ -107,6 +107,9 @@ void startFromStructure(System& system, const Options& options, const Communicat
     system.atomSource += fmt::format(", {} x {} x {} times", copies.x, copies.y, copies.z);
   if (structure->motion == Structure::Motion::none || options.given.contains("temp")) {
     system.initial.temperature = options.temperature;
+  } else if (options.langevin && !options.given.contains("target-temp")) {
+    throw InputError("{} has velocities of its own: give the thermostat a --target-temp",
+                     options.structure);
   }
 
   system.loadAtoms = [=, box = system.box, elements = system.potential.elements,

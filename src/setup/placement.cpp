@@ -121,7 +121,7 @@ Placement place(const Options& options, const System& system, const Communicator
   try {
     return placer.onCpus("auto: " + whyNoGpu);
   } catch (const InputError& error) {
-    if (whyNoGpu == error.what()) throw;
+    if (countGpus().count == 0 || whyNoGpu == error.what()) throw;
     throw InputError("{} (and not on a GPU: {})", error.what(), whyNoGpu);
   }
 }

@@ -56,7 +56,6 @@ class Timers {
     }
     ~Scope() {
       timers_.seconds[index_] += elapsed();
-      timers_.calls[index_] += 1;
       timers_.open_ &= ~(1U << index_);
       if (timers_.listener) timers_.listener(nullptr);
     }
@@ -71,7 +70,13 @@ class Timers {
     Clock::time_point start_ = Clock::now();
   };
 
-  [[nodiscard]] Scope time(Timer timer) { return {*this, timer}; }
+  [[nodiscard]] Scope time(Timer timer) {
+    count(timer);
+    return resume(timer);
+  }
+  /// For work that comes in pieces: count it once, and resume the timer for each piece.
+  void count(Timer timer) { calls[static_cast<int>(timer)] += 1; }
+  [[nodiscard]] Scope resume(Timer timer) { return {*this, timer}; }
   /// One bit for each timer that is running.
   std::uint32_t open() const { return open_; }
   double operator[](Timer timer) const { return seconds[static_cast<int>(timer)]; }

@@ -1,0 +1,150 @@
+// Three ways to get the EAM functions of r from tables: CoMD's, LAMMPS's, and a faster one for
+// mixed precision. Each offers the same members to `Eam`.
+//
+// With n species, `values` has n² sections of ρ, at [giver·n + taker], and then n² of the pair
+// function. A table of slopes has (φ', ρ') side by side, at [giver·n + taker].
+#pragma once
+
+#include <array>
+
+#include "physics/pair.hpp"
+#include "physics/tables.hpp"
+
+namespace comd {
+
+/// Parabolas through three points for values. The slopes are not their derivatives, but straight
+/// lines between centred differences.
+struct ComdInterpolation {
+  using Real = double;
+
+  Table<Real, 1, 3, 1> values;  // ρ and φ, from point −1 on
+  Table<Real, 2, 2, 1> slopes;
+  Real inverseStep = 0;
+
+  COMD_INLINE auto forceTable() const { return slopes; }
+
+  template <class N>
+  COMD_INLINE Radial<N> locate(N squared) const {
+    Roots<N> r = roots(squared);
+    Split<N> point = split(r.root * N(inverseStep));
+    return {r.inverse, point.whole, point.fraction};
+  }
+
+  template <class N>
+  COMD_INLINE N density(const std::array<N, 3>& v, const Radial<N>& r) const {
+    const N bend = negMulAdd(N(2), v[1], v[2] + v[0]);
+    return mulAdd(r.fraction * N(0.5), mulAdd(r.fraction, bend, v[2] - v[0]), v[1]);
+  }
+  template <class N>
+  COMD_INLINE N energy(const std::array<N, 3>& v, const Radial<N>& r) const {
+    return density(v, r);
+  }
+
+  template <class N>
+  COMD_INLINE N densitySlope(const std::array<N, 4>& slopes, const Radial<N>& r) const {
+    return mulAdd(r.fraction, slopes[3] - slopes[1], slopes[1]);
+  }
+  /// `readPair` would give the window of the pair function's own section.
+  template <class N, class Read>
+  COMD_INLINE N pairSlope(const std::array<N, 4>& slopes, const Radial<N>& r,
+                          const Read& /*readPair*/) const {
+    return mulAdd(r.fraction, slopes[2] - slopes[0], slopes[0]);
+  }
+  /// (dE/dr)/r, from a sum of the slopes above.
+  template <class N>
+  COMD_INLINE N pull(N slope, const Radial<N>& r) const {
+    return slope * r.inverse;
+  }
+};
+
+/// Hermite cubics of ρ and r·φ, and their true derivatives.
+struct LammpsInterpolation {
+  using Real = double;
+
+  Table<Real, 2, 2, 2> values;  // four coefficients for each interval
+  Real inverseStep = 0;
+  Real lastPoint = 0;
+
+  COMD_INLINE auto forceTable() const { return values; }
+
+  template <class N>
+  COMD_INLINE Radial<N> locate(N squared) const {
+    Roots<N> r = roots(squared);
+    Split<N> point = split(lesser(r.root * N(inverseStep), N(lastPoint)));
+    return {r.inverse, point.whole, point.fraction};
+  }
+
+  template <class N>
+  COMD_INLINE N density(const std::array<N, 4>& c, const Radial<N>& r) const {
+    return cubic(c, r.fraction);
+  }
+  template <class N>
+  COMD_INLINE N energy(const std::array<N, 4>& c, const Radial<N>& r) const {
+    return cubic(c, r.fraction) * r.inverse;
+  }
+
+  template <class N>
+  COMD_INLINE N densitySlope(const std::array<N, 4>& c, const Radial<N>& r) const {
+    const N t = r.fraction;
+    return mulAdd(t, mulAdd(t * N(3), c[3], c[2] + c[2]), c[1]) * N(inverseStep);
+  }
+  template <class N, class Read>
+  COMD_INLINE N pairSlope(const std::array<N, 4>& /*density*/, const Radial<N>& r,
+                          const Read& readPair) const {
+    std::array<N, 4> c = readPair();
+    return (densitySlope(c, r) - energy(c, r)) * r.inverse;  // φ' = ((r·φ)' − φ)/r
+  }
+  template <class N>
+  COMD_INLINE N pull(N slope, const Radial<N>& r) const {
+    return slope * r.inverse;
+  }
+};
+
+/// Either of the above, resampled in r² and already divided by r, so that no root is needed. The
+/// leading bits of r² as a float are the interval: 256 for each doubling, the finest where the
+/// functions are steepest. Values are cubics and slopes straight lines, in r² less the interval's.
+struct MixedInterpolation {
+  using Real = float;
+  static constexpr int droppedBits = 15;
+  static constexpr float lowest = 0x1p-4F;  // Å²
+  static constexpr std::uint32_t lowestBits = (127U - 4) << 23;
+
+  Table<Real, 4, 1, 1> values, slopes;
+
+  COMD_INLINE auto forceTable() const { return slopes; }
+
+  template <class N>
+  COMD_INLINE Radial<N> locate(N squared) const {
+    using Word = WordOf<N>;
+    const N clamped = greater(squared, N(lowest));
+    const N start = floatFromBits(bitsOf(clamped) & Word(~0U << droppedBits));
+    return {{},
+            asIndex((bitsOf(clamped) >> droppedBits) - Word(lowestBits >> droppedBits)),
+            clamped - start};
+  }
+
+  template <class N>
+  COMD_INLINE N density(const std::array<N, 4>& c, const Radial<N>& r) const {
+    return cubic(c, r.fraction);
+  }
+  template <class N>
+  COMD_INLINE N energy(const std::array<N, 4>& c, const Radial<N>& r) const {
+    return cubic(c, r.fraction);
+  }
+
+  template <class N>
+  COMD_INLINE N densitySlope(const std::array<N, 4>& lines, const Radial<N>& r) const {
+    return mulAdd(r.fraction, lines[3], lines[2]);
+  }
+  template <class N, class Read>
+  COMD_INLINE N pairSlope(const std::array<N, 4>& lines, const Radial<N>& r,
+                          const Read& /*readPair*/) const {
+    return mulAdd(r.fraction, lines[1], lines[0]);
+  }
+  template <class N>
+  COMD_INLINE N pull(N slope, const Radial<N>& /*r*/) const {
+    return slope;
+  }
+};
+
+}  // namespace comd
