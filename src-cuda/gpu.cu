@@ -12,7 +12,7 @@ namespace comd::cuda {
 namespace {
 
 /// Left for the kernels' own few static variables.
-constexpr std::size_t staticSharedBytes = 512;
+constexpr std::size_t staticSharedBytes = 128;
 
 __global__ void onlyStamp(TimeStamp stamp) { stamp.begin(); }
 
@@ -61,7 +61,7 @@ Gpu::Gpu(int device, int sharedKib, Timers& timers) : timers_(timers) {
                      "): build with -DCMAKE_CUDA_ARCHITECTURES=" +
                      std::to_string(10 * properties_.major + properties_.minor));
   }
-  startsEarly_ = attributes.ptxVersion >= 90 && !getenv("NOPDL");
+  startsEarly_ = attributes.ptxVersion >= 90;
   sharedBytes_ = properties_.sharedMemPerBlockOptin;
   if (sharedKib > 0) sharedBytes_ = std::min(sharedBytes_, std::size_t(sharedKib) * 1024);
   sharedBytes_ -= staticSharedBytes;

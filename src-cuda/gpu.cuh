@@ -53,7 +53,7 @@ struct TimeStamp {
     cudaGridDependencySynchronize();
     cudaTriggerProgrammaticLaunchCompletion();
 #endif
-    if ((opened | closed) == 0 || (blockIdx.x | threadIdx.x | threadIdx.y) != 0) return;
+    if ((opened | closed) == 0 || (blockIdx.x | threadIdx.x) != 0) return;
     unsigned long long now = 0;
     asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
     for (std::uint32_t changed = opened | closed; changed != 0; changed &= changed - 1) {
@@ -76,7 +76,7 @@ class Gpu {
 
   /// A kernel's first parameter is its TimeStamp.
   template <class... Parameters, class... Arguments>
-  void launch(void (*kernel)(TimeStamp, Parameters...), unsigned blocks, dim3 threads,
+  void launch(void (*kernel)(TimeStamp, Parameters...), unsigned blocks, unsigned threads,
               std::size_t sharedBytes, const Arguments&... arguments) {
     if (sharedBytes > 0) allowSharedMemory(reinterpret_cast<const void*>(kernel));
     cudaLaunchAttribute early{};

@@ -200,7 +200,6 @@ int NeighborLists::search(const TileView& tiles, const AtomView& atoms) {
     threads = std::max(128, (wanted / rounds + 31) / 32 * 32);
     if (threads <= mostThreads && fits(threads)) break;
   }
-  if (getenv("LTHREADS")) threads = atoi(getenv("LTHREADS"));
   SearchLayout layout(tiles, view_.capacity, threads);
   int* longest = longest_.zeroed(1);
   if (fits(threads)) {

@@ -12,26 +12,26 @@ constexpr int bankRowBytes = 128;
 /// Pairs closer than this share of the cutoff, or this distance, are too rare to need speed.
 constexpr double rareShare = 0.35;
 constexpr double rareDistance = 1.7;  // Å
+/// Shares of shared memory: for a table's copies, for a table that has only one, and for the tile
+/// that the list search holds beside its lists.
+constexpr double tableShare = 0.48;
+constexpr double oneCopyShare = 0.6;
+constexpr double searchShare = 0.4;
 /// With less room than for a 4 × 4 × 4 tile, the halo would be most of the work.
 constexpr int fewestStagedCells = 512;
 
-double knob(const char* name, double value) { return getenv(name) ? atof(getenv(name)) : value; }
-
 /// The most copies of the table's common part that fit in `bytes`.
 template <class TableType>
-PassLayout fitTable(TableType table, int firstInterval, std::size_t bytes) {
-  PassLayout layout;
-  if (table.sections == 0) return layout;
-  const std::size_t cellBytes = sizeof(TableCell<TableType>);
-  table.intervals -= firstInterval;
-  const std::size_t copyBytes = table.sections * table.cellsPerSection() * cellBytes;
-  if (copyBytes > bytes) return layout;
+PassLayout fitTable(const TableType& table, int firstInterval, double bytes) {
+  PassLayout layout{.firstInterval = firstInterval};
+  constexpr int cellBytes = sizeof(TableCell<TableType>);
+  const double copyBytes =
+      1.0 * table.sections * layout.partOf(table).cellsPerSection() * cellBytes;
+  if (table.sections == 0 || copyBytes > bytes) return layout;
   layout.copies = bankRowBytes / cellBytes;
   while (layout.copies * copyBytes > bytes) layout.copies /= 2;
-  layout.intervals = table.intervals;
-  layout.firstInterval = firstInterval;
-  layout.tableBytes = static_cast<int>((layout.copies * copyBytes + bankRowBytes - 1) /
-                                       bankRowBytes * bankRowBytes);
+  layout.tableBytes =
+      static_cast<int>(std::ceil(layout.copies * copyBytes / bankRowBytes)) * bankRowBytes;
   return layout;
 }
 
@@ -56,13 +56,11 @@ class GpuEngine final : public PairEngine {
               formula.locate(static_cast<typename Formula::Real>(rare * rare)).interval;
         },
         evaluator_);
-    // Tables get up to 48% of shared memory for more copies, and up to 60% for a first one.
     for (const PassKind kind : {PassKind::density, PassKind::force}) {
-      visitPass(evaluator_, {kind, false, 0}, [&](const auto& pass) {
-        PassLayout layout =
-            fitTable(pass.table(), firstInterval_, knob("TSHARE", 0.48) * gpu.sharedBytes());
+      visitPass(evaluator_, {kind, true, 0}, [&](const auto& pass) {
+        PassLayout layout = fitTable(pass.table(), firstInterval_, tableShare * gpu.sharedBytes());
         if (layout.copies == 0)
-          layout = fitTable(pass.table(), firstInterval_, 0.6 * gpu.sharedBytes());
+          layout = fitTable(pass.table(), firstInterval_, oneCopyShare * gpu.sharedBytes());
         tableBytes_ = std::max<std::size_t>(tableBytes_, layout.tableBytes);
       });
     }
@@ -71,24 +69,19 @@ class GpuEngine final : public PairEngine {
   TileBudget tileBudget(double atomsPerCell) const override {
     const double fewestSites = fewestStagedCells * std::max(1.0, atomsPerCell);
     const double room = static_cast<double>(gpu_.sharedBytes() - tableBytes_) / siteBytes_;
-    int teams = knob("TEAMS", 2);
-    while (teams > 1 && room / teams < knob("FEW", 1.5) * fewestSites) teams /= 2;
-    // The list search holds a tile too, beside its lists.
-    double sites =
-        std::min(room / teams, knob("SSHARE", 0.25) * gpu_.sharedBytes() / sizeof(float4));
-    if (sites < fewestSites)
-      sites = std::min<double>(room >= fewestSites ? room : 2 * fewestSites, TileView::mostSites);
-    return {.sites = static_cast<int>(sites) / bankClasses * bankClasses,
-            .workers = teams * gpu_.processors(),
-            .haloCost = knob("HALOCOST", 0.06),
+    const double searchRoom = searchShare * gpu_.sharedBytes() / sizeof(float4);
+    // Without room for a useful tile, the stage goes to global memory.
+    const double sites =
+        room < fewestSites ? 2 * fewestSites : std::clamp(searchRoom, fewestSites, room);
+    return {.sites = static_cast<int>(std::min<double>(sites, TileView::mostSites)) / bankClasses *
+                     bankClasses,
+            .workers = gpu_.processors(),
+            .haloCost = 0.1,
             .rowCost = 0.5,
             .tileCost = 50};
   }
 
   bool buildLists(const TileView& tiles, const AtomView& atoms) override {
-    if (getenv("SHOW"))
-      fprintf(stderr, "tiles %d staged %d cells %d table %zu cap %d\n", tiles.count,
-              tiles.mostStaged, tiles.mostCells, tableBytes_, lists_.view().capacity);
     return lists_.build(tiles, atoms);
   }
 
@@ -103,29 +96,18 @@ class GpuEngine final : public PairEngine {
   void launch(const Pass& pass, TileRange range, const TileView& tiles, const AtomView& atoms) {
     const int sites = (tiles.mostStaged + bankClasses - 1) / bankClasses * bankClasses;
     const std::size_t stageBytes = sites * siteBytes_;
-    const int count = range.end - range.first;
-    const int blocks = std::min(count, gpu_.processors());
-    const std::size_t stages = (gpu_.sharedBytes() - tableBytes_) / stageBytes;
-    static const int most = knob("TEAMS", 2);
-    int teams = most;
-    while (teams > 1 &&
-           ((stages > 0 && stages < std::size_t(teams)) || count <= blocks * (teams / 2)))
-      teams /= 2;
-    const dim3 threads(passThreads / teams, teams);
-
-    if (stages > 0) {
-      const std::size_t room =
-          (gpu_.sharedBytes() - teams * stageBytes) / bankRowBytes * bankRowBytes;
-      PassLayout layout = fitTable(pass.table(), firstInterval_, room);
-      layout.stageSites = sites;
-      gpu_.launch(sumTiles<Pass, true>, blocks, threads, layout.tableBytes + teams * stageBytes,
-                  pass, tiles, range, atoms, lists_.view(), layout, tickets_.data());
+    const int blocks = std::min(range.end - range.first, gpu_.processors());
+    const bool onChip = stageBytes + tableBytes_ <= gpu_.sharedBytes();
+    PassLayout layout;
+    if (onChip) {
+      layout = fitTable(pass.table(), firstInterval_,
+                        (gpu_.sharedBytes() - stageBytes) / bankRowBytes * bankRowBytes);
     } else {
-      const PassLayout layout{.stageSites = sites,
-                              .spill = spill_.reserve(blocks * teams * stageBytes)};
-      gpu_.launch(sumTiles<Pass, false>, blocks, threads, 0, pass, tiles, range, atoms,
-                  lists_.view(), layout, tickets_.data());
+      layout = {.stageSites = sites, .spill = spill_.reserve(blocks * stageBytes)};
     }
+    gpu_.launch(onChip ? sumTiles<Pass, true> : sumTiles<Pass, false>, blocks, passThreads<Pass>,
+                onChip ? layout.tableBytes + stageBytes : 0, pass, tiles, range, atoms,
+                lists_.view(), layout, tickets_.data());
   }
 
   Gpu& gpu_;

@@ -48,6 +48,7 @@ struct Pack {
   COMD_INLINE friend Pack mulAdd(Pack a, Pack b, Pack c) { return hn::MulAdd(a.v, b.v, c.v); }
   COMD_INLINE friend Pack negMulAdd(Pack a, Pack b, Pack c) { return hn::NegMulAdd(a.v, b.v, c.v); }
   COMD_INLINE friend Pack reciprocal(Pack a) { return Pack(1).v / a.v; }
+  COMD_INLINE friend Pack squareRoot(Pack a) { return hn::Sqrt(a.v); }
   COMD_INLINE friend Pack magnitude(Pack a) { return hn::Abs(a.v); }
   COMD_INLINE friend Pack lesser(Pack a, Pack b) { return hn::Min(a.v, b.v); }
   COMD_INLINE friend Pack greater(Pack a, Pack b) { return hn::Max(a.v, b.v); }
@@ -88,8 +89,9 @@ COMD_INLINE Pack<std::uint32_t, Count> nearestWord(Pack<float, Count> a) {
 }
 
 template <std::size_t Count>
-COMD_INLINE Pack<std::int32_t, Count> asIndex(Pack<std::uint32_t, Count> word) {
-  return word.template bitsAs<std::int32_t>();
+COMD_INLINE Split<Pack<float, Count>> split(Pack<float, Count> a) {
+  const Pack<float, Count> whole = hn::Floor(a.v);
+  return {nearestWord(whole).template bitsAs<std::int32_t>(), a - whole};
 }
 
 template <class T, std::size_t Count>
@@ -100,7 +102,7 @@ COMD_INLINE Pack<std::int32_t, Count> lowBits(Pack<T, Count> a, std::int32_t mas
   } else {
     low = bitsOf(a);
   }
-  return asIndex(low) & Pack<std::int32_t, Count>(mask);
+  return low.template bitsAs<std::int32_t>() & Pack<std::int32_t, Count>(mask);
 }
 
 }  // namespace comd::openmp::COMD_SIMD

@@ -40,7 +40,7 @@ class ThreadedEngine final : public PairEngine {
 
   TileBudget tileBudget(double /*atomsPerCell*/) const override {
     // Large tiles list few pairs twice, and a sweep along z keeps their working set in cache.
-    return {.sites = TileView::mostSites,
+    return {.sites = getenv("SITES") ? atoi(getenv("SITES")) : 16000,
             .workers = static_cast<int>(scratch_.size()),
             .haloCost = 0.2,
             .rowCost = 0.5,
@@ -82,24 +82,26 @@ class ThreadedEngine final : public PairEngine {
     TileLists view() const { return {counts.data(), slots.data(), slots.capacity()}; }
   };
 
-  /// Each thread takes a run of tiles with an equal share of the atoms. Empty tiles are skipped.
+  /// Each thread starts on its own run of the tiles that are not empty, the same one every time,
+  /// and then helps the others from the ends of theirs.
   template <class Work>
   void forEachTile(const TileView& tiles, TileRange range, const Work& work) {
-    const auto ownBefore = [&](int tile) {
-      return tiles.rows[std::size_t(tile) * tiles.rowsPerTile].own;
-    };
-    const std::uint64_t first = ownBefore(range.first);
-    const std::uint64_t total = ownBefore(range.end) - first;
-    if (total == 0) return;
+    std::vector<int> occupied;
+    for (int tile = range.first; tile < range.end; ++tile) {
+      if (tiles.atomsOf(tile).ownCount > 0) occupied.push_back(tile);
+    }
+    const std::size_t count = occupied.size();
+    std::vector<std::atomic_flag> taken(count);
     std::atomic<bool> outOfMemory = false;
-#pragma omp parallel num_threads(scratch_.size()) if (range.end - range.first > 1)
+#pragma omp parallel num_threads(scratch_.size()) if (count > 1)
     try {
-      const std::uint64_t thread = omp_get_thread_num();
-      for (int tile = range.first; tile < range.end; ++tile) {
-        const std::uint64_t middle = (ownBefore(tile) + ownBefore(tile + 1)) / 2 - first;
-        const bool empty = ownBefore(tile) == ownBefore(tile + 1);
-        if (empty || middle * omp_get_num_threads() / total != thread) continue;
-        work(tile, scratch_[thread].reserve(scratchBytes(tiles)));
+      const std::size_t thread = omp_get_thread_num();
+      const std::size_t first = count * thread / omp_get_num_threads();
+      const std::size_t own = count * (thread + 1) / omp_get_num_threads() - first;
+      for (std::size_t k = 0; k < count; ++k) {
+        const std::size_t place = k < own ? first + k : (first + count - 1 - (k - own)) % count;
+        if (taken[place].test() || taken[place].test_and_set()) continue;
+        work(occupied[place], scratch_[thread].reserve(scratchBytes(tiles)));
       }
     } catch (const std::bad_alloc&) {
       outOfMemory = true;

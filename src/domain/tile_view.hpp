@@ -1,4 +1,4 @@
-// Tiles: bricks of cells that one thread, or one team of GPU threads, works on alone. A worker
+// Tiles: bricks of cells that one thread, or one block of GPU threads, works on alone. A worker
 // copies ("stages") a tile's atoms and those of the two layers of cells around it into fast memory,
 // row by row. Neighbour lists then hold 16-bit places ("slots") in that stage.
 #pragma once

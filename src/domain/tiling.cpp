@@ -47,11 +47,14 @@ double estimatedTime(const TilingRequest& request, const Int3& counts) {
 }
 
 Int3 chooseCounts(const TilingRequest& request) {
+  bool withInterior = request.wantInterior;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (request.remote[axis] && request.cells[axis] < shortestWithInterior) withInterior = false;
+  }
   std::array<std::vector<int>, 3> candidates;
   for (int axis = 0; axis < 3; ++axis) {
-    const bool cut =
-        request.wantInterior && request.remote[axis] && request.cells[axis] >= shortestWithInterior;
-    candidates[axis] = candidateCounts(request.cells[axis], cut ? 3 : 1);
+    candidates[axis] =
+        candidateCounts(request.cells[axis], withInterior && request.remote[axis] ? 3 : 1);
   }
   Int3 best = request.cells;
   double soonest = std::numeric_limits<double>::infinity();

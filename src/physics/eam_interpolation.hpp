@@ -100,27 +100,20 @@ struct LammpsInterpolation {
   }
 };
 
-/// Either of the above, resampled in r² and already divided by r, so that no root is needed. The
-/// leading bits of r² as a float are the interval: 256 for each doubling, the finest where the
-/// functions are steepest. Values are cubics and slopes straight lines, in r² less the interval's.
+/// Either of the above, resampled so that one 16-byte load serves a pair: cubics for values, and
+/// straight lines for slopes that are already divided by r.
 struct MixedInterpolation {
   using Real = float;
-  static constexpr int droppedBits = 15;
-  static constexpr float lowest = 0x1p-4F;  // Å²
-  static constexpr std::uint32_t lowestBits = (127U - 4) << 23;
 
   Table<Real, 4, 1, 1> values, slopes;
+  Real inverseStep = 0;
 
   COMD_INLINE auto forceTable() const { return slopes; }
 
   template <class N>
   COMD_INLINE Radial<N> locate(N squared) const {
-    using Word = WordOf<N>;
-    const N clamped = greater(squared, N(lowest));
-    const N start = floatFromBits(bitsOf(clamped) & Word(~0U << droppedBits));
-    return {{},
-            asIndex((bitsOf(clamped) >> droppedBits) - Word(lowestBits >> droppedBits)),
-            clamped - start};
+    Split<N> point = split(squareRoot(squared) * N(inverseStep));
+    return {{}, point.whole, point.fraction};
   }
 
   template <class N>

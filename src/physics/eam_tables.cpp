@@ -174,16 +174,16 @@ LammpsInterpolation lammpsTables(const EamData& functions, const TermLimits& lim
       {placed(values, place), 2 * pairings, intervals}, 1 / functions.distanceStep, points - 1.0};
 }
 
-/// The polynomial in x − start that meets `function` at the Gauss points of an interval, where its
-/// error averages to nothing. One that touches the wall is the wall.
+/// The polynomial in t that meets `function(t)` at the Gauss points between 0 and `end`, so that
+/// its error averages to nothing. One that touches the wall is the wall.
 template <std::size_t Count, class Function>
-void appendFit(std::vector<float>& table, const std::array<double, Count>& gaussPoints,
-               double start, double end, const Function& function) {
+void appendFit(std::vector<float>& table, const std::array<double, Count>& gaussPoints, double end,
+               const Function& function) {
   std::array<double, Count> x{}, c{};
-  bool walled = start == MixedInterpolation::lowest;
+  bool walled = false;
   for (std::size_t k = 0; k < Count; ++k) {
-    x[k] = (end - start) * (1 + gaussPoints[k]) / 2;
-    c[k] = function(start + x[k]);
+    x[k] = end * (1 + gaussPoints[k]) / 2;
+    c[k] = function(x[k]);
     walled = walled || std::abs(c[k]) > 1e12;
   }
   for (std::size_t order = 1; order < Count; ++order) {  // Newton's divided differences
@@ -204,14 +204,21 @@ MixedInterpolation mixedTables(const Interpolation& exact, double cutoff,
   constexpr std::array linePoints{-0.5773502691896257, 0.5773502691896257};
   constexpr std::array cubicPoints{-0.8611363115940526, -0.3399810435848563, 0.3399810435848563,
                                    0.8611363115940526};
-  const int intervals =
-      MixedInterpolation{}.locate(static_cast<float>(cutoff * cutoff)).interval + 1;
-  const auto forEachInterval = [&](const auto& fit) {
-    const auto startOf = [](std::uint32_t i) -> double {
-      return floatFromBits(MixedInterpolation::lowestBits + (i << MixedInterpolation::droppedBits));
-    };
-    for (int i = 0; i + 1 < intervals; ++i) fit(startOf(i), startOf(i + 1));
-    fit(startOf(intervals - 1), std::max(cutoff * cutoff, startOf(intervals - 1) * (1 + 1e-5)));
+  // A coarse file's slopes have kinks at its points, so those must be among the new ones. LAMMPS's
+  // slopes also bend between them.
+  constexpr double wantedStep =
+      std::is_same_v<Interpolation, ComdInterpolation> ? 0.0051 : 0.0026;  // Å
+  const double parts = std::ceil(1 / (exact.inverseStep * wantedStep));
+  const auto inverseStep =
+      static_cast<float>(parts > 1 ? parts * exact.inverseStep : 1 / wantedStep);
+  const double cutoffPoint = cutoff * inverseStep;
+  const int intervals = static_cast<int>(std::ceil(cutoffPoint - 1e-3)) + 1;
+  // The last interval lies past the cutoff, but rounding can put a pair at its very start.
+  const auto fit = [&](std::vector<float>& table, const auto& points, int i, const auto& function) {
+    appendFit(table, points, i + 1 < intervals ? std::min(1.0, cutoffPoint - i) : 1, [&](double t) {
+      const double distance = std::min(i + t, cutoffPoint) / inverseStep;
+      return function(exact.locate(distance * distance));
+    });
   };
   const int pairings = exact.values.sections / 2;
   const DirectReader<decltype(exact.values)> readValues{exact.values};
@@ -219,29 +226,29 @@ MixedInterpolation mixedTables(const Interpolation& exact, double cutoff,
 
   std::vector<float> values, slopes;
   for (int section = 0; section < 2 * pairings; ++section) {
-    forEachInterval([&](double start, double end) {
-      appendFit(values, cubicPoints, start, end, [&](double squared) {
-        const Radial<double> r = exact.locate(squared);
+    for (int i = 0; i < intervals; ++i) {
+      fit(values, cubicPoints, i, [&](const Radial<double>& r) {
         const auto window = readValues(section, r.interval);
         return section < pairings ? exact.density(window, r) : exact.energy(window, r);
       });
-    });
+    }
   }
   for (int pairing = 0; pairing < pairings; ++pairing) {
-    forEachInterval([&](double start, double end) {
-      for (const bool isPair : {true, false}) {
-        appendFit(slopes, linePoints, start, end, [&](double squared) {
-          const Radial<double> r = exact.locate(squared);
-          const auto window = readSlopes(pairing, r.interval);
-          const auto readPair = [&] { return readSlopes(pairings + pairing, r.interval); };
-          return exact.pull(
-              isPair ? exact.pairSlope(window, r, readPair) : exact.densitySlope(window, r), r);
-        });
-      }
-    });
+    for (int i = 0; i < intervals; ++i) {
+      fit(slopes, linePoints, i, [&](const Radial<double>& r) {
+        const auto readPair = [&] { return readSlopes(pairings + pairing, r.interval); };
+        return i == 0
+                   ? wall
+                   : exact.pull(exact.pairSlope(readSlopes(pairing, r.interval), r, readPair), r);
+      });
+      fit(slopes, linePoints, i, [&](const Radial<double>& r) {
+        return exact.pull(exact.densitySlope(readSlopes(pairing, r.interval), r), r);
+      });
+    }
   }
   return {{placed(values, place), 2 * pairings, intervals},
-          {placed(slopes, place), pairings, intervals}};
+          {placed(slopes, place), pairings, intervals},
+          inverseStep};
 }
 
 /// `makeTables(functions, limits)` gives the interpolation.

@@ -44,6 +44,10 @@ class FixedPoint {
     }
   }
 
+  /// What each term has just had taken off. A kernel can add it back, which cancels that step,
+  /// and take it off once for all terms.
+  COMD_INLINE Word bias() const { return isDouble<Real> ? bitsOf(rounder_) : 0; }
+
   COMD_INLINE Real termLimit() const { return termLimit_; }
   /// Whether a total converts to double exactly and, in float, is far from having wrapped.
   COMD_INLINE static bool holds(Word total) {

@@ -60,13 +60,8 @@ template <class T>
 requires std::is_arithmetic_v<T> COMD_INLINE T lesser(T a, T b) { return b < a ? b : a; }
 template <class T>
 requires std::is_arithmetic_v<T> COMD_INLINE T greater(T a, T b) { return a < b ? b : a; }
-/// `a`, or else a number that rounds to nothing on the grid of every sum.
 template <std::floating_point N>
 COMD_INLINE N zeroUnless(bool keep, N a) {
-#ifdef __CUDA_ARCH__
-  if constexpr (isDouble<N>)
-    return __hiloint2double(keep ? __double2hiint(a) : 0, __double2loint(a));
-#endif
   return keep ? a : N(0);
 }
 template <std::floating_point N>
@@ -84,7 +79,6 @@ COMD_INLINE std::uint32_t highWord(double a) { return static_cast<std::uint32_t>
 COMD_INLINE double doubleFromHighWord(std::uint32_t word) {
   return bitCast<double>(std::uint64_t{word} << 32);
 }
-COMD_INLINE std::int32_t asIndex(std::uint32_t word) { return static_cast<std::int32_t>(word); }
 /// The low bits that `mask` keeps of a number's mantissa.
 template <std::floating_point N>
 COMD_INLINE std::int32_t lowBits(N a, std::int32_t mask) {
@@ -114,6 +108,30 @@ COMD_INLINE Split<double> split(double a) {
 #else
   const auto whole = static_cast<std::int32_t>(a);
   return {whole, a - whole};
+#endif
+}
+
+/// Exact, for 0 ≤ a < 2^23.
+COMD_INLINE Split<float> split(float a) {
+#ifdef __CUDA_ARCH__
+  const float shifted = __fadd_rd(a, 0x1p23F);
+  return {__float_as_int(shifted) - __float_as_int(0x1p23F), a - (shifted - 0x1p23F)};
+#else
+  const auto whole = static_cast<std::int32_t>(a);
+  return {whole, a - static_cast<float>(whole)};
+#endif
+}
+
+/// √x correctly rounded, for 2^-100 < x < 2^100. For 0 it is 0 or NaN, and the run fails on both.
+COMD_INLINE float squareRoot(float x) {
+#ifdef __CUDA_ARCH__
+  // The steps that sqrtf takes in this range, without its branch for the rest.
+  float inverse = 0;
+  asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(x));
+  const float root = x * inverse;
+  return fmaf(fmaf(-root, root, x), 0.5F * inverse, root);
+#else
+  return std::sqrt(x);
 #endif
 }
 

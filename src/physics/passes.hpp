@@ -61,6 +61,8 @@ struct DensityPass {
     return needed;
   }
 
+  COMD_INLINE WordOf<Real> bias(int sum) const { return (sum == 1 ? density : energy).bias(); }
+
   COMD_INLINE Site<Real> site(const AtomView& atoms, std::size_t i) const {
     return Site<Real>::at(atoms.position[i], potential.tag(1, atoms.species + i));
   }
@@ -121,6 +123,9 @@ struct ForcePass {
                           static_cast<Real>(forceRange<Real> / std::sqrt(potential.cutoffSquared)));
 
   COMD_INLINE auto table() const { return potential.forceTable(); }
+  COMD_INLINE WordOf<Real> bias(int sum) const {
+    return (sum < 4 ? force : sum == 4 ? virial : energy).bias();
+  }
 
   COMD_INLINE Site<Real> site(const AtomView& atoms, std::size_t i) const {
     Real tag = 0;

@@ -6,7 +6,7 @@ from driver import CORES, cube
 # Hot and long enough for a difference in the last bit of one force to reach every atom.
 MELT = f"{cube(6)} -T 6000 -D 2 -N 3000"
 POTENTIALS = {"funcfl": "-e", "setfl": "-e -t setfl", "lj": ""}
-CHECKSUMS = {"funcfl": "13f45f5b64a51ec7", "setfl": "6abcc85256f32af7", "lj": "9945ea8bfa9496b3"}
+CHECKSUMS = {"funcfl": "43a14502e215c874", "setfl": "3e548766b3fb071d", "lj": "9945ea8bfa9496b3"}
 LAYOUTS = [  # ranks, threads, flags
     (1, 7, "--mpi-self-halo"),
     (2, 6, "-k 2 -S 0.3"),
