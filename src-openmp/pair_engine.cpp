@@ -40,7 +40,7 @@ class ThreadedEngine final : public PairEngine {
 
   TileBudget tileBudget(double /*atomsPerCell*/) const override {
     // Large tiles list few pairs twice, and a sweep along z keeps their working set in cache.
-    return {.sites = getenv("SITES") ? atoi(getenv("SITES")) : 16000,
+    return {.sites = TileView::mostSites,
             .workers = static_cast<int>(scratch_.size()),
             .haloCost = 0.2,
             .rowCost = 0.5,

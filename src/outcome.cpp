@@ -1,5 +1,7 @@
 #include "outcome.hpp"
 
+#include <tuple>
+
 #include "parallel/node.hpp"
 #include "physics/units.hpp"
 
@@ -11,7 +13,9 @@ struct TimerSpread {
     double seconds;
     int rank;
 
-    auto operator<=>(const Extreme&) const = default;
+    bool operator<(const Extreme& other) const {
+      return std::tie(seconds, rank) < std::tie(other.seconds, other.rank);
+    }
   };
   struct One {
     Extreme least, most;

@@ -43,7 +43,8 @@ std::vector<HaloLink> planHaloLinks(const Decomposition& domains, int rank, cons
     const Region wanted = domains.region(peer).shifted(shift).grown(reach);
     links.push_back({peer, wanted, Vec3{} - shift, grid.covering(wanted), 0});
   }
-  std::ranges::stable_partition(links, [&](const HaloLink& link) { return link.peer != rank; });
+  std::stable_partition(links.begin(), links.end(),
+                        [&](const HaloLink& link) { return link.peer != rank; });
   for (std::size_t k = 1; k < links.size(); ++k) {
     links[k].firstCell = links[k - 1].firstCell + links[k - 1].cells.count();
   }

@@ -8,13 +8,14 @@
 
 #include "support/errors.hpp"
 
+#include "physics/atoms.hpp"
+
 namespace comd {
 namespace {
 
 constexpr int mostCells = 1'000'000;
 constexpr int largestInt = std::numeric_limits<int>::max();
 constexpr std::int64_t mostSteps = 1'000'000'000'000'000;
-constexpr std::size_t mostElements = 16;
 constexpr double compositionTolerance = 1e-6;
 
 using Value = const FlagValue&;
@@ -28,7 +29,7 @@ void checkElementNames(Value value, const std::vector<std::string>& names) {
   if (std::set(names.begin(), names.end()).size() != names.size()) {
     value.refuse("each element only once");
   }
-  if (names.size() > mostElements) value.refuse(fmt::format("at most {} elements", mostElements));
+  if (names.size() > mostSpecies) value.refuse(fmt::format("at most {} elements", mostSpecies));
 }
 
 void setElements(Options& options, Value value) {

@@ -42,8 +42,9 @@ void SharedFile::append(std::span<const std::byte> bytes) {
     const int length = static_cast<int>(std::min(longestPiece, bytes.size() - done));
     MPI_Status status;
     int written = 0;
-    code = MPI_File_write_at(handle_->file, static_cast<MPI_Offset>(start + done), &bytes[done],
-                             length, MPI_BYTE, &status);
+    code = MPI_File_write_at(handle_->file,
+                             static_cast<MPI_Offset>(start) + static_cast<MPI_Offset>(done),
+                             &bytes[done], length, MPI_BYTE, &status);
     if (code == MPI_SUCCESS) code = MPI_Get_count(&status, MPI_BYTE, &written);
     if (code == MPI_SUCCESS && written != length) code = MPI_ERR_NO_SPACE;
   }

@@ -49,8 +49,8 @@ void startFromCheckpoint(System& system, const Options& options, const Communica
   try {
     loadPotential(system, ranks);
   } catch (const InputError& error) {
-    throw InputError("{} needs its potential; -d and -p say where it is now: {}", options.restart,
-                     error.what());
+    throw InputError("{} ({} names that potential; say with -d and -p where it is now)",
+                     error.what(), options.restart);
   }
   if (system.potential.fingerprint != header.potentialFingerprint) {
     throw InputError("{} was made with a different potential than {}", options.restart,

@@ -96,7 +96,7 @@ void startFromStructure(System& system, const Options& options, const Communicat
     throw InputError("{}: the box is under {} Angstrom thick", options.structure,
                      Box::shortestEdge);
   }
-  if (static_cast<double>(structure->idLimit) * product<double>(copies) >= FaultReport::noAtom) {
+  if (static_cast<double>(structure->idLimit) * product<double>(copies) >= 0x1p56) {
     throw InputError("{}: the atom ids, with those of the copies, pass 2^56", options.structure);
   }
   refuseOverlaps(*structure, options.structure, ranks);

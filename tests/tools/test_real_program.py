@@ -1,5 +1,6 @@
 """The tools read what the built program really prints and writes."""
 
+import shlex
 import shutil
 
 import pytest
@@ -14,9 +15,12 @@ def _built_program(root, monkeypatch):
     monkeypatch.setenv("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1")
 
 
-def test_logs_reads_the_settings_of_each_run_in_one_file(validate, work):
-    cases = validate("sweep", "--sizes", "1,4", "--logs", "cold").cases
-    cases += validate("sweep", "--sizes", "3:5", "--logs", "hot", "--", "-T", "900").cases
+def test_logs_reads_the_settings_of_each_run_in_one_file(validate, root, work):
+    # Without the rate lines, how busy the machine is cannot change a verdict.
+    program = ["sh", "-c", '"$0" "$@" | grep -v rate:', str(root / "build/bin/CoMD")]
+    sweep = ["sweep", "--program", shlex.join(program), "--sizes"]
+    cases = validate(*sweep, "1,4", "--logs", "cold").cases
+    cases += validate(*sweep, "3:5", "--logs", "hot", "--", "-T", "900").cases
     assert [case["verdict"] for case in cases] == ["PASS"] * 5
     (work / "job.out").write_text("".join(log.read_text() for log in work.glob("*/*.log")))
     again = validate("logs", "job.out").cases
