@@ -15,11 +15,9 @@ inline constexpr int passThreads =
 
 template <class Pass>
 struct AtomSums {
-  /// The count of pairs and this flag share one register.
-  static constexpr unsigned outOfRange = 1U << 24;
-
-  typename Pass::Sums sums{};  // but for the first
-  unsigned pairsAndFlag = 0;
+  typename Pass::Sums sums{};       // but for the first
+  float pairs = 0;                  // a float is counted up in one instruction, an integer in two
+  typename Pass::Real largest = 0;  // of the checked terms
 };
 
 /// Which atom of a tile a lane works on. When a tile has too few atoms left for the block, 2 or 4
@@ -66,9 +64,10 @@ __device__ __forceinline__ void addPairs(const Pass& pass, const StageType& stag
   for (int sum = 1; sum < Pass::sumCount; ++sum) {
     atom.sums[sum] += (a.mine[sum] + pass.bias(sum)) + (b.mine[sum] + pass.bias(sum));
   }
-  if (firstInside) ++atom.pairsAndFlag;
-  if (secondInside) ++atom.pairsAndFlag;
-  if (!(a.inRange & b.inRange)) atom.pairsAndFlag |= atom.outOfRange;
+  if (firstInside) atom.pairs += 1;
+  if (secondInside) atom.pairs += 1;
+  if constexpr (Pass::checksTerms)
+    atom.largest = largerMagnitude(largerMagnitude(atom.largest, a.checked), b.checked);
 }
 
 template <class Pass, class StageType, class Reader>
@@ -158,16 +157,20 @@ __device__ __forceinline__ void sumAtoms(const Pass& pass, const AtomView& atoms
     atom = sumList(pass, stage, tile, lists, task.afresh(), reader);
   }
   task = task.afresh();
+  // A term out of range reaches the other lanes with the count.
+  if constexpr (Pass::checksTerms) {
+    if (!(atom.largest <= pass.termLimit)) atom.pairs = -HUGE_VALF;
+  }
   for (int offset = task.atomsPerWarp(); offset < 32; offset *= 2) {
 #pragma unroll
     for (int sum = 1; sum < Pass::sumCount; ++sum)
       atom.sums[sum] += __shfl_xor_sync(~0U, atom.sums[sum], offset);
-    atom.pairsAndFlag += __shfl_xor_sync(~0U, atom.pairsAndFlag, offset);
+    atom.pairs += __shfl_xor_sync(~0U, atom.pairs, offset);
   }
   if (task.own() < tile.ownCount && task.sharer() == 0) {
-    atom.sums[0] = atom.pairsAndFlag % atom.outOfRange;
+    atom.sums[0] = __float2uint_rz(atom.pairs);
     pass.finish(atoms, tile.staged[tile.ownSlots[task.own()]], atom.sums,
-                atom.pairsAndFlag < atom.outOfRange);
+                !Pass::checksTerms || atom.pairs >= 0);
   }
 }
 

@@ -2,14 +2,19 @@ target_sources(comd PRIVATE
   src-openmp/backend.cpp src-openmp/dispatch.cpp src-openmp/pair_engine.cpp)
 target_link_libraries(comd PRIVATE hwy::hwy)
 
+set(gcc_tuning
+  --param=sra-max-scalarization-size-Ospeed=2048  # keep structs of several vectors in registers
+  -fno-tree-ter  # keep the operations of twins interleaved
+  -fno-tree-scev-cprop)  # do not work out again where a short loop's pointers ended
+
 # The kernels, once for each instruction set. They are always optimised: see kernels.cpp.
 function(add_kernels name)
   add_library(comd_${name} OBJECT src-openmp/kernels.cpp)
   target_link_libraries(comd_${name} PRIVATE comd_settings hwy::hwy)
   target_compile_definitions(comd_${name} PRIVATE COMD_SIMD=${name} COMD_SIMD_NAME="${name}")
   target_compile_options(comd_${name} PRIVATE -O3 -Wno-psabi ${ARGN}
-    # Lets GCC keep structs of several vectors in registers.
-    $<$<CXX_COMPILER_ID:GNU>:--param=sra-max-scalarization-size-Ospeed=2048>)
+    -fno-tree-vectorize  # which would stage atoms with slow gather instructions
+    "$<$<CXX_COMPILER_ID:GNU>:${gcc_tuning}>")
   target_sources(comd PRIVATE $<TARGET_OBJECTS:comd_${name}>)
 endfunction()
 

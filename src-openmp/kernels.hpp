@@ -13,13 +13,17 @@ namespace comd::openmp {
 /// No kernel has wider vectors. Arrays that are read a vector at a time have this much to spare.
 inline constexpr int mostLanes = 16;
 
+/// Lists hold twice a slot, since x86 scales an index by at most 8 and most records have 16 bytes.
+using Place = std::uint16_t;
+inline constexpr int placesPerSlot = 2;
+
 /// Half lists: a pair of the tile's own atoms is listed once, under the lower slot. A pair with a
 /// halo atom is listed under the own atom, and again by the tile that owns the other. So threads
 /// share nothing that they write.
 struct TileLists {
   std::uint16_t* counts;  // by own atom
-  std::uint16_t* slots;   // the lists, end to end
-  std::size_t capacity;   // of `slots`
+  Place* places;          // the lists, end to end
+  std::size_t capacity;   // of `places`
 };
 
 enum class SearchResult { done, needsRoom, crowded };

@@ -4,7 +4,8 @@
 
 #include <array>
 
-#include "physics/numbers.hpp"
+#include "kernels.hpp"
+#include "physics/pair.hpp"
 
 namespace comd::openmp::COMD_SIMD {
 
@@ -25,14 +26,15 @@ COMD_INLINE void storeLanes(T value, T* to) {
 }
 COMD_INLINE bool allLanes(bool mask) { return mask; }
 
-COMD_INLINE std::int32_t* appendLanes(bool mask, int first, std::int32_t* end) {
-  *end = first;
+COMD_INLINE Place* appendLanes(bool mask, int first, int /*live*/, Place* end) {
+  *end = static_cast<Place>(first * placesPerSlot);
   return end + (mask ? 1 : 0);
 }
 
 template <class N, class Locate>
-COMD_INLINE auto locateTwo(N first, N second, const Locate& locate) {
-  return std::array{locate(first), locate(second)};
+COMD_INLINE auto locateFour(const Pair<N>* pairs, const Locate& locate) {
+  return std::array{locate(pairs[0].squared), locate(pairs[1].squared), locate(pairs[2].squared),
+                    locate(pairs[3].squared)};
 }
 
 template <int Count, class T, class Record>

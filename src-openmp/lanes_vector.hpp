@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "kernels.hpp"
 #include "pack.hpp"
 #include "twin.hpp"
 
@@ -31,12 +32,33 @@ COMD_INLINE bool allLanes(PackMask<T, Count> mask) {
   return hn::AllTrue(hn::FixedTag<T, Count>(), mask.bits);
 }
 
-/// Appends `first` + lane for each lane that is set. It may write a whole vector.
-COMD_INLINE std::int32_t* appendLanes(PackMask<float, laneCount<float>> mask, int first,
-                                      std::int32_t* end) {
-  const Lanes<std::int32_t>::Tag tag;
-  const auto slots = hn::Iota(tag, 0) + hn::Set(tag, first);
-  return end + hn::CompressStore(slots, hn::RebindMask(tag, mask.bits), tag, end);
+/// Appends the place of slot `first` + lane for each of the first `live` lanes that is set. It
+/// writes a whole vector.
+COMD_INLINE Place* appendLanes(PackMask<float, laneCount<float>> mask, int first, int live,
+                               Place* end) {
+  const hn::FixedTag<Place, laneCount<float>> tag;
+#if HWY_TARGET <= HWY_AVX3
+  const unsigned bits = _bzhi_u32(mask.bits.raw, lesser(live, 16));
+  const Lanes<std::int32_t>::Tag wide;
+  const auto lanes = hn::Iota(wide, 0) * hn::Set(wide, placesPerSlot);
+  const hn::Vec<decltype(tag)> kept{
+      _mm512_cvtepi32_epi16(_mm512_maskz_compress_epi32(bits, lanes.raw))};
+#else
+  // Highway 1.0's Compress copies its own such table to the stack at every call.
+  alignas(16) static constexpr auto setLanes = [] {
+    std::array<std::array<Place, 8>, 256> table{};
+    for (int bits = 0; bits < 256; ++bits) {
+      for (int lane = 0, count = 0; lane < 8; ++lane) {
+        if ((bits >> lane & 1) != 0) table[bits][count++] = lane * placesPerSlot;
+      }
+    }
+    return table;
+  }();
+  const unsigned bits = _bzhi_u32(_mm256_movemask_ps(mask.bits.raw), lesser(live, 8));
+  const auto kept = hn::Load(tag, setLanes[bits].data());
+#endif
+  hn::StoreU(kept + hn::Set(tag, first * placesPerSlot), tag, end);
+  return end + __builtin_popcount(bits);
 }
 
 /// Transposes within each block: 2 × 2 doubles or 4 × 4 floats.

@@ -15,7 +15,6 @@ class TileSearch {
     const std::size_t room = staged.stagedCount + 2 * mostLanes;
     sites_ = {carve<float>(scratch, room), carve<float>(scratch, room),
               carve<float>(scratch, room)};
-    found_ = carve<std::int32_t>(scratch, room);
     const Vec3 origin = tiles.origin(tile);
     for (int slot = 0; slot < staged.stagedCount; ++slot) {
       sites_.set(slot, toFloat(atoms.position[staged.staged[slot]] - origin));
@@ -38,11 +37,9 @@ class TileSearch {
           if (cell[0] == cell[1]) continue;
           findRuns({x, y, z}, cell);
           for (int slot = cell[0]; slot < cell[1]; ++slot) {
-            const std::size_t found = search(slot);
+            if (used + candidates_ + mostLanes > lists.capacity) return SearchResult::needsRoom;
+            const std::size_t found = search(slot, lists.places + used);
             if (found > PairEngine::mostNeighbors) return SearchResult::crowded;
-            if (used + found + mostLanes > lists.capacity) return SearchResult::needsRoom;
-            for (std::size_t k = 0; k < found; k += mostLanes)
-              narrow(found_ + k, lists.slots + used + k);
             used += found;
             *count++ = static_cast<std::uint16_t>(found);
           }
@@ -50,7 +47,7 @@ class TileSearch {
       }
     }
     // A last, partly empty vector reads on past its list, and must find valid slots there.
-    for (int k = 0; k < mostLanes; ++k) lists.slots[used + k] = 0;
+    for (int k = 0; k < mostLanes; ++k) lists.places[used + k] = 0;
     return SearchResult::done;
   }
 
@@ -60,15 +57,15 @@ class TileSearch {
     int first, end;
   };
 
-  COMD_INLINE static void narrow(const std::int32_t* from, std::uint16_t* to) {
-    for (int k = 0; k < mostLanes; ++k) to[k] = static_cast<std::uint16_t>(from[k]);
-  }
-
   /// The runs of slots in which the atoms of one cell look for neighbours: all later ones, and the
   /// earlier ones that are in the halo. The first run is the cell's own row, from each atom on.
   void findRuns(const Int3& at, const std::uint16_t* cell) {
     runCount_ = 0;
-    const auto add = [&](int first, int end) { runs_[runCount_++] = {first, end}; };
+    candidates_ = 0;
+    const auto add = [&](int first, int end) {
+      runs_[runCount_++] = {first, end};
+      candidates_ += end - first;
+    };
     for (int dz = 0; dz <= layers; ++dz) {
       for (int dy = dz == 0 ? 0 : -layers; dy <= layers; ++dy) {
         const std::uint16_t* later = cell + size_.x * (dy + size_.y * dz);
@@ -98,14 +95,14 @@ class TileSearch {
     }
   }
 
-  std::size_t search(int slot) {
+  std::size_t search(int slot, Place* list) {
     using Floats = Lanes<float>;
     const Triple<Floats> centre{Floats(sites_.x[slot]), Floats(sites_.y[slot]),
                                 Floats(sites_.z[slot])};
     const Floats limit(radiusSquared_);
     const Columns<float> sites = sites_;
     runs_[0].first = slot + 1;
-    std::int32_t* end = found_;
+    Place* end = list;
     for (int k = 0, count = runCount_; k < count; ++k) {
       const Run run = runs_[k];
       for (int first = run.first; first < run.end; first += laneCount<float>) {
@@ -113,20 +110,19 @@ class TileSearch {
             Triple<Floats>{loadLanes(sites.x + first), loadLanes(sites.y + first),
                            loadLanes(sites.z + first)} -
             centre;
-        end = appendLanes(
-            both(dot(d, d) <= limit, beyondAfter<float>(run.end - first) <= Floats(0)), first, end);
+        end = appendLanes(dot(d, d) <= limit, first, run.end - first, end);
       }
     }
-    return end - found_;
+    return end - list;
   }
 
   Int3 size_;  // cells, with the halo
   float radiusSquared_;
   Columns<float> sites_{};
   std::uint16_t* firstSlots_;  // by cell
-  std::int32_t* found_;
   std::array<Run, 64> runs_{};
   int runCount_ = 0;
+  std::size_t candidates_ = 0;  // in all runs
 };
 
 }  // namespace comd::openmp::COMD_SIMD

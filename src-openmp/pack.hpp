@@ -13,8 +13,6 @@ namespace hn = hwy::HWY_NAMESPACE;
 template <class T, std::size_t Count>
 struct PackMask {
   hn::Mask<hn::FixedTag<T, Count>> bits;
-
-  COMD_INLINE friend PackMask both(PackMask a, PackMask b) { return {hn::And(a.bits, b.bits)}; }
 };
 
 template <class T, std::size_t Count>
@@ -72,12 +70,22 @@ COMD_INLINE Pack<WordOf<T>, Count> oneWhere(PackMask<T, Count> mask, Pack<T, Cou
   return bitsOf(zeroUnless(mask, Pack<WordOf<T>, Count>(1).template bitsAs<T>()));
 }
 
+template <class T, std::size_t Count>
+COMD_INLINE Pack<T, Count> largerMagnitude(Pack<T, Count> largest, Pack<T, Count> a) {
+  constexpr WordOf<T> highWordButSign = WordOf<T>{0x7fffffff} << (8 * sizeof(T) - 32);
+  const hn::FixedTag<std::uint32_t, Count * sizeof(T) / 4> words;
+  const auto kept = bitsOf(a) & Pack<WordOf<T>, Count>(highWordButSign);
+  return hn::BitCast(typename Pack<T, Count>::Tag(),
+                     hn::Max(hn::BitCast(words, largest.v), hn::BitCast(words, kept.v)));
+}
+
 template <std::size_t Count>
 COMD_INLINE Pack<float, Count> signedValue(Pack<std::uint32_t, Count> word) {
   return hn::ConvertTo(hn::FixedTag<float, Count>(), word.template bitsAs<std::int32_t>().v);
 }
 
-/// Highway's own conversion also saturates, which costs more than the rest of the term.
+// Highway's own conversions to integers also saturate, which costs more than converting.
+
 template <std::size_t Count>
 COMD_INLINE Pack<std::uint32_t, Count> nearestWord(Pack<float, Count> a) {
   using Words = typename Pack<std::uint32_t, Count>::Vector;
@@ -92,6 +100,16 @@ template <std::size_t Count>
 COMD_INLINE Split<Pack<float, Count>> split(Pack<float, Count> a) {
   const Pack<float, Count> whole = hn::Floor(a.v);
   return {nearestWord(whole).template bitsAs<std::int32_t>(), a - whole};
+}
+
+template <std::size_t Count>
+COMD_INLINE Split<Pack<double, Count>> split(Pack<double, Count> a) {
+  using Wholes = typename Pack<std::int32_t, Count>::Vector;
+  if constexpr (Count == 8) {
+    return {Wholes{_mm512_cvttpd_epi32(a.v.raw)}, a.v - hn::Floor(a.v)};
+  } else {
+    return {Wholes{_mm256_cvttpd_epi32(a.v.raw)}, a.v - hn::Floor(a.v)};
+  }
 }
 
 template <class T, std::size_t Count>

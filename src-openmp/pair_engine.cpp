@@ -54,12 +54,12 @@ class ThreadedEngine final : public PairEngine {
       Lists& lists = lists_[tile];
       const int own = tiles.atomsOf(tile).ownCount;
       lists.counts.reserve(own);
-      lists.slots.reserve(static_cast<std::size_t>(0.55 * tiles.typicalNeighbors * own) +
-                          mostLanes);
+      lists.places.reserve(static_cast<std::size_t>(tiles.typicalNeighbors * (0.55 * own + 8)) +
+                           mostLanes);
       SearchResult result{};
       while ((result = kernels_.search(tiles, tile, atoms, lists.view(), scratch)) ==
              SearchResult::needsRoom) {
-        lists.slots.reserve(lists.slots.capacity() * 5 / 4 + mostNeighbors);
+        lists.places.reserve(lists.places.capacity() * 5 / 4 + mostNeighbors);
       }
       if (result == SearchResult::crowded) crowded = true;
     };
@@ -78,8 +78,9 @@ class ThreadedEngine final : public PairEngine {
 
  private:
   struct Lists {
-    Room<std::uint16_t> counts, slots;
-    TileLists view() const { return {counts.data(), slots.data(), slots.capacity()}; }
+    Room<std::uint16_t> counts;
+    Room<Place> places;
+    TileLists view() const { return {counts.data(), places.data(), places.capacity()}; }
   };
 
   /// Each thread starts on its own run of the tiles that are not empty, the same one every time,

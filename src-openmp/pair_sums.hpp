@@ -3,35 +3,43 @@
 // outrun the processor's look-ahead, and leave it waiting on each pair's chain of roots and loads.
 #pragma once
 
+#include <bit>
+
 #include "lanes.hpp"
 
 namespace comd::openmp::COMD_SIMD {
 
-/// Reads a table for every lane. The intervals must lie within it.
+/// Reads a table for every lane. It is given intervals as `offsetOf` makes them.
 template <class TableType>
 struct LaneReader {
   using Real = typename TableType::Real;
   using Index = IndexOf<Lanes<Real>>;
+  static constexpr int cellBytes = TableType::width * sizeof(Real);
 
   TableType table;
 
+  /// In bytes, and within the table. One shift of a vector here saves one for each lane later.
+  COMD_INLINE Index offsetOf(Index interval) const {
+    return lesser(interval, Index(table.intervals - 1))
+           << std::countr_zero(unsigned{TableType::stride * cellBytes});
+  }
+
   /// Lanes are read from memory, which is cheaper than extracting them from a register.
   template <class Section>
-  COMD_INLINE auto operator()(Section section, const Index& interval) const {
+  COMD_INLINE auto operator()(Section section, const Index& offset) const {
     using Lane = std::uint32_t __attribute__((may_alias));
-    const auto gather = [](const Real* numbers, const Index& steps, std::size_t stepSize) {
+    const auto gather = [](const Real* numbers, const Index& offsets) {
       return gatherRecords<TableType::width * TableType::span, Real>([&](int lane) {
-        return numbers + reinterpret_cast<const Lane*>(&steps)[lane] * stepSize;
+        return bytesAfter(numbers, reinterpret_cast<const Lane*>(&offsets)[lane]);
       });
     };
+    const int sectionBytes = table.cellsPerSection() * cellBytes;
     if constexpr (std::is_same_v<Section, int>) {
-      return gather(table.numbers + section * table.cellsPerSection() * TableType::width, interval,
-                    TableType::stride * TableType::width);
+      return gather(bytesAfter(table.numbers, section * sectionBytes), offset);
     } else {
-      Index cell = interval + section * Index(table.cellsPerSection());
-      if constexpr (TableType::stride == 2) cell = cell + interval;
-      asm("" : "+m"(cell));
-      return gather(table.numbers, cell, TableType::width);
+      Index offsets = offset + section * Index(sectionBytes);
+      asm("" : "+m"(offsets));
+      return gather(table.numbers, offsets);
     }
   }
 };
@@ -44,132 +52,173 @@ class TileSums {
   using TableType = decltype(std::declval<Pass>().table());
   static constexpr int lanes = laneCount<Real>;
   static constexpr int batchVectors = (128 + lanes - 1) / lanes;
-  static constexpr int mostVectors = batchVectors + PairEngine::mostNeighbors / lanes + 2;
+  static constexpr int mostVectors = batchVectors + PairEngine::mostNeighbors / lanes + 4;
   /// An atom's sums, padded to whole blocks.
   static constexpr int words =
       (Pass::sumCount + blockSize<Real> - 1) / blockSize<Real> * blockSize<Real>;
 
+  /// Sites are kept in pieces of 16 bytes, so that one instruction turns a place into an address.
+  static constexpr int pieceSize = 16 / sizeof(Real);
+  static constexpr int pieces = 4 / pieceSize;
+
   struct Sites {
     N x, y, z, tag;
+  };
+  /// Where the next list starts, in the tile's lists and in the batch.
+  struct Cursor {
+    const Place* list;
+    Pair<N>* pairs;
+    Radial<N>* radials;
   };
 
  public:
   COMD_INLINE TileSums(const Pass& pass, const TileAtoms& tile, std::byte* scratch)
       : pass_(pass),
         tile_(tile),
-        sites_(carve<Site<Real>>(scratch, tile.stagedCount)),
         sums_(carve<Word>(scratch, std::size_t(tile.stagedCount) * words)),
         pairs_(carve<Pair<N>>(scratch, mostVectors)),
-        radials_(carve<Radial<N>>(scratch, mostVectors)) {}
+        radials_(carve<Radial<N>>(scratch, mostVectors)) {
+    for (Real*& piece : sites_)
+      piece = carve<Real>(scratch, std::size_t(tile.stagedCount) * pieceSize);
+  }
 
   COMD_INLINE void run(const AtomView& atoms, const TileLists& lists) {
-    for (int slot = 0; slot < tile_.stagedCount; ++slot) {
-      sites_[slot] = pass_.site(atoms, tile_.staged[slot]);
-    }
-    memset(sums_, 0, std::size_t(tile_.stagedCount) * words * sizeof(Word));
-
-    const std::uint16_t* list = lists.slots;
+    stage(atoms);
+    const Place* list = lists.places;
     for (int first = 0; first < tile_.ownCount;) {
       int end = first;
-      int vectors = 0;
-      for (const std::uint16_t* next = list; end < tile_.ownCount && vectors < batchVectors;
-           ++end) {
-        vectors += separate(tile_.ownSlots[end], next, lists.counts[end], pairs_ + vectors);
-        next += lists.counts[end];
+      Cursor next{list, pairs_, radials_};
+      for (; end < tile_.ownCount && next.pairs < pairs_ + batchVectors; ++end) {
+        separate(tile_.ownSlots[end], lists.counts[end], next);
       }
-      locate(vectors);
-      for (int vector = 0; first < end; list += lists.counts[first++]) {
-        vector = accumulate(tile_.ownSlots[first], list, lists.counts[first], vector);
+      locate(next.pairs);
+      for (next = {list, pairs_, radials_}; first < end; ++first) {
+        accumulate(tile_.ownSlots[first], lists.counts[first], next);
+      }
+      list = next.list;
+    }
+    finish(atoms);
+  }
+
+ private:
+  // GCC keeps a const aggregate in memory, so those that hold vectors are not declared const here.
+
+  COMD_INLINE Real& field(std::size_t slot, int k) const {
+    return sites_[k / pieceSize][slot * pieceSize + k % pieceSize];
+  }
+
+  COMD_INLINE void stage(const AtomView& atoms) const {
+    for (int slot = 0; slot < tile_.stagedCount; ++slot) {
+      Site<Real> site = pass_.site(atoms, tile_.staged[slot]);
+      field(slot, 0) = site.x;
+      field(slot, 1) = site.y;
+      field(slot, 2) = site.z;
+      field(slot, 3) = site.tag;
+    }
+    memset(sums_, 0, std::size_t(tile_.stagedCount) * words * sizeof(Word));
+  }
+
+  COMD_INLINE Sites gatherSites(const Place* list) const {
+    const auto gather = [&](const Real* piece) {
+      return gatherRecords<pieceSize, Real>(
+          [&](int lane) { return recordAt<pieceSize>(piece, list[lane]); });
+    };
+    auto front = gather(sites_[0]);
+    if constexpr (pieces == 1) {
+      return {front[0], front[1], front[2], front[3]};
+    } else {
+      auto back = gather(sites_[1]);
+      return {front[0], front[1], back[0], back[1]};
+    }
+  }
+
+  COMD_INLINE void separate(int slot, int count, Cursor& next) const {
+    if (count == 0) return;
+    Sites mine{N(field(slot, 0)), N(field(slot, 1)), N(field(slot, 2)), N(0)};
+    const Place* const end = next.list + count;
+    N squared;
+    do {
+      Pair<N> pair = makePair(mine, gatherSites(next.list));
+      Pair<N>& kept = *next.pairs++;
+      kept.squared = squared = pair.squared;
+      if constexpr (Pass::readsSeparations) {
+        kept.separation.x = pair.separation.x;
+        kept.separation.y = pair.separation.y;
+        kept.separation.z = pair.separation.z;
+      }
+      if constexpr (Pass::readsTags) kept.otherTag = pair.otherTag;
+      next.list += lanes;
+    } while (next.list < end);
+    // Lanes past the end of the list hold some other atom's neighbours.
+    next.pairs[-1].squared = greater(squared, beyondInLast<Real>(next.list - end));
+    next.list = end;
+  }
+
+  COMD_INLINE void locate(Pair<N>* end) const {
+    end[0].squared = end[1].squared = end[2].squared = N(1);
+    Radial<N>* kept = radials_;
+    for (const Pair<N>* pair = pairs_; pair < end; pair += 4, kept += 4) {
+      auto radials =
+          locateFour(pair, [&](auto squared) { return pass_.potential.locate(squared); });
+#pragma GCC unroll 4
+      for (int k = 0; k < 4; ++k) {
+        if constexpr (Pass::readsInverse) kept[k].inverse = radials[k].inverse;
+        if constexpr (TableType::span > 0) {
+          kept[k].interval = LaneReader<TableType>{pass_.table()}.offsetOf(radials[k].interval);
+          kept[k].fraction = radials[k].fraction;
+        }
       }
     }
+  }
 
+  COMD_INLINE void accumulate(int slot, int count, Cursor& next) {
+    LaneReader<TableType> reader{pass_.table()};
+    N myTag(field(slot, 3));
+    std::array<Lanes<Word>, Pass::sumCount> mine;
+#pragma GCC unroll 8
+    for (int k = 0; k < Pass::sumCount; ++k) mine[k] = Lanes<Word>(0);
+    N largest(0);
+    const Place* const end = next.list + count;
+    for (; next.list < end; next.list += lanes) {
+      const Pair<N>& kept = *next.pairs++;
+      Pair<N> pair{{kept.separation.x, kept.separation.y, kept.separation.z},
+                   kept.squared,
+                   myTag,
+                   kept.otherTag};
+      auto terms = pass_.terms(pair, *next.radials++,
+                               pair.squared <= N(pass_.potential.cutoffSquared), reader);
+#pragma GCC unroll 8
+      for (int k = 0; k < Pass::sumCount; ++k) mine[k] = mine[k] + terms.mine[k];
+      if constexpr (Pass::checksTerms) largest = largerMagnitude(largest, terms.checked);
+      std::array<std::size_t, lanes> places;
+#pragma GCC unroll 16
+      for (int lane = 0; lane < lanes; ++lane) places[lane] = next.list[lane];
+      addToRecords<Word>(terms.other,
+                         [&](int lane) { return recordAt<words>(sums_, places[lane]); });
+    }
+    next.list = end;
+    addAllToRecord<Word>(mine, sums_ + std::size_t(slot) * words);
+    if constexpr (Pass::checksTerms) {
+      if (!allLanes(largest <= N(pass_.termLimit))) outOfRangeSlot_ = slot;
+    }
+  }
+
+  COMD_INLINE void finish(const AtomView& atoms) const {
     for (int own = 0; own < tile_.ownCount; ++own) {
-      const int slot = tile_.ownSlots[own];
+      const std::size_t slot = tile_.ownSlots[own];
       typename Pass::Sums sums;
       for (int k = 0; k < Pass::sumCount; ++k) sums[k] = sums_[slot * words + k];
       pass_.finish(atoms, tile_.staged[slot], sums, slot != outOfRangeSlot_);
     }
   }
 
- private:
-  // GCC keeps a const aggregate in memory, so those that hold vectors are not declared const here.
-
-  /// Returns the number of vectors that the list fills.
-  COMD_INLINE int separate(int slot, const std::uint16_t* list, int count, Pair<N>* pairs) const {
-    if (count == 0) return 0;
-    const Site<Real>& own = sites_[slot];
-    Sites mine{N(own.x), N(own.y), N(own.z), N(own.tag)};
-    const int vectors = (count + lanes - 1) / lanes;
-    for (Pair<N>* next = pairs; next != pairs + vectors; ++next, list += lanes) {
-      auto fields = gatherRecords<4, Real>([&](int lane) { return &sites_[list[lane]].x; });
-      Sites others{fields[0], fields[1], fields[2], fields[3]};
-      Pair<N> pair = makePair(mine, others);
-      next->squared = pair.squared;
-      if constexpr (Pass::readsSeparations) {
-        next->separation.x = pair.separation.x;
-        next->separation.y = pair.separation.y;
-        next->separation.z = pair.separation.z;
-      }
-      if constexpr (Pass::readsTags) next->otherTag = pair.otherTag;
-    }
-    // Lanes past the end of the list hold some other atom's neighbours.
-    N& last = pairs[vectors - 1].squared;
-    last = greater(last, beyondAfter<Real>(count - (vectors - 1) * lanes));
-    return vectors;
-  }
-
-  COMD_INLINE void locate(int vectors) const {
-    pairs_[vectors].squared = N(1);
-#pragma GCC unroll 2
-    for (int first = 0; first < vectors; first += 2) {
-      auto radials = locateTwo(pairs_[first].squared, pairs_[first + 1].squared,
-                               [&](auto squared) { return pass_.potential.locate(squared); });
-#pragma GCC unroll 2
-      for (int k = 0; k < 2; ++k) {
-        Radial<N>& kept = radials_[first + k];
-        if constexpr (Pass::readsInverse) kept.inverse = radials[k].inverse;
-        if constexpr (TableType::span > 0) {
-          kept.interval = lesser(radials[k].interval, IndexOf<N>(pass_.table().intervals - 1));
-          kept.fraction = radials[k].fraction;
-        }
-      }
-    }
-  }
-
-  /// Returns the vector after the list's last.
-  COMD_INLINE int accumulate(int slot, const std::uint16_t* list, int count, int vector) {
-    LaneReader<TableType> reader{pass_.table()};
-    N myTag(sites_[slot].tag);
-    std::array<Lanes<Word>, Pass::sumCount> mine;
-#pragma GCC unroll 8
-    for (int k = 0; k < Pass::sumCount; ++k) mine[k] = Lanes<Word>(0);
-    MaskOf<N> inRange = N(0) <= N(0);
-    for (const std::uint16_t* end = list + count; list < end; list += lanes, ++vector) {
-      Pair<N>& pair = pairs_[vector];
-      if constexpr (Pass::readsTags) pair.myTag = myTag;
-      auto terms = pass_.terms(pair, radials_[vector],
-                               pair.squared <= N(pass_.potential.cutoffSquared), reader);
-#pragma GCC unroll 8
-      for (int k = 0; k < Pass::sumCount; ++k) mine[k] = mine[k] + terms.mine[k];
-      inRange = both(inRange, terms.inRange);
-      std::array<Word*, lanes> records;
-#pragma GCC unroll 16
-      for (int lane = 0; lane < lanes; ++lane)
-        records[lane] = sums_ + std::size_t{list[lane]} * words;
-      addToRecords<Word>(terms.other, [&](int lane) { return records[lane]; });
-    }
-    addAllToRecord<Word>(mine, sums_ + slot * words);
-    if (!allLanes(inRange)) outOfRangeSlot_ = slot;
-    return vector;
-  }
-
   const Pass pass_;
   const TileAtoms tile_;
-  Site<Real>* const sites_;
+  std::array<Real*, pieces> sites_;
   Word* const sums_;
   Pair<N>* const pairs_;
   Radial<N>* const radials_;
-  int outOfRangeSlot_ = -1;  // one is enough to fail the run
+  std::size_t outOfRangeSlot_ = SIZE_MAX;  // one is enough to fail the run
 };
 
 }  // namespace comd::openmp::COMD_SIMD

@@ -110,28 +110,33 @@ class Timestepper final : public Simulation {
   template <bool Thermostatted>
   void launchDrift() {
     const AtomView atoms = store().view();
-    const bool kickOwed = std::exchange(kickOwed_, true);
+    const StepInHand step = stepInHand(std::exchange(kickOwed_, true));
     const Integrator integrator = integrator_;
-    const std::int64_t step = step_;
     stepReduction_.start(store().owned(), [=] COMD_SHARED(std::size_t i, StepTally & tally) {
-      integrator.template kickAndDrift<Thermostatted>(atoms, i, step, kickOwed, tally);
+      integrator.template kickAndDrift<Thermostatted>(atoms, i, step, tally);
     });
   }
 
   RowTally finishKickAndSum() {
     const auto timer = machine_.timers.time(Timer::velocity);
     const AtomView atoms = store().view();
-    const bool kickOwed = std::exchange(kickOwed_, false);
+    const StepInHand step = stepInHand(std::exchange(kickOwed_, false));
     const Integrator integrator = integrator_;
-    const std::int64_t step = step_;
     return reduce<RowTally>(machine_, store().owned(),
                             [=] COMD_SHARED(std::size_t i, RowTally & tally) {
-                              integrator.kickAndMeasure(atoms, i, step, kickOwed, tally);
+                              integrator.kickAndMeasure(atoms, i, step, tally);
                             });
   }
 
  private:
   const AtomStore& store() const { return subdomain_.store; }
+  StepInHand stepInHand(bool kickOwed) const {
+    const bool mixed = setup_.precision == Precision::mixed;
+    return {step_,
+            kickOwed,
+            {DensityReceipt::stampOf(step_), setup_.potential.embeds,
+             mixed ? strongestForce<float> : strongestForce<double>}};
+  }
   FaultReport localFault() const {
     return FaultReport(subdomain_.listed() ? Fault::none : Fault::crowded);
   }

@@ -11,7 +11,11 @@ namespace {
 class HostAtoms {
  public:
   explicit HostAtoms(std::span<const AtomState> atoms)
-      : count_(atoms.size()), numbers_(10 * count_), species_(count_), receipts_(2 * count_) {
+      : count_(atoms.size()),
+        numbers_(10 * count_),
+        species_(count_),
+        densityReceipts_(count_),
+        forceReceipts_(count_) {
     for (std::size_t i = 0; i < count_; ++i) {
       view().position.set(i, atoms[i].position);
       species_[i] = static_cast<std::uint8_t>(atoms[i].species);
@@ -28,8 +32,8 @@ class HostAtoms {
     view.density = column(7);
     view.energy = column(8);
     view.virial = column(9);
-    view.densityReceipt = receipts_.data();
-    view.forceReceipt = receipts_.data() + count_;
+    view.densityReceipt = densityReceipts_.data();
+    view.forceReceipt = forceReceipts_.data();
     return view;
   }
 
@@ -37,7 +41,8 @@ class HostAtoms {
   std::size_t count_;
   std::vector<double> numbers_;
   std::vector<std::uint8_t> species_;
-  std::vector<Receipt> receipts_;
+  std::vector<DensityReceipt> densityReceipts_;
+  std::vector<std::uint16_t> forceReceipts_;
 };
 
 template <class Pass>
@@ -55,7 +60,9 @@ void sumAtom(const Pass& pass, const AtomView& atoms, std::size_t i,
     const Radial<Real> radial = pass.potential.locate(pair.squared);
     const auto terms = pass.terms(pair, radial, true, reader);
     for (int k = 0; k < Pass::sumCount; ++k) sums[k] += terms.mine[k];
-    inRange = inRange && terms.inRange;
+    if constexpr (Pass::checksTerms) {
+      inRange = inRange && largerMagnitude(Real(0), terms.checked) <= pass.termLimit;
+    }
     if constexpr (Pass::readsSeparations) {
       if (virial == nullptr) continue;
       const double unit = lengthUnit<Real>;

@@ -18,9 +18,10 @@ std::string describe(const FaultReport& report) {
     case Fault::outOfRange:
       return fmt::format("a sum of atom {} is out of range: another atom is too close to it", atom);
     case Fault::forceMissing:
-      return fmt::format("the force pass did not run on atom {}, or its force changed since", atom);
-    case Fault::pairsDiffer:
-      return fmt::format("the density and force passes found different pairs for atom {}", atom);
+      return fmt::format(
+          "the force pass did not run on atom {} or miscounted its pairs, or its force changed "
+          "since",
+          atom);
     case Fault::notFinite:
       return fmt::format("the velocity or energy of atom {} is not a finite number in range", atom);
     default:

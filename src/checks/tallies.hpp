@@ -9,7 +9,6 @@
 
 #include "physics/atoms.hpp"
 #include "physics/exact_sums.hpp"
-#include "physics/passes.hpp"
 #include "support/hash.hpp"
 
 namespace comd {
@@ -20,7 +19,6 @@ enum class Fault : std::uint8_t {
   densityMissing,
   outOfRange,
   forceMissing,
-  pairsDiffer,
   notFinite,
   jumped,
   none
@@ -41,6 +39,13 @@ class FaultReport {
 
  private:
   std::uint64_t word_ = static_cast<std::uint64_t>(Fault::none) << 56 | noAtom;
+};
+
+/// What the passes of one step should have left.
+struct Expectation {
+  std::uint32_t stamp;
+  bool embeds;
+  double strongestForce;  // eV/Å
 };
 
 /// Collected at every step.
@@ -67,36 +72,29 @@ struct StepTally {
     fault.merge(FaultReport(found, view.id[i]));
   }
 
-  /// Counts atom i, and checks that both passes of `step` ran on it and gave it `total`.
+  /// Counts atom i, and checks that both passes ran on it and gave it `total`.
   COMD_INLINE void inspect(const AtomView& view, std::size_t i, const Vec3& total,
-                           std::int64_t step, bool embeds) {
+                           const Expectation& expected) {
     atoms += 1;
+    constexpr FixedPoint<double> grid(forceRange<double>);  // which holds mixed precision's too
     force =
-        force + Triple<std::uint64_t>{gridSteps(total.x), gridSteps(total.y), gridSteps(total.z)};
-    const Receipt forces = view.forceReceipt[i];
-    if (forces.stamp != forceStamp(step, total)) {
+        force + Triple<std::uint64_t>{grid.term(total.x), grid.term(total.y), grid.term(total.z)};
+    std::uint32_t pairs = 0;
+    if (expected.embeds) {
+      const DensityReceipt density = view.densityReceipt[i];
+      if (!density.sound(expected.stamp)) [[unlikely]] {
+        report(density.stamp() == expected.stamp ? Fault::outOfRange : Fault::densityMissing, view,
+               i);
+      }
+      pairs = density.pairs();
+      pastTable |= density.pastTable();
+    }
+    if (view.forceReceipt[i] != forceReceipt(expected.stamp, pairs, total)) [[unlikely]] {
       report(Fault::forceMissing, view, i);
-    } else if (forces.has(Receipt::outOfRange)) {
+    } else if (!(dot(total, total) <= expected.strongestForce * expected.strongestForce))
+        [[unlikely]] {
       report(Fault::outOfRange, view, i);
     }
-    if (!embeds) return;
-    const Receipt densities = view.densityReceipt[i];
-    if (densities.stamp != static_cast<std::uint16_t>(step)) {
-      report(Fault::densityMissing, view, i);
-    } else if (densities.has(Receipt::outOfRange)) {
-      report(Fault::outOfRange, view, i);
-    } else if (densities.pairs() != forces.pairs()) {
-      report(Fault::pairsDiffer, view, i);
-    }
-    pastTable |= densities.pairsAndFlags & Receipt::pastTable;
-  }
-
- private:
-  /// Forces in both precisions lie on the double grid. One too large to convert is a fault already.
-  COMD_INLINE static std::uint64_t gridSteps(double component) {
-    constexpr double range = forceRange<double>;
-    if (!(magnitude(component) <= 4 * range)) return 0;
-    return static_cast<std::uint64_t>(static_cast<std::int64_t>(component * (0x1p51 / range)));
   }
 };
 

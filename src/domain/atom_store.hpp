@@ -108,7 +108,8 @@ class AtomStore {
   ColumnBuffers<double> position_, velocity_, force_;
   ColumnBuffers<std::uint32_t> listedAt_;
   Buffer<double> slope_, density_, energy_, virial_;
-  Buffer<Receipt> densityReceipt_, forceReceipt_;
+  Buffer<DensityReceipt> densityReceipt_;
+  Buffer<std::uint16_t> forceReceipt_;
   std::size_t owned_ = 0;
 };
 

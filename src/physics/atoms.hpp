@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 
+#include "checks/receipts.hpp"
 #include "support/vec3.hpp"
 
 namespace comd {
@@ -37,19 +38,6 @@ struct AtomRecord {
   AtomResult result;
 };
 
-/// What a pass leaves with each atom to prove that it ran there.
-struct alignas(4) Receipt {
-  static constexpr std::uint16_t outOfRange = 1U << 15;
-  static constexpr std::uint16_t pastTable = 1U << 14;
-  static constexpr std::uint16_t pairMask = pastTable - 1;
-
-  std::uint16_t stamp;
-  std::uint16_t pairsAndFlags;
-
-  COMD_INLINE int pairs() const { return pairsAndFlags & pairMask; }
-  COMD_INLINE bool has(std::uint16_t flag) const { return (pairsAndFlags & flag) != 0; }
-};
-
 template <class T>
 struct Columns {
   T *x, *y, *z;
@@ -74,8 +62,8 @@ struct AtomView {
   double* density;                  // this and the next two are filled on measured steps only
   double* energy;
   double* virial;
-  Receipt* densityReceipt;
-  Receipt* forceReceipt;
+  DensityReceipt* densityReceipt;  // a pair potential leaves its count of pairs there when measured
+  std::uint16_t* forceReceipt;
 
   COMD_INLINE AtomState state(std::size_t i) const {
     return {id[i], species[i], position[i], velocity[i]};
@@ -87,8 +75,7 @@ struct AtomView {
     velocity.set(i, atom.velocity);
   }
   COMD_INLINE AtomResult result(std::size_t i) const {
-    return {force[i], density[i], energy[i], virial[i],
-            static_cast<std::uint64_t>(forceReceipt[i].pairs())};
+    return {force[i], density[i], energy[i], virial[i], densityReceipt[i].pairs()};
   }
 };
 

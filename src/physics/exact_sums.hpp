@@ -21,7 +21,7 @@ class FixedPoint {
 
   FixedPoint() = default;
   /// `range` is a power of two. Every term is multiplied by `termUnit`, another one.
-  explicit FixedPoint(double range, double termUnit = 1)
+  constexpr explicit FixedPoint(double range, double termUnit = 1)
       : step_(range * (isDouble<Real> ? 0x1p-51 : 0x1p-31)),
         rounder_(static_cast<Real>(isDouble<Real> ? 3 * range / termUnit : termUnit / step_)),
         termLimit_(static_cast<Real>(isDouble<Real> ? range : range / 8)) {}
@@ -68,6 +68,9 @@ class FixedPoint {
 // The density's range comes from the potential.
 template <class Real>
 inline constexpr double forceRange = isDouble<Real> ? 0x1p15 : 0x1p11;  // eV/Å
+/// The longest force on an atom. In float, that is far from having wrapped.
+template <class Real>
+inline constexpr double strongestForce = forceRange<Real>*(isDouble<Real> ? 1 : 0.75);
 template <class Real>
 inline constexpr double energyRange = isDouble<Real> ? 0x1p11 : 0x1p9;  // eV
 template <class Real>

@@ -8,6 +8,7 @@
 #include "checks/tallies.hpp"
 #include "physics/atoms.hpp"
 #include "physics/box.hpp"
+#include "physics/potential.hpp"
 #include "physics/random.hpp"
 
 namespace comd {
@@ -17,6 +18,13 @@ struct Thermostat {
   double temperature = 0;  // K
 };
 
+/// The step whose forces the atoms hold.
+struct StepInHand {
+  std::int64_t number;
+  bool kickOwed;  // its second half kick
+  Expectation expected;
+};
+
 struct Integrator {
   /// In one step, in Å. An atom that would go further stays put and fails the run, so positions
   /// are always finite and near their cells.
@@ -24,7 +32,6 @@ struct Integrator {
 
   Box box;
   double timeStep = 0;  // fs
-  bool embeds = false;
   bool alloy = false;
   BySpecies<double> mass{};      // eV·fs²/Å²
   BySpecies<double> halfKick{};  // dt/2m
@@ -43,24 +50,25 @@ struct Integrator {
 
   /// Checks the forces of `step`, and returns the velocity at that step.
   COMD_INLINE Vec3 finishKick(const AtomView& atoms, std::size_t i, const Vec3& force,
-                              std::int64_t step, bool kickOwed, StepTally& tally) const {
-    tally.inspect(atoms, i, force, step, embeds);
+                              const StepInHand& step, StepTally& tally) const {
+    tally.inspect(atoms, i, force, step.expected);
     const Vec3 velocity = atoms.velocity[i];
-    return kickOwed ? velocity + force * halfKick[speciesOf(atoms, i)] : velocity;
+    return step.kickOwed ? velocity + force * halfKick[speciesOf(atoms, i)] : velocity;
   }
 
   /// Takes atom i from `step` to the positions of the next one.
   template <bool Thermostatted>
-  COMD_INLINE void kickAndDrift(const AtomView& atoms, std::size_t i, std::int64_t step,
-                                bool kickOwed, StepTally& tally) const {
+  COMD_INLINE void kickAndDrift(const AtomView& atoms, std::size_t i, const StepInHand& step,
+                                StepTally& tally) const {
     const int species = speciesOf(atoms, i);
     const Vec3 force = atoms.force[i];
     const Vec3 start = atoms.position[i];
     const Triple<std::uint32_t> listed = atoms.listedAt[i];
-    Vec3 velocity = finishKick(atoms, i, force, step, kickOwed, tally);
+    Vec3 velocity = finishKick(atoms, i, force, step, tally);
     if constexpr (Thermostatted) {
       const double before = kineticEnergy(species, velocity);
-      velocity = velocity * memory + gaussianVector(StepStream(atoms.id[i], step)) * noise[species];
+      velocity =
+          velocity * memory + gaussianVector(StepStream(atoms.id[i], step.number)) * noise[species];
       tally.heat += WideSum(kineticEnergy(species, velocity) - before);
     }
     velocity = velocity + force * halfKick[species];
@@ -68,7 +76,7 @@ struct Integrator {
 
     const Vec3 move = velocity * timeStep;
     const double moveSquared = dot(move, move);
-    if (!(moveSquared <= longestMove * longestMove)) {
+    if (!(moveSquared <= longestMove * longestMove)) [[unlikely]] {
       tally.report(moveSquared > 0 ? Fault::jumped : Fault::notFinite, atoms, i);
       return;
     }
@@ -81,12 +89,12 @@ struct Integrator {
   }
 
   /// Completes `step` for atom i, and adds the atom to the row's totals.
-  COMD_INLINE void kickAndMeasure(const AtomView& atoms, std::size_t i, std::int64_t step,
-                                  bool kickOwed, RowTally& tally) const {
+  COMD_INLINE void kickAndMeasure(const AtomView& atoms, std::size_t i, const StepInHand& step,
+                                  RowTally& tally) const {
     AtomState atom = atoms.state(i);
     const double potential = atoms.energy[i];
     tally.virial += WideSum(atoms.virial[i]);
-    atom.velocity = finishKick(atoms, i, atoms.force[i], step, kickOwed, tally.step);
+    atom.velocity = finishKick(atoms, i, atoms.force[i], step, tally.step);
     atoms.velocity.set(i, atom.velocity);
 
     const double kinetic = kineticEnergy(speciesOf(atoms, i), atom.velocity);

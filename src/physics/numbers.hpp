@@ -68,7 +68,6 @@ template <std::floating_point N>
 COMD_INLINE WordOf<N> oneWhere(bool mask, N /*type*/) {
   return mask ? 1 : 0;
 }
-COMD_INLINE bool both(bool a, bool b) { return a & b; }
 
 template <std::floating_point N>
 COMD_INLINE WordOf<N> bitsOf(N a) {
@@ -79,6 +78,22 @@ COMD_INLINE std::uint32_t highWord(double a) { return static_cast<std::uint32_t>
 COMD_INLINE double doubleFromHighWord(std::uint32_t word) {
   return bitCast<double>(std::uint64_t{word} << 32);
 }
+
+/// The larger of `largest` and |a|, where a NaN beats all. A double keeps only its high word, which
+/// is cheaper to compare.
+COMD_INLINE float largerMagnitude(float largest, float a) {
+#if __CUDA_ARCH__ >= 800
+  asm("max.NaN.f32 %0, %0, %1;" : "+f"(largest) : "f"(fabsf(a)));
+  return largest;
+#else
+  return floatFromBits(greater(bitsOf(largest), bitsOf(magnitude(a))));
+#endif
+}
+COMD_INLINE double largerMagnitude(double largest, double a) {
+  return doubleFromHighWord(
+      bitsOf(largerMagnitude(floatFromBits(highWord(largest)), floatFromBits(highWord(a)))));
+}
+
 /// The low bits that `mask` keeps of a number's mantissa.
 template <std::floating_point N>
 COMD_INLINE std::int32_t lowBits(N a, std::int32_t mask) {

@@ -18,25 +18,10 @@ namespace comd {
 template <class N, int Count>
 struct Terms {
   std::array<WordOf<N>, Count> mine, other;
-  MaskOf<N> inRange = N(0) <= N(0);
+  N checked;  // if the pass `checksTerms`, its magnitude must be within `termLimit`
 
   COMD_INLINE void setBoth(int sum, WordOf<N> term) { mine[sum] = other[sum] = term; }
 };
-
-/// A force receipt's stamp depends on the force as well as on the step, so that a force which
-/// changes after the pass shows too.
-COMD_INLINE std::uint16_t forceStamp(std::int64_t step, const Vec3& force) {
-  const std::uint64_t bits = bitsOf(force.x) ^ (bitsOf(force.y) * 3) ^ (bitsOf(force.z) * 5);
-  const auto half = static_cast<std::uint32_t>(bits ^ (bits >> 32));
-  return static_cast<std::uint16_t>(step + (half ^ (half >> 16)));
-}
-
-COMD_INLINE Receipt makeReceipt(std::uint16_t stamp, std::uint32_t pairs, bool inRange,
-                                bool pastTable = false) {
-  return {stamp, static_cast<std::uint16_t>((pairs & Receipt::pairMask) |
-                                            (inRange ? 0 : Receipt::outOfRange) |
-                                            (pastTable ? Receipt::pastTable : 0))};
-}
 
 /// Sums ρ and leaves F'(ρ); on a measured step, the atom's energy too.
 template <class Potential, bool Measure>
@@ -48,10 +33,11 @@ struct DensityPass {
   static constexpr bool readsInverse = Measure;
   static constexpr bool readsSeparations = false;
   static constexpr bool readsTags = Potential::alloy;
+  static constexpr bool checksTerms = false;
   using Sums = std::array<WordOf<Real>, sumCount>;
 
   Potential potential;
-  std::int64_t step;
+  std::uint32_t stamp;
   FixedPoint<Real> density{potential.densityRange};
   FixedPoint<Real> energy{energyRange<Real>};
 
@@ -96,8 +82,8 @@ struct DensityPass {
       atoms.energy[i] = embedded.energy + 0.5 * energy.value(sums[2]);
       inRange = inRange && energy.holds(sums[2]);
     }
-    atoms.densityReceipt[i] = makeReceipt(static_cast<std::uint16_t>(step), sums[0], inRange,
-                                          rho > potential.embedding.tableEnd);
+    atoms.densityReceipt[i] =
+        DensityReceipt(stamp, sums[0], inRange, rho > potential.embedding.tableEnd);
   }
 };
 
@@ -107,20 +93,22 @@ template <class Potential, bool Measure>
 struct ForcePass {
   using Real = typename Potential::Real;
   static constexpr bool sumsEnergy = Measure && !Potential::embeds;
+  static constexpr bool countsPairs = Measure || Potential::embeds;
   static constexpr int sumCount = 4 + Measure + sumsEnergy;
   static constexpr bool readsInverse = true;
   static constexpr bool readsSeparations = true;
   static constexpr bool readsTags = Potential::embeds;
+  static constexpr bool checksTerms = true;
   using Sums = std::array<WordOf<Real>, sumCount>;
 
   Potential potential;
-  std::int64_t step;
+  std::uint32_t stamp;
   FixedPoint<Real> force{forceRange<Real>, lengthUnit<Real>};
   FixedPoint<Real> virial{virialRange<Real>};
   FixedPoint<Real> energy{energyRange<Real>};
   /// Keeps each component in range, whatever the separation.
-  Real pullLimit = lesser(force.termLimit(),
-                          static_cast<Real>(forceRange<Real> / std::sqrt(potential.cutoffSquared)));
+  Real termLimit = lesser(force.termLimit(), static_cast<Real>(0.999 * forceRange<Real> /
+                                                               std::sqrt(potential.cutoffSquared)));
 
   COMD_INLINE auto table() const { return potential.forceTable(); }
   COMD_INLINE WordOf<Real> bias(int sum) const {
@@ -137,9 +125,9 @@ struct ForcePass {
   COMD_INLINE Terms<N, sumCount> terms(const Pair<N>& pair, const Radial<N>& r, MaskOf<N> inside,
                                        Reader& reader) const {
     Terms<N, sumCount> terms;
-    terms.setBoth(0, oneWhere(inside, N()));
+    terms.setBoth(0, countsPairs ? oneWhere(inside, N()) : WordOf<N>(0));
     const N pull = zeroUnless(inside, potential.force(r, pair, reader));
-    terms.inRange = magnitude(pull) <= N(pullLimit);
+    terms.checked = pull;
     terms.mine[1] = force.product(pull, pair.separation.x);
     terms.mine[2] = force.product(pull, pair.separation.y);
     terms.mine[3] = force.product(pull, pair.separation.z);
@@ -154,16 +142,18 @@ struct ForcePass {
 
   COMD_INLINE void finish(const AtomView& atoms, std::size_t i, const Sums& sums,
                           bool inRange) const {
-    const Vec3 total{force.value(sums[1]), force.value(sums[2]), force.value(sums[3])};
-    atoms.force.set(i, total);
-    inRange = inRange && force.holds(sums[1]) && force.holds(sums[2]) && force.holds(sums[3]);
     if constexpr (Measure) atoms.virial[i] = virial.value(sums[4]);
     if constexpr (sumsEnergy) {
       atoms.density[i] = 0;
       atoms.energy[i] = 0.5 * energy.value(sums[5]);
+      atoms.densityReceipt[i] = DensityReceipt(stamp, sums[0], true, false);
       inRange = inRange && energy.holds(sums[5]);
     }
-    atoms.forceReceipt[i] = makeReceipt(forceStamp(step, total), sums[0], inRange);
+    // The integrator checks the range of the total, and so hears of a term's as well.
+    const Vec3 total{inRange ? force.value(sums[1]) : HUGE_VAL, force.value(sums[2]),
+                     force.value(sums[3])};
+    atoms.force.set(i, total);
+    atoms.forceReceipt[i] = forceReceipt(stamp, Potential::embeds ? sums[0] : 0, total);
   }
 };
 
@@ -179,14 +169,15 @@ struct PassRequest {
 template <class Visitor>
 void visitPass(const Evaluator& evaluator, const PassRequest& request, Visitor&& visit) {
   std::visit(
-      [&]<class Potential>(const Potential& potential) {
+      [&,
+       stamp = DensityReceipt::stampOf(request.step)]<class Potential>(const Potential& potential) {
         if (request.kind == PassKind::force) {
-          if (request.measure) return visit(ForcePass<Potential, true>{potential, request.step});
-          return visit(ForcePass<Potential, false>{potential, request.step});
+          if (request.measure) return visit(ForcePass<Potential, true>{potential, stamp});
+          return visit(ForcePass<Potential, false>{potential, stamp});
         }
         if constexpr (Potential::embeds) {
-          if (request.measure) return visit(DensityPass<Potential, true>{potential, request.step});
-          return visit(DensityPass<Potential, false>{potential, request.step});
+          if (request.measure) return visit(DensityPass<Potential, true>{potential, stamp});
+          return visit(DensityPass<Potential, false>{potential, stamp});
         }
       },
       evaluator);

@@ -20,7 +20,8 @@ struct Atom {
   std::uint64_t id;
   Vec3 position, velocity, force;
   double slope, density, energy, virial;
-  Receipt densityReceipt, forceReceipt;
+  DensityReceipt densityReceipt;
+  std::uint16_t forceReceipt;
 };
 
 /// A rank's own atoms, on the host. Results that the step does not fill are left alone.
@@ -58,7 +59,7 @@ class HostCopy {
     visitAxes(view_.position, &Atom::position);
     visitAxes(view_.velocity, &Atom::velocity);
     if (embeds_) visit(view_.slope, &Atom::slope);
-    if (embeds_) visit(view_.densityReceipt, &Atom::densityReceipt);
+    if (embeds_ || request_.measure) visit(view_.densityReceipt, &Atom::densityReceipt);
     if (request_.measure) visit(view_.density, &Atom::density);
     if (request_.measure) visit(view_.energy, &Atom::energy);
     if (request_.kind == PassKind::density) return;
@@ -99,8 +100,7 @@ const std::map<std::string, Damage> damages{
     {"nan-force", {PassKind::force, false, [](Atom& atom) { atom.force.z = notANumber; }}},
     {"nan-velocity", {PassKind::force, false, [](Atom& atom) { atom.velocity.x = notANumber; }}},
     {"nan-energy", {PassKind::force, false, [](Atom& atom) { atom.energy = notANumber; }}},
-    {"miscount-pairs",
-     {PassKind::force, false, [](Atom& a) { a.forceReceipt.pairsAndFlags -= 1; }}},
+    {"miscount-pairs", {PassKind::force, false, [](Atom& a) { a.forceReceipt -= 1; }}},
     {"take-next-id", {PassKind::force, false, [](Atom& atom) { atom.id += 1; }}},
     {"hurl", {PassKind::force, false, [](Atom& atom) { atom.velocity.x = 1.5; }}},
     {"nudge", {PassKind::force, false, [](Atom& a) { a.velocity.x = flipped(a.velocity.x, 40); }}},
@@ -154,6 +154,11 @@ class Saboteur final : public PairEngine {
            (fault == "skip-repeated-density" && request.step == finishedStep_);
   }
 
+  void reseal(Atom& atom) const {
+    const std::uint32_t pairs = system_.potential.embeds ? atom.densityReceipt.pairs() : 0;
+    atom.forceReceipt = forceReceipt(DensityReceipt::stampOf(sabotage_.step), pairs, atom.force);
+  }
+
   /// Returns whether it did any.
   bool damage(PassKind after, std::vector<Atom>& atoms) const {
     const std::string& fault = sabotage_.fault;
@@ -168,7 +173,7 @@ class Saboteur final : public PairEngine {
     for (Atom& atom : atoms) {
       if (!found->second.everyAtom && atom.id != sabotage_.atom) continue;
       found->second.apply(atom);
-      if (suffix != fault.npos) atom.forceReceipt.stamp = forceStamp(sabotage_.step, atom.force);
+      if (suffix != fault.npos) reseal(atom);
       done = true;
     }
     return done;
@@ -196,8 +201,9 @@ class Saboteur final : public PairEngine {
       atom.density = density;
       atom.energy = energy;
       atom.virial = virial;
-      atom.densityReceipt = makeReceipt(atom.densityReceipt.stamp, pairs, true);
-      atom.forceReceipt = makeReceipt(forceStamp(sabotage_.step, force), pairs, true);
+      atom.densityReceipt =
+          DensityReceipt(DensityReceipt::stampOf(sabotage_.step), pairs, true, false);
+      reseal(atom);
     }
   }
 

@@ -30,7 +30,7 @@ BETWEEN_ROWS, MIDDLE_ROW, LAST_ROW = 5, 10, 20
 VICTIM = 100  # a nearest neighbour of atom 101
 
 NO_DENSITY = "the density pass did not run on atom {}"
-NO_FORCE = "the force pass did not run on atom {}, or its force changed since"
+NO_FORCE = "the force pass did not run on atom {} or miscounted its pairs, or its force changed since"
 NOT_FINITE = "the velocity or energy of atom {} is not a finite number in range"
 UNBALANCED = "the total force is not zero: the two sides of some pair disagree"
 
@@ -112,12 +112,12 @@ def test_control_run_passes(run, flags, ranks):
         ("zero-forces", EAM, NO_FORCE.format(0)),
         ("drop-one-side", EAM, UNBALANCED),
         ("drop-one-side", LJ, UNBALANCED),
-        ("miscount-pairs", EAM, f"the density and force .* different pairs for atom {VICTIM}"),
+        ("miscount-pairs", EAM, NO_FORCE.format(VICTIM)),
         ("flip-last-bit", EAM, NO_FORCE.format(VICTIM)),
         ("flip-last-bit", f"{EAM} --precision mixed", NO_FORCE.format(VICTIM)),
         ("flip-bit-40-resealed", EAM, UNBALANCED),
         ("nan-force", EAM, NO_FORCE.format(VICTIM)),
-        ("nan-force-resealed", EAM, NOT_FINITE.format(VICTIM)),
+        ("nan-force-resealed", EAM, f"a sum of atom {VICTIM} is out of range.*"),
         ("nan-velocity", EAM, NOT_FINITE.format(VICTIM)),
         ("nan-slope", EAM, r"a sum of atom \d+ is out of range.*"),
     ],

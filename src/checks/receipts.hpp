@@ -1,0 +1,52 @@
+// What the passes leave with each atom to prove that they ran there. The integrator reads both at
+// every step and is bound by memory, so each is only 16 bits.
+#pragma once
+
+#include <cstdint>
+
+#include "physics/numbers.hpp"
+#include "support/vec3.hpp"
+
+namespace comd {
+
+/// Of the density pass: the step, the count of pairs and two flags. Zero is no step's receipt.
+class DensityReceipt {
+ public:
+  DensityReceipt() = default;
+  COMD_INLINE DensityReceipt(std::uint32_t stamp, std::uint32_t pairs, bool inRange, bool pastTable)
+      : word_(static_cast<std::uint16_t>(stamp | (pairs & pairMask) |
+                                         (inRange ? 0 : outOfRangeBit) |
+                                         (pastTable ? pastTableBit : 0))) {}
+
+  /// A run ends at the first pass that is missed, so a stale stamp is one step old.
+  static std::uint32_t stampOf(std::int64_t step) { return (step % 7 + 1) * (pairMask + 1); }
+
+  COMD_INLINE std::uint32_t stamp() const { return word_ & stampMask; }
+  COMD_INLINE std::uint32_t pairs() const { return word_ & pairMask; }
+  COMD_INLINE bool pastTable() const { return (word_ & pastTableBit) != 0; }
+  /// Whether it has this stamp, and all sums were in range.
+  COMD_INLINE bool sound(std::uint32_t expected) const {
+    return (word_ & (stampMask | outOfRangeBit)) == expected;
+  }
+
+  static constexpr std::uint32_t pairMask = 2047;
+
+ private:
+  static constexpr std::uint32_t stampMask = 7 * (pairMask + 1);
+  static constexpr std::uint32_t pastTableBit = 1U << 14;
+  static constexpr std::uint32_t outOfRangeBit = 1U << 15;
+
+  std::uint16_t word_ = 0;
+};
+
+/// Of the force pass: a sum of the step's stamp, the count of pairs and the force's folded bits.
+/// The integrator forms it again from the density pass's count, and the force that it finds.
+COMD_INLINE std::uint16_t forceReceipt(std::uint32_t stamp, std::uint32_t pairs,
+                                       const Vec3& force) {
+  const std::uint64_t bits = bitsOf(force.x) ^ bitsOf(force.y) ^ bitsOf(force.z);
+  const auto half = static_cast<std::uint32_t>(bits ^ (bits >> 32));
+  return static_cast<std::uint16_t>(stamp + (pairs & DensityReceipt::pairMask) +
+                                    (half ^ (half >> 16)));
+}
+
+}  // namespace comd
