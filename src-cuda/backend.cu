@@ -61,6 +61,7 @@ class CudaBackend final : public Backend {
 
  public:
   static constexpr unsigned rowLanes = 4;  // so that their stores coalesce
+  static constexpr std::size_t runLength = 1;
 
   explicit CudaBackend(const GpuSettings& settings)
       : settings_(settings),

@@ -168,7 +168,7 @@ __device__ __forceinline__ void sumAtoms(const Pass& pass, const AtomView& atoms
     atom.pairs += __shfl_xor_sync(~0U, atom.pairs, offset);
   }
   if (task.own() < tile.ownCount && task.sharer() == 0) {
-    atom.sums[0] = __float2uint_rz(atom.pairs);
+    atom.sums[0] = __float2int_rz(-atom.pairs);
     pass.finish(atoms, tile.staged[tile.ownSlots[task.own()]], atom.sums,
                 !Pass::checksTerms || atom.pairs >= 0);
   }

@@ -12,7 +12,7 @@ function(add_kernels name)
   add_library(comd_${name} OBJECT src-openmp/kernels.cpp)
   target_link_libraries(comd_${name} PRIVATE comd_settings hwy::hwy)
   target_compile_definitions(comd_${name} PRIVATE COMD_SIMD=${name} COMD_SIMD_NAME="${name}")
-  target_compile_options(comd_${name} PRIVATE -O3 -Wno-psabi ${ARGN}
+  target_compile_options(comd_${name} PRIVATE $<$<NOT:$<BOOL:${COMD_SANITIZE}>>:-O3> -Wno-psabi ${ARGN}
     -fno-tree-vectorize  # which would stage atoms with slow gather instructions
     "$<$<CXX_COMPILER_ID:GNU>:${gcc_tuning}>")
   target_sources(comd PRIVATE $<TARGET_OBJECTS:comd_${name}>)

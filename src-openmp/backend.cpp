@@ -10,6 +10,7 @@
 
 #include "pair_engine.hpp"
 #include "parallel/node.hpp"
+#include "support/threads.hpp"
 #include "timestep.hpp"
 
 namespace comd::openmp {
@@ -18,13 +19,29 @@ namespace {
 /// Calls `work(thread, first, end)` on each thread, for its share of `count` items. A thread gets
 /// the same share of an array every time, so it works on memory that it touched first.
 template <class Work>
-void inShares(std::size_t count, const Work& work) {
-#pragma omp parallel if (count > 256)
+void inShares(std::size_t count, const Work& work, std::size_t tooFew = 256) {
+#pragma omp parallel if (count > tooFew)
   {
-    const std::size_t thread = omp_get_thread_num();
-    const std::size_t threads = omp_get_num_threads();
-    work(thread, count * thread / threads, count * (thread + 1) / threads);
+    const Share share{static_cast<std::uint64_t>(omp_get_thread_num()),
+                      static_cast<std::uint64_t>(omp_get_num_threads())};
+    work(share.index, share.first(count), share.end(count));
   }
+}
+
+template <class T, class Function>
+T reduceRange(std::size_t first, std::size_t end, Function function) {
+  T part{};
+  for (std::size_t i = first; i < end; ++i) function(i, part);
+  return part;
+}
+
+/// The same, compiled for wider vectors.
+template <class T, class Function>
+#ifdef __x86_64__
+__attribute__((target("avx2,bmi2"), flatten))
+#endif
+T reduceRangeWide(std::size_t first, std::size_t end, const Function& function) {
+  return reduceRange<T>(first, end, function);
 }
 
 /// MPI reads and writes the very buffers that the kernels do.
@@ -43,6 +60,7 @@ class HostMailbox final : public Mailbox {
 class OpenmpBackend final : public Backend {
  public:
   static constexpr unsigned rowLanes = 1;
+  static constexpr std::size_t runLength = 64;
 
   explicit OpenmpBackend(const Kernels& kernels) : kernels_(kernels) {}
 
@@ -70,7 +88,7 @@ class OpenmpBackend final : public Backend {
 
   std::unique_ptr<Mailbox> makeMailbox() override { return std::make_unique<HostMailbox>(*this); }
   std::unique_ptr<PairEngine> makeEngine(const Potential& potential, Precision precision) override {
-    return makePairEngine(kernels_, potential, precision);
+    return makePairEngine(*this, kernels_, potential, precision);
   }
   std::unique_ptr<Simulation> simulate(const SimulationSetup& setup,
                                        std::unique_ptr<PairEngine> engine) override {
@@ -99,17 +117,18 @@ class OpenmpBackend final : public Backend {
   template <class T>
   class Reduction {
    public:
-    explicit Reduction(OpenmpBackend& /*backend*/) {}
+    explicit Reduction(OpenmpBackend& backend) : wide_(&backend.kernels_ != &portable::kernels) {}
 
     template <class Function>
     void start(std::size_t count, const Function& function) {
       parts_.assign(omp_get_max_threads(), T{});
-      inShares(count, [&](std::size_t thread, std::size_t first, std::size_t end) {
-        const Function local = function;
-        T part{};
-        for (std::size_t i = first; i < end; ++i) local(i, part);
-        parts_[thread] = part;
-      });
+      inShares(
+          count,
+          [&](std::size_t thread, std::size_t first, std::size_t end) {
+            parts_[thread] = wide_ ? reduceRangeWide<T>(first, end, function)
+                                   : reduceRange<T>(first, end, function);
+          },
+          256 / runLength);
     }
     T finish() const {
       T total{};
@@ -118,6 +137,7 @@ class OpenmpBackend final : public Backend {
     }
 
    private:
+    bool wide_;
     std::vector<T> parts_;
   };
 
@@ -128,9 +148,10 @@ class OpenmpBackend final : public Backend {
 
  private:
   static constexpr std::size_t page = 4096;
+  static constexpr std::align_val_t cacheLine{64};
 
-  void* allocateRaw(std::size_t bytes) override { return ::operator new(bytes); }
-  void releaseRaw(void* memory) noexcept override { ::operator delete(memory); }
+  void* allocateRaw(std::size_t bytes) override { return ::operator new(bytes, cacheLine); }
+  void releaseRaw(void* memory) noexcept override { ::operator delete(memory, cacheLine); }
 
   const Kernels& kernels_;
 };

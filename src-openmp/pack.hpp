@@ -66,8 +66,8 @@ COMD_INLINE Pack<float, Count> floatFromBits(Pack<std::uint32_t, Count> bits) {
   return bits.template bitsAs<float>();
 }
 template <class T, std::size_t Count>
-COMD_INLINE Pack<WordOf<T>, Count> oneWhere(PackMask<T, Count> mask, Pack<T, Count> /*type*/) {
-  return bitsOf(zeroUnless(mask, Pack<WordOf<T>, Count>(1).template bitsAs<T>()));
+COMD_INLINE Pack<WordOf<T>, Count> minusOneWhere(PackMask<T, Count> mask, Pack<T, Count> /*type*/) {
+  return bitsOf(Pack<T, Count>(hn::VecFromMask(hn::FixedTag<T, Count>(), mask.bits)));
 }
 
 template <class T, std::size_t Count>

@@ -1,7 +1,6 @@
 // Hands tiles to threads, and owns the memory that the kernels work in.
 #include "pair_engine.hpp"
 
-#include <hwy/aligned_allocator.h>
 #include <omp.h>
 
 #include <atomic>
@@ -13,30 +12,13 @@
 namespace comd::openmp {
 namespace {
 
-/// Memory that is first touched by the thread that asks for it.
-template <class T>
-class Room {
- public:
-  T* reserve(std::size_t count) {
-    if (count > capacity_) {
-      items_ = hwy::AllocateAligned<T>(count + count / 16);
-      capacity_ = items_ ? count + count / 16 : 0;
-      if (!items_) throw std::bad_alloc();
-    }
-    return items_.get();
-  }
-  T* data() const { return items_.get(); }
-  std::size_t capacity() const { return capacity_; }
-
- private:
-  hwy::AlignedFreeUniquePtr<T[]> items_;  // NOLINT(modernize-avoid-c-arrays)
-  std::size_t capacity_ = 0;
-};
-
 class ThreadedEngine final : public PairEngine {
  public:
-  ThreadedEngine(const Kernels& kernels, const Potential& potential, Precision precision)
-      : kernels_(kernels), evaluator_(potential, precision), scratch_(omp_get_max_threads()) {}
+  ThreadedEngine(Backend& memory, const Kernels& kernels, const Potential& potential,
+                 Precision precision)
+      : memory_(memory), kernels_(kernels), evaluator_(potential, precision) {
+    for (int thread = 0; thread < omp_get_max_threads(); ++thread) scratch_.emplace_back(memory);
+  }
 
   TileBudget tileBudget(double /*atomsPerCell*/) const override {
     // Large tiles list few pairs twice, and a sweep along z keeps their working set in cache.
@@ -48,7 +30,8 @@ class ThreadedEngine final : public PairEngine {
   }
 
   bool buildLists(const TileView& tiles, const AtomView& atoms) override {
-    lists_.resize(tiles.count);
+    while (std::ssize(lists_) > tiles.count) lists_.pop_back();
+    while (std::ssize(lists_) < tiles.count) lists_.emplace_back(memory_);
     std::atomic<bool> crowded = false;
     const auto search = [&](int tile, std::byte* scratch) {
       Lists& lists = lists_[tile];
@@ -77,9 +60,11 @@ class ThreadedEngine final : public PairEngine {
   }
 
  private:
+  /// They are first touched by the thread that builds them.
   struct Lists {
-    Room<std::uint16_t> counts;
-    Room<Place> places;
+    explicit Lists(Backend& memory) : counts(memory), places(memory) {}
+    Buffer<std::uint16_t> counts;
+    Buffer<Place> places;
     TileLists view() const { return {counts.data(), places.data(), places.capacity()}; }
   };
 
@@ -110,17 +95,18 @@ class ThreadedEngine final : public PairEngine {
     if (outOfMemory) throw std::bad_alloc();
   }
 
+  Backend& memory_;
   const Kernels& kernels_;
   HostEvaluator evaluator_;
-  std::vector<Room<std::byte>> scratch_;  // by thread
-  std::vector<Lists> lists_;              // by tile
+  std::vector<Buffer<std::byte>> scratch_;  // by thread
+  std::vector<Lists> lists_;                // by tile
 };
 
 }  // namespace
 
-std::unique_ptr<PairEngine> makePairEngine(const Kernels& kernels, const Potential& potential,
-                                           Precision precision) {
-  return std::make_unique<ThreadedEngine>(kernels, potential, precision);
+std::unique_ptr<PairEngine> makePairEngine(Backend& memory, const Kernels& kernels,
+                                           const Potential& potential, Precision precision) {
+  return std::make_unique<ThreadedEngine>(memory, kernels, potential, precision);
 }
 
 }  // namespace comd::openmp

@@ -2,11 +2,12 @@
 
 #include <memory>
 
+#include "backend/backend.hpp"
 #include "kernels.hpp"
 
 namespace comd::openmp {
 
-std::unique_ptr<PairEngine> makePairEngine(const Kernels& kernels, const Potential& potential,
-                                           Precision precision);
+std::unique_ptr<PairEngine> makePairEngine(Backend& memory, const Kernels& kernels,
+                                           const Potential& potential, Precision precision);
 
 }  // namespace comd::openmp

@@ -112,8 +112,13 @@ class Timestepper final : public Simulation {
     const AtomView atoms = store().view();
     const StepInHand step = stepInHand(std::exchange(kickOwed_, true));
     const Integrator integrator = integrator_;
-    stepReduction_.start(store().owned(), [=] COMD_SHARED(std::size_t i, StepTally & tally) {
-      integrator.template kickAndDrift<Thermostatted>(atoms, i, step, tally);
+    const std::size_t count = store().owned();
+    stepReduction_.start(runCount(count), [=] COMD_SHARED(std::size_t k, StepTally & tally) {
+      const AtomRun run = runAt(k, count);
+      tally.inspect(atoms, run, step.expected);
+      for (std::size_t i = run.first; i < run.first + run.count; ++i) {
+        integrator.template kickAndDrift<Thermostatted>(atoms, i, step, tally);
+      }
     });
   }
 
@@ -122,10 +127,23 @@ class Timestepper final : public Simulation {
     const AtomView atoms = store().view();
     const StepInHand step = stepInHand(std::exchange(kickOwed_, false));
     const Integrator integrator = integrator_;
-    return reduce<RowTally>(machine_, store().owned(),
-                            [=] COMD_SHARED(std::size_t i, RowTally & tally) {
-                              integrator.kickAndMeasure(atoms, i, step, tally);
+    const std::size_t count = store().owned();
+    return reduce<RowTally>(machine_, runCount(count),
+                            [=] COMD_SHARED(std::size_t k, RowTally & tally) {
+                              const AtomRun run = runAt(k, count);
+                              tally.step.inspect(atoms, run, step.expected);
+                              for (std::size_t i = run.first; i < run.first + run.count; ++i) {
+                                integrator.kickAndMeasure(atoms, i, step, tally);
+                              }
                             });
+  }
+
+  static std::size_t runCount(std::size_t atoms) {
+    return (atoms + Machine::runLength - 1) / Machine::runLength;
+  }
+  COMD_INLINE static AtomRun runAt(std::size_t k, std::size_t atoms) {
+    constexpr std::size_t length = Machine::runLength;
+    return {k * length, length == 1 ? 1 : lesser(length, atoms - k * length)};
   }
 
  private:
@@ -135,7 +153,7 @@ class Timestepper final : public Simulation {
     return {step_,
             kickOwed,
             {DensityReceipt::stampOf(step_), setup_.potential.embeds,
-             mixed ? strongestForce<float> : strongestForce<double>}};
+             FixedPoint<double>(mixed ? strongestForce<float> : strongestForce<double>)}};
   }
   FaultReport localFault() const {
     return FaultReport(subdomain_.listed() ? Fault::none : Fault::crowded);

@@ -32,29 +32,31 @@ endfunction()
 
 add_project_test(unit comd_unit_tests)
 
-# One entry for each back end, so that ctest shows those that this machine lacks as skipped.
-function(add_engine_test backend ranks threads)
-  set(name engine.${backend}.${ranks}x${threads})
+function(add_engine_test name filter ranks threads)
+  set(name engine.${name}.${ranks}x${threads})
   if(ranks GREATER 1)
     set(launcher "${MPIEXEC_EXECUTABLE}" ${MPIEXEC_NUMPROC_FLAG} ${ranks} ${MPIEXEC_PREFLAGS})
   endif()
-  add_project_test(${name} ${launcher} $<TARGET_FILE:comd_engine_tests> --gtest_filter=*/${backend})
+  add_project_test(${name} ${launcher} $<TARGET_FILE:comd_engine_tests> --gtest_filter=${filter})
   set_property(TEST ${name} APPEND PROPERTY
     ENVIRONMENT OMP_NUM_THREADS=${threads} OMP_WAIT_POLICY=passive)
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
 endfunction()
 
+# One entry for each back end, so that ctest shows those that this machine lacks as skipped.
 foreach(backend avx512 avx2 portable cuda cuda4KiB cuda48KiB)
-  add_engine_test(${backend} 1 3)
+  add_engine_test(${backend} */${backend} 1 3)
 endforeach()
 foreach(backend avx512 avx2 portable cuda)
-  add_engine_test(${backend} 3 1)
+  add_engine_test(${backend} */${backend} 3 1)
 endforeach()
 # Ranks share out their work by the same code on every instruction set.
 foreach(backend portable cuda)
-  add_engine_test(${backend} 2 1)
-  add_engine_test(${backend} 8 1)
+  add_engine_test(${backend} */${backend} 2 1)
+  add_engine_test(${backend} */${backend} 8 1)
 endforeach()
+add_engine_test(reading SharedReading.* 1 2)
+add_engine_test(reading SharedReading.* 3 3)
 
 foreach(suite tools program faults)
   add_project_test(${suite} "${Python3_EXECUTABLE}" -m pytest -ra -p no:cacheprovider tests/${suite})

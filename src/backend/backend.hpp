@@ -6,6 +6,7 @@
 //   Reduction<T>(backend)            start(count, f) calls f(i, T&) for each i and may return at
 //                                    once; finish() returns the merge of all the T
 //   rowLanes                         how many calls of a forEach should share a short run of items
+//   runLength                        how many neighbouring atoms one call should integrate
 //   static claim(counter)            atomically adds one, and returns what was there
 //
 // Work runs in the order in which it is asked for, possibly after the call has returned.
@@ -14,6 +15,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <mutex>
 #include <string>
 #include <vector>
 
@@ -65,12 +67,14 @@ class Backend {
 
   void* allocate(std::size_t bytes) {
     void* memory = allocateRaw(bytes);
+    const std::lock_guard lock(counting_);
     heldBytes_ += bytes;
     if (heldBytes_ > peakBytes_) peakBytes_ = heldBytes_;
     return memory;
   }
   void release(void* memory, std::size_t bytes) noexcept {
     releaseRaw(memory);
+    const std::lock_guard lock(counting_);
     heldBytes_ -= bytes;
   }
   std::uint64_t peakBytes() const { return peakBytes_; }
@@ -95,6 +99,7 @@ class Backend {
   virtual void releaseRaw(void* memory) noexcept = 0;
 
  private:
+  std::mutex counting_;  // threads allocate their own lists
   std::uint64_t heldBytes_ = 0;
   std::uint64_t peakBytes_ = 0;
 };

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "checks/reference.hpp"
+#include "support/threads.hpp"
 
 namespace comd {
 
@@ -14,9 +15,11 @@ namespace comd {
 class ColumnSearch {
  public:
   /// Sorts `atoms`.
-  ColumnSearch(std::vector<AtomState>& atoms, double radius) : atoms_(atoms), radius_(radius) {
-    std::ranges::sort(atoms, {}, [&](const AtomState& atom) { return placeOf(atom.position); });
-    for (const AtomState& atom : atoms) places_.push_back(placeOf(atom.position));
+  ColumnSearch(std::vector<AtomState>& atoms, double radius)
+      : atoms_(atoms), radius_(radius), places_(atoms.size()) {
+    sortOnAllThreads(atoms, [&](const AtomState& atom) { return placeOf(atom.position); });
+#pragma omp parallel for if (freeThreads() > 1)
+    for (std::size_t i = 0; i < atoms.size(); ++i) places_[i] = placeOf(atoms[i].position);
   }
 
   /// Returns the number of atoms if there is no such one.

@@ -10,33 +10,23 @@
 namespace comd {
 
 /// Of the density pass: the step, the count of pairs and two flags. Zero is no step's receipt.
-class DensityReceipt {
- public:
+struct DensityReceipt {
+  static constexpr std::uint16_t pairMask = 2047;
+  static constexpr std::uint16_t stampMask = 7 * (pairMask + 1);
+  static constexpr std::uint16_t pastTableBit = 1U << 14;
+  static constexpr std::uint16_t outOfRangeBit = 1U << 15;
+
+  std::uint16_t word = 0;
+
   DensityReceipt() = default;
   COMD_INLINE DensityReceipt(std::uint32_t stamp, std::uint32_t pairs, bool inRange, bool pastTable)
-      : word_(static_cast<std::uint16_t>(stamp | (pairs & pairMask) |
-                                         (inRange ? 0 : outOfRangeBit) |
-                                         (pastTable ? pastTableBit : 0))) {}
+      : word(static_cast<std::uint16_t>(stamp | (pairs & pairMask) | (inRange ? 0 : outOfRangeBit) |
+                                        (pastTable ? pastTableBit : 0))) {}
 
   /// A run ends at the first pass that is missed, so a stale stamp is one step old.
   static std::uint32_t stampOf(std::int64_t step) { return (step % 7 + 1) * (pairMask + 1); }
 
-  COMD_INLINE std::uint32_t stamp() const { return word_ & stampMask; }
-  COMD_INLINE std::uint32_t pairs() const { return word_ & pairMask; }
-  COMD_INLINE bool pastTable() const { return (word_ & pastTableBit) != 0; }
-  /// Whether it has this stamp, and all sums were in range.
-  COMD_INLINE bool sound(std::uint32_t expected) const {
-    return (word_ & (stampMask | outOfRangeBit)) == expected;
-  }
-
-  static constexpr std::uint32_t pairMask = 2047;
-
- private:
-  static constexpr std::uint32_t stampMask = 7 * (pairMask + 1);
-  static constexpr std::uint32_t pastTableBit = 1U << 14;
-  static constexpr std::uint32_t outOfRangeBit = 1U << 15;
-
-  std::uint16_t word_ = 0;
+  COMD_INLINE std::uint32_t pairs() const { return word & pairMask; }
 };
 
 /// Of the force pass: a sum of the step's stamp, the count of pairs and the force's folded bits.

@@ -45,7 +45,7 @@ class FaultReport {
 struct Expectation {
   std::uint32_t stamp;
   bool embeds;
-  double strongestForce;  // eV/Å
+  FixedPoint<double> forceGrid;  // finer than the passes', and as wide as the strongest force
 };
 
 /// Collected at every step.
@@ -72,29 +72,56 @@ struct StepTally {
     fault.merge(FaultReport(found, view.id[i]));
   }
 
-  /// Counts atom i, and checks that both passes ran on it and gave it `total`.
-  COMD_INLINE void inspect(const AtomView& view, std::size_t i, const Vec3& total,
-                           const Expectation& expected) {
-    atoms += 1;
-    constexpr FixedPoint<double> grid(forceRange<double>);  // which holds mixed precision's too
-    force =
-        force + Triple<std::uint64_t>{grid.term(total.x), grid.term(total.y), grid.term(total.z)};
-    std::uint32_t pairs = 0;
-    if (expected.embeds) {
-      const DensityReceipt density = view.densityReceipt[i];
-      if (!density.sound(expected.stamp)) [[unlikely]] {
-        report(density.stamp() == expected.stamp ? Fault::outOfRange : Fault::densityMissing, view,
-               i);
-      }
-      pairs = density.pairs();
-      pastTable |= density.pastTable();
+  /// Counts the atoms of a run, and checks that both passes ran on each and gave it its force. The
+  /// first loop has no branch, so that a CPU's compiler can vectorise it.
+  COMD_INLINE void inspect(const AtomView& view, AtomRun run, const Expectation& expected) {
+    atoms += run.count;
+    Triple<std::uint64_t> sum;
+    Symptoms any;
+    for (std::size_t i = run.first; i < run.first + run.count; ++i) {
+      any.merge(examine(view, i, expected, sum));
     }
-    if (view.forceReceipt[i] != forceReceipt(expected.stamp, pairs, total)) [[unlikely]] {
-      report(Fault::forceMissing, view, i);
-    } else if (!(dot(total, total) <= expected.strongestForce * expected.strongestForce))
-        [[unlikely]] {
-      report(Fault::outOfRange, view, i);
+    force = force + sum;
+    pastTable |= any.density & DensityReceipt::pastTableBit;
+    if (any.fault() == Fault::none) return;
+    for (std::size_t i = run.first; i < run.first + run.count; ++i) {
+      const Fault found = examine(view, i, expected, sum).fault();
+      if (found != Fault::none) report(found, view, i);
     }
+  }
+
+ private:
+  /// The bits in which an atom differs from a sound one.
+  struct Symptoms {
+    std::uint16_t density = 0, receipt = 0;
+    std::uint64_t range = 0;
+
+    COMD_INLINE void merge(const Symptoms& other) {
+      density |= other.density;
+      receipt |= other.receipt;
+      range |= other.range;
+    }
+    COMD_INLINE Fault fault() const {
+      if ((density & DensityReceipt::stampMask) != 0) return Fault::densityMissing;
+      if ((density & DensityReceipt::outOfRangeBit) != 0) return Fault::outOfRange;
+      if (receipt != 0) return Fault::forceMissing;
+      return range >> 52 != 0 ? Fault::outOfRange : Fault::none;
+    }
+  };
+
+  /// Also adds the atom's force to `sum`.
+  COMD_INLINE static Symptoms examine(const AtomView& view, std::size_t i,
+                                      const Expectation& expected, Triple<std::uint64_t>& sum) {
+    const Vec3 force = view.force[i];
+    const FixedPoint<double>& grid = expected.forceGrid;
+    const Triple<std::uint64_t> steps{grid.term(force.x), grid.term(force.y), grid.term(force.z)};
+    sum = sum + steps;
+    constexpr std::uint64_t reach = 1ULL << 51;
+    const std::uint16_t density = expected.embeds ? view.densityReceipt[i].word : expected.stamp;
+    return {static_cast<std::uint16_t>(density ^ expected.stamp),
+            static_cast<std::uint16_t>(view.forceReceipt[i] ^
+                                       forceReceipt(expected.stamp, density, force)),
+            (steps.x + reach) | (steps.y + reach) | (steps.z + reach)};
   }
 };
 

@@ -1,21 +1,10 @@
 // Atoms that have left a rank's region go to their new owner, however far away it is.
 #pragma once
 
-#include <map>
-
 #include "domain/atom_store.hpp"
-#include "domain/decomposition.hpp"
-#include "parallel/communicator.hpp"
+#include "domain/owners.hpp"
 
 namespace comd {
-
-/// Sends each atom, which must lie inside the box, to its owner. Returns those that came here.
-inline std::vector<AtomState> sendToOwners(const Communicator& ranks, const Decomposition& domains,
-                                           const std::vector<AtomState>& atoms) {
-  std::map<int, std::vector<AtomState>> outgoing;
-  for (const AtomState& atom : atoms) outgoing[domains.owner(atom.position)].push_back(atom);
-  return ranks.route(outgoing);
-}
 
 /// Appends the arrivals to `store`, and returns the number of leavers, which the next sort drops.
 template <class Machine>

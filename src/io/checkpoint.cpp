@@ -38,6 +38,7 @@ std::uint64_t hashOf(const std::string& text) {
 std::string encode(const CheckpointHeader& header) {
   const Settings& settings = header.settings;
   const Json json{{"eam", settings.eam},
+                  {"pair", settings.pair},
                   {"potential_folder", settings.potDir},
                   {"potential_file", settings.potName},
                   {"potential_fingerprint", header.potentialFingerprint},
@@ -58,22 +59,24 @@ std::string encode(const CheckpointHeader& header) {
 CheckpointHeader decode(const std::string& text) {
   const Json json = Json::parse(text);
   const Json& box = json.at("box");
-  return {.settings = {.eam = json.at("eam"),
-                       .potDir = json.at("potential_folder"),
-                       .potName = json.at("potential_file"),
-                       .elements = json.at("elements").get<std::vector<std::string>>(),
-                       .convention =
-                           json.at("convention") == "comd" ? Convention::comd : Convention::lammps,
-                       .precision =
-                           json.at("precision") == "double" ? Precision::full : Precision::mixed,
-                       .timeStep = json.at("time_step_fs"),
-                       .thermostat = {json.at("damping_fs"), json.at("target_temperature")}},
-          .potentialFingerprint = json.at("potential_fingerprint"),
-          .box = {box.at(0), box.at(1), box.at(2)},
-          .step = json.at("step"),
-          .time = json.at("time_fs"),
-          .atomCount = json.at("atoms"),
-          .checksum = json.at("checksum")};
+  return {
+      .settings = {.eam = json.at("eam"),
+                   .pair = json.value("pair", "lj"),
+                   .potDir = json.at("potential_folder"),
+                   .potName = json.at("potential_file"),
+                   .elements = json.at("elements").get<std::vector<std::string>>(),
+                   .convention =
+                       choiceNamed<Convention>(json.at("convention").get<std::string>()).value(),
+                   .precision =
+                       choiceNamed<Precision>(json.at("precision").get<std::string>()).value(),
+                   .timeStep = json.at("time_step_fs"),
+                   .thermostat = {json.at("damping_fs"), json.at("target_temperature")}},
+      .potentialFingerprint = json.at("potential_fingerprint"),
+      .box = {box.at(0), box.at(1), box.at(2)},
+      .step = json.at("step"),
+      .time = json.at("time_fs"),
+      .atomCount = json.at("atoms"),
+      .checksum = json.at("checksum")};
 }
 
 /// A link is followed, even to a file that is still to be made, or the rename would replace it.
@@ -163,6 +166,11 @@ CheckpointHeader readCheckpointHeader(const std::string& path) {
     header = decode(text);
   } catch (const Json::exception&) {
     throw damaged(path, "its header lacks a field");
+  } catch (const std::bad_optional_access&) {
+    throw InputError("{} names a convention or precision that this program lacks", path);
+  }
+  if (!pairPotentials().contains(header.settings.pair)) {
+    throw InputError("{} names a pair potential that this program lacks", path);
   }
   const std::uint64_t atomBytes = length - sizeof preamble - text.size();
   if (atomBytes % sizeof(AtomState) != 0 || atomBytes / sizeof(AtomState) != header.atomCount) {
@@ -184,6 +192,7 @@ std::vector<AtomState> readCheckpointAtoms(const std::string& path, const Checkp
 
   std::uint64_t checksum = 0;
   int unusable = file ? 0 : 1;
+#pragma omp parallel for reduction(+ : checksum) reduction(max : unusable)
   for (const AtomState& atom : atoms) {
     checksum += stateHash(atom);
     if (atom.species >= header.settings.elements.size() ||

@@ -61,7 +61,7 @@ double FlagValue::notNegative() const {
   return value;
 }
 
-const std::string& FlagValue::oneOf(std::initializer_list<std::string_view> names) const {
+const std::string& FlagValue::oneOf(const std::vector<std::string_view>& names) const {
   if (std::find(names.begin(), names.end(), text_) == names.end()) {
     refuse(fmt::format("one of {}", fmt::join(names, ", ")));
   }

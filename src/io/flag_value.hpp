@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <initializer_list>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -26,7 +25,7 @@ class FlagValue {
   double positive() const;
   double notNegative() const;
 
-  const std::string& oneOf(std::initializer_list<std::string_view> names) const;
+  const std::string& oneOf(const std::vector<std::string_view>& names) const;
   const std::string& path() const;
 
   /// The pieces between separators, none of them empty.

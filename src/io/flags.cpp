@@ -6,9 +6,9 @@
 #include <limits>
 #include <set>
 
-#include "support/errors.hpp"
-
 #include "physics/atoms.hpp"
+#include "physics/potential.hpp"
+#include "support/errors.hpp"
 
 namespace comd {
 namespace {
@@ -69,19 +69,16 @@ void setLatticeConstant(Options& options, Value value) {
   if (options.latticeConstant == 0) value.refuse(wanted);
 }
 
-void setLattice(Options& options, Value value) {
-  const std::string& name = value.oneOf({"fcc", "bcc", "hcp"});
-  options.lattice = name == "fcc" ? Lattice::fcc : name == "bcc" ? Lattice::bcc : Lattice::hcp;
+void setPair(Options& options, Value value) {
+  std::vector<std::string_view> keys;
+  for (const auto& entry : pairPotentials()) keys.push_back(entry.first);
+  options.pair = value.oneOf(keys);
 }
 
-void setConvention(Options& options, Value value) {
-  const bool lammps = value.oneOf({"comd", "lammps"}) == "lammps";
-  options.convention = lammps ? Convention::lammps : Convention::comd;
-}
-
-void setPrecision(Options& options, Value value) {
-  const bool mixed = value.oneOf({"double", "mixed"}) == "mixed";
-  options.precision = mixed ? Precision::mixed : Precision::full;
+template <class Choice, auto member>
+void setChoice(Options& options, Value value) {
+  const auto names = namesOf(Choice{});
+  options.*member = *choiceNamed<Choice>(value.oneOf({names.begin(), names.end()}));
 }
 
 void setMethod(Options& options, Value value) {
@@ -124,7 +121,8 @@ void ignore(Options&, Value) {}
 
 std::vector<Flag> potentialFlags() {
   return {
-      {'e', "doeam", "", "use EAM; without it, Lennard-Jones", turnOn<&Options::eam>},
+      {'e', "doeam", "", "use EAM; without it, a pair potential", turnOn<&Options::eam>},
+      {0, "pair", "NAME", "that pair potential [lj: Lennard-Jones]", setPair},
       {'d', "potDir", "DIR", "folder of potential files [pots]", setPath<&Options::potDir>},
       {'p', "potName", "FILE", "funcfl, setfl or eam/fs file [Cu_u6.eam]",
        setPath<&Options::potName>},
@@ -133,7 +131,8 @@ std::vector<Flag> potentialFlags() {
          options.potType = value.oneOf({"funcfl", "setfl"});
        }},
       {0, "elements", "A,B,...", "elements to take from the file, in order", setElements},
-      {0, "convention", "comd|lammps", "whose constants and interpolation [comd]", setConvention},
+      {0, "convention", "comd|lammps", "whose constants and interpolation [comd]",
+       setChoice<Convention, &Options::convention>},
   };
 }
 
@@ -143,7 +142,8 @@ std::vector<Flag> initialStateFlags() {
       {'y', "ny", "N", "unit cells along y [20]", setCells<1>},
       {'z', "nz", "N", "unit cells along z [20]", setCells<2>},
       {'l', "lat", "LENGTH", "lattice constant [-1: the potential's]", setLatticeConstant},
-      {0, "lattice", "fcc|bcc|hcp", "crystal structure [the potential's]", setLattice},
+      {0, "lattice", "fcc|bcc|hcp", "crystal structure [the potential's]",
+       setChoice<Lattice, &Options::lattice>},
       {0, "composition", "A=F,B=F,...", "random solution with these fractions", setComposition},
       {0, "vacuum", "LENGTH", "empty space added along z [0]",
        [](Options& options, Value value) { options.vacuum = value.notNegative(); }},
@@ -173,7 +173,8 @@ std::vector<Flag> dynamicsFlags() {
        [](Options& options, Value value) { options.damping = value.positive(); }},
       {0, "target-temp", "KELVIN", "the thermostat's temperature [that of -T]",
        [](Options& options, Value value) { options.targetTemperature = value.notNegative(); }},
-      {0, "precision", "double|mixed", "mixed does pair terms in float [double]", setPrecision},
+      {0, "precision", "double|mixed", "mixed does pair terms in float [double]",
+       setChoice<Precision, &Options::precision>},
   };
 }
 

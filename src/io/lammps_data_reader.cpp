@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <map>
 #include <set>
-#include <unordered_map>
 #include <utility>
 
 #include "io/element_symbols.hpp"
@@ -16,29 +15,12 @@
 namespace comd {
 namespace {
 
-/// A bitmap with gaps: a few bits an atom where ids are dense, and no more than a node where not.
-class IdSet {
- public:
-  /// False if the id was there already.
-  bool insert(std::uint64_t id) {
-    std::uint64_t& block = blocks_[id / 64];
-    const std::uint64_t bit = std::uint64_t{1} << id % 64;
-    return !(std::exchange(block, block | bit) & bit);
-  }
-  bool contains(std::uint64_t id) const {
-    const auto block = blocks_.find(id / 64);
-    return block != blocks_.end() && (block->second >> id % 64 & 1);
-  }
-
- private:
-  std::unordered_map<std::uint64_t, std::uint64_t> blocks_;
-};
-
 class DataReader {
  public:
-  DataReader(TextScanner& scanner, AtomShare share) : scanner_(scanner), share_(share) {}
+  DataReader(TextScanner& scanner, Share share) : scanner_(scanner), share_(share) {}
 
   Structure read() && {
+    structure_.hasOwnIds = true;
     readTitle();
     while (scanner_.nextRecord() && isNumber(scanner_.words()[0])) readHeaderLine();
     checkHeader();
@@ -149,14 +131,16 @@ class DataReader {
   }
 
   template <class Reader>
-  void forEachLine(std::uint64_t count, Reader readLine) {
-    for (std::uint64_t done = 0; done < count; ++done) {
+  void forEachLine(std::uint64_t count, Reader readLine, Share share = {}) {
+    const auto endsAfter = [&](std::uint64_t done) {
+      scanner_.fail("the {} section ends after {} of {} lines", section_, done, count);
+    };
+    const std::uint64_t found = scanner_.readRecords(count, share, [&](std::uint64_t done) {
       // A lone word is the next section's name, or the stump of a line.
-      if (!scanner_.nextRecord() || scanner_.words().size() == 1) {
-        scanner_.fail("the {} section ends after {} of {} lines", section_, done, count);
-      }
+      if (scanner_.words().size() == 1) endsAfter(done);
       readLine();
-    }
+    });
+    if (found < count) endsAfter(found);
   }
 
   /// By number or by label.
@@ -199,7 +183,8 @@ class DataReader {
     if (style.size() == 1 && !style[0].starts_with("atomic")) {
       scanner_.fail("the atom style is {}; only atomic is supported", inQuotes(style[0]));
     }
-    forEachLine(structure_.atomCount, [&] { readAtom(); });
+    forEachLine(
+        structure_.atomCount, [&] { readAtom(); }, share_);
   }
 
   void readAtom() {
@@ -214,10 +199,9 @@ class DataReader {
     for (std::size_t flag = 5; flag < columns; ++flag) scanner_.number(flag, "an image flag");
     const StructureAtom atom{
         readId(), scanner_.lineNumber(), readType(1), readPosition(scanner_, 2, origin_), {}};
-    if (!atomIds_.insert(atom.id)) scanner_.fail("atom id {} is used twice", atom.id + 1);
     structure_.idLimit = std::max(structure_.idLimit, atom.id + 1);
     if (structure_.types[atom.type].line == 0) structure_.types[atom.type].line = atom.line;
-    if (share_.holds(atom.id)) structure_.atoms.push_back(atom);
+    structure_.atoms.push_back(atom);
   }
 
   std::uint64_t readId() const { return scanner_.integer(0, "an atom id", 1) - 1; }
@@ -225,25 +209,23 @@ class DataReader {
   void readVelocities() {
     if (!seen_.contains("Atoms")) scanner_.fail("Velocities must come after Atoms");
     structure_.motion = Structure::Motion::velocity;
-    std::unordered_map<std::uint64_t, StructureAtom*> kept(structure_.atoms.size());
-    for (StructureAtom& atom : structure_.atoms) kept[atom.id] = &atom;
+    forEachLine(
+        structure_.atomCount, [&] { readVelocity(); }, share_);
+  }
 
-    IdSet moving;
-    forEachLine(structure_.atomCount, [&] {
-      if (scanner_.words().size() != 4) {
-        scanner_.fail("a velocity has 4 columns (id vx vy vz); this line has {}",
-                      scanner_.words().size());
-      }
-      const std::uint64_t id = readId();
-      if (!atomIds_.contains(id)) scanner_.fail("no atom has the id {}", id + 1);
-      if (!moving.insert(id)) scanner_.fail("atom {} has two velocities", id + 1);
-      const Vec3 velocity = readVector(scanner_, 1, "a velocity") * picosecondsPerFemtosecond;
-      if (share_.holds(id)) kept.at(id)->motion = velocity;
-    });
+  void readVelocity() {
+    if (scanner_.words().size() != 4) {
+      scanner_.fail("a velocity has 4 columns (id vx vy vz); this line has {}",
+                    scanner_.words().size());
+    }
+    structure_.velocities.push_back(
+        {.id = readId(),
+         .line = scanner_.lineNumber(),
+         .motion = readVector(scanner_, 1, "a velocity") * picosecondsPerFemtosecond});
   }
 
   TextScanner& scanner_;
-  AtomShare share_;
+  Share share_;
   Structure structure_;
   Vec3 origin_;
   std::array<Vec3, 3> edges_{
@@ -251,12 +233,11 @@ class DataReader {
   std::set<std::string> seen_;             // header keywords and sections
   std::string section_;
   std::map<std::string, int, std::less<>> labels_;
-  IdSet atomIds_;
 };
 
 }  // namespace
 
-Structure readLammpsData(TextScanner& scanner, AtomShare share) {
+Structure readLammpsData(TextScanner& scanner, Share share) {
   return DataReader(scanner, share).read();
 }
 

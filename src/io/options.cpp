@@ -12,6 +12,7 @@
 #include <map>
 
 #include "io/flags.hpp"
+#include "physics/potential.hpp"
 #include "support/errors.hpp"
 
 namespace comd {
@@ -140,6 +141,7 @@ void refuseContradictions(const Options& options) {
                  {"nx", "ny", "nz", "lat", "temp", "delta", "lattice", "composition", "vacuum",
                   "structure", "replicate"},
                  "the checkpoint holds the initial state");
+  refuseTogether(options, "pair", {"doeam"}, "each chooses the potential");
   refuseTogether(options, "structure", {"nx", "ny", "nz", "lat", "lattice", "composition"},
                  "the file gives the box and the atoms");
   refuseUnless(!options.structure.empty(), "--structure", options, {"replicate"});
@@ -191,8 +193,8 @@ void addNotes(Options& options, const TypedValues& typed) {
   // On a restart it is the checkpoint that says which potential runs.
   if (!options.eam && options.restart.empty() && !eamOnly.empty()) {
     options.notes.push_back(
-        fmt::format("Warning: Lennard-Jones is running; add -e for EAM and for {} to take effect.",
-                    fmt::join(eamOnly, ", ")));
+        fmt::format("Warning: {} is running; add -e for EAM and for {} to take effect.",
+                    pairPotentials().at(options.pair).name, fmt::join(eamOnly, ", ")));
   }
   auto idle = typedAmong(options, {"hilbert", "usePairlist", "ljInterpolation", "spline"});
   if (typed.contains("method") && typed.at("method") != "cpu_nl") {

@@ -23,6 +23,7 @@ struct Options {
   bool plan = false;     // --plan
 
   bool eam = false;                          // -e --doeam
+  std::string pair = "lj";                   // --pair
   std::string potDir = "pots";               // -d --potDir
   std::string potName;                       // -p --potName; filled in from -t when not typed
   std::string potType = "funcfl";            // -t --potType

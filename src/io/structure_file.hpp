@@ -2,10 +2,10 @@
 #pragma once
 
 #include <cstdint>
-#include <iosfwd>
 #include <string>
 #include <vector>
 
+#include "io/text_scanner.hpp"
 #include "support/vec3.hpp"
 
 namespace comd {
@@ -23,23 +23,35 @@ struct StructureType {
   std::uint64_t line = 0;  // where the file first uses or names it; 0 if it does neither
 };
 
+struct StructureTypes : std::vector<StructureType> {
+  static constexpr std::int64_t most = 1000;
+
+  bool byName = false;  // whether they are numbered as they first appear, and not by the file
+
+  /// Adds the types of a later part of the file `name`, and returns their numbers here.
+  std::vector<int> merge(const StructureTypes& later, const std::string& name);
+};
+
+/// The box and atom count are those of the whole file, and the rest may be of one share of it.
 struct Structure {
   /// Velocities are in Å/fs. Momenta, in amu·Å/fs, come from a file that gives no masses.
   enum class Motion { none, velocity, momentum };
 
   Vec3 box;  // Å
   Motion motion = Motion::none;
-  std::vector<StructureType> types;  // of the whole file
-  std::uint64_t atomCount = 0;       // of the whole file
-  std::uint64_t idLimit = 0;         // one more than the file's largest id
-  std::vector<StructureAtom> atoms;  // this reader's share
+  StructureTypes types;
+  std::uint64_t atomCount = 0;
+  bool hasOwnIds = false;     // the file gives them, so `settleIds` must follow
+  std::uint64_t idLimit = 0;  // one more than the largest id
+  std::vector<StructureAtom> atoms;
+  std::vector<StructureAtom> velocities;  // that have lines of their own, until `settleIds`
 };
 
-/// Streams the file and keeps the atoms whose id leaves the remainder `share` when divided by
-/// `shares`, so that no rank holds them all. Throws InputError, naming the file and line.
-Structure readStructure(const std::string& path, int share = 0, int shares = 1);
-/// Likewise from a stream that can be rewound; `name` is for messages.
-Structure readStructure(std::istream& stream, const std::string& name, int share = 0,
-                        int shares = 1);
+/// Reads all that is common, and one share of the lines of atoms. Throws LineError.
+Structure readStructure(TextScanner& scanner, Share share);
+
+/// For a share of the ids: refuses repeats, and gives each atom its velocity. The atoms and the
+/// velocities must be sorted by id and line.
+void settleIds(Structure& structure, const std::string& name, Share share);
 
 }  // namespace comd

@@ -9,18 +9,11 @@
 namespace comd {
 
 inline constexpr double picosecondsPerFemtosecond = 1e-3;
+inline constexpr const char* mixedTypes = "some atoms have a named type, and others a numbered one";
 
-/// The atoms that one of several readers keeps.
-struct AtomShare {
-  std::uint64_t index = 0;
-  std::uint64_t count = 1;
-
-  bool holds(std::uint64_t id) const { return id % count == index; }
-};
-
-/// Each starts before the file's first line. Every share checks every line, so all fail alike.
-Structure readExtendedXyz(TextScanner& scanner, AtomShare share);
-Structure readLammpsData(TextScanner& scanner, AtomShare share);
+/// Each starts before the file's first line.
+Structure readExtendedXyz(TextScanner& scanner, Share share);
+Structure readLammpsData(TextScanner& scanner, Share share);
 
 /// The lengths of the box with these edges, which must point along x, y and z.
 Vec3 orthogonalBox(const std::array<Vec3, 3>& edges, const TextScanner& scanner);

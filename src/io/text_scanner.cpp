@@ -101,6 +101,24 @@ std::string inQuotes(std::string_view text) {
   return fmt::format("'{}{}'", shown, text.size() > longest ? "..." : "");
 }
 
+Bookmark surveyLines(std::istream& stream, std::uint64_t first, std::uint64_t end) {
+  Bookmark found;
+  std::string line;
+  if (first > 0) {
+    std::getline(stream.seekg(static_cast<std::streamoff>(first - 1)), line);
+    found.offset = first + line.size();
+  }
+  for (std::uint64_t at = found.offset; at < end && std::getline(stream, line);
+       at += line.size() + 1) {
+    std::string_view rest = line;
+    if (at == 0 && rest.starts_with(byteOrderMark)) rest.remove_prefix(byteOrderMark.size());
+    const std::string_view word = takeWord(rest);
+    found.lines += 1;
+    found.records += word.empty() || word.front() == '#' ? 0 : 1;
+  }
+  return found;
+}
+
 bool TextScanner::nextLine() {
   words_.clear();
   comment_ = {};
@@ -126,6 +144,7 @@ bool TextScanner::nextLine() {
     }
     words_.push_back(word);
   }
+  if (!words_.empty()) ++records_;
   return true;
 }
 
@@ -136,10 +155,18 @@ bool TextScanner::nextRecord() {
   return false;
 }
 
-void TextScanner::rewind() {
+void TextScanner::skipTo(std::uint64_t record) {
+  const auto after = std::ranges::lower_bound(index_, record, {}, &Bookmark::records);
+  if (after != index_.begin() && after[-1].lines > lineNumber_) seek(after[-1]);
+  while (records_ < record && nextRecord()) {
+  }
+}
+
+void TextScanner::seek(const Bookmark& place) {
   stream_.clear();
-  stream_.seekg(0);
-  lineNumber_ = 0;
+  stream_.seekg(static_cast<std::streamoff>(place.offset));
+  lineNumber_ = place.lines;
+  records_ = place.records;
 }
 
 std::string_view TextScanner::word(std::size_t index, std::string_view what) const {
@@ -169,7 +196,9 @@ std::int64_t TextScanner::integer(std::size_t index, std::string_view what,
 }
 
 void TextScanner::failAt(std::uint64_t line, std::string_view reason) const {
-  throw InputError("{}, line {}: {}", name_, line, reason);
+  LineError error(name_, line, reason);
+  if (stream_.fail()) error.line += 1;
+  throw LineError(error);
 }
 
 }  // namespace comd

@@ -4,11 +4,13 @@
 #include <cstdint>
 #include <fstream>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "support/errors.hpp"
+#include "support/threads.hpp"
 
 namespace comd {
 
@@ -29,17 +31,46 @@ std::string lowerCase(std::string_view text);
 /// For messages: in quotes, shortened, with unprintable bytes escaped.
 std::string inQuotes(std::string_view text);
 
+class LineError : public InputError {
+ public:
+  LineError(const std::string& name, std::uint64_t line, std::string_view reason)
+      : InputError("{}, line {}: {}", name, line, reason), line(line) {}
+
+  std::uint64_t line;  // one past the last, if it is the end of the file that is at fault
+};
+
+/// The start of a line, and how many lines and records (lines with words) come before it.
+struct Bookmark {
+  std::uint64_t offset = 0, lines = 0, records = 0;
+};
+
+/// Of the lines that start in a range of bytes: where the first does, and how many there are.
+Bookmark surveyLines(std::istream& stream, std::uint64_t first, std::uint64_t end);
+
 /// Holds one line at a time. Views of it last until the next line is read.
 class TextScanner {
  public:
-  TextScanner(std::istream& stream, std::string name) : stream_(stream), name_(std::move(name)) {}
+  /// An `index`, in ascending order, lets it skip records without reading them.
+  TextScanner(std::istream& stream, std::string name, std::span<const Bookmark> index = {})
+      : stream_(stream), name_(std::move(name)), index_(index) {}
 
   /// Moves to the next line, whatever it holds. At the end, returns false and has no words.
   bool nextLine();
   /// Moves to the next line that has words.
   bool nextRecord();
+  /// Of the next `count` records, moves to each in `share` and calls `read(its place among them)`.
+  /// Ends on the last of all, and returns how many there were before the end of the file.
+  template <class Reader>
+  std::uint64_t readRecords(std::uint64_t count, Share share, const Reader& read) {
+    const std::uint64_t before = records_;
+    const std::uint64_t end = share.end(count);
+    skipTo(before + share.first(count));
+    for (std::uint64_t k = share.first(count); k < end && nextRecord(); ++k) read(k);
+    skipTo(before + count);
+    return records_ - before;
+  }
   /// Goes back to before the first line.
-  void rewind();
+  void rewind() { seek({}); }
 
   const std::string& name() const { return name_; }
   std::uint64_t lineNumber() const { return lineNumber_; }
@@ -65,9 +96,13 @@ class TextScanner {
   [[noreturn]] void failAt(std::uint64_t line, std::string_view reason) const;
 
  private:
+  void skipTo(std::uint64_t record);
+  void seek(const Bookmark& place);
+
   std::istream& stream_;
   std::string name_;
-  std::uint64_t lineNumber_ = 0;
+  std::span<const Bookmark> index_;
+  std::uint64_t lineNumber_ = 0, records_ = 0;
   std::string line_;
   Words words_;
   std::string_view comment_;

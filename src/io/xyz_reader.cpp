@@ -138,7 +138,7 @@ Columns parseColumns(const Keys& keys, const TextScanner& scanner) {
 
 class FrameReader {
  public:
-  FrameReader(TextScanner& scanner, AtomShare share) : scanner_(scanner), share_(share) {}
+  FrameReader(TextScanner& scanner, Share share) : scanner_(scanner), share_(share) {}
 
   /// Starts on the frame's first line and ends on its last.
   Structure read() && {
@@ -148,11 +148,10 @@ class FrameReader {
     structure_.atomCount = structure_.idLimit = scanner_.integer(0, "the number of atoms", 1);
     if (!scanner_.nextLine()) scanner_.fail("the file ends before the line that gives the box");
     readKeyLine();
-    for (std::uint64_t id = 0; id < structure_.atomCount; ++id) {
-      if (!scanner_.nextRecord()) {
-        scanner_.fail("the file ends after {} of {} atoms", id, structure_.atomCount);
-      }
-      readAtom(id);
+    const std::uint64_t found =
+        scanner_.readRecords(structure_.atomCount, share_, [&](std::uint64_t id) { readAtom(id); });
+    if (found < structure_.atomCount) {
+      scanner_.fail("the file ends after {} of {} atoms", found, structure_.atomCount);
     }
     return std::move(structure_);
   }
@@ -181,7 +180,7 @@ class FrameReader {
     const StructureAtom atom{id, scanner_.lineNumber(), readType(),
                              readPosition(scanner_, *columns_.position, origin_), readMotion()};
     if (structure_.types[atom.type].line == 0) structure_.types[atom.type].line = atom.line;
-    if (share_.holds(id)) structure_.atoms.push_back(atom);
+    structure_.atoms.push_back(atom);
   }
 
   int readType() {
@@ -200,7 +199,7 @@ class FrameReader {
   int numberedType(std::int64_t number) {
     if (number < 1) scanner_.fail("types are numbered from 1, not {}", number);
     growTypes(structure_, number, scanner_);
-    if (!structure_.types[0].element.empty()) scanner_.fail("a numbered type follows named ones");
+    if (structure_.types.byName) scanner_.fail(mixedTypes);
     return static_cast<int>(number - 1);
   }
 
@@ -208,10 +207,10 @@ class FrameReader {
     auto& types = structure_.types;
     const auto place = std::ranges::find(types, element, &StructureType::element) - types.begin();
     if (place == std::ssize(types)) {
-      if (place > 0 && types[0].element.empty())
-        scanner_.fail("a named type follows numbered ones");
+      if (place > 0 && !types.byName) scanner_.fail(mixedTypes);
       growTypes(structure_, place + 1, scanner_);
       types.back().element = element;
+      types.byName = true;
     }
     return static_cast<int>(place);
   }
@@ -228,7 +227,7 @@ class FrameReader {
   }
 
   TextScanner& scanner_;
-  AtomShare share_;
+  Share share_;
   Structure structure_;
   Vec3 origin_;
   Columns columns_;
@@ -236,7 +235,7 @@ class FrameReader {
 
 }  // namespace
 
-Structure readExtendedXyz(TextScanner& scanner, AtomShare share) {
+Structure readExtendedXyz(TextScanner& scanner, Share share) {
   Structure lastFrame;
   while (scanner.nextRecord()) lastFrame = FrameReader(scanner, share).read();
   return lastFrame;

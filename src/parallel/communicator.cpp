@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdlib>
+#include <numeric>
 #include <thread>
 
 #include "parallel/mpi_calls.hpp"
@@ -83,11 +84,6 @@ Communicator Communicator::world() {
   return Communicator(handle);
 }
 
-Communicator Communicator::self() {
-  static const std::shared_ptr<Handle> handle = handleOf(MPI_COMM_SELF);
-  return Communicator(handle);
-}
-
 Communicator Communicator::node() const {
   MPI_Comm part = MPI_COMM_NULL;
   COMD_MPI(MPI_Comm_split_type, handle_->communicator, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL,
@@ -141,6 +137,17 @@ void Communicator::broadcast(std::string& text, int root) const {
     COMD_MPI(MPI_Bcast, &text[done], static_cast<int>(std::min(longestPiece, length - done)),
              MPI_CHAR, root, handle_->communicator);
   }
+}
+
+std::vector<std::byte> Communicator::gatherBytes(std::span<const std::byte> bytes) const {
+  const int length = static_cast<int>(bytes.size());
+  std::vector<int> lengths(size_), starts(size_);
+  COMD_MPI(MPI_Allgather, &length, 1, MPI_INT, lengths.data(), 1, MPI_INT, handle_->communicator);
+  std::exclusive_scan(lengths.begin(), lengths.end(), starts.begin(), 0);
+  std::vector<std::byte> all(starts.back() + lengths.back());
+  COMD_MPI(MPI_Allgatherv, bytes.data(), length, MPI_BYTE, all.data(), lengths.data(),
+           starts.data(), MPI_BYTE, handle_->communicator);
+  return all;
 }
 
 std::string Communicator::firstNonEmpty(std::string text) const {

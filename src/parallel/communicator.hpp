@@ -33,7 +33,6 @@ class Communicator {
   struct Request;
 
   static Communicator world();
-  static Communicator self();
   /// The ranks that share this one's memory.
   Communicator node() const;
   /// The ranks that pass the same `group`.
@@ -99,6 +98,14 @@ class Communicator {
   /// The sum over the ranks before this one.
   std::uint64_t sumBefore(std::uint64_t value) const;
   void broadcast(std::string& text, int root = 0) const;
+  /// Every rank's items, in rank order. They must be few.
+  template <class T>
+  std::vector<T> gathered(std::span<const T> items) const {
+    const std::vector<std::byte> bytes = gatherBytes(std::as_bytes(items));
+    std::vector<T> all(bytes.size() / sizeof(T));
+    std::memcpy(static_cast<void*>(all.data()), bytes.data(), bytes.size());
+    return all;
+  }
   /// The text of the lowest rank that has one.
   std::string firstNonEmpty(std::string text) const;
   void barrier() const;
@@ -129,6 +136,7 @@ class Communicator {
 
   explicit Communicator(std::shared_ptr<Handle> handle);
   PendingMerge startMerge(void* value, std::size_t bytes, Merge merge) const;
+  std::vector<std::byte> gatherBytes(std::span<const std::byte> bytes) const;
   void routeBytes(const std::map<int, std::span<const std::byte>>& outgoing, std::size_t itemBytes,
                   const std::function<void*(std::size_t)>& makeRoom) const;
 

@@ -50,6 +50,11 @@ struct Columns {
   }
 };
 
+/// Atoms that are next to each other in the arrays.
+struct AtomRun {
+  std::size_t first, count;
+};
+
 /// A rank's own atoms come first. Ghosts follow them in `position`, `species` and `slope`.
 struct AtomView {
   std::uint64_t* id;

@@ -1,5 +1,9 @@
-// The choices that change a run's numbers.
+// The choices that change a run's numbers, and their names in flags, reports and files.
 #pragma once
+
+#include <array>
+#include <optional>
+#include <string_view>
 
 namespace comd {
 
@@ -10,5 +14,29 @@ enum class Convention { comd, lammps };
 enum class Precision { full, mixed };
 
 enum class Lattice { fcc, bcc, hcp };
+
+constexpr std::array<std::string_view, 2> namesOf(Convention /*kind*/) {
+  return {"comd", "lammps"};
+}
+constexpr std::array<std::string_view, 2> namesOf(Precision /*kind*/) {
+  return {"double", "mixed"};
+}
+constexpr std::array<std::string_view, 3> namesOf(Lattice /*kind*/) {
+  return {"fcc", "bcc", "hcp"};
+}
+
+template <class Choice>
+std::string_view nameOf(Choice choice) {
+  return namesOf(choice)[static_cast<std::size_t>(choice)];
+}
+
+template <class Choice>
+std::optional<Choice> choiceNamed(std::string_view name) {
+  const auto names = namesOf(Choice{});
+  for (std::size_t k = 0; k < names.size(); ++k) {
+    if (names[k] == name) return static_cast<Choice>(k);
+  }
+  return std::nullopt;
+}
 
 }  // namespace comd

@@ -1,18 +1,11 @@
 // An EAM potential as it was tabulated, before any interpolation.
 #pragma once
 
-#include <string>
 #include <vector>
 
-namespace comd {
+#include "physics/element.hpp"
 
-struct Element {
-  std::string name;
-  int atomicNumber = 0;
-  double mass = 0;             // amu
-  double latticeConstant = 0;  // Å, as the file has it: may be 0
-  std::string lattice;         // the file's word in lower case: may be empty or nonsense
-};
+namespace comd {
 
 enum class EamFormat { funcfl, setfl, finnisSinclair };
 

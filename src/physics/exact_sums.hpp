@@ -68,9 +68,9 @@ class FixedPoint {
 // The density's range comes from the potential.
 template <class Real>
 inline constexpr double forceRange = isDouble<Real> ? 0x1p15 : 0x1p11;  // eV/Å
-/// The longest force on an atom. In float, that is far from having wrapped.
+/// Of a component of the force on an atom. In float, that is far from having wrapped.
 template <class Real>
-inline constexpr double strongestForce = forceRange<Real>*(isDouble<Real> ? 1 : 0.75);
+inline constexpr double strongestForce = forceRange<Real>*(isDouble<Real> ? 1 : 0.5);
 template <class Real>
 inline constexpr double energyRange = isDouble<Real> ? 0x1p11 : 0x1p9;  // eV
 template <class Real>

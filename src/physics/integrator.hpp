@@ -48,10 +48,9 @@ struct Integrator {
     return 0.5 * mass[species] * dot(velocity, velocity);
   }
 
-  /// Checks the forces of `step`, and returns the velocity at that step.
+  /// The velocity at `step`.
   COMD_INLINE Vec3 finishKick(const AtomView& atoms, std::size_t i, const Vec3& force,
-                              const StepInHand& step, StepTally& tally) const {
-    tally.inspect(atoms, i, force, step.expected);
+                              const StepInHand& step) const {
     const Vec3 velocity = atoms.velocity[i];
     return step.kickOwed ? velocity + force * halfKick[speciesOf(atoms, i)] : velocity;
   }
@@ -64,7 +63,7 @@ struct Integrator {
     const Vec3 force = atoms.force[i];
     const Vec3 start = atoms.position[i];
     const Triple<std::uint32_t> listed = atoms.listedAt[i];
-    Vec3 velocity = finishKick(atoms, i, force, step, tally);
+    Vec3 velocity = finishKick(atoms, i, force, step);
     if constexpr (Thermostatted) {
       const double before = kineticEnergy(species, velocity);
       velocity =
@@ -94,7 +93,7 @@ struct Integrator {
     AtomState atom = atoms.state(i);
     const double potential = atoms.energy[i];
     tally.virial += WideSum(atoms.virial[i]);
-    atom.velocity = finishKick(atoms, i, atoms.force[i], step, tally.step);
+    atom.velocity = finishKick(atoms, i, atoms.force[i], step);
     atoms.velocity.set(i, atom.velocity);
 
     const double kinetic = kineticEnergy(speciesOf(atoms, i), atom.velocity);

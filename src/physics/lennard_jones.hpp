@@ -2,12 +2,17 @@
 // at the cutoff; the force is not.
 #pragma once
 
+#include "physics/element.hpp"
 #include "physics/pair.hpp"
 #include "physics/tables.hpp"
 
 namespace comd {
 
 struct LennardJonesCopper {
+  static constexpr const char* key = "lj";
+  static constexpr const char* name = "Lennard-Jones";
+  static Element element() { return {"Cu", 29, 63.55, 3.615, "fcc"}; }
+
   static constexpr double sigma = 2.315;    // Å
   static constexpr double epsilon = 0.167;  // eV
   static constexpr double cutoff = 2.5 * sigma;

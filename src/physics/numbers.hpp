@@ -65,8 +65,8 @@ COMD_INLINE N zeroUnless(bool keep, N a) {
   return keep ? a : N(0);
 }
 template <std::floating_point N>
-COMD_INLINE WordOf<N> oneWhere(bool mask, N /*type*/) {
-  return mask ? 1 : 0;
+COMD_INLINE WordOf<N> minusOneWhere(bool mask, N /*type*/) {
+  return mask ? ~WordOf<N>(0) : 0;
 }
 
 template <std::floating_point N>

@@ -9,6 +9,9 @@
 //   Radial<N> locate(r²)             the part of the work that needs r² alone
 //   N force(radial, pair, reader)    (dE/dr)/r, the same from both sides of the pair
 //   N energy(radial, pair, reader)   φ(r)
+//
+// A pair potential in closed form also has a static `cutoff`, `key` (for --pair), `name` and
+// `element()`, and is listed in potential.hpp.
 #pragma once
 
 #include <cstdint>

@@ -14,7 +14,8 @@
 
 namespace comd {
 
-/// One pair's share of the sums of its two atoms. The first sum counts the pairs.
+/// One pair's share of the sums of its two atoms. The first sum counts the pairs downwards,
+/// since a vector comparison gives −1.
 template <class N, int Count>
 struct Terms {
   std::array<WordOf<N>, Count> mine, other;
@@ -57,7 +58,7 @@ struct DensityPass {
   COMD_INLINE Terms<N, sumCount> terms(const Pair<N>& pair, const Radial<N>& r, MaskOf<N> inside,
                                        Reader& reader) const {
     Terms<N, sumCount> terms;
-    terms.setBoth(0, oneWhere(inside, N()));
+    terms.setBoth(0, minusOneWhere(inside, N()));
     const N taken = zeroUnless(inside, potential.density(r, pair.otherTag, pair.myTag, reader));
     terms.setBoth(1, density.term(taken));
     if constexpr (Potential::alloy) {
@@ -83,7 +84,7 @@ struct DensityPass {
       inRange = inRange && energy.holds(sums[2]);
     }
     atoms.densityReceipt[i] =
-        DensityReceipt(stamp, sums[0], inRange, rho > potential.embedding.tableEnd);
+        DensityReceipt(stamp, -sums[0], inRange, rho > potential.embedding.tableEnd);
   }
 };
 
@@ -125,7 +126,7 @@ struct ForcePass {
   COMD_INLINE Terms<N, sumCount> terms(const Pair<N>& pair, const Radial<N>& r, MaskOf<N> inside,
                                        Reader& reader) const {
     Terms<N, sumCount> terms;
-    terms.setBoth(0, countsPairs ? oneWhere(inside, N()) : WordOf<N>(0));
+    terms.setBoth(0, countsPairs ? minusOneWhere(inside, N()) : WordOf<N>(0));
     const N pull = zeroUnless(inside, potential.force(r, pair, reader));
     terms.checked = pull;
     terms.mine[1] = force.product(pull, pair.separation.x);
@@ -146,14 +147,14 @@ struct ForcePass {
     if constexpr (sumsEnergy) {
       atoms.density[i] = 0;
       atoms.energy[i] = 0.5 * energy.value(sums[5]);
-      atoms.densityReceipt[i] = DensityReceipt(stamp, sums[0], true, false);
+      atoms.densityReceipt[i] = DensityReceipt(stamp, -sums[0], true, false);
       inRange = inRange && energy.holds(sums[5]);
     }
     // The integrator checks the range of the total, and so hears of a term's as well.
     const Vec3 total{inRange ? force.value(sums[1]) : HUGE_VAL, force.value(sums[2]),
                      force.value(sums[3])};
     atoms.force.set(i, total);
-    atoms.forceReceipt[i] = forceReceipt(stamp, Potential::embeds ? sums[0] : 0, total);
+    atoms.forceReceipt[i] = forceReceipt(stamp, Potential::embeds ? -sums[0] : 0, total);
   }
 };
 

@@ -1,5 +1,7 @@
 #include "physics/potential.hpp"
 
+#include <memory>
+
 #include "physics/eam_tables.hpp"
 #include "support/hash.hpp"
 
@@ -21,9 +23,9 @@ std::uint64_t fingerprintOf(const EamData& data) {
 
 /// A potential whose evaluator needs no tables and no arguments.
 template <template <class> class Formula>
-Potential closedForm(const std::string& name, const Element& element) {
-  return {.name = name,
-          .elements = {element},
+Potential closedForm() {
+  return {.name = Formula<double>::name,
+          .elements = {Formula<double>::element()},
           .cutoff = Formula<double>::cutoff,
           .makeEvaluator = [](Precision precision, const TablePlacer& /*place*/) -> Evaluator {
             if (precision == Precision::mixed) return Formula<float>{};
@@ -31,10 +33,16 @@ Potential closedForm(const std::string& name, const Element& element) {
           }};
 }
 
+template <template <class> class... Formulas>
+std::map<std::string, Potential> closedForms(Catalogue<Formulas...> /*list*/) {
+  return {{Formulas<double>::key, closedForm<Formulas>()}...};
+}
+
 }  // namespace
 
-Potential lennardJonesPotential() {
-  return closedForm<LennardJones>("Lennard-Jones", {"Cu", 29, 63.55, 3.615, "fcc"});
+const std::map<std::string, Potential>& pairPotentials() {
+  static const std::map<std::string, Potential> potentials = closedForms(AllFormulas{});
+  return potentials;
 }
 
 Potential eamPotential(EamData data, Convention convention) {

@@ -3,8 +3,7 @@
 
 #include <cstdint>
 #include <functional>
-#include <memory>
-#include <optional>
+#include <map>
 #include <span>
 #include <string>
 #include <variant>
@@ -17,17 +16,25 @@
 
 namespace comd {
 
+template <template <class> class... ClosedForms>
+struct Catalogue {
+  using Evaluator = std::variant<ClosedForms<double>..., ClosedForms<float>...,
+                                 Eam<ComdInterpolation, false>, Eam<ComdInterpolation, true>,
+                                 Eam<LammpsInterpolation, false>, Eam<LammpsInterpolation, true>,
+                                 Eam<MixedInterpolation, false>, Eam<MixedInterpolation, true>>;
+};
+
+/// To add a pair potential, name it here.
+using AllFormulas = Catalogue<LennardJones>;
+
 /// Every kernel is compiled for each of these.
-using Evaluator = std::variant<LennardJones<double>, LennardJones<float>,
-                               Eam<ComdInterpolation, false>, Eam<ComdInterpolation, true>,
-                               Eam<LammpsInterpolation, false>, Eam<LammpsInterpolation, true>,
-                               Eam<MixedInterpolation, false>, Eam<MixedInterpolation, true>>;
+using Evaluator = AllFormulas::Evaluator;
 
 /// Copies a table to where the kernels will read it, and keeps it there.
 using TablePlacer = std::function<const void*(std::span<const std::byte>)>;
 
 struct Potential {
-  std::string name;  // "EAM" or "Lennard-Jones"
+  std::string name;
   std::vector<Element> elements;
   double cutoff = 0;  // Å
   bool embeds = false;
@@ -35,7 +42,8 @@ struct Potential {
   std::function<Evaluator(Precision, const TablePlacer&)> makeEvaluator;
 };
 
-Potential lennardJonesPotential();
+/// Those in closed form, by their keys.
+const std::map<std::string, Potential>& pairPotentials();
 Potential eamPotential(EamData data, Convention convention);
 
 /// Keeps tables in host memory.

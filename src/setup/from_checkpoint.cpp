@@ -10,11 +10,13 @@ namespace {
 /// The saved settings, with those that may be changed taken from the command line.
 Settings resumedSettings(Settings saved, const Options& options) {
   const auto typed = [&](const char* flag) { return options.given.contains(flag); };
-  const auto mustMatch = [&](const char* flag, bool same, const std::string& was) {
+  const auto mustMatch = [&](const char* flag, bool same, std::string_view was) {
     if (typed(flag) && !same)
       throw InputError("--{}: {} was made with {}", flag, options.restart, was);
   };
-  mustMatch("doeam", saved.eam, "Lennard-Jones");
+  const std::string potential = saved.eam ? "EAM" : pairPotentials().at(saved.pair).name;
+  mustMatch("doeam", saved.eam, potential);
+  mustMatch("pair", !saved.eam && saved.pair == options.pair, potential);
   mustMatch("precision", saved.precision == options.precision, nameOf(saved.precision));
   mustMatch("convention", saved.convention == options.convention, nameOf(saved.convention));
   mustMatch("elements", saved.elements == options.elements,

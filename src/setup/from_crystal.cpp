@@ -25,9 +25,7 @@ std::vector<double> fractionsOf(const Options& options, const System& system) {
 
 Lattice latticeOf(const Options& options, const Element& host) {
   if (options.lattice) return *options.lattice;
-  for (const Lattice lattice : {Lattice::fcc, Lattice::bcc, Lattice::hcp}) {
-    if (host.lattice == nameOf(lattice)) return lattice;
-  }
+  if (const auto lattice = choiceNamed<Lattice>(host.lattice)) return *lattice;
   throw InputError(
       "the potential file gives {} the lattice '{}': choose one with --lattice fcc|bcc|hcp{}",
       host.name, host.lattice,

@@ -4,7 +4,9 @@
 #include <memory>
 
 #include "checks/column_search.hpp"
-#include "io/structure_file.hpp"
+#include "parallel/delivery.hpp"
+#include "parallel/node.hpp"
+#include "setup/shared_reading.hpp"
 #include "setup/sources.hpp"
 #include "support/errors.hpp"
 
@@ -24,29 +26,29 @@ void refuseOverlaps(const Structure& structure, const std::string& path,
                     const Communicator& ranks) {
   const Box cell(structure.box, Precision::full);
   const Decomposition parts(cell, chooseGrid(ranks.size(), structure.box, overlapDistance));
-  std::map<int, std::vector<AtomState>> outgoing;
-  for (const StructureAtom& atom : structure.atoms) {
-    const Vec3 position = wrapped(cell, atom.position);
-    for (const auto& [rank, shift] :
-         parts.overlapping(Region{position, position}.grown(overlapDistance))) {
-      outgoing[rank].push_back({.id = atom.line, .position = position - shift});
-    }
-  }
-  std::vector<AtomState> atoms = ranks.route(outgoing);
+  std::vector<AtomState> atoms =
+      deliver<AtomState>(ranks, structure.atoms, [&](const StructureAtom& atom, auto& outbox) {
+        const Vec3 position = wrapped(cell, atom.position);
+        for (const auto& [rank, shift] :
+             parts.overlapping(Region{position, position}.grown(overlapDistance))) {
+          outbox[rank].push_back({.id = atom.line, .position = position - shift});
+        }
+      });
   const ColumnSearch search(atoms, overlapDistance);
-  ranks.together([&] {
+  const auto refuseAmong = [&](Share share) {
     std::vector<Neighbor> close;
-    for (std::size_t i = 0; i < atoms.size(); ++i) {
+    for (std::size_t i = share.first(atoms.size()), end = share.end(atoms.size()); i < end; ++i) {
       search(i, close);
       if (close.empty()) continue;
       const AtomState& other = atoms[close[0].atom];
       const Vec3 separation = other.position - atoms[i].position;
-      throw InputError(
-          "{}, line {}: this atom overlaps the one on line {}: they are {:.3g} Angstroms apart",
-          path, std::max(atoms[i].id, other.id), std::min(atoms[i].id, other.id),
-          std::sqrt(dot(separation, separation)));
+      throw LineError(
+          path, std::max(atoms[i].id, other.id),
+          fmt::format("this atom overlaps the one on line {}: they are {:.3g} Angstroms apart",
+                      std::min(atoms[i].id, other.id), std::sqrt(dot(separation, separation))));
     }
-  });
+  };
+  ranks.together([&] { onEachThread(refuseAmong); });
 }
 
 /// Loads the potential for the structure's elements, and returns the species of each type.
@@ -67,11 +69,11 @@ std::vector<int> matchTypes(System& system, const Structure& structure, const Op
     species.push_back(type.element.empty() ? number : speciesOf(system.potential, type.element));
     if (type.line == 0) continue;
     if (species.back() < 0) {
-      throw InputError("{}, line {}: the element {} is not {}", options.structure, type.line,
-                       type.element,
-                       options.eam && chosen ? "among --elements"
-                       : options.eam         ? "in the potential " + system.potentialSource
-                                             : "Lennard-Jones copper: use -e and -p");
+      throw InputError(
+          "{}, line {}: the element {} is not {}", options.structure, type.line, type.element,
+          options.eam && chosen ? "among --elements"
+          : options.eam         ? "in the potential " + system.potentialSource
+                        : fmt::format("{} {}: use -e and -p", system.potential.name, elements[0]));
     }
     if (type.element.empty() && (byName || number >= std::ssize(elements))) {
       throw InputError(
@@ -85,17 +87,14 @@ std::vector<int> matchTypes(System& system, const Structure& structure, const Op
 }  // namespace
 
 void startFromStructure(System& system, const Options& options, const Communicator& ranks) {
-  const auto structure = std::make_shared<Structure>();
-  ranks.together(
-      [&] { *structure = readStructure(options.structure, ranks.rank(), ranks.size()); });
+  shareOutCores(ranks.node());
+  const auto structure =
+      std::make_shared<const Structure>(readStructureTogether(options.structure, ranks));
   const std::vector<int> species = matchTypes(system, *structure, options, ranks);
   const Vec3 cell = structure->box;
   const Int3 copies = options.replicate;
   system.enclose({cell.x * copies.x, cell.y * copies.y, cell.z * copies.z}, options.vacuum);
-  if (std::min({cell.x, cell.y, cell.z}) < Box::shortestEdge) {
-    throw InputError("{}: the box is under {} Angstrom thick", options.structure,
-                     Box::shortestEdge);
-  }
+  requireThickEnough(cell, options.structure + ": the box");
   if (static_cast<double>(structure->idLimit) * product<double>(copies) >= 0x1p56) {
     throw InputError("{}: the atom ids, with those of the copies, pass 2^56", options.structure);
   }
@@ -116,22 +115,21 @@ void startFromStructure(System& system, const Options& options, const Communicat
                       lift = options.vacuum / 2] {
     const Box original(cell, Precision::full);
     const auto copyCount = product<std::uint64_t>(copies);
-    std::vector<AtomState> atoms;
-    atoms.reserve(structure->atoms.size() * copyCount);
-    for (const StructureAtom& atom : structure->atoms) {
+    std::vector<AtomState> atoms(structure->atoms.size() * copyCount);
+#pragma omp parallel for
+    for (std::size_t k = 0; k < atoms.size(); ++k) {
+      const StructureAtom& atom = structure->atoms[k / copyCount];
       const auto kind = static_cast<std::uint64_t>(species[atom.type]);
       const bool momentum = structure->motion == Structure::Motion::momentum;
       const Vec3 velocity = momentum ? atom.motion * (1 / elements[kind].mass) : atom.motion;
-      const Vec3 position = wrapped(original, atom.position);
-      for (std::uint64_t copy = 0; copy < copyCount; ++copy) {
-        const std::uint64_t row = copy / copies.x;
-        const std::uint64_t layer = row / copies.y;
-        const Vec3 offset{static_cast<double>(copy % copies.x) * cell.x,
-                          static_cast<double>(row % copies.y) * cell.y,
-                          static_cast<double>(layer) * cell.z + lift};
-        atoms.push_back({atom.id + copy * structure->idLimit, kind,
-                         box.wrap(box.snap(position + offset)), velocity});
-      }
+      const std::uint64_t copy = k % copyCount;
+      const std::uint64_t row = copy / copies.x;
+      const std::uint64_t layer = row / copies.y;
+      const Vec3 offset{static_cast<double>(copy % copies.x) * cell.x,
+                        static_cast<double>(row % copies.y) * cell.y,
+                        static_cast<double>(layer) * cell.z + lift};
+      atoms[k] = {atom.id + copy * structure->idLimit, kind,
+                  box.wrap(box.snap(wrapped(original, atom.position) + offset)), velocity};
     }
     return atoms;
   };

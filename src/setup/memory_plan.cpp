@@ -46,10 +46,7 @@ void requireWithinLimits(const System& system, const MemoryPlan& plan) {
         "the atoms are too dense (-l), or the skin too thick (-S)",
         system.neighborsPerAtom(), system.reach(), 0.8 * PairEngine::mostNeighbors);
   }
-  const Vec3& edges = system.box.edges();
-  if (std::min({edges.x, edges.y, edges.z}) < Box::shortestEdge) {
-    throw InputError("the box is under {} Angstrom thick", Box::shortestEdge);
-  }
+  requireThickEnough(system.box.edges(), "the box");
   if (system.atomCount > mostAtoms)
     throw InputError("{:.3g} atoms are asked for; the limit is 2^40", system.atomCount);
   if (plan.atoms + plan.ghosts > 0.95 * AtomStore::mostAtoms) {

@@ -11,6 +11,7 @@ namespace comd {
 
 struct Settings {
   bool eam = false;
+  std::string pair;  // the key of the pair potential that runs otherwise
   std::string potDir, potName;
   std::vector<std::string> elements;
   Convention convention = Convention::comd;
@@ -18,15 +19,5 @@ struct Settings {
   double timeStep = 1;  // fs
   Thermostat thermostat;
 };
-
-inline const char* nameOf(Convention convention) {
-  return convention == Convention::comd ? "comd" : "lammps";
-}
-inline const char* nameOf(Precision precision) {
-  return precision == Precision::full ? "double" : "mixed";
-}
-inline const char* nameOf(Lattice lattice) {
-  return lattice == Lattice::fcc ? "fcc" : lattice == Lattice::bcc ? "bcc" : "hcp";
-}
 
 }  // namespace comd

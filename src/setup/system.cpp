@@ -6,7 +6,7 @@
 #include <numbers>
 
 #include "domain/list_schedule.hpp"
-#include "domain/migration.hpp"
+#include "domain/owners.hpp"
 #include "io/potential_file.hpp"
 #include "setup/sources.hpp"
 #include "support/errors.hpp"
@@ -16,9 +16,10 @@ namespace {
 
 constexpr double defaultSkin = 0.5;  // Å; the cost of a step changes little around it
 constexpr double thickestSkin = 5;   // Å; more would only be slower, and upset coarse coordinates
+constexpr double mostTablePoints = 3e7;  // kernels count a table's bytes in 31 bits
 constexpr int profileSlices = 1024;
 
-const char* nameOf(EamFormat format) {
+const char* formatName(EamFormat format) {
   return format == EamFormat::funcfl ? "funcfl" : format == EamFormat::setfl ? "setfl" : "eam/fs";
 }
 
@@ -27,8 +28,10 @@ AtomProfile profileOf(const std::vector<AtomState>& atoms, const Box& box,
   AtomProfile profile;
   for (int axis = 0; axis < 3; ++axis) {
     std::vector<int> counts(profileSlices);
+    int* slices = counts.data();
+#pragma omp parallel for reduction(+ : slices[:profileSlices])
     for (const AtomState& atom : atoms) {
-      counts[static_cast<int>(atom.position[axis] / box.edges()[axis] * profileSlices) %
+      slices[static_cast<int>(atom.position[axis] / box.edges()[axis] * profileSlices) %
              profileSlices] += 1;
     }
     ranks.sumInPlace(counts);
@@ -68,6 +71,12 @@ void System::enclose(const Vec3& filled, double vacuum) {
   box = Box(size, settings.precision);
 }
 
+void requireThickEnough(const Vec3& edges, const std::string& what) {
+  if (std::min({edges.x, edges.y, edges.z}) < Box::shortestEdge) {
+    throw InputError("{} is under {} Angstrom thick", what, Box::shortestEdge);
+  }
+}
+
 int speciesOf(const Potential& potential, const std::string& element) {
   const auto found = std::ranges::find(potential.elements, element, &Element::name);
   return found == potential.elements.end() ? -1
@@ -77,7 +86,7 @@ int speciesOf(const Potential& potential, const std::string& element) {
 void loadPotential(System& system, const Communicator& ranks, bool skipUnknown) {
   Settings& settings = system.settings;
   if (!settings.eam) {
-    system.potential = lennardJonesPotential();
+    system.potential = pairPotentials().at(settings.pair);
     settings.elements = {system.potential.elements[0].name};
     return;
   }
@@ -96,14 +105,21 @@ void loadPotential(System& system, const Communicator& ranks, bool skipUnknown) 
     throw InputError("{} elements are in use; the limit is {}", settings.elements.size(),
                      mostSpecies);
   }
-  system.potentialSource = fmt::format("{}, {}", file.name, nameOf(data.format));
+  const double points =
+      std::pow(settings.elements.size(), 2) * static_cast<double>(data.pair[0].size());
+  if (points > mostTablePoints) {
+    throw InputError(
+        "{}: the pairs of elements in use have {:.3g} points in all; the limit is {:g}", file.name,
+        points, mostTablePoints);
+  }
+  system.potentialSource = fmt::format("{}, {}", file.name, formatName(data.format));
   system.potential = eamPotential(selectElements(data, settings.elements), settings.convention);
 }
 
 System describeSystem(const Options& options, const Communicator& ranks) {
   System system;
-  system.settings = {options.eam,        options.potDir,    options.potName, options.elements,
-                     options.convention, options.precision, options.timeStep};
+  system.settings = {options.eam,      options.pair,       options.potDir,    options.potName,
+                     options.elements, options.convention, options.precision, options.timeStep};
   if (options.langevin)
     system.settings.thermostat = {options.damping, options.targetTemperature.value_or(0)};
   system.initial.displacement = options.displacement;

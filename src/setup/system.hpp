@@ -33,6 +33,9 @@ struct System {
   void enclose(const Vec3& filled, double vacuum);
 };
 
+/// `what` names the box in the message.
+void requireThickEnough(const Vec3& edges, const std::string& what);
+
 System describeSystem(const Options& options, const Communicator& ranks);
 
 /// Loads the atoms, cuts the box among the ranks, and sends each atom to its owner.

@@ -23,14 +23,12 @@ Scene liquid(Potential potential, const Vec3& size, Precision precision = Precis
 
 constexpr std::array precisions{Precision::full, Precision::mixed};
 
-std::string nameOf(Precision precision) {
-  return precision == Precision::full ? "double" : "mixed";
-}
-
-TEST_P(Engine, LennardJones) {
-  for (const Precision precision : precisions) {
-    SCOPED_TRACE(nameOf(precision));
-    expectPlainBits(liquid(lennardJonesPotential(), {17.3, 13.1, 14.9}, precision));
+TEST_P(Engine, PairPotentials) {
+  for (const auto& [key, potential] : pairPotentials()) {
+    for (const Precision precision : precisions) {
+      SCOPED_TRACE(fmt::format("{}, {}", key, nameOf(precision)));
+      expectPlainBits(liquid(potential, {17.3, 13.1, 14.9}, precision));
+    }
   }
 }
 
@@ -43,8 +41,7 @@ TEST_P(Engine, EamTables) {
         {"three species", madeUpAlloy(3, convention)}};
     for (const auto& [name, potential] : potentials) {
       for (const Precision precision : precisions) {
-        SCOPED_TRACE(fmt::format("{}, {}, {}", name, nameOf(precision),
-                                 convention == Convention::comd ? "comd" : "lammps"));
+        SCOPED_TRACE(fmt::format("{}, {}, {}", name, nameOf(precision), nameOf(convention)));
         expectPlainBits(liquid(potential, {15.7, 12.3, 13.9}, precision));
       }
     }
@@ -133,7 +130,7 @@ TEST_P(Engine, CompressedLattice) {
       {setflCopper(Convention::lammps), Precision::mixed},
       {lennardJonesPotential(), Precision::full}};
   for (const auto& [potential, precision] : choices) {
-    SCOPED_TRACE(potential.name + ", " + nameOf(precision));
+    SCOPED_TRACE(fmt::format("{}, {}", potential.name, nameOf(precision)));
     Scene scene(potential, crystal.size(), precision);
     for (std::uint32_t site = 0; site < crystal.siteCount(); ++site) {
       const Int3 cell = CellBlock{{}, crystal.cells}.cell(site / 4);
@@ -252,7 +249,7 @@ TEST_P(Engine, TwoAtomsAtOnePlaceAreOutOfRange) {
   for (const Potential& potential :
        {lennardJonesPotential(), funcflCopper(), madeUpAlloy(2, Convention::lammps)}) {
     for (const Precision precision : precisions) {
-      SCOPED_TRACE(potential.name + ", " + nameOf(precision));
+      SCOPED_TRACE(fmt::format("{}, {}", potential.name, nameOf(precision)));
       Scene scene = liquid(potential, {11, 12, 13}, precision);
       scene.add(scene.atoms[7].position);
       EXPECT_EQ(faultAtStart(scene), Fault::outOfRange);

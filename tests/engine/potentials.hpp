@@ -10,6 +10,8 @@
 
 namespace comd {
 
+inline Potential lennardJonesPotential() { return pairPotentials().at("lj"); }
+
 inline Potential funcflCopper(Convention convention = Convention::comd) {
   return eamPotential(parseEamFile(builtinPotential("Cu_u6.eam"), "funcfl"), convention);
 }

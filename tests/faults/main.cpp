@@ -20,7 +20,7 @@ int main(int argc, char** argv) {
 
   const MpiRuntime mpi;
   return runProgram(arguments, [&](std::unique_ptr<PairEngine> engine, Backend& backend) {
-    const System system = describeSystem(parseOptions(arguments), Communicator::self());
+    const System system = describeSystem(parseOptions(arguments), Communicator::world());
     return makeSaboteur(sabotage, system, std::move(engine), backend);
   });
 }

@@ -47,10 +47,11 @@ struct Sample {
 };
 
 std::map<std::string, Potential> smoothPotentials() {
-  return {{"Lennard-Jones", lennardJonesPotential()},
-          {"funcfl", funcflCopper(Convention::lammps)},
-          {"setfl", setflCopper(Convention::lammps)},
-          {"eam/fs", madeUpAlloy(3, Convention::lammps)}};
+  std::map<std::string, Potential> potentials = pairPotentials();
+  potentials.insert({{"funcfl", funcflCopper(Convention::lammps)},
+                     {"setfl", setflCopper(Convention::lammps)},
+                     {"eam/fs", madeUpAlloy(3, Convention::lammps)}});
+  return potentials;
 }
 
 TEST(Forces, AreTheGradientOfTheEnergy) {

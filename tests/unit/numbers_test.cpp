@@ -18,23 +18,24 @@ double errorOf(Real found, long double exact) {
   return static_cast<double>(std::abs(found - exact) / lastPlace);
 }
 
-template <class Real>
-double worstRoot() {
+TEST(Numbers, RootsAreGoodToAFewLastPlaces) {
   double worst = 0;
   for (double x = 0x1.01p-100; x < 0x1p100; x *= 1.0002) {
-    const auto rounded = static_cast<Real>(x);
-    const long double exact = std::sqrt(static_cast<long double>(rounded));
-    const auto [root, inverse] = roots(rounded);
+    const long double exact = std::sqrt(static_cast<long double>(x));
+    const auto [root, inverse] = roots(x);
     worst = std::max({worst, errorOf(root, exact), errorOf(inverse, 1 / exact)});
   }
-  return worst;
+  EXPECT_LT(worst, 5);
+  EXPECT_EQ(roots(0.0).root, 0);
 }
 
-TEST(Numbers, RootsAreGoodToAFewLastPlaces) {
-  EXPECT_LT(worstRoot<double>(), 5);
-  EXPECT_LT(worstRoot<float>(), 2);
-  EXPECT_EQ(roots(0.0).root, 0);
-  EXPECT_EQ(roots(0.0F).root, 0);
+TEST(Numbers, LargerMagnitudeKeepsANotANumber) {
+  const double notANumber = std::numeric_limits<double>::quiet_NaN();
+  EXPECT_EQ(largerMagnitude(2.0, -3.0), 3);
+  EXPECT_EQ(largerMagnitude(4.0F, -3.0F), 4);
+  EXPECT_GT(largerMagnitude(2.0, -1e300), 0.99e300);
+  EXPECT_TRUE(std::isnan(largerMagnitude(largerMagnitude(2.0, -notANumber), 5.0)));
+  EXPECT_TRUE(std::isnan(largerMagnitude(largerMagnitude(2.0F, std::nanf("")), 5.0F)));
 }
 
 TEST(Numbers, LogarithmIsGoodToAFewLastPlaces) {

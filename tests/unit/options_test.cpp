@@ -33,6 +33,12 @@ testing::AssertionResult refused(const std::string& flags, const std::string& me
   return testing::AssertionFailure() << flags << " was accepted";
 }
 
+TEST(Options, PairPotentialIsChosenByItsKey) {
+  EXPECT_EQ(parse("--pair lj").pair, "lj");
+  EXPECT_THROW(parse("--pair none"), InputError);
+  EXPECT_THROW(parse("-e --pair lj"), InputError);
+}
+
 TEST(Options, DefaultsAreThoseOfCoMD) {
   const Options options = parse("");
   EXPECT_FALSE(options.eam);

@@ -10,6 +10,17 @@
 
 namespace comd {
 
+/// Reads a structure as a single share.
+inline Structure readWhole(std::istream& stream, const std::string& name) {
+  TextScanner scanner(stream, name);
+  Structure structure = readStructure(scanner, {});
+  for (auto* list : {&structure.atoms, &structure.velocities}) {
+    std::ranges::stable_sort(*list, {}, &StructureAtom::id);
+  }
+  settleIds(structure, name, {});
+  return structure;
+}
+
 inline bool isSound(const EamData& data) {
   const auto finite = [](double value) { return std::isfinite(value); };
   const auto soundOfDensity = [&](const EamData::Table& table) {

@@ -4,65 +4,20 @@
 
 #include "reader_promises.hpp"
 #include "reader_testing.hpp"
+#include "structure_samples.hpp"
 
 namespace comd {
 namespace {
 
-const std::string xyz = R"(3
-Lattice="4 0 0 0 5 0 0 0 6" Properties=species:S:1:pos:R:3:velo:R:3 pbc="T T T"
-Ni 0.5 1.5 2.5 1000 2000 -4000
-Cu 1 2 3 0 0 0
-Ni -1 7 2 0 500 0
-)";
+using namespace samples;
 
-const std::string data = R"(LAMMPS data file via write_data, timestep = 0, units = metal
-
-3 atoms
-2 atom types
-
--1 3 xlo xhi
-0 5 ylo yhi
-2 8 zlo zhi
-
-Masses
-
-1 58.69 # Ni
-2 63.55 # Cu
-
-Atoms # atomic
-
-7 1 0.5 1.5 2.5 0 0 0
-2 2 1 2 3 0 -1 0
-3 1 -1 7 2 0 0 0
-
-Velocities
-
-3 0 500 0
-7 1000 2000 -4000
-2 0 0 0
-)";
-
-Structure read(const std::string& text, int share = 0, int shares = 1) {
+Structure read(const std::string& text) {
   std::istringstream stream(text);
-  return readStructure(stream, "sample", share, shares);
+  return readWhole(stream, "sample");
 }
 
 testing::AssertionResult refused(const std::string& text, std::string_view phrase) {
   return throwsPhrase([&] { read(text); }, phrase);
-}
-
-std::string elements(const Structure& structure) {
-  std::string names;
-  for (const StructureType& type : structure.types) names += type.element + ";";
-  return names;
-}
-
-bool same(const Structure& a, const Structure& b) {
-  const auto sameAtom = [](const StructureAtom& p, const StructureAtom& q) {
-    return p.id == q.id && p.type == q.type && p.position == q.position && p.motion == q.motion;
-  };
-  return a.box == b.box && a.motion == b.motion && elements(a) == elements(b) &&
-         std::ranges::equal(a.atoms, b.atoms, sameAtom);
 }
 
 std::string oneAtom(const std::string& keys, const std::string& atom) {
@@ -109,7 +64,7 @@ TEST(ExtendedXyz, NumberedTypesAreUnnamed) {
     EXPECT_EQ(elements(read(text)), ";;");
     EXPECT_EQ(read(text).atoms.at(0).type, 1);
   }
-  EXPECT_TRUE(refused(replaced(xyz, "Cu", "2"), "line 4: a numbered type follows named ones"));
+  EXPECT_TRUE(refused(replaced(xyz, "Cu", "2"), "line 4: some atoms have a named type"));
 }
 
 TEST(ExtendedXyz, OtherSpellingsChangeNothing) {
@@ -152,11 +107,11 @@ TEST(LammpsData, ReadsBoxTypesAndAtoms) {
   EXPECT_EQ(structure.idLimit, 7u);
   EXPECT_EQ(structure.motion, Structure::Motion::velocity);
   ASSERT_EQ(structure.atoms.size(), 3u);
-  EXPECT_EQ(structure.atoms[0].id, 6u);
-  EXPECT_EQ(structure.atoms[0].line, 17u);
-  EXPECT_EQ(structure.atoms[0].position, (Vec3{1.5, 1.5, 0.5}));
-  EXPECT_EQ(structure.atoms[0].motion, (Vec3{1, 2, -4}));
-  EXPECT_EQ(structure.atoms[1].type, 1);
+  EXPECT_EQ(structure.atoms[2].id, 6u);
+  EXPECT_EQ(structure.atoms[2].line, 17u);
+  EXPECT_EQ(structure.atoms[2].position, (Vec3{1.5, 1.5, 0.5}));
+  EXPECT_EQ(structure.atoms[2].motion, (Vec3{1, 2, -4}));
+  EXPECT_EQ(structure.atoms[0].type, 1);
 }
 
 TEST(LammpsData, OnlyChemicalSymbolsNameTypes) {
@@ -205,21 +160,6 @@ TEST(StructureFile, RefusesOtherFiles) {
   EXPECT_TRUE(refused("", "sample: the file is empty"));
   EXPECT_TRUE(refused("ITEM: TIMESTEP\n0\n", "LAMMPS dump"));
   EXPECT_TRUE(refused("some\nprose\n", "not a structure file"));
-  EXPECT_TRUE(throwsPhrase([] { readStructure("absent.xyz"); }, "structure file absent.xyz"));
-}
-
-TEST(StructureFile, SharesSplitTheAtomsAndAgreeOnTheRest) {
-  for (const std::string& text : {xyz, data}) {
-    for (int share = 0; share < 4; ++share) {
-      Structure expected = read(text);
-      std::erase_if(expected.atoms, [&](const auto& atom) { return int(atom.id % 4) != share; });
-      const Structure part = read(text, share, 4);
-      EXPECT_TRUE(same(part, expected));
-      EXPECT_EQ(part.atomCount, 3u);
-      EXPECT_EQ(part.idLimit, expected.idLimit);
-    }
-  }
-  EXPECT_TRUE(throwsPhrase([] { read(replaced(data, "3 1 -1", "7 1 -1"), 1, 2); }, "used twice"));
 }
 
 TEST(StructureFile, MutantsAreSoundOrRefused) {

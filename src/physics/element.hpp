@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+
+namespace comd {
+
+struct Element {
+  std::string name;
+  int atomicNumber = 0;
+  double mass = 0;             // amu
+  double latticeConstant = 0;  // Å, as the file has it: may be 0
+  std::string lattice;         // the file's word in lower case: may be empty or nonsense
+};
+
+}  // namespace comd

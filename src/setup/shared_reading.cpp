@@ -1,0 +1,122 @@
+#include "setup/shared_reading.hpp"
+
+#include <filesystem>
+#include <mutex>
+#include <sstream>
+
+#include "parallel/delivery.hpp"
+#include "support/hash.hpp"
+
+namespace comd {
+namespace {
+
+constexpr std::string_view fileKind = "structure file";
+
+/// Like onEachThread. Readers that skip over a faulty line may stumble later, so of the errors of
+/// all ranks and threads, the one at the earliest line counts.
+void onEachReader(const Communicator& ranks, const std::function<void(Share thread)>& work) {
+  std::uint64_t line = UINT64_MAX;
+  std::string message;
+  std::mutex noting;
+  ranks.together([&] {
+    onEachThread([&](Share thread) {
+      try {
+        work(thread);
+      } catch (const LineError& error) {
+        const std::lock_guard lock(noting);
+        if (error.line < line) message = error.what();
+        line = std::min(line, error.line);
+      }
+    });
+  });
+  message = ranks.firstNonEmpty(ranks.min(line) == line ? message : "");
+  if (!message.empty()) throw InputError("{}", message);
+}
+
+std::vector<Bookmark> indexLines(const std::string& path, Share rank, const Communicator& ranks) {
+  std::vector<Bookmark> slices(freeThreads());
+  onEachReader(ranks, [&](Share thread) {
+    std::ifstream stream = openInputFile(path, fileKind);
+    const Share share = rank.divided(thread);
+    const std::uint64_t bytes = std::filesystem::file_size(path);
+    slices[thread.index] = surveyLines(stream, share.first(bytes), share.end(bytes));
+  });
+  std::vector<Bookmark> index = ranks.gathered<Bookmark>(slices);
+  Bookmark before;
+  for (Bookmark& slice : index) {
+    before.lines += std::exchange(slice.lines, before.lines);
+    before.records += std::exchange(slice.records, before.records);
+  }
+  return index;
+}
+
+/// The types of all parts of all ranks, in the order of the file.
+StructureTypes gatherTypes(const std::vector<Structure>& parts, const std::string& path,
+                           const Communicator& ranks) {
+  StructureTypes mine;
+  ranks.together([&] {
+    for (const Structure& part : parts) mine.merge(part.types, path);
+  });
+  std::string text = fmt::format("{:d} {}\n", mine.byName, mine.size());
+  for (const StructureType& type : mine) text += fmt::format("{} ={}\n", type.line, type.element);
+
+  const std::vector<char> texts = ranks.gathered<char>(text);
+  std::istringstream stream({texts.begin(), texts.end()});
+  StructureTypes all, theirs;
+  for (std::size_t count = 0; stream >> theirs.byName >> count;) {
+    theirs.resize(count);
+    for (StructureType& type : theirs) {
+      stream >> type.line >> type.element;
+      type.element.erase(0, 1);
+    }
+    all.merge(theirs, path);
+  }
+  return all;
+}
+
+/// Sends all lines about one id to one thread of one rank.
+void settleIdsTogether(Structure& structure, const std::string& path, const Communicator& ranks) {
+  const auto byId = [&](const StructureAtom& atom, Outbox<StructureAtom>& outbox) {
+    outbox[static_cast<int>(scramble(atom.id) % ranks.size())].push_back(atom);
+  };
+  for (auto* list : {&structure.atoms, &structure.velocities}) {
+    if (ranks.size() > 1) *list = deliver<StructureAtom>(ranks, *list, byId);
+    sortOnAllThreads(*list,
+                     [](const StructureAtom& atom) { return std::pair(atom.id, atom.line); });
+  }
+  onEachReader(ranks, [&](Share thread) { settleIds(structure, path, thread); });
+  structure.velocities = {};
+}
+
+}  // namespace
+
+Structure readStructureTogether(const std::string& path, const Communicator& ranks) {
+  const Share rank{static_cast<std::uint64_t>(ranks.rank()),
+                   static_cast<std::uint64_t>(ranks.size())};
+  const std::vector<Bookmark> index = indexLines(path, rank, ranks);
+  std::vector<Structure> parts(freeThreads());
+  onEachReader(ranks, [&](Share thread) {
+    std::ifstream stream = openInputFile(path, fileKind);
+    TextScanner scanner(stream, path, index);
+    parts[thread.index] = readStructure(scanner, rank.divided(thread));
+  });
+
+  Structure whole{.box = parts[0].box,
+                  .motion = parts[0].motion,
+                  .types = gatherTypes(parts, path, ranks),
+                  .atomCount = parts[0].atomCount,
+                  .hasOwnIds = parts[0].hasOwnIds};
+  for (Structure& part : parts) {
+    const std::vector<int> numbers = whole.types.merge(part.types, path);
+    for (StructureAtom& atom : part.atoms) atom.type = numbers[atom.type];
+    whole.atoms.insert(whole.atoms.end(), part.atoms.begin(), part.atoms.end());
+    whole.velocities.insert(whole.velocities.end(), part.velocities.begin(), part.velocities.end());
+    whole.idLimit = std::max(whole.idLimit, part.idLimit);
+    part = {};
+  }
+  whole.idLimit = ranks.max(whole.idLimit);
+  if (whole.hasOwnIds) settleIdsTogether(whole, path, ranks);
+  return whole;
+}
+
+}  // namespace comd

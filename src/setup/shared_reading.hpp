@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+
+#include "io/structure_file.hpp"
+#include "parallel/communicator.hpp"
+
+namespace comd {
+
+/// Every thread of every rank reads a part of the file. Each rank gets a share of the atoms, and
+/// the types and counts of the whole. All throw the InputError of the first faulty line.
+Structure readStructureTogether(const std::string& path, const Communicator& ranks);
+
+}  // namespace comd

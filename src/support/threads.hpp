@@ -1,0 +1,68 @@
+// Work for all of a rank's threads, in the host code that both back ends share.
+#pragma once
+
+#include <omp.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <exception>
+#include <vector>
+
+namespace comd {
+
+/// One of `count` nearly equal parts of a range.
+struct Share {
+  std::uint64_t index = 0;
+  std::uint64_t count = 1;
+
+  std::uint64_t first(std::uint64_t items) const { return boundary(index, items); }
+  std::uint64_t end(std::uint64_t items) const { return boundary(index + 1, items); }
+  /// One of the parts of this part.
+  Share divided(const Share& part) const {
+    return {index * part.count + part.index, count * part.count};
+  }
+
+ private:
+  std::uint64_t boundary(std::uint64_t place, std::uint64_t items) const {
+    return static_cast<std::uint64_t>(static_cast<unsigned __int128>(items) * place / count);
+  }
+};
+
+inline std::size_t freeThreads() { return omp_in_parallel() != 0 ? 1 : omp_get_max_threads(); }
+
+/// Calls `work(share)` with a share for each thread, and then throws what the first of them threw.
+template <class Work>
+void onEachThread(const Work& work) {
+  const std::size_t threads = freeThreads();
+  std::vector<std::exception_ptr> errors(threads);
+#pragma omp parallel for if (threads > 1)
+  for (std::size_t thread = 0; thread < threads; ++thread) {
+    try {
+      work(Share{thread, threads});
+    } catch (...) {
+      errors[thread] = std::current_exception();
+    }
+  }
+  for (const std::exception_ptr& error : errors) {
+    if (error) std::rethrow_exception(error);
+  }
+}
+
+/// Each thread sorts a part, and parts are merged in pairs.
+template <class T, class Key>
+void sortOnAllThreads(std::vector<T>& items, const Key& keyOf) {
+  const std::size_t parts = freeThreads();
+  const auto at = [&](std::size_t part) {
+    return items.begin() + Share{std::min(part, parts), parts}.first(items.size());
+  };
+  const auto before = [&](const T& a, const T& b) { return keyOf(a) < keyOf(b); };
+  onEachThread([&](Share part) { std::sort(at(part.index), at(part.index + 1), before); });
+  for (std::size_t width = 1; width < parts; width *= 2) {
+#pragma omp parallel for
+    for (std::size_t part = 0; part < parts; part += 2 * width) {
+      std::inplace_merge(at(part), at(part + width), at(part + 2 * width), before);
+    }
+  }
+}
+
+}  // namespace comd
