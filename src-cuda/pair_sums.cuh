@@ -157,9 +157,10 @@ __device__ __forceinline__ void sumAtoms(const Pass& pass, const AtomView& atoms
     atom = sumList(pass, stage, tile, lists, task.afresh(), reader);
   }
   task = task.afresh();
-  // A term out of range reaches the other lanes with the count.
+  // A term out of range reaches the other lanes in the count, above the bits of a receipt.
+  constexpr float outOfRange = 0x1p16F;
   if constexpr (Pass::checksTerms) {
-    if (!(atom.largest <= pass.termLimit)) atom.pairs = -HUGE_VALF;
+    if (!(atom.largest <= pass.termLimit)) atom.pairs += outOfRange;
   }
   for (int offset = task.atomsPerWarp(); offset < 32; offset *= 2) {
 #pragma unroll
@@ -170,7 +171,7 @@ __device__ __forceinline__ void sumAtoms(const Pass& pass, const AtomView& atoms
   if (task.own() < tile.ownCount && task.sharer() == 0) {
     atom.sums[0] = __float2int_rz(-atom.pairs);
     pass.finish(atoms, tile.staged[tile.ownSlots[task.own()]], atom.sums,
-                !Pass::checksTerms || atom.pairs >= 0);
+                !Pass::checksTerms || atom.pairs < outOfRange);
   }
 }
 

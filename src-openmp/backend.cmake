@@ -7,12 +7,17 @@ set(gcc_tuning
   -fno-tree-ter  # keep the operations of twins interleaved
   -fno-tree-scev-cprop)  # do not work out again where a short loop's pointers ended
 
+set(optimisation -O3)
+if(COMD_SANITIZE)  # watching the scope of every temporary vector would take minutes to compile
+  set(optimisation -fno-sanitize-address-use-after-scope)
+endif()
+
 # The kernels, once for each instruction set. They are always optimised: see kernels.cpp.
 function(add_kernels name)
   add_library(comd_${name} OBJECT src-openmp/kernels.cpp)
   target_link_libraries(comd_${name} PRIVATE comd_settings hwy::hwy)
   target_compile_definitions(comd_${name} PRIVATE COMD_SIMD=${name} COMD_SIMD_NAME="${name}")
-  target_compile_options(comd_${name} PRIVATE $<$<NOT:$<BOOL:${COMD_SANITIZE}>>:-O3> -Wno-psabi ${ARGN}
+  target_compile_options(comd_${name} PRIVATE ${optimisation} -Wno-psabi ${ARGN}
     -fno-tree-vectorize  # which would stage atoms with slow gather instructions
     "$<$<CXX_COMPILER_ID:GNU>:${gcc_tuning}>")
   target_sources(comd PRIVATE $<TARGET_OBJECTS:comd_${name}>)

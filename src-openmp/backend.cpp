@@ -10,7 +10,7 @@
 
 #include "pair_engine.hpp"
 #include "parallel/node.hpp"
-#include "support/threads.hpp"
+#include "support/share.hpp"
 #include "timestep.hpp"
 
 namespace comd::openmp {
@@ -82,7 +82,7 @@ class OpenmpBackend final : public Backend {
   }
   void zero(void* memory, std::size_t bytes) override {
     inShares(bytes, [&](std::size_t, std::size_t first, std::size_t end) {
-      std::memset(static_cast<std::byte*>(memory) + first, 0, end - first);
+      std::fill_n(static_cast<std::byte*>(memory) + first, end - first, std::byte{});
     });
   }
 

@@ -20,10 +20,6 @@ template <class T>
 COMD_INLINE T loadLanes(const T* from) {
   return *from;
 }
-template <class T>
-COMD_INLINE void storeLanes(T value, T* to) {
-  *to = value;
-}
 COMD_INLINE bool allLanes(bool mask) { return mask; }
 
 COMD_INLINE Place* appendLanes(bool mask, int first, int /*live*/, Place* end) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "backend/buffer.hpp"
+#include "support/share.hpp"
 
 namespace comd::openmp {
 namespace {
@@ -82,8 +83,9 @@ class ThreadedEngine final : public PairEngine {
 #pragma omp parallel num_threads(scratch_.size()) if (count > 1)
     try {
       const std::size_t thread = omp_get_thread_num();
-      const std::size_t first = count * thread / omp_get_num_threads();
-      const std::size_t own = count * (thread + 1) / omp_get_num_threads() - first;
+      const Share share{thread, static_cast<std::uint64_t>(omp_get_num_threads())};
+      const std::size_t first = share.first(count);
+      const std::size_t own = share.end(count) - first;
       for (std::size_t k = 0; k < count; ++k) {
         const std::size_t place = k < own ? first + k : (first + count - 1 - (k - own)) % count;
         if (taken[place].test() || taken[place].test_and_set()) continue;

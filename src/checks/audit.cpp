@@ -111,9 +111,12 @@ void Auditor::check(Simulation& simulation, std::int64_t step, const std::vector
     return {};
   };
   std::vector<std::string> found(groups.size());
-#pragma omp parallel for schedule(dynamic) if (groups.size() > \
-                                               1)  // a lone group shares out its atoms
-  for (std::size_t k = 0; k < groups.size(); ++k) found[k] = firstMismatch(groups[k], clusters[k]);
+  const auto checkShare = [&](Share share) {
+    for (std::size_t k = share.first(groups.size()); k < share.end(groups.size()); ++k) {
+      found[k] = firstMismatch(groups[k], clusters[k]);
+    }
+  };
+  groups.size() > 1 ? onEachThread(checkShare) : checkShare({});  // one group shares out its atoms
   std::erase(found, "");
   const std::string mismatch = setup_.ranks.firstNonEmpty(found.empty() ? "" : found[0]);
   if (!mismatch.empty()) throw CheckFailure(step, mismatch);

@@ -2,6 +2,7 @@
 // every step and is bound by memory, so each is only 16 bits.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 
 #include "physics/numbers.hpp"
@@ -33,7 +34,8 @@ struct DensityReceipt {
 /// The integrator forms it again from the density pass's count, and the force that it finds.
 COMD_INLINE std::uint16_t forceReceipt(std::uint32_t stamp, std::uint32_t pairs,
                                        const Vec3& force) {
-  const std::uint64_t bits = bitsOf(force.x) ^ bitsOf(force.y) ^ bitsOf(force.z);
+  const std::uint64_t bits =
+      bitsOf(force.x) ^ std::rotl(bitsOf(force.y), 5) ^ std::rotl(bitsOf(force.z), 11);
   const auto half = static_cast<std::uint32_t>(bits ^ (bits >> 32));
   return static_cast<std::uint16_t>(stamp + (pairs & DensityReceipt::pairMask) +
                                     (half ^ (half >> 16)));

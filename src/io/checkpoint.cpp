@@ -181,9 +181,8 @@ CheckpointHeader readCheckpointHeader(const std::string& path) {
 
 std::vector<AtomState> readCheckpointAtoms(const std::string& path, const CheckpointHeader& header,
                                            const Communicator& ranks) {
-  const std::uint64_t share = header.atomCount / ranks.size() + 1;
-  const std::uint64_t first = std::min(share * ranks.rank(), header.atomCount);
-  std::vector<AtomState> atoms(std::min(share, header.atomCount - first));
+  const std::uint64_t first = ranks.share().first(header.atomCount);
+  std::vector<AtomState> atoms(ranks.share().end(header.atomCount) - first);
   std::ifstream file(path, std::ios::binary);
   file.seekg(-static_cast<std::streamoff>((header.atomCount - first) * sizeof(AtomState)),
              std::ios::end);

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "support/errors.hpp"
-#include "support/threads.hpp"
+#include "support/share.hpp"
 
 namespace comd {
 

@@ -11,6 +11,8 @@
 #include <type_traits>
 #include <vector>
 
+#include "support/share.hpp"
+
 namespace comd {
 
 /// Starts and ends MPI.
@@ -41,6 +43,9 @@ class Communicator {
   int rank() const { return rank_; }
   int size() const { return size_; }
   bool isRoot() const { return rank_ == 0; }
+  Share share() const {
+    return {static_cast<std::uint64_t>(rank_), static_cast<std::uint64_t>(size_)};
+  }
   const Handle& handle() const { return *handle_; }
 
   /// A merge over all ranks that goes on in the background. The value must stay where it is.

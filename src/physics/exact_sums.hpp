@@ -49,7 +49,8 @@ class FixedPoint {
   COMD_INLINE Word bias() const { return isDouble<Real> ? bitsOf(rounder_) : 0; }
 
   COMD_INLINE Real termLimit() const { return termLimit_; }
-  /// Whether a total converts to double exactly and, in float, is far from having wrapped.
+  /// Whether a density or energy converts to double exactly and, in float, is far from having
+  /// wrapped. The integrator checks forces.
   COMD_INLINE static bool holds(Word total) {
     constexpr Word limit = isDouble<Real> ? Word(1ULL << 53) : Word(3U << 29);
     return Word(total + limit) <= Word(2 * limit);

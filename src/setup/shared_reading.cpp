@@ -33,11 +33,11 @@ void onEachReader(const Communicator& ranks, const std::function<void(Share thre
   if (!message.empty()) throw InputError("{}", message);
 }
 
-std::vector<Bookmark> indexLines(const std::string& path, Share rank, const Communicator& ranks) {
+std::vector<Bookmark> indexLines(const std::string& path, const Communicator& ranks) {
   std::vector<Bookmark> slices(freeThreads());
   onEachReader(ranks, [&](Share thread) {
     std::ifstream stream = openInputFile(path, fileKind);
-    const Share share = rank.divided(thread);
+    const Share share = ranks.share().divided(thread);
     const std::uint64_t bytes = std::filesystem::file_size(path);
     slices[thread.index] = surveyLines(stream, share.first(bytes), share.end(bytes));
   });
@@ -91,14 +91,12 @@ void settleIdsTogether(Structure& structure, const std::string& path, const Comm
 }  // namespace
 
 Structure readStructureTogether(const std::string& path, const Communicator& ranks) {
-  const Share rank{static_cast<std::uint64_t>(ranks.rank()),
-                   static_cast<std::uint64_t>(ranks.size())};
-  const std::vector<Bookmark> index = indexLines(path, rank, ranks);
+  const std::vector<Bookmark> index = indexLines(path, ranks);
   std::vector<Structure> parts(freeThreads());
   onEachReader(ranks, [&](Share thread) {
     std::ifstream stream = openInputFile(path, fileKind);
     TextScanner scanner(stream, path, index);
-    parts[thread.index] = readStructure(scanner, rank.divided(thread));
+    parts[thread.index] = readStructure(scanner, ranks.share().divided(thread));
   });
 
   Structure whole{.box = parts[0].box,

@@ -8,7 +8,7 @@
 namespace comd {
 
 /// Every thread of every rank reads a part of the file. Each rank gets a share of the atoms, and
-/// the types and counts of the whole. All throw the InputError of the first faulty line.
+/// the types and counts of the whole. All throw the same InputError.
 Structure readStructureTogether(const std::string& path, const Communicator& ranks);
 
 }  // namespace comd

@@ -1,7 +1,7 @@
 // Any bytes must give an InputError or a sound result. From the project's root, as one command:
 //
 //   clang++ -std=c++20 -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
-//     -fopenmp -Isrc -Itests -DCOMD_POTS_DIR="\"$PWD/pots\"" tests/fuzz/readers_fuzz.cpp
+//     -Isrc -Itests -DCOMD_POTS_DIR="\"$PWD/pots\"" tests/fuzz/readers_fuzz.cpp
 //     src/io/{text_scanner,potential_file,builtin_potentials}.cpp
 //     src/io/{structure_file,xyz_reader,lammps_data_reader}.cpp -lfmt -o readers_fuzz
 //

@@ -14,8 +14,8 @@ HOT = "-e -T 6000 -D 2 -N 60"
 @pytest.mark.parametrize(
     ("ranks", "box", "grid"),
     [
-        (27, cube(6), "-i 3 -j 3 -k 3"),
-        (64, cube(6), ""),
+        pytest.param(27, cube(6), "-i 3 -j 3 -k 3", marks=pytest.mark.long),
+        pytest.param(64, cube(6), "", marks=pytest.mark.long),
         (11, cube(6), ""),
         (13, "-x 3 -y 7 -z 5", ""),
         (12, cube(4), "-k 12"),  # each rank's slab is a quarter of the cutoff thick

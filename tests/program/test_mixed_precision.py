@@ -8,6 +8,7 @@ MELT = f"{cube(5)} -T 6000 -D 2 -N 300 {MIXED}"
 
 
 @pytest.mark.parametrize("case", CASES, ids=str)
+@pytest.mark.long
 def test_every_reference_case_runs(comd, case):
     run = comd(f"{case.flags} {MIXED}", **case.launch)
     assert run.report["options"]["precision"] == "mixed"
@@ -21,6 +22,7 @@ def test_reference_cases_on_cuda_equal_openmp(comd, cuda, case):
     assert comd(flags, backend=cuda, **case.launch).rows == comd(flags, **case.launch).rows
 
 
+@pytest.mark.long
 def test_default_run_stays_close_to_double(comd):
     [double] = [case for case in CASES if case.args == f"-e {cube(20)}"]
     run = comd(f"-e {MIXED}", threads=None)

@@ -10,6 +10,7 @@ from samples import assert_close, read_cases, read_frames
 @pytest.mark.parametrize(
     "case", read_cases("comd-sizes.csv") + read_cases("comd-cases.csv"), ids=str
 )
+@pytest.mark.long
 def test_rows_match_comd(comd, backend, case):
     run = comd(case.flags, backend=backend, **case.launch)
     rows = {row["step"]: row for row in run.rows}

@@ -33,6 +33,7 @@ def melt(comd, potential, flags="", **how):
 
 @each_potential
 @pytest.mark.parametrize(("ranks", "threads", "flags"), LAYOUTS)
+@pytest.mark.long
 def test_ranks_threads_and_settings(comd, potential, ranks, threads, flags):
     if potential != "funcfl" and CORES < 4:
         pytest.skip("slow on under 4 cores, where the relay stands in for it")
@@ -42,6 +43,7 @@ def test_ranks_threads_and_settings(comd, potential, ranks, threads, flags):
 
 
 @pytest.mark.parametrize("potential", ["setfl", "lj"])
+@pytest.mark.long
 def test_relay_in_which_each_layout_runs_a_part(comd, potential):
     start = f"{POTENTIALS[potential]} {MELT}"
     migrations = 0
@@ -56,6 +58,7 @@ def test_relay_in_which_each_layout_runs_a_part(comd, potential):
 
 
 @each_potential
+@pytest.mark.long
 def test_simd_targets(comd, potential, simd):
     run = melt(comd, potential, f"--simd {simd}", threads=2)
     assert simd in run.hardware["device"]

@@ -7,6 +7,7 @@ from driver import cube
 LANGEVIN = "-e --thermostat langevin"
 
 
+@pytest.mark.long
 def test_kinetic_energy_has_the_canonical_mean_and_variance(comd, backend):
     flags = f"{LANGEVIN} {cube(2)} -T 300 --target-temp 900 --damping 40 -D 2 -N 41000 -n 20"
     run = comd(flags, backend=backend)

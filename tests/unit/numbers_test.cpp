@@ -6,6 +6,7 @@
 #include <limits>
 #include <random>
 
+#include "checks/receipts.hpp"
 #include "physics/exact_sums.hpp"
 
 namespace comd {
@@ -36,6 +37,20 @@ TEST(Numbers, LargerMagnitudeKeepsANotANumber) {
   EXPECT_GT(largerMagnitude(2.0, -1e300), 0.99e300);
   EXPECT_TRUE(std::isnan(largerMagnitude(largerMagnitude(2.0, -notANumber), 5.0)));
   EXPECT_TRUE(std::isnan(largerMagnitude(largerMagnitude(2.0F, std::nanf("")), 5.0F)));
+}
+
+TEST(Receipts, TellEveryFlippedBitAndSwappedComponents) {
+  const Vec3 force{0.3, -1.7, 2.9};
+  const std::uint16_t receipt = forceReceipt(DensityReceipt::stampOf(4), 42, force);
+  for (int bit = 0; bit < 3 * 64; ++bit) {
+    Vec3 changed = force;
+    changed[bit / 64] = bitCast<double>(bitsOf(force[bit / 64]) ^ (1ULL << bit % 64));
+    EXPECT_NE(forceReceipt(DensityReceipt::stampOf(4), 42, changed), receipt) << bit;
+  }
+  EXPECT_NE(forceReceipt(DensityReceipt::stampOf(4), 42, {-1.7, 0.3, 2.9}), receipt);
+  EXPECT_NE(forceReceipt(DensityReceipt::stampOf(4), 42, {-0.3, 1.7, 2.9}), receipt);
+  EXPECT_NE(forceReceipt(DensityReceipt::stampOf(4), 43, force), receipt);
+  EXPECT_NE(forceReceipt(DensityReceipt::stampOf(5), 42, force), receipt);
 }
 
 TEST(Numbers, LogarithmIsGoodToAFewLastPlaces) {

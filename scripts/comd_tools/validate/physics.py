@@ -30,6 +30,7 @@ _WITHOUT_EFFECT = {
     "checkpoint", "checkpoint-every", "damping", "target-temp",
 }
 _DEFAULTS = {
+    "pair": {"lj"},
     "doeam": {"", "1", "EAM"}, "nSteps": {str(DEFAULT_STEPS)}, "dt": {"1"}, "lat": {"-1", "3.615"},
     "temp": {"600"}, "delta": {"0"}, "potType": {"funcfl"}, "potName": {"Cu_u6.eam"},
     "precision": {"double"}, "convention": {"comd"}, "thermostat": {"none"}, "lattice": {"fcc"},
