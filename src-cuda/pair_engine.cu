@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "pair_sums.cuh"
+#include "physics/safe_zone.hpp"
 
 namespace comd::cuda {
 namespace {
@@ -49,11 +50,14 @@ class GpuEngine final : public PairEngine {
         tickets_(memory),
         spill_(memory) {
     tickets_.zeroed(1);
-    const double rare = std::min(rareShare * potential.cutoff, rareDistance);
+    zone_ =
+        findSafeZone(potential, precision, std::min(rareShare * potential.cutoff, rareDistance));
     std::visit(
         [&]<class Formula>(const Formula& formula) {
-          firstInterval_ =
-              formula.locate(static_cast<typename Formula::Real>(rare * rare)).interval;
+          firstInterval_ = formula
+                               .locate(static_cast<typename Formula::Real>(0.999 * zone_.closest *
+                                                                           zone_.closest))
+                               .interval;
         },
         evaluator_);
     for (const PassKind kind : {PassKind::density, PassKind::force}) {
@@ -105,6 +109,8 @@ class GpuEngine final : public PairEngine {
     } else {
       layout = {.stageSites = sites, .spill = spill_.reserve(blocks * stageBytes)};
     }
+    layout.closestSquared = zone_.closest * zone_.closest;
+    layout.largestTag = zone_.largestTag;
     gpu_.launch(onChip ? sumTiles<Pass, true> : sumTiles<Pass, false>, blocks, passThreads<Pass>,
                 onChip ? layout.tableBytes + stageBytes : 0, pass, tiles, range, atoms,
                 lists_.view(), layout, tickets_.data());
@@ -114,7 +120,8 @@ class GpuEngine final : public PairEngine {
   std::deque<Buffer<std::byte>> tables_;
   Evaluator evaluator_;
   std::size_t siteBytes_;
-  int firstInterval_ = 0;       // that is not rare
+  SafeZone zone_;
+  int firstInterval_ = 0;       // just short of that zone
   std::size_t tableBytes_ = 0;  // of shared memory, kept free of tiles
   NeighborLists lists_;
   Buffer<unsigned> tickets_;

@@ -13,11 +13,16 @@ template <class Pass>
 inline constexpr int passThreads =
     isDouble<typename Pass::Real>&& Pass::sumCount >= 4 && Pass::readsTags ? 640 : 1024;
 
+/// An integer that never falls as r² grows. One instruction finds the least of three.
+__device__ inline unsigned rankOf(double squared) { return highWord(squared); }
+__device__ inline unsigned rankOf(float squared) { return bitsOf(squared); }
+
 template <class Pass>
 struct AtomSums {
   typename Pass::Sums sums{};       // but for the first
   float pairs = 0;                  // a float is counted up in one instruction, an integer in two
   typename Pass::Real largest = 0;  // of the checked terms
+  unsigned closest = ~0U;           // as `rankOf` the least r²
 };
 
 /// Which atom of a tile a lane works on. When a tile has too few atoms left for the block, 2 or 4
@@ -47,7 +52,7 @@ struct Assignment {
 
 /// Adds the two pairs in `word`, of which the first `live` are in the list. They go through each
 /// stage together, so that their chains of dependent operations overlap. The sums keep their bias.
-template <class Pass, class StageType, class Reader, class Real>
+template <bool Careful, class Pass, class StageType, class Reader, class Real>
 __device__ __forceinline__ void addPairs(const Pass& pass, const StageType& stage,
                                          const Site<Real>& mine, unsigned word, int live,
                                          Reader& reader, AtomSums<Pass>& atom) {
@@ -66,11 +71,14 @@ __device__ __forceinline__ void addPairs(const Pass& pass, const StageType& stag
   }
   if (firstInside) atom.pairs += 1;
   if (secondInside) atom.pairs += 1;
-  if constexpr (Pass::checksTerms)
+  if constexpr (!Careful) {
+    atom.closest = __vimin3_u32(atom.closest, rankOf(first.squared), rankOf(second.squared));
+  } else if constexpr (Pass::checksTerms) {
     atom.largest = largerMagnitude(largerMagnitude(atom.largest, a.checked), b.checked);
+  }
 }
 
-template <class Pass, class StageType, class Reader>
+template <bool Careful, class Pass, class StageType, class Reader>
 __device__ __forceinline__ AtomSums<Pass> sumList(const Pass& pass, const StageType& stage,
                                                   const TileAtoms& tile, const ListView& lists,
                                                   const Assignment& task, Reader& reader) {
@@ -97,8 +105,8 @@ __device__ __forceinline__ AtomSums<Pass> sumList(const Pass& pass, const StageT
     const uint2 group = next;
     groups += stride;
     if (left > turn) next = __ldcs(groups);
-    addPairs(pass, stage, mine, group.x, left, reader, atom);
-    if (left > 2) addPairs(pass, stage, mine, group.y, left - 2, reader, atom);
+    addPairs<Careful>(pass, stage, mine, group.x, left, reader, atom);
+    if (left > 2) addPairs<Careful>(pass, stage, mine, group.y, left - 2, reader, atom);
   }
   return atom;
 }
@@ -108,11 +116,11 @@ __device__ inline void prefetch(const void* address) {
 }
 
 /// Several loads from each thread are under way at once. The first of them do not wait for
-/// the block to be done with the tile before.
+/// the block to be done with the tile before. Returns whether all tags are in the safe zone.
 template <class Pass, class StageType>
-__device__ __forceinline__ void stageTile(const Pass& pass, const AtomView& atoms,
+__device__ __forceinline__ bool stageTile(const Pass& pass, const AtomView& atoms,
                                           const TileAtoms& tile, const ListView& lists,
-                                          const StageType& stage) {
+                                          const PassLayout& layout, const StageType& stage) {
   constexpr int batch = (passThreads < Pass >> 768 ? 3 : 5) * (3 - StageType::pieces);
   const auto indexAt = [&](int slot) { return slot < tile.stagedCount ? tile.staged[slot] : 0; };
   std::uint32_t indices[batch];
@@ -124,6 +132,7 @@ __device__ __forceinline__ void stageTile(const Pass& pass, const AtomView& atom
     prefetch(tile.ownSlots + own);
   }
   __syncthreads();
+  bool safe = true;
   for (int first = threadIdx.x; first < tile.stagedCount; first += batch * blockDim.x) {
     Site<typename Pass::Real> sites[batch];
 #pragma unroll
@@ -135,33 +144,35 @@ __device__ __forceinline__ void stageTile(const Pass& pass, const AtomView& atom
     for (int k = 0; k < batch; ++k) {
       const int slot = first + k * blockDim.x;
       if (slot < tile.stagedCount) stage.put(placeOf(slot, StageType::pieces), sites[k]);
+      if constexpr (Pass::checksTerms && Pass::readsTags)
+        safe &= magnitude(sites[k].tag) <= static_cast<typename Pass::Real>(layout.largestTag);
     }
   }
+  return __syncthreads_and(safe) != 0;
 }
 
 template <class Pass, class StageType, class TableType>
 __device__ __forceinline__ void sumAtoms(const Pass& pass, const AtomView& atoms,
                                          const TileAtoms& tile, const ListView& lists,
                                          const PassLayout& layout, const StageType& stage,
-                                         const TableCell<TableType>* tableCells, Assignment task) {
+                                         const TableCell<TableType>* tableCells, bool safe,
+                                         Assignment task) {
+  // A term out of range reaches the other lanes in the count, above the bits of a receipt.
+  constexpr float outOfRange = 0x1p16F;
   AtomSums<Pass> atom;
   bool done = false;
-  if (tableCells != nullptr) {
+  if (safe && (tableCells != nullptr || TableType::span == 0)) {
     TableReader<TableType> reader(tableCells, layout.partOf(pass.table()), layout.firstInterval,
                                   layout.copies);
-    atom = sumList(pass, stage, tile, lists, task, reader);
-    done = !reader.missed();
+    atom = sumList<false>(pass, stage, tile, lists, task, reader);
+    done = atom.closest > rankOf(static_cast<typename Pass::Real>(layout.closestSquared));
   }
   if (!done) {
     TableReader<TableType> reader(pass.table());
-    atom = sumList(pass, stage, tile, lists, task.afresh(), reader);
+    atom = sumList<true>(pass, stage, tile, lists, task.afresh(), reader);
+    if constexpr (Pass::checksTerms) atom.pairs += atom.largest <= pass.termLimit ? 0 : outOfRange;
   }
   task = task.afresh();
-  // A term out of range reaches the other lanes in the count, above the bits of a receipt.
-  constexpr float outOfRange = 0x1p16F;
-  if constexpr (Pass::checksTerms) {
-    if (!(atom.largest <= pass.termLimit)) atom.pairs += outOfRange;
-  }
   for (int offset = task.atomsPerWarp(); offset < 32; offset *= 2) {
 #pragma unroll
     for (int sum = 1; sum < Pass::sumCount; ++sum)
@@ -207,20 +218,19 @@ __global__ void __launch_bounds__(passThreads<Pass>, 1)
   const TileAtoms firstTile = tileAt(blockIdx.x);
   if (threadIdx.x == 0) queue[0] = firstTile;
   if (threadIdx.x == 32) queue[1] = tileAt(gridDim.x + blockIdx.x);
-  stageTile(pass, atoms, firstTile, lists, stage);
+  bool safe = stageTile(pass, atoms, firstTile, lists, layout, stage);
   for (int turn = 0;; turn = (turn + 1) % 3) {
-    __syncthreads();
     const TileAtoms& tile = queue[turn];
     for (Assignment task(0, tile.ownCount); task.warpsFirst() < tile.ownCount;
          task = {task.end(), tile.ownCount}) {
-      sumAtoms(pass, atoms, tile, lists, layout, stage, tableCells, task);
+      sumAtoms(pass, atoms, tile, lists, layout, stage, tableCells, safe, task);
     }
     const TileAtoms next = queue[(turn + 1) % 3];
     if (next.staged == nullptr) return;
     if (threadIdx.x == blockDim.x - 1) {  // whose warp has the least to do
       queue[(turn + 2) % 3] = tileAt(2 * gridDim.x + atomicInc(tickets, count - gridDim.x - 1));
     }
-    stageTile(pass, atoms, next, lists, stage);
+    safe = stageTile(pass, atoms, next, lists, layout, stage);
   }
 }
 

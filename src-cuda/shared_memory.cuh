@@ -9,10 +9,12 @@ namespace comd::cuda {
 /// Where a pass keeps its table and stage.
 struct PassLayout {
   /// Shared memory holds each section from `firstInterval` to the end, in `copies`
-  /// interleaved copies so that lanes do not meet in a bank. An atom with a closer pair is done
-  /// again from the whole table in global memory, as are all if there are no copies.
+  /// interleaved copies so that lanes do not meet in a bank. There may be none.
   int firstInterval = 0;
   int copies = 0;
+  /// Of the SafeZone. An atom with a pair outside it is done again, from the whole table in global
+  /// memory and with each term checked.
+  double closestSquared = 0, largestTag = 0;
   int tableBytes = 0;
   int stageSites = 0;
   std::byte* spill = nullptr;  // takes the blocks' stages if shared memory cannot
@@ -43,11 +45,9 @@ class TableReader {
         cellBytes_(copies * sizeof(Cell)),
         sectionBytes_(part.cellsPerSection() * cellBytes_),
         first_(firstInterval),
-        last_(part.intervals - 1),
-        lowest_(firstInterval) {}
+        last_(part.intervals - 1) {}
 
-  __device__ auto operator()(int section, int interval) {
-    lowest_ = min(lowest_, interval);
+  __device__ auto operator()(int section, int interval) const {
     const unsigned within = __viaddmin_u32(interval, -first_, last_);
     const std::byte* start =
         cells_ + (section * sectionBytes_ + within * (TableType::stride * cellBytes_));
@@ -61,12 +61,10 @@ class TableReader {
     return window;
   }
 
-  __device__ bool missed() const { return lowest_ < first_; }
-
  private:
   const std::byte* cells_;
   unsigned cellBytes_, sectionBytes_;
-  int first_, last_, lowest_;
+  int first_, last_;
 };
 
 /// A tile's sites, in 16-byte pieces, by `placeOf` their slots.

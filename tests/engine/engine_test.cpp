@@ -257,6 +257,20 @@ TEST_P(Engine, TwoAtomsAtOnePlaceAreOutOfRange) {
   }
 }
 
+TEST_P(Engine, PullsOutOfRangeShowEvenWhereTheyCancel) {
+  // In a perfect lattice all totals are zero. F' alone makes the pulls of the first too strong, and
+  // the distance alone those of the second.
+  for (const auto& [potential, spacing] :
+       {std::pair{madeUpAlloy(1, Convention::comd, 1e6), 2.5}, {lennardJonesPotential(), 1.25}}) {
+    for (const Precision precision : precisions) {
+      SCOPED_TRACE(fmt::format("{}, {}", potential.name, nameOf(precision)));
+      Scene scene(potential, {spacing, 15, 15}, precision);
+      scene.add({1, 7, 7});
+      EXPECT_EQ(faultAtStart(scene), Fault::outOfRange);
+    }
+  }
+}
+
 TEST_P(Engine, TooManyNeighboursAreReported) {
   Scene scene(funcflCopper(), {30, 30, 30});
   for (int atom = 0; atom < 2500; ++atom) scene.add(scene.pointIn({{3, 3, 3}, {5, 5, 5}}));

@@ -24,7 +24,8 @@ inline Potential setflCopper(Convention convention = Convention::comd) {
 /// A made-up eam/fs potential with a cutoff of 5 Å. No two of its functions are alike, so a table
 /// read for the wrong species, or with giver and taker swapped, shows. Nor do they reach zero at
 /// the cutoff, so the farthest pairs count as well.
-inline Potential madeUpAlloy(int speciesCount, Convention convention = Convention::comd) {
+inline Potential madeUpAlloy(int speciesCount, Convention convention = Convention::comd,
+                             double embeddingScale = 1) {
   constexpr int points = 400;
   EamData data{
       .format = EamFormat::finnisSinclair, .densityStep = 0.05, .distanceStep = 0.013, .cutoff = 5};
@@ -35,8 +36,9 @@ inline Potential madeUpAlloy(int speciesCount, Convention convention = Conventio
   };
   for (int a = 0; a < speciesCount; ++a) {
     data.elements.push_back({.name = "X" + std::to_string(a), .mass = 50.0 + 15 * a});
-    data.embedding.push_back(tabulate(
-        data.densityStep, [&](double rho) { return (1 + 0.3 * a) * (1 - std::sqrt(1 + rho)); }));
+    data.embedding.push_back(tabulate(data.densityStep, [&](double rho) {
+      return embeddingScale * (1 + 0.3 * a) * (1 - std::sqrt(1 + rho));
+    }));
     for (int b = 0; b < speciesCount; ++b) {
       data.density.push_back(tabulate(data.distanceStep, [&](double r) {
         return (3 + a + 0.3 * b) * std::exp(-(1.2 + 0.1 * b) * r);

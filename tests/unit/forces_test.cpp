@@ -7,6 +7,7 @@
 #include "engine/all_pairs.hpp"
 #include "engine/potentials.hpp"
 #include "physics/crystal.hpp"
+#include "physics/safe_zone.hpp"
 
 namespace comd {
 namespace {
@@ -95,6 +96,18 @@ TEST(Forces, MixedPrecisionIsCloseToDouble) {
       EXPECT_NEAR(mixed[i].energy, full[i].energy, 1e-5) << name;
     }
   }
+}
+
+TEST(Forces, TheSafeZoneEndsAtAQuarterOfTheRange) {
+  // Mixed precision holds pulls up to 256 eV/Å², and Lennard-Jones's is 64 at 1.76 Å.
+  const double closest = findSafeZone(lennardJonesPotential(), Precision::mixed, 1).closest;
+  const double ratio = std::pow(2.315 / closest, 6);
+  EXPECT_NEAR(24 * 0.167 * ratio * (2 * ratio - 1) / (closest * closest), 63, 1);
+
+  // The made-up density is 3·exp(−1.2 r), whose part of the pull is largest at the closest r.
+  const SafeZone zone = findSafeZone(madeUpAlloy(1), Precision::mixed, 1.7);
+  EXPECT_EQ(zone.closest, 1.7);
+  EXPECT_NEAR(2 * zone.largestTag * 3.6 * std::exp(-1.2 * 1.7) / 1.7, 64, 0.5);
 }
 
 TEST(Forces, LennardJonesDimer) {

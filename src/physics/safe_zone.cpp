@@ -1,0 +1,51 @@
+// A pull is the pair function's part, plus each atom's F' times a part from the density. Both are
+// polynomials of low order within an interval of the tables, so 16 samples in each find their
+// largest values to well within a factor of 2. Each gets a quarter of the range.
+#include "physics/safe_zone.hpp"
+
+#include "physics/passes.hpp"
+
+namespace comd {
+namespace {
+
+template <class Formula>
+SafeZone zoneOf(const Formula& formula, const Potential& potential, double closest) {
+  using Real = typename Formula::Real;
+  const double allowed = ForcePass<Formula, false>{formula}.termLimit / 4;
+  const DirectReader<decltype(formula.forceTable())> reader{formula.forceTable()};
+  const double step = potential.cutoff / (16.0 * std::max(reader.table.intervals, 100));
+  const auto species = static_cast<std::uint8_t>(potential.elements.size());
+
+  SafeZone zone{potential.cutoff};
+  double steepest = 0;  // of the density's part
+  for (double r = potential.cutoff; zone.closest > closest; r -= step) {
+    Pair<Real> pair{.squared = static_cast<Real>(r * r)};
+    const Radial<Real> radial = formula.locate(pair.squared);
+    for (int pairing = 0; pairing < species * species; ++pairing) {
+      const auto pull = [&](double mySlope) -> double {
+        if constexpr (Formula::embeds) {
+          const std::array<std::uint8_t, 2> kinds{std::uint8_t(pairing / species),
+                                                  std::uint8_t(pairing % species)};
+          pair.myTag = formula.tag(mySlope, &kinds[0]);
+          pair.otherTag = formula.tag(0, &kinds[1]);
+        }
+        return formula.force(radial, pair, reader);
+      };
+      if (!(std::abs(pull(0)) <= allowed)) return zone;
+      constexpr double probe = 0x1p20;  // large, so that rounding the other part hides nothing
+      steepest = std::max(steepest, std::abs(pull(probe) - pull(0)) / probe);
+    }
+    zone = {std::max(r, closest), allowed / (2 * std::max(steepest, 1e-20))};
+  }
+  return zone;
+}
+
+}  // namespace
+
+SafeZone findSafeZone(const Potential& potential, Precision precision, double closest) {
+  const HostEvaluator evaluator(potential, precision);
+  return std::visit([&](const auto& formula) { return zoneOf(formula, potential, closest); },
+                    *evaluator);
+}
+
+}  // namespace comd

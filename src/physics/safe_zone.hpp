@@ -1,0 +1,16 @@
+// The pairs whose pull is sure to be in range, so that a kernel need not check each one.
+#pragma once
+
+#include "physics/potential.hpp"
+
+namespace comd {
+
+struct SafeZone {
+  double closest = 0;     // Å
+  double largestTag = 0;  // |F'| of either atom
+};
+
+/// The zone starts at `closest`, or further out if the potential is too steep there.
+SafeZone findSafeZone(const Potential& potential, Precision precision, double closest);
+
+}  // namespace comd
