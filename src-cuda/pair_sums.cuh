@@ -69,8 +69,8 @@ __device__ __forceinline__ void addPairs(const Pass& pass, const StageType& stag
   for (int sum = 1; sum < Pass::sumCount; ++sum) {
     atom.sums[sum] += (a.mine[sum] + pass.bias(sum)) + (b.mine[sum] + pass.bias(sum));
   }
-  if (firstInside) atom.pairs += 1;
-  if (secondInside) atom.pairs += 1;
+  if (Pass::countsPairs && firstInside) atom.pairs += 1;
+  if (Pass::countsPairs && secondInside) atom.pairs += 1;
   if constexpr (!Careful) {
     atom.closest = __vimin3_u32(atom.closest, rankOf(first.squared), rankOf(second.squared));
   } else if constexpr (Pass::checksTerms) {
@@ -116,11 +116,12 @@ __device__ inline void prefetch(const void* address) {
 }
 
 /// Several loads from each thread are under way at once. The first of them do not wait for
-/// the block to be done with the tile before. Returns whether all tags are in the safe zone.
+/// the block to be done with the tile before. A tag outside the safe zone sets `careful`.
 template <class Pass, class StageType>
-__device__ __forceinline__ bool stageTile(const Pass& pass, const AtomView& atoms,
+__device__ __forceinline__ void stageTile(const Pass& pass, const AtomView& atoms,
                                           const TileAtoms& tile, const ListView& lists,
-                                          const PassLayout& layout, const StageType& stage) {
+                                          const PassLayout& layout, const StageType& stage,
+                                          bool& careful) {
   constexpr int batch = (passThreads < Pass >> 768 ? 3 : 5) * (3 - StageType::pieces);
   const auto indexAt = [&](int slot) { return slot < tile.stagedCount ? tile.staged[slot] : 0; };
   std::uint32_t indices[batch];
@@ -132,7 +133,6 @@ __device__ __forceinline__ bool stageTile(const Pass& pass, const AtomView& atom
     prefetch(tile.ownSlots + own);
   }
   __syncthreads();
-  bool safe = true;
   for (int first = threadIdx.x; first < tile.stagedCount; first += batch * blockDim.x) {
     Site<typename Pass::Real> sites[batch];
 #pragma unroll
@@ -144,24 +144,26 @@ __device__ __forceinline__ bool stageTile(const Pass& pass, const AtomView& atom
     for (int k = 0; k < batch; ++k) {
       const int slot = first + k * blockDim.x;
       if (slot < tile.stagedCount) stage.put(placeOf(slot, StageType::pieces), sites[k]);
-      if constexpr (Pass::checksTerms && Pass::readsTags)
-        safe &= magnitude(sites[k].tag) <= static_cast<typename Pass::Real>(layout.largestTag);
+      if constexpr (Pass::checksTerms && Pass::readsTags) {
+        if (!(magnitude(sites[k].tag) <= static_cast<typename Pass::Real>(layout.largestTag)))
+          careful = true;
+      }
     }
   }
-  return __syncthreads_and(safe) != 0;
+  __syncthreads();
 }
 
 template <class Pass, class StageType, class TableType>
 __device__ __forceinline__ void sumAtoms(const Pass& pass, const AtomView& atoms,
                                          const TileAtoms& tile, const ListView& lists,
                                          const PassLayout& layout, const StageType& stage,
-                                         const TableCell<TableType>* tableCells, bool safe,
+                                         const TableCell<TableType>* tableCells, bool careful,
                                          Assignment task) {
   // A term out of range reaches the other lanes in the count, above the bits of a receipt.
   constexpr float outOfRange = 0x1p16F;
   AtomSums<Pass> atom;
   bool done = false;
-  if (safe && (tableCells != nullptr || TableType::span == 0)) {
+  if (!careful && (tableCells != nullptr || TableType::span == 0)) {
     TableReader<TableType> reader(tableCells, layout.partOf(pass.table()), layout.firstInterval,
                                   layout.copies);
     atom = sumList<false>(pass, stage, tile, lists, task, reader);
@@ -199,6 +201,7 @@ __global__ void __launch_bounds__(passThreads<Pass>, 1)
   // The tile in hand, the next, and the one being drawn. One without a list of atoms ends the
   // queue.
   __shared__ TileAtoms queue[3];
+  __shared__ bool careful;  // once set, it stays so
 
   TableCell<TableType>* tableCells = nullptr;
   if (OnChip && TableType::span > 0 && layout.copies > 0) {
@@ -217,20 +220,22 @@ __global__ void __launch_bounds__(passThreads<Pass>, 1)
   // The first two tiles are dealt; the later ones go to whichever block asks first.
   const TileAtoms firstTile = tileAt(blockIdx.x);
   if (threadIdx.x == 0) queue[0] = firstTile;
+  if (threadIdx.x == 0) careful = false;
   if (threadIdx.x == 32) queue[1] = tileAt(gridDim.x + blockIdx.x);
-  bool safe = stageTile(pass, atoms, firstTile, lists, layout, stage);
+  stageTile(pass, atoms, firstTile, lists, layout, stage, careful);
   for (int turn = 0;; turn = (turn + 1) % 3) {
     const TileAtoms& tile = queue[turn];
     for (Assignment task(0, tile.ownCount); task.warpsFirst() < tile.ownCount;
          task = {task.end(), tile.ownCount}) {
-      sumAtoms(pass, atoms, tile, lists, layout, stage, tableCells, safe, task);
+      sumAtoms(pass, atoms, tile, lists, layout, stage, tableCells,
+               Pass::checksTerms && Pass::readsTags && careful, task);
     }
     const TileAtoms next = queue[(turn + 1) % 3];
     if (next.staged == nullptr) return;
     if (threadIdx.x == blockDim.x - 1) {  // whose warp has the least to do
       queue[(turn + 2) % 3] = tileAt(2 * gridDim.x + atomicInc(tickets, count - gridDim.x - 1));
     }
-    safe = stageTile(pass, atoms, next, lists, layout, stage);
+    stageTile(pass, atoms, next, lists, layout, stage, careful);
   }
 }
 

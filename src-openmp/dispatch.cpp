@@ -1,5 +1,6 @@
 // Chooses the kernels that this processor can run.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <hwy/targets.h>
 
 #include <vector>

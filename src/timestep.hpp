@@ -114,11 +114,9 @@ class Timestepper final : public Simulation {
     const Integrator integrator = integrator_;
     const std::size_t count = store().owned();
     stepReduction_.start(runCount(count), [=] COMD_SHARED(std::size_t k, StepTally & tally) {
-      const AtomRun run = runAt(k, count);
-      tally.inspect(atoms, run, step.expected);
-      for (std::size_t i = run.first; i < run.first + run.count; ++i) {
+      forCheckedRun(k, count, atoms, step, tally, [&](std::size_t i) {
         integrator.template kickAndDrift<Thermostatted>(atoms, i, step, tally);
-      }
+      });
     });
   }
 
@@ -128,22 +126,26 @@ class Timestepper final : public Simulation {
     const StepInHand step = stepInHand(std::exchange(kickOwed_, false));
     const Integrator integrator = integrator_;
     const std::size_t count = store().owned();
-    return reduce<RowTally>(machine_, runCount(count),
-                            [=] COMD_SHARED(std::size_t k, RowTally & tally) {
-                              const AtomRun run = runAt(k, count);
-                              tally.step.inspect(atoms, run, step.expected);
-                              for (std::size_t i = run.first; i < run.first + run.count; ++i) {
-                                integrator.kickAndMeasure(atoms, i, step, tally);
-                              }
-                            });
+    return reduce<RowTally>(
+        machine_, runCount(count), [=] COMD_SHARED(std::size_t k, RowTally & tally) {
+          forCheckedRun(k, count, atoms, step, tally.step,
+                        [&](std::size_t i) { integrator.kickAndMeasure(atoms, i, step, tally); });
+        });
   }
 
   static std::size_t runCount(std::size_t atoms) {
     return (atoms + Machine::runLength - 1) / Machine::runLength;
   }
-  COMD_INLINE static AtomRun runAt(std::size_t k, std::size_t atoms) {
+  /// Checks run `k` of `count` atoms, and calls `work` for each atom in it.
+  template <class Work>
+  COMD_INLINE static void forCheckedRun(std::size_t k, std::size_t count, const AtomView& atoms,
+                                        const StepInHand& step, StepTally& tally,
+                                        const Work& work) {
     constexpr std::size_t length = Machine::runLength;
-    return {k * length, length == 1 ? 1 : lesser(length, atoms - k * length)};
+    const AtomRun run{k * length, length == 1 ? 1 : lesser(length, count - k * length)};
+    const bool sound = tally.inspect(atoms, run, step.expected);
+    for (std::size_t i = run.first; i < run.first + run.count; ++i) work(i);
+    if (!sound) tally.diagnose(atoms, run, step.expected);
   }
 
  private:

@@ -72,9 +72,9 @@ struct StepTally {
     fault.merge(FaultReport(found, view.id[i]));
   }
 
-  /// Counts the atoms of a run, and checks that both passes ran on each and gave it its force. The
-  /// first loop has no branch, so that a CPU's compiler can vectorise it.
-  COMD_INLINE void inspect(const AtomView& view, AtomRun run, const Expectation& expected) {
+  /// Counts the atoms of a run, and returns whether both passes ran on each and gave it its force.
+  /// It has no branch, so that a CPU can vectorise it and a GPU need not wait for its loads.
+  COMD_INLINE bool inspect(const AtomView& view, AtomRun run, const Expectation& expected) {
     atoms += run.count;
     Triple<std::uint64_t> sum;
     Symptoms any;
@@ -83,7 +83,12 @@ struct StepTally {
     }
     force = force + sum;
     pastTable |= any.density & DensityReceipt::pastTableBit;
-    if (any.fault() == Fault::none) return;
+    return any.none();
+  }
+
+  /// Reports the atoms that failed a run's inspection.
+  COMD_INLINE void diagnose(const AtomView& view, AtomRun run, const Expectation& expected) {
+    Triple<std::uint64_t> sum;
     for (std::size_t i = run.first; i < run.first + run.count; ++i) {
       const Fault found = examine(view, i, expected, sum).fault();
       if (found != Fault::none) report(found, view, i);
@@ -100,6 +105,10 @@ struct StepTally {
       density |= other.density;
       receipt |= other.receipt;
       range |= other.range;
+    }
+    COMD_INLINE bool none() const {
+      constexpr std::uint16_t faulty = DensityReceipt::stampMask | DensityReceipt::outOfRangeBit;
+      return ((density & faulty) | receipt | range >> 52) == 0;
     }
     COMD_INLINE Fault fault() const {
       if ((density & DensityReceipt::stampMask) != 0) return Fault::densityMissing;

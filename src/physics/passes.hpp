@@ -35,6 +35,7 @@ struct DensityPass {
   static constexpr bool readsSeparations = false;
   static constexpr bool readsTags = Potential::alloy;
   static constexpr bool checksTerms = false;
+  static constexpr bool countsPairs = true;
   using Sums = std::array<WordOf<Real>, sumCount>;
 
   Potential potential;
