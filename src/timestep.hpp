@@ -144,7 +144,7 @@ class Timestepper final : public Simulation {
     constexpr std::size_t length = Machine::runLength;
     const AtomRun run{k * length, length == 1 ? 1 : lesser(length, count - k * length)};
     const bool sound = tally.inspect(atoms, run, step.expected);
-    for (std::size_t i = run.first; i < run.first + run.count; ++i) work(i);
+    for (std::size_t place = 0; place < run.count; ++place) work(run.first + place);
     if (!sound) tally.diagnose(atoms, run, step.expected);
   }
 

@@ -78,8 +78,8 @@ struct StepTally {
     atoms += run.count;
     Triple<std::uint64_t> sum;
     Symptoms any;
-    for (std::size_t i = run.first; i < run.first + run.count; ++i) {
-      any.merge(examine(view, i, expected, sum));
+    for (std::size_t k = 0; k < run.count; ++k) {
+      any.merge(examine(view, run.first + k, expected, sum));
     }
     force = force + sum;
     pastTable |= any.density & DensityReceipt::pastTableBit;
