@@ -30,7 +30,9 @@ BETWEEN_ROWS, MIDDLE_ROW, LAST_ROW = 5, 10, 20
 VICTIM = 100  # a nearest neighbour of atom 101
 
 NO_DENSITY = "the density pass did not run on atom {}"
-NO_FORCE = "the force pass did not run on atom {} or miscounted its pairs, or its force changed since"
+NO_FORCE = (
+    "the force pass did not run on atom {} or miscounted its pairs, or its force changed since"
+)
 NOT_FINITE = "the velocity or energy of atom {} is not a finite number in range"
 UNBALANCED = "the total force is not zero: the two sides of some pair disagree"
 
