@@ -1,5 +1,5 @@
 # All that is needed to build and test without root:
-#   conda env create -f environment.yml && conda activate comd && scripts/test
+#   conda env create -f environment.yml && conda activate comd && scripts/run -e
 # The CUDA back end is built if nvcc is on PATH, from a module or from conda-forge's cuda-toolkit.
 name: comd
 channels:

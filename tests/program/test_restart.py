@@ -88,6 +88,17 @@ def hash_of(words, start=0):
     return start
 
 
+@pytest.mark.parametrize("key", ["pair", "convention", "precision"])
+def test_a_setting_with_an_unknown_name_is_refused(comd, key):
+    comd(f"{cube(3)} -N 0 --checkpoint state")
+    content = (comd.folder / "state").read_bytes()
+    magic, version, length, _ = struct.unpack_from("<8sIIQ", content)
+    text = json.dumps(json.loads(content[24 : 24 + length]) | {key: "other"}).encode()
+    front = struct.pack("<8sIIQ", magic, version, len(text), hash_of(text))
+    (comd.folder / "state").write_bytes(front + text + content[24 + length :])
+    assert "that this program lacks" in comd.refusal("--restart state")
+
+
 def test_the_format_is_as_documented(comd):
     run = comd(f"-e {HOT} -N 37 --checkpoint state --dump out.xyz", ranks=3)
     content = (comd.folder / "state").read_bytes()
