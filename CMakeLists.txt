@@ -34,7 +34,7 @@ target_compile_options(comd_settings INTERFACE
   "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict>")
 if(COMD_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
-  target_compile_options(comd_settings INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${sanitizers};-O1;-g1>")
+  target_compile_options(comd_settings INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${sanitizers};-Og;-g1>")
   target_link_options(comd_settings INTERFACE ${sanitizers})
 endif()
 

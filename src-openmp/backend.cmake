@@ -9,7 +9,7 @@ set(gcc_tuning
 
 set(optimisation -O3)
 if(COMD_SANITIZE)  # watching the scope of every temporary vector would take minutes to compile
-  set(optimisation -fno-sanitize-address-use-after-scope)
+  set(optimisation -O1 -fno-sanitize-address-use-after-scope)
 endif()
 
 # The kernels, once for each instruction set. They are always optimised: see kernels.cpp.

@@ -61,6 +61,7 @@ add_engine_test(reading SharedReading.* 3 3)
 foreach(suite tools program faults)
   add_project_test(${suite} "${Python3_EXECUTABLE}" -m pytest -ra -p no:cacheprovider tests/${suite})
 endforeach()
+set_tests_properties(program PROPERTIES COST 200)  # the longest, so it starts first
 # ctest hides the output of a suite that passes, so it is told to list pytest's skips at its end.
 set(list_skips "\"${CMAKE_COMMAND}\" -P \"${CMAKE_CURRENT_SOURCE_DIR}/list_skips.cmake\"")
 file(WRITE "${PROJECT_BINARY_DIR}/CTestCustom.cmake"

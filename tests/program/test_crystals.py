@@ -23,6 +23,7 @@ def last_frame(comd, flags, **how):
 @pytest.mark.parametrize("file", ALLOYS)
 @pytest.mark.parametrize("precision", ["double", "mixed"])
 @pytest.mark.parametrize("convention", ["comd", "lammps"])
+@pytest.mark.long
 def test_alloys_give_one_checksum(comd, backend, file, precision, convention):
     flags = (
         f"{lammps_potential(file)} --composition {ALLOYS[file]} {cube(5)} -T 3000 -N 100 -D 0.5 "

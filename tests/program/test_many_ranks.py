@@ -16,8 +16,8 @@ HOT = "-e -T 6000 -D 2 -N 60"
     [
         pytest.param(27, cube(6), "-i 3 -j 3 -k 3", marks=pytest.mark.long),
         pytest.param(64, cube(6), "", marks=pytest.mark.long),
-        (11, cube(6), ""),
-        (13, "-x 3 -y 7 -z 5", ""),
+        pytest.param(11, cube(6), "", marks=pytest.mark.long),
+        pytest.param(13, "-x 3 -y 7 -z 5", "", marks=pytest.mark.long),
         (12, cube(4), "-k 12"),  # each rank's slab is a quarter of the cutoff thick
         (6, "-x 9 -y 9 -z 1", ""),
         (4, "-x 1 -y 12 -z 1", "-i 2 -k 2"),

@@ -43,6 +43,7 @@ def test_ranks_give_one_checksum(comd, backend, potential):
 
 
 @pytest.mark.parametrize("potential", ["-e", ""])
+@pytest.mark.long
 def test_simd_targets_give_one_checksum(comd, simd, potential):
     flags = f"{potential} {MELT}"
     assert comd(f"{flags} --simd {simd}", threads=3).checksum == comd(flags).checksum

@@ -76,6 +76,7 @@ def test_forces_and_stress_match_lammps(comd, backend, name):
     ("file", "element", "energy"),
     list(csv.reader((DATA / "lammps-energies.csv").read_text().splitlines()[1:])),
 )
+@pytest.mark.long
 def test_packaged_potentials_give_lammps_energies(comd, file, element, energy):
     run = comd(f"{lammps_potential(file)} --convention lammps --lattice fcc -l 3.9 {cube(4)} -N 0")
     assert run.report["options"]["elements"] == [element]
