@@ -122,7 +122,7 @@ __device__ __forceinline__ void stageTile(const Pass& pass, const AtomView& atom
                                           const TileAtoms& tile, const ListView& lists,
                                           const PassLayout& layout, const StageType& stage,
                                           bool& careful) {
-  constexpr int batch = (passThreads < Pass >> 768 ? 3 : 5) * (3 - StageType::pieces);
+  constexpr int batch = (768 < passThreads<Pass> ? 3 : 5) * (3 - StageType::pieces);
   const auto indexAt = [&](int slot) { return slot < tile.stagedCount ? tile.staged[slot] : 0; };
   std::uint32_t indices[batch];
 #pragma unroll

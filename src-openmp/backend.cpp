@@ -35,12 +35,27 @@ T reduceRange(std::size_t first, std::size_t end, Function function) {
   return part;
 }
 
-/// The same, compiled for wider vectors.
-template <class T, class Function>
 #ifdef __x86_64__
-__attribute__((target("avx2,bmi2"), flatten))
+template <class T, class Function>
+__attribute__((target("avx2,bmi2"), flatten)) T reduceRangeAvx2(std::size_t first, std::size_t end,
+                                                                const Function& function) {
+  return reduceRange<T>(first, end, function);
+}
+template <class T, class Function>
+__attribute__((target("avx512vl,avx512bw,avx512dq,bmi2"), flatten)) T reduceRangeAvx512(
+    std::size_t first, std::size_t end, const Function& function) {
+  return reduceRange<T>(first, end, function);
+}
 #endif
-T reduceRangeWide(std::size_t first, std::size_t end, const Function& function) {
+
+/// The same, with the instructions that `kernels` use.
+template <class T, class Function>
+T reduceRangeLike([[maybe_unused]] const Kernels& kernels, std::size_t first, std::size_t end,
+                  const Function& function) {
+#ifdef __x86_64__
+  if (&kernels == &avx512::kernels) return reduceRangeAvx512<T>(first, end, function);
+  if (&kernels == &avx2::kernels) return reduceRangeAvx2<T>(first, end, function);
+#endif
   return reduceRange<T>(first, end, function);
 }
 
@@ -117,7 +132,7 @@ class OpenmpBackend final : public Backend {
   template <class T>
   class Reduction {
    public:
-    explicit Reduction(OpenmpBackend& backend) : wide_(&backend.kernels_ != &portable::kernels) {}
+    explicit Reduction(OpenmpBackend& backend) : kernels_(backend.kernels_) {}
 
     template <class Function>
     void start(std::size_t count, const Function& function) {
@@ -125,8 +140,7 @@ class OpenmpBackend final : public Backend {
       inShares(
           count,
           [&](std::size_t thread, std::size_t first, std::size_t end) {
-            parts_[thread] = wide_ ? reduceRangeWide<T>(first, end, function)
-                                   : reduceRange<T>(first, end, function);
+            parts_[thread] = reduceRangeLike<T>(kernels_, first, end, function);
           },
           256 / runLength);
     }
@@ -137,7 +151,7 @@ class OpenmpBackend final : public Backend {
     }
 
    private:
-    bool wide_;
+    const Kernels& kernels_;
     std::vector<T> parts_;
   };
 

@@ -70,15 +70,6 @@ COMD_INLINE Pack<WordOf<T>, Count> minusOneWhere(PackMask<T, Count> mask, Pack<T
   return bitsOf(Pack<T, Count>(hn::VecFromMask(hn::FixedTag<T, Count>(), mask.bits)));
 }
 
-template <class T, std::size_t Count>
-COMD_INLINE Pack<T, Count> largerMagnitude(Pack<T, Count> largest, Pack<T, Count> a) {
-  constexpr WordOf<T> highWordButSign = WordOf<T>{0x7fffffff} << (8 * sizeof(T) - 32);
-  const hn::FixedTag<std::uint32_t, Count * sizeof(T) / 4> words;
-  const auto kept = bitsOf(a) & Pack<WordOf<T>, Count>(highWordButSign);
-  return hn::BitCast(typename Pack<T, Count>::Tag(),
-                     hn::Max(hn::BitCast(words, largest.v), hn::BitCast(words, kept.v)));
-}
-
 template <std::size_t Count>
 COMD_INLINE Pack<float, Count> signedValue(Pack<std::uint32_t, Count> word) {
   return hn::ConvertTo(hn::FixedTag<float, Count>(), word.template bitsAs<std::int32_t>().v);

@@ -23,8 +23,10 @@ class ThreadedEngine final : public PairEngine {
 
   TileBudget tileBudget(double /*atomsPerCell*/) const override {
     // Large tiles list few pairs twice, and a sweep along z keeps their working set in cache.
-    return {.sites = TileView::mostSites,
-            .workers = static_cast<int>(scratch_.size()),
+    // But many threads wait long for the last one.
+    const int threads = static_cast<int>(scratch_.size());
+    return {.sites = TileView::mostSites / (threads > 4 ? 2 : 1),
+            .workers = threads,
             .haloCost = 0.2,
             .rowCost = 0.5,
             .tileCost = 10};

@@ -85,6 +85,7 @@ class TileSums {
   COMD_INLINE void run(const AtomView& atoms, const TileLists& lists) {
     stage(atoms);
     const Place* list = lists.places;
+    [[maybe_unused]] bool strained = false;
     for (int first = 0; first < tile_.ownCount;) {
       int end = first;
       Cursor next{list, pairs_, radials_};
@@ -92,12 +93,20 @@ class TileSums {
         separate(tile_.ownSlots[end], lists.counts[end], next);
       }
       locate(next.pairs);
-      for (next = {list, pairs_, radials_}; first < end; ++first) {
-        accumulate(tile_.ownSlots[first], lists.counts[first], next);
+      N strain(0);
+      next = {list, pairs_, radials_};
+      for (int own = first; own < end; ++own) {
+        accumulate(tile_.ownSlots[own], lists.counts[own], next, strain);
       }
       list = next.list;
+      if constexpr (Pass::checksTerms)
+        strained |= !allLanes(strain <= N(pass_.termLimit * pass_.termLimit / 2));
+      // A pair is listed under its lower slot, so these atoms have all their terms.
+      for (; first < end; ++first) finish(atoms, first, true);
     }
-    finish(atoms);
+    if constexpr (Pass::checksTerms) {
+      if (strained) checkEachTerm(atoms, lists);
+    }
   }
 
  private:
@@ -171,13 +180,13 @@ class TileSums {
     }
   }
 
-  COMD_INLINE void accumulate(int slot, int count, Cursor& next) {
+  /// `strain` collects the squares of the checked terms, which bound them all in one instruction.
+  COMD_INLINE void accumulate(int slot, int count, Cursor& next, N& strain) const {
     LaneReader<TableType> reader{pass_.table()};
     N myTag(field(slot, 3));
     std::array<Lanes<Word>, Pass::sumCount> mine;
 #pragma GCC unroll 8
     for (int k = 0; k < Pass::sumCount; ++k) mine[k] = Lanes<Word>(0);
-    N largest(0);
     const Place* const end = next.list + count;
     for (; next.list < end; next.list += lanes) {
       const Pair<N>& kept = *next.pairs++;
@@ -187,9 +196,9 @@ class TileSums {
                    kept.otherTag};
       auto terms = pass_.terms(pair, *next.radials++,
                                pair.squared <= N(pass_.potential.cutoffSquared), reader);
+      if constexpr (Pass::checksTerms) strain = mulAdd(terms.checked, terms.checked, strain);
 #pragma GCC unroll 8
       for (int k = 0; k < Pass::sumCount; ++k) mine[k] = mine[k] + terms.mine[k];
-      if constexpr (Pass::checksTerms) largest = largerMagnitude(largest, terms.checked);
       std::array<std::size_t, lanes> places;
 #pragma GCC unroll 16
       for (int lane = 0; lane < lanes; ++lane) places[lane] = next.list[lane];
@@ -198,18 +207,29 @@ class TileSums {
     }
     next.list = end;
     addAllToRecord<Word>(mine, sums_ + std::size_t(slot) * words);
-    if constexpr (Pass::checksTerms) {
-      if (!allLanes(largest <= N(pass_.termLimit))) outOfRangeSlot_ = slot;
+  }
+
+  /// Finishes once more each atom that has a term out of range.
+  COMD_INLINE void checkEachTerm(const AtomView& atoms, const TileLists& lists) const {
+    const DirectReader<TableType> reader{pass_.table()};
+    const auto siteIn = [&](int slot) { return pass_.site(atoms, tile_.staged[slot]); };
+    const Place* list = lists.places;
+    for (int own = 0; own < tile_.ownCount; ++own) {
+      for (const Place* end = list + lists.counts[own]; list < end; ++list) {
+        const Pair<Real> pair =
+            makePair(siteIn(tile_.ownSlots[own]), siteIn(*list / placesPerSlot));
+        if (pair.squared > pass_.potential.cutoffSquared) continue;
+        const auto terms = pass_.terms(pair, pass_.potential.locate(pair.squared), true, reader);
+        if (!pass_.allows(terms.checked)) finish(atoms, own, false);
+      }
     }
   }
 
-  COMD_INLINE void finish(const AtomView& atoms) const {
-    for (int own = 0; own < tile_.ownCount; ++own) {
-      const std::size_t slot = tile_.ownSlots[own];
-      typename Pass::Sums sums;
-      for (int k = 0; k < Pass::sumCount; ++k) sums[k] = sums_[slot * words + k];
-      pass_.finish(atoms, tile_.staged[slot], sums, slot != outOfRangeSlot_);
-    }
+  COMD_INLINE void finish(const AtomView& atoms, int own, bool inRange) const {
+    const std::size_t slot = tile_.ownSlots[own];
+    typename Pass::Sums sums;
+    for (int k = 0; k < Pass::sumCount; ++k) sums[k] = sums_[slot * words + k];
+    pass_.finish(atoms, tile_.staged[slot], sums, inRange);
   }
 
   const Pass pass_;
@@ -218,7 +238,6 @@ class TileSums {
   Word* const sums_;
   Pair<N>* const pairs_;
   Radial<N>* const radials_;
-  std::size_t outOfRangeSlot_ = SIZE_MAX;  // one is enough to fail the run
 };
 
 }  // namespace comd::openmp::COMD_SIMD

@@ -45,7 +45,7 @@ class Timestepper final : public Simulation {
 
     const StepTally tally = awaitTally();
     accept(tally);
-    schedule_.observe(std::sqrt(tally.farthestSquared) * coarseStep);
+    schedule_.observe(std::sqrt(floatFromBits(tally.farthestSquared)) * coarseStep);
     if (!rebuilt && schedule_.expired()) {
       subdomain_.rebuild();
       subdomain_.computeForces(step_ + 1, measured);
@@ -90,7 +90,13 @@ class Timestepper final : public Simulation {
   void kickAndDrift(bool wishToStop) {
     {
       const auto timer = machine_.timers.time(Timer::position);
-      setup_.thermostat.damping > 0 ? launchDrift<true>() : launchDrift<false>();
+      if (setup_.thermostat.damping > 0) {
+        launchDrift<true, true>();
+      } else if (setup_.potential.elements.size() > 1) {
+        launchDrift<true, false>();
+      } else {
+        launchDrift<false, false>();
+      }
     }
     tally_ = {};
     tally_.stop = wishToStop;
@@ -107,15 +113,15 @@ class Timestepper final : public Simulation {
     return tally_;
   }
 
-  template <bool Thermostatted>
+  template <bool Alloy, bool Thermostatted>
   void launchDrift() {
     const AtomView atoms = store().view();
     const StepInHand step = stepInHand(std::exchange(kickOwed_, true));
     const Integrator integrator = integrator_;
     const std::size_t count = store().owned();
     stepReduction_.start(runCount(count), [=] COMD_SHARED(std::size_t k, StepTally & tally) {
-      forCheckedRun(k, count, atoms, step, tally, [&](std::size_t i) {
-        integrator.template kickAndDrift<Thermostatted>(atoms, i, step, tally);
+      forCheckedRun(k, count, atoms, step, tally, [&](AtomRun run) {
+        integrator.template kickAndDrift<Alloy, Thermostatted>(atoms, run, step, tally);
       });
     });
   }
@@ -126,17 +132,20 @@ class Timestepper final : public Simulation {
     const StepInHand step = stepInHand(std::exchange(kickOwed_, false));
     const Integrator integrator = integrator_;
     const std::size_t count = store().owned();
-    return reduce<RowTally>(
-        machine_, runCount(count), [=] COMD_SHARED(std::size_t k, RowTally & tally) {
-          forCheckedRun(k, count, atoms, step, tally.step,
-                        [&](std::size_t i) { integrator.kickAndMeasure(atoms, i, step, tally); });
-        });
+    const auto measureRun = [=] COMD_SHARED(std::size_t k, RowTally & tally) {
+      forCheckedRun(k, count, atoms, step, tally.step, [&](AtomRun run) {
+        for (std::size_t place = 0; place < run.count; ++place) {
+          integrator.kickAndMeasure(atoms, run.first + place, step, tally);
+        }
+      });
+    };
+    return reduce<RowTally>(machine_, runCount(count), measureRun);
   }
 
   static std::size_t runCount(std::size_t atoms) {
     return (atoms + Machine::runLength - 1) / Machine::runLength;
   }
-  /// Checks run `k` of `count` atoms, and calls `work` for each atom in it.
+  /// Checks run `k` of `count` atoms, and hands it to `work`.
   template <class Work>
   COMD_INLINE static void forCheckedRun(std::size_t k, std::size_t count, const AtomView& atoms,
                                         const StepInHand& step, StepTally& tally,
@@ -144,7 +153,7 @@ class Timestepper final : public Simulation {
     constexpr std::size_t length = Machine::runLength;
     const AtomRun run{k * length, length == 1 ? 1 : lesser(length, count - k * length)};
     const bool sound = tally.inspect(atoms, run, step.expected);
-    for (std::size_t place = 0; place < run.count; ++place) work(run.first + place);
+    work(run);
     if (!sound) tally.diagnose(atoms, run, step.expected);
   }
 

@@ -20,9 +20,12 @@ struct DensityReceipt {
   std::uint16_t word = 0;
 
   DensityReceipt() = default;
-  COMD_INLINE DensityReceipt(std::uint32_t stamp, std::uint32_t pairs, bool inRange, bool pastTable)
-      : word(static_cast<std::uint16_t>(stamp | (pairs & pairMask) | (inRange ? 0 : outOfRangeBit) |
-                                        (pastTable ? pastTableBit : 0))) {}
+  COMD_INLINE DensityReceipt(std::uint32_t stamp, std::uint32_t pairs)
+      : word(static_cast<std::uint16_t>(stamp | (pairs & pairMask))) {}
+
+  COMD_INLINE void flag(bool inRange, bool pastTable) {
+    word |= (inRange ? 0 : outOfRangeBit) | (pastTable ? pastTableBit : 0);
+  }
 
   /// A run ends at the first pass that is missed, so a stale stamp is one step old.
   static std::uint32_t stampOf(std::int64_t step) { return (step % 7 + 1) * (pairMask + 1); }

@@ -53,8 +53,9 @@ struct StepTally {
   std::uint64_t atoms = 0;
   Triple<std::uint64_t> force;  // wrapping, in steps of the force grid
   FaultReport fault;
-  WideSum heat;                 // eV that the thermostat added
-  float farthestSquared = 0;    // the longest move since the lists were built, in coarse steps²
+  WideSum heat;  // eV that the thermostat added
+  /// The longest move since the lists were built, in coarse steps², as the bits of a float.
+  std::uint32_t farthestSquared = 0;
   std::uint16_t pastTable = 0;  // some density lay past the end of F's table
   std::uint16_t stop = 0;       // some rank was asked to stop
 
@@ -81,7 +82,8 @@ struct StepTally {
     for (std::size_t k = 0; k < run.count; ++k) {
       any.merge(examine(view, run.first + k, expected, sum));
     }
-    force = force + sum;
+    const std::uint64_t biases = run.count * expected.forceGrid.bias();
+    force = force + sum - Triple<std::uint64_t>{biases, biases, biases};
     pastTable |= any.density & DensityReceipt::pastTableBit;
     return any.none();
   }
@@ -118,19 +120,21 @@ struct StepTally {
     }
   };
 
-  /// Also adds the atom's force to `sum`.
+  /// Also adds the atom's force to `sum`, with the grid's bias.
   COMD_INLINE static Symptoms examine(const AtomView& view, std::size_t i,
                                       const Expectation& expected, Triple<std::uint64_t>& sum) {
     const Vec3 force = view.force[i];
     const FixedPoint<double>& grid = expected.forceGrid;
-    const Triple<std::uint64_t> steps{grid.term(force.x), grid.term(force.y), grid.term(force.z)};
-    sum = sum + steps;
-    constexpr std::uint64_t reach = 1ULL << 51;
+    // With its bias, a term in range has the bias's exponent.
+    const std::uint64_t bias = grid.bias();
+    const Triple<std::uint64_t> biased{grid.term(force.x) + bias, grid.term(force.y) + bias,
+                                       grid.term(force.z) + bias};
+    sum = sum + biased;
     const std::uint16_t density = expected.embeds ? view.densityReceipt[i].word : expected.stamp;
     return {static_cast<std::uint16_t>(density ^ expected.stamp),
             static_cast<std::uint16_t>(view.forceReceipt[i] ^
                                        forceReceipt(expected.stamp, density, force)),
-            (steps.x + reach) | (steps.y + reach) | (steps.z + reach)};
+            (biased.x ^ bias) | (biased.y ^ bias) | (biased.z ^ bias)};
   }
 };
 

@@ -21,7 +21,7 @@ class FixedPoint {
 
   FixedPoint() = default;
   /// `range` is a power of two. Every term is multiplied by `termUnit`, another one.
-  constexpr explicit FixedPoint(double range, double termUnit = 1)
+  explicit FixedPoint(double range, double termUnit = 1)
       : step_(range * (isDouble<Real> ? 0x1p-51 : 0x1p-31)),
         rounder_(static_cast<Real>(isDouble<Real> ? 3 * range / termUnit : termUnit / step_)),
         termLimit_(static_cast<Real>(isDouble<Real> ? range : range / 8)) {}
@@ -47,6 +47,9 @@ class FixedPoint {
   /// What each term has just had taken off. A kernel can add it back, which cancels that step,
   /// and take it off once for all terms.
   COMD_INLINE Word bias() const { return isDouble<Real> ? bitsOf(rounder_) : 0; }
+
+  /// Whole steps in a positive amount that is in range.
+  Word stepsIn(double amount) const { return static_cast<Word>(amount / step_); }
 
   COMD_INLINE Real termLimit() const { return termLimit_; }
   /// Whether a density or energy converts to double exactly and, in float, is far from having

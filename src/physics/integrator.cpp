@@ -6,7 +6,7 @@ namespace comd {
 
 Integrator::Integrator(const Box& box, const Potential& potential, double timeStep,
                        const Thermostat& thermostat)
-    : box(box), timeStep(timeStep), alloy(potential.elements.size() > 1) {
+    : box(box), timeStep(timeStep) {
   if (thermostat.damping > 0) {
     // 1/exp(x) by its series, which unlike the C library's has the same bits everywhere. Any
     // value samples the right temperature, since the noise is matched to it.

@@ -42,6 +42,7 @@ struct DensityPass {
   std::uint32_t stamp;
   FixedPoint<Real> density{potential.densityRange};
   FixedPoint<Real> energy{energyRange<Real>};
+  WordOf<Real> tableEnd = density.stepsIn(potential.embedding.tableEnd);
 
   COMD_INLINE auto table() const {
     auto needed = potential.tables.values;
@@ -78,14 +79,16 @@ struct DensityPass {
     const double rho = density.value(sums[1]);
     const auto embedded = potential.embedding(Potential::alloy ? atoms.species[i] : 0, rho);
     atoms.slope[i] = embedded.slope;
-    inRange = inRange && density.holds(sums[1]);
     if constexpr (Measure) {
       atoms.density[i] = rho;
       atoms.energy[i] = embedded.energy + 0.5 * energy.value(sums[2]);
       inRange = inRange && energy.holds(sums[2]);
     }
-    atoms.densityReceipt[i] =
-        DensityReceipt(stamp, -sums[0], inRange, rho > potential.embedding.tableEnd);
+    DensityReceipt receipt(stamp, -sums[0]);
+    if (!inRange || sums[1] > tableEnd) [[unlikely]] {  // a negative density is a large word too
+      receipt.flag(inRange && density.holds(sums[1]), rho > potential.embedding.tableEnd);
+    }
+    atoms.densityReceipt[i] = receipt;
   }
 };
 
@@ -111,6 +114,8 @@ struct ForcePass {
   /// Keeps each component in range, whatever the separation.
   Real termLimit = lesser(force.termLimit(), static_cast<Real>(0.999 * forceRange<Real> /
                                                                std::sqrt(potential.cutoffSquared)));
+
+  COMD_INLINE bool allows(Real term) const { return largerMagnitude(Real(0), term) <= termLimit; }
 
   COMD_INLINE auto table() const { return potential.forceTable(); }
   COMD_INLINE WordOf<Real> bias(int sum) const {
@@ -148,7 +153,7 @@ struct ForcePass {
     if constexpr (sumsEnergy) {
       atoms.density[i] = 0;
       atoms.energy[i] = 0.5 * energy.value(sums[5]);
-      atoms.densityReceipt[i] = DensityReceipt(stamp, -sums[0], true, false);
+      atoms.densityReceipt[i] = DensityReceipt(stamp, -sums[0]);
       inRange = inRange && energy.holds(sums[5]);
     }
     // The integrator checks the range of the total, and so hears of a term's as well.

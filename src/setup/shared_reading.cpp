@@ -34,6 +34,7 @@ void onEachReader(const Communicator& ranks, const std::function<void(Share thre
 }
 
 std::vector<Bookmark> indexLines(const std::string& path, const Communicator& ranks) {
+  if (ranks.size() * freeThreads() == 1) return {};  // one reader skips nothing
   std::vector<Bookmark> slices(freeThreads());
   onEachReader(ranks, [&](Share thread) {
     std::ifstream stream = openInputFile(path, fileKind);

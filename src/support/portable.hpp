@@ -7,5 +7,12 @@
 #define COMD_SHARED
 #endif
 
+/// Before a loop in which no turn reads what another writes, so that GCC can vectorise it.
+#if defined(__CUDACC__) || defined(__clang__)
+#define COMD_INDEPENDENT
+#else
+#define COMD_INDEPENDENT _Pragma("GCC ivdep")
+#endif
+
 /// For formulas in the inner loops, which must melt into the kernel that calls them.
 #define COMD_INLINE COMD_SHARED inline __attribute__((always_inline))

@@ -271,6 +271,24 @@ TEST_P(Engine, PullsOutOfRangeShowEvenWhereTheyCancel) {
   }
 }
 
+TEST_P(Engine, OnlyAPullPastTheLimitIsOutOfRange) {
+  // Lennard-Jones pulls with 32,735/cutoff at 1.284 Å, and with 256 at 1.597 Å.
+  for (const auto& [precision, closest] :
+       {std::pair{Precision::full, 1.284}, {Precision::mixed, 1.597}}) {
+    for (const double margin : {-0.01, 0.01}) {
+      SCOPED_TRACE(fmt::format("{}, {}", nameOf(precision), margin));
+      Scene scene(lennardJonesPotential(), {closest + margin, 15, 15}, precision);
+      scene.add({1, 7, 7});
+      scene.steps = 1;
+      if (margin < 0) {
+        EXPECT_EQ(faultAtStart(scene), Fault::outOfRange);
+      } else {
+        expectPlainBits(scene);
+      }
+    }
+  }
+}
+
 TEST_P(Engine, TooManyNeighboursAreReported) {
   Scene scene(funcflCopper(), {30, 30, 30});
   for (int atom = 0; atom < 2500; ++atom) scene.add(scene.pointIn({{3, 3, 3}, {5, 5, 5}}));

@@ -201,8 +201,7 @@ class Saboteur final : public PairEngine {
       atom.density = density;
       atom.energy = energy;
       atom.virial = virial;
-      atom.densityReceipt =
-          DensityReceipt(DensityReceipt::stampOf(sabotage_.step), pairs, true, false);
+      atom.densityReceipt = DensityReceipt(DensityReceipt::stampOf(sabotage_.step), pairs);
       reseal(atom);
     }
   }

@@ -94,6 +94,17 @@ def test_a_broken_file_is_refused(comd, flaw):
     assert re.search(f"metal.eam.*{cause}", comd.refusal(f"{save(comd, content)} {RUN}"))
 
 
+@pytest.mark.long
+def test_tables_past_the_limit_are_refused(comd):
+    elements, points = [f"E{number}" for number in range(16)], 118_000  # 16² of them pass 3e7
+    table = "0 " * points
+    lines = ["", "", "", f"16 {' '.join(elements)}", f"5 1.0 {points} {5 / points} 5.0"]
+    lines += ["29 63.55 3.615 FCC", "0 0 0 0 0", table] * 16 + [table] * (16 * 17 // 2)
+    potential = save(comd, "\n".join([*lines, ""]).encode())
+    shares = ",".join(f"{element}=0.0625" for element in elements)
+    assert "the limit is 3e+07" in comd.refusal(f"{potential} {RUN} --composition {shares}")
+
+
 @pytest.mark.parametrize(
     ("built_in", "file", "misleading_type"),
     [("", "Cu_u6.eam", "setfl"), ("-t setfl", "Cu01.eam.alloy", "funcfl")],
