@@ -1,8 +1,12 @@
 #include "parallel/communicator.hpp"
 
+#include <fmt/core.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <chrono>
 #include <cstdlib>
+#include <filesystem>
 #include <numeric>
 #include <thread>
 
@@ -47,11 +51,24 @@ std::shared_ptr<Communicator::Handle> handleOf(MPI_Comm communicator) {
   return std::make_shared<Communicator::Handle>(Communicator::Handle{communicator});
 }
 
+/// Without a launcher, Open MPI 4 would start a daemon that only spawning needs. Without that, all
+/// runs on a node would share one temporary folder, which the first to end removes.
+void prepareToRunAlone() {
+  setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+  for (const char* launchersOrUsers :
+       {"PMIX_RANK", "PMI_RANK", "SLURM_STEP_ID", "ALPS_APP_PE", "OMPI_MCA_orte_tmpdir_base"}) {
+    if (std::getenv(launchersOrUsers) != nullptr) return;
+  }
+  std::error_code unusable;
+  const auto folder = std::filesystem::temp_directory_path(unusable) /
+                      fmt::format("comd.{}.{}", getuid(), getpid());
+  if (!unusable) setenv("OMPI_MCA_orte_top_session_dir", folder.c_str(), 0);
+}
+
 }  // namespace
 
 MpiRuntime::MpiRuntime() {
-  // Without mpirun, Open MPI 4 would start a daemon that only spawning needs.
-  setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+  prepareToRunAlone();
   int provided = 0;
   COMD_MPI(MPI_Init_thread, nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
   COMD_MPI(MPI_Op_create, applyMerge, 1, &mergeOperation);

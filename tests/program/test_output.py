@@ -208,6 +208,17 @@ def test_the_first_row_appears_before_the_next_is_due(comd):
         assert [row[0] for row in table_rows(job.finish().stdout)] == ["0"]
 
 
+def test_a_run_that_ends_leaves_the_temporary_files_of_another(comd, tmp_path_factory):
+    temporary = tmp_path_factory.mktemp("shared")
+    env = {"TMPDIR": str(temporary)}
+    with comd.background(f"{SMALL} -N 1000000000 -n 1000000000", env=env) as job:
+        job.wait_for_row(0)
+        needed = set(temporary.rglob("*"))
+        comd(SMALL, env=env)
+        assert set(temporary.rglob("*")) == needed
+        job.process.kill()
+
+
 def test_a_killed_run_leaves_all_its_rows(comd):
     with comd.background(f"{SMALL} -N 1000000000 -n 50 --thermo rows.csv") as job:
         job.wait_for_row(200)
