@@ -34,6 +34,7 @@ class Run {
   }
 
   Outcome operator()() {
+    for (const std::string& warning : system_.warnings) outcome_.verdict.warn(warning);
     try {
       Measurement now = simulation_.measure();
       audit(now);

@@ -16,6 +16,7 @@ namespace {
 constexpr int mostCells = 1'000'000;
 constexpr int largestInt = std::numeric_limits<int>::max();
 constexpr std::int64_t mostSteps = 1'000'000'000'000'000;
+constexpr double lightestMass = 0.1, heaviestMass = 1e6;  // amu
 constexpr double compositionTolerance = 1e-6;
 
 using Value = const FlagValue&;
@@ -26,10 +27,9 @@ void checkElementNames(Value value, const std::vector<std::string>& names) {
            name.find_first_of(" \t=") == std::string::npos;
   };
   if (!std::all_of(names.begin(), names.end(), isName)) value.refuse("element names, as in Ni");
-  if (std::set(names.begin(), names.end()).size() != names.size()) {
-    value.refuse("each element only once");
+  if (std::set(names.begin(), names.end()).size() > mostSpecies) {
+    value.refuse(fmt::format("at most {} elements", mostSpecies));
   }
-  if (names.size() > mostSpecies) value.refuse(fmt::format("at most {} elements", mostSpecies));
 }
 
 void setElements(Options& options, Value value) {
@@ -39,19 +39,34 @@ void setElements(Options& options, Value value) {
   checkElementNames(value, options.elements);
 }
 
-void setComposition(Options& options, Value value) {
-  constexpr std::string_view wanted = "a list such as Ni=0.75,Al=0.25";
+/// A list such as Ni=0.75,Al=0.25, of numbers above 0.
+std::vector<std::pair<std::string, double>> numbersByElement(Value value, std::string_view wanted) {
+  std::vector<std::pair<std::string, double>> numbers;
   std::vector<std::string> names;
-  double total = 0;
-  for (Value share : value.split(',', wanted)) {
-    const auto nameAndFraction = share.split('=', wanted);
-    if (nameAndFraction.size() != 2) value.refuse(wanted);
-    const double fraction = nameAndFraction[1].positive();
-    names.push_back(nameAndFraction[0].text());
-    options.composition.emplace_back(names.back(), fraction);
-    total += fraction;
+  for (Value item : value.split(',', wanted)) {
+    const auto nameAndNumber = item.split('=', wanted);
+    if (nameAndNumber.size() != 2) value.refuse(wanted);
+    if (std::ranges::count(names, nameAndNumber[0].text()) > 0)
+      value.refuse("each element only once");
+    names.push_back(nameAndNumber[0].text());
+    numbers.emplace_back(names.back(), nameAndNumber[1].positive());
   }
   checkElementNames(value, names);
+  return numbers;
+}
+
+void setMasses(Options& options, Value value) {
+  for (const auto& [element, mass] : numbersByElement(value, "a list such as Cu=64.928,H=2.014")) {
+    if (mass < lightestMass || mass > heaviestMass)
+      value.refuse(fmt::format("masses from {} to {:g} amu", lightestMass, heaviestMass));
+    options.masses[element] = mass;
+  }
+}
+
+void setComposition(Options& options, Value value) {
+  options.composition = numbersByElement(value, "a list such as Ni=0.75,Al=0.25");
+  double total = 0;
+  for (const auto& part : options.composition) total += part.second;
   // The allowance keeps three times 0.333333, which is just at the limit, from failing by rounding.
   if (std::abs(total - 1) > compositionTolerance + 1e-14) value.refuse("fractions that sum to 1");
 }
@@ -131,6 +146,7 @@ std::vector<Flag> potentialFlags() {
          options.potType = value.oneOf({"funcfl", "setfl"});
        }},
       {0, "elements", "A,B,...", "elements to take from the file, in order", setElements},
+      {0, "mass", "A=M,B=M,...", "masses in amu [the potential's]", setMasses},
       {0, "convention", "comd|lammps", "whose constants and interpolation [comd]",
        setChoice<Convention, &Options::convention>},
   };
@@ -149,6 +165,8 @@ std::vector<Flag> initialStateFlags() {
        [](Options& options, Value value) { options.vacuum = value.notNegative(); }},
       {0, "structure", "FILE", "atoms from extended XYZ or LAMMPS data",
        setPath<&Options::structure>},
+      {0, "velocity-unit", "A/ps|A/fs", "of the structure's velocities [its format's]",
+       setChoice<VelocityUnit, &Options::velocityUnit>},
       {0, "replicate", "A,B,C", "copies of the structure on each axis [1,1,1]", setReplicate},
       {'T', "temp", "KELVIN", "initial temperature [600]",
        [](Options& options, Value value) { options.temperature = value.notNegative(); }},

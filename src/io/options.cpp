@@ -144,7 +144,7 @@ void refuseContradictions(const Options& options) {
   refuseTogether(options, "pair", {"doeam"}, "each chooses the potential");
   refuseTogether(options, "structure", {"nx", "ny", "nz", "lat", "lattice", "composition"},
                  "the file gives the box and the atoms");
-  refuseUnless(!options.structure.empty(), "--structure", options, {"replicate"});
+  refuseUnless(!options.structure.empty(), "--structure", options, {"replicate", "velocity-unit"});
   refuseUnless(!options.dump.empty(), "--dump", options, {"dump-every"});
   refuseUnless(!options.checkpoint.empty(), "--checkpoint", options, {"checkpoint-every"});
   const bool thermostatInherited =

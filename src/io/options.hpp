@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -27,7 +28,8 @@ struct Options {
   std::string potDir = "pots";               // -d --potDir
   std::string potName;                       // -p --potName; filled in from -t when not typed
   std::string potType = "funcfl";            // -t --potType
-  std::vector<std::string> elements;         // --elements
+  std::vector<std::string> elements;         // --elements; one may be repeated
+  std::map<std::string, double> masses;      // --mass
   Convention convention = Convention::comd;  // --convention
 
   Int3 cells{20, 20, 20};                                   // -x -y -z --nx --ny --nz
@@ -36,6 +38,7 @@ struct Options {
   std::vector<std::pair<std::string, double>> composition;  // --composition
   double vacuum = 0;                                        // --vacuum
   std::string structure;                                    // --structure
+  std::optional<VelocityUnit> velocityUnit;                 // --velocity-unit
   Int3 replicate{1, 1, 1};                                  // --replicate
   double temperature = 600;                                 // -T --temp
   double displacement = 0;                                  // -r --delta

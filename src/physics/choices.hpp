@@ -15,6 +15,9 @@ enum class Precision { full, mixed };
 
 enum class Lattice { fcc, bcc, hcp };
 
+/// Of the velocities in a structure file.
+enum class VelocityUnit { perPicosecond, perFemtosecond };
+
 constexpr std::array<std::string_view, 2> namesOf(Convention /*kind*/) {
   return {"comd", "lammps"};
 }
@@ -23,6 +26,9 @@ constexpr std::array<std::string_view, 2> namesOf(Precision /*kind*/) {
 }
 constexpr std::array<std::string_view, 3> namesOf(Lattice /*kind*/) {
   return {"fcc", "bcc", "hcp"};
+}
+constexpr std::array<std::string_view, 2> namesOf(VelocityUnit /*kind*/) {
+  return {"A/ps", "A/fs"};
 }
 
 template <class Choice>

@@ -1,6 +1,7 @@
 // What decides a run's numbers besides its atoms. A checkpoint stores these.
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,7 @@ struct Settings {
   Precision precision = Precision::full;
   double timeStep = 1;  // fs
   Thermostat thermostat;
+  std::map<std::string, double> masses;  // amu, by element, in place of the potential's
 };
 
 }  // namespace comd

@@ -5,6 +5,7 @@
 #include <functional>
 #include <string>
 
+#include "checks/atom_names.hpp"
 #include "io/options.hpp"
 #include "setup/settings.hpp"
 #include "simulation.hpp"
@@ -17,6 +18,10 @@ struct System {
   Potential potential;
   std::string potentialSource;  // the file, in words
   std::string atomSource;       // the crystal or file, in words
+  /// Where the potential was read from, or looked for before a built-in one was taken.
+  std::vector<std::string> potentialFiles;
+  std::vector<std::string> warnings;  // about the input, the same on every rank
+  AtomNames atomNames;
   Box box;
   Vec3 filledSize;       // the box without added vacuum, Å
   double atomCount = 0;  // it may be absurd
