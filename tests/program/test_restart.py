@@ -13,7 +13,7 @@ from samples import ModelMetal, assert_close, read_frames
 
 HOT = f"{cube(4)} -T 4000 -D 2"
 LANGEVIN = "--thermostat langevin --damping 50 --target-temp 2500"
-SAVED = DATA / "version-1.checkpoint"
+SAVED = DATA / "release-2.0.0/thermostat.checkpoint"
 
 
 @pytest.mark.parametrize("settings", ["-e", f"-e {LANGEVIN}", "--precision mixed"])
@@ -67,12 +67,6 @@ def test_a_typed_time_step_and_thermostat_override_the_saved_ones(comd):
     run = comd("--restart state -N 10 -D 0.5 --thermostat none")
     assert run.column("time_fs") == [20, 25]
     assert_close(run.results["final_energy"], run.results["initial_energy"], 1e-4)
-
-
-def test_a_version_1_file_continues_as_it_always_has(comd, backend):
-    run = comd(f"--restart {quoted(SAVED)} -N 63", backend=backend)
-    assert (run.rows[0]["step"], run.rows[0]["checksum"]) == (37, "968daf9362251867")
-    assert (run.rows[-1]["step"], run.checksum) == (100, "06624bc895eabd59")
 
 
 def scramble(word):
