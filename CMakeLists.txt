@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(CoMD VERSION 2.0.0 LANGUAGES CXX)
 
 set(COMD_CUDA AUTO CACHE STRING "Build the CUDA back end: AUTO, ON or OFF")
+option(COMD_MPI "Build with MPI; without it, the program runs on one rank" ON)
 option(COMD_SANITIZE "Build the host code with AddressSanitizer and UBSan" OFF)
 option(BUILD_TESTING "Build the tests" ON)
 if(NOT CMAKE_BUILD_TYPE)
@@ -14,8 +15,6 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 
-set(MPI_CXX_SKIP_MPICXX ON)
-find_package(MPI REQUIRED COMPONENTS CXX)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(fmt REQUIRED)
 find_package(hwy REQUIRED)
@@ -27,7 +26,7 @@ endif()
 
 # What all code is built with. The same bits everywhere need every rounding to stay as written.
 add_library(comd_settings INTERFACE)
-target_include_directories(comd_settings INTERFACE src)
+target_include_directories(comd_settings INTERFACE src "${PROJECT_BINARY_DIR}/generated")
 target_link_libraries(comd_settings INTERFACE fmt::fmt)
 target_compile_options(comd_settings INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-fno-fast-math;-fno-math-errno;-fno-trapping-math;-Wall;-Wextra;-Wno-missing-field-initializers>"
@@ -38,23 +37,44 @@ if(COMD_SANITIZE)
   target_link_options(comd_settings INTERFACE ${sanitizers})
 endif()
 
-file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.cpp)
-list(FILTER core_sources EXCLUDE REGEX "/main\\.cpp$")
-add_library(comd STATIC ${core_sources})
+# The library: all of src/ but the command line and the two ways to talk to other ranks.
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" src/*.cpp)
+list(FILTER library_sources EXCLUDE REGEX "^src/(cli|parallel/mpi|parallel/serial)/")
+add_library(comd STATIC ${library_sources})
 target_link_libraries(comd
-  PUBLIC comd_settings OpenMP::OpenMP_CXX
-  PRIVATE MPI::MPI_CXX nlohmann_json::nlohmann_json yaml-cpp::yaml-cpp)
-set_source_files_properties(src/io/builtin_potentials.cpp PROPERTIES
-  COMPILE_DEFINITIONS COMD_POTS_DIR="${PROJECT_SOURCE_DIR}/pots"
+  PUBLIC comd_settings OpenMP::OpenMP_CXX PRIVATE nlohmann_json::nlohmann_json)
+set_source_files_properties(src/formats/builtin_potentials.cpp src/formats/bundled_figures.cpp
+  PROPERTIES COMPILE_DEFINITIONS COMD_ROOT="${PROJECT_SOURCE_DIR}")
+set_source_files_properties(src/formats/builtin_potentials.cpp PROPERTIES
   OBJECT_DEPENDS "${PROJECT_SOURCE_DIR}/pots/Cu_u6.eam;${PROJECT_SOURCE_DIR}/pots/Cu01.eam.alloy")
-set_source_files_properties(src/version.cpp PROPERTIES
+set_source_files_properties(src/formats/bundled_figures.cpp PROPERTIES
+  OBJECT_DEPENDS "${PROJECT_SOURCE_DIR}/scripts/comd_tools/reference.csv")
+set_source_files_properties(src/support/version.cpp PROPERTIES
   COMPILE_DEFINITIONS COMD_VERSION="${PROJECT_VERSION}")
+include(cmake/methods.cmake)
+
+add_library(comd_one_rank OBJECT EXCLUDE_FROM_ALL src/parallel/serial/one_rank.cpp)
+target_link_libraries(comd_one_rank PRIVATE comd_settings)
+if(COMD_MPI)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI REQUIRED COMPONENTS CXX)
+  file(GLOB mpi_sources CONFIGURE_DEPENDS src/parallel/mpi/*.cpp)
+  target_sources(comd PRIVATE ${mpi_sources})
+  target_link_libraries(comd PRIVATE MPI::MPI_CXX)
+else()
+  target_link_libraries(comd PRIVATE comd_one_rank)
+endif()
 
 include(src-openmp/backend.cmake)
 include(src-cuda/backend.cmake)
 
-add_executable(CoMD src/main.cpp)
-target_link_libraries(CoMD PRIVATE comd)
+# The program is the library's first client.
+file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
+list(FILTER cli_sources EXCLUDE REGEX "/main\\.cpp$")
+add_library(comd_cli STATIC ${cli_sources})
+target_link_libraries(comd_cli PUBLIC comd PRIVATE nlohmann_json::nlohmann_json yaml-cpp::yaml-cpp)
+add_executable(CoMD src/cli/main.cpp)
+target_link_libraries(CoMD PRIVATE comd_cli)
 set(COMD_OTHER_NAMES CoMD-serial CoMD-mpi CoMD-openmp CoMD-openmp-mpi CoMD-cuda CoMD-cuda-mpi)
 foreach(name IN LISTS COMD_OTHER_NAMES)
   add_custom_command(TARGET CoMD POST_BUILD

@@ -1,5 +1,5 @@
 // Stands in for the CUDA back end in a build without nvcc.
-#include "backend/backend.hpp"
+#include "engine/any_backend.hpp"
 #include "support/errors.hpp"
 
 namespace comd {
@@ -8,7 +8,7 @@ GpuCount countGpus() { return {0, "this build has no CUDA back end"}; }
 
 int gpuIdentity(int device) { return device; }
 
-std::unique_ptr<Backend> openCudaBackend(const GpuSettings& /*settings*/) {
+std::unique_ptr<AnyBackend> openCudaBackend(const GpuSettings& /*settings*/) {
   throw InputError("{}", countGpus().whyNone);
 }
 

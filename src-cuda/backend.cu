@@ -2,10 +2,10 @@
 #include <cub/block/block_reduce.cuh>
 #include <cub/device/device_scan.cuh>
 
-#include "backend/backend.hpp"
-#include "mailbox.cuh"
+#include "engine/any_backend.hpp"
+#include "halo_transport.cuh"
+#include "methods/catalog/start.hpp"
 #include "pair_engine.cuh"
-#include "timestep.hpp"
 
 namespace comd::cuda {
 
@@ -51,7 +51,7 @@ __global__ void __launch_bounds__(blockThreads)
   if (threadIdx.x == 0) parts[blockIdx.x] = part;
 }
 
-class CudaBackend final : public Backend {
+class CudaBackend final : public AnyBackend {
   /// Where a reduction's parts land. Pinning memory is slow, so these are reused.
   struct Landing {
     Pinned parts;
@@ -69,7 +69,7 @@ class CudaBackend final : public Backend {
         scanScratch_(*this) {}
 
   std::string name() const override { return "cuda"; }
-  std::string device() const override { return gpu_.properties().name; }
+  std::string hardware() const override { return gpu_.properties().name; }
   std::uint64_t availableBytes() const override {
     std::size_t free = 0;
     std::size_t total = 0;
@@ -77,6 +77,7 @@ class CudaBackend final : public Backend {
     return free;
   }
   double bytesPerNeighbor() const override { return 2.9; }  // full lists of equal length
+  double auditCost() const override { return 1e5; }
 
   void copy(void* to, const void* from, std::size_t bytes) override {
     if (bytes == 0) return;
@@ -88,14 +89,15 @@ class CudaBackend final : public Backend {
   }
   void settle() override { gpu_.settle(); }
 
-  std::unique_ptr<Mailbox> makeMailbox() override {
-    return std::make_unique<GpuMailbox>(*this, gpu_, settings_.awareMpi);
+  std::unique_ptr<HaloTransport> makeHaloTransport(const Communicator& ranks) override {
+    return std::make_unique<MpiTransport>(*this, gpu_, ranks, settings_.awareMpi);
   }
-  std::unique_ptr<PairEngine> makeEngine(const Potential& potential, Precision precision) override {
-    return makePairEngine(*this, gpu_, potential, precision);
+  std::unique_ptr<PairEngine> makePairEngine(const Potential& potential,
+                                             Precision precision) override {
+    return makeGpuEngine(*this, gpu_, potential, precision);
   }
-  std::unique_ptr<Simulation> simulate(const SimulationSetup& setup,
-                                       std::unique_ptr<PairEngine> engine) override;
+  std::unique_ptr<Dynamics> start(const RunSetup& setup,
+                                  std::unique_ptr<PairEngine> engine) override;
 
   template <class Function>
   void forEach(std::size_t count, const Function& function) {
@@ -148,7 +150,7 @@ class CudaBackend final : public Backend {
     unsigned blocks_ = 0;
   };
 
-  COMD_SHARED static std::uint32_t claim(std::uint32_t* counter) {
+  COMD_SHARED static std::uint32_t atomicIncrement(std::uint32_t* counter) {
 #ifdef __CUDA_ARCH__
     return atomicAdd(counter, 1U);
 #else
@@ -192,13 +194,15 @@ class CudaBackend final : public Backend {
   std::vector<Landing> landings_;
 };
 
-std::unique_ptr<Simulation> CudaBackend::simulate(const SimulationSetup& setup,
-                                                  std::unique_ptr<PairEngine> engine) {
-  return std::make_unique<Timestepper<CudaBackend>>(*this, setup, std::move(engine));
+static_assert(Backend<CudaBackend>);
+
+std::unique_ptr<Dynamics> CudaBackend::start(const RunSetup& setup,
+                                             std::unique_ptr<PairEngine> engine) {
+  return startMethod(*this, setup, std::move(engine), AllMethods{});
 }
 
 }  // namespace comd::cuda
 
-std::unique_ptr<comd::Backend> comd::openCudaBackend(const GpuSettings& settings) {
+std::unique_ptr<comd::AnyBackend> comd::openCudaBackend(const GpuSettings& settings) {
   return std::make_unique<cuda::CudaBackend>(settings);
 }

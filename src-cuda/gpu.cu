@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "backend/backend.hpp"
+#include "engine/any_backend.hpp"
 #include "support/errors.hpp"
 
 namespace comd::cuda {
@@ -85,8 +85,9 @@ TimeStamp Gpu::nextStamp() {
 
 void Gpu::allowSharedMemory(const void* kernel) {
   if (std::find(allowed_.begin(), allowed_.end(), kernel) != allowed_.end()) return;
+  // The attribute is the process's, so it must suit simulations with another cap too.
   COMD_CUDA(cudaFuncSetAttribute, kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-            static_cast<int>(sharedBytes_));
+            static_cast<int>(properties_.sharedMemPerBlockOptin - staticSharedBytes));
   allowed_.push_back(kernel);
 }
 

@@ -35,7 +35,7 @@ struct ListView {
 
 class NeighborLists {
  public:
-  NeighborLists(Backend& memory, Gpu& gpu, int pieces)
+  NeighborLists(Device& memory, Gpu& gpu, int pieces)
       : gpu_(gpu),
         view_{.pieces = pieces},
         groups_(memory),

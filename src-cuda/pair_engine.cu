@@ -38,7 +38,7 @@ PassLayout fitTable(const TableType& table, int firstInterval, double bytes) {
 
 class GpuEngine final : public PairEngine {
  public:
-  GpuEngine(Backend& memory, Gpu& gpu, const Potential& potential, Precision precision)
+  GpuEngine(Device& memory, Gpu& gpu, const Potential& potential, Precision precision)
       : gpu_(gpu),
         evaluator_(potential.makeEvaluator(precision,
                                            [&](std::span<const std::byte> table) {
@@ -130,7 +130,7 @@ class GpuEngine final : public PairEngine {
 
 }  // namespace
 
-std::unique_ptr<PairEngine> makePairEngine(Backend& memory, Gpu& gpu, const Potential& potential,
+std::unique_ptr<PairEngine> makeGpuEngine(Device& memory, Gpu& gpu, const Potential& potential,
                                            Precision precision) {
   return std::make_unique<GpuEngine>(memory, gpu, potential, precision);
 }

@@ -43,7 +43,7 @@ struct Assignment {
 
   /// The same, but the compiler cannot tell. It then works out again whatever depends on it, and
   /// leaves the inner loop the registers.
-  __device__ Assignment afresh() const {
+  __device__ Assignment recomputed() const {
     Assignment copy = *this;
     asm volatile("" : "+r"(copy.first), "+r"(copy.sharerBits)::"memory");
     return copy;
@@ -171,10 +171,10 @@ __device__ __forceinline__ void sumAtoms(const Pass& pass, const AtomView& atoms
   }
   if (!done) {
     TableReader<TableType> reader(pass.table());
-    atom = sumList<true>(pass, stage, tile, lists, task.afresh(), reader);
+    atom = sumList<true>(pass, stage, tile, lists, task.recomputed(), reader);
     if constexpr (Pass::checksTerms) atom.pairs += atom.largest <= pass.termLimit ? 0 : outOfRange;
   }
-  task = task.afresh();
+  task = task.recomputed();
   for (int offset = task.atomsPerWarp(); offset < 32; offset *= 2) {
 #pragma unroll
     for (int sum = 1; sum < Pass::sumCount; ++sum)

@@ -4,7 +4,7 @@ target_link_libraries(comd PRIVATE hwy::hwy)
 
 set(gcc_tuning
   --param=sra-max-scalarization-size-Ospeed=2048  # keep structs of several vectors in registers
-  -fno-tree-ter  # keep the operations of twins interleaved
+  -fno-tree-ter  # keep the operations of interleaved vectors in their order
   -fno-tree-scev-cprop)  # do not work out again where a short loop's pointers ended
 
 set(optimisation -O3)

@@ -1,6 +1,4 @@
 // The OpenMP back end: host memory, and the primitives as parallel loops.
-#include "backend/backend.hpp"
-
 #include <omp.h>
 
 #include <atomic>
@@ -8,10 +6,12 @@
 #include <cstring>
 #include <numeric>
 
+#include "engine/any_backend.hpp"
+#include "halo_transport.hpp"
+#include "methods/catalog/start.hpp"
 #include "pair_engine.hpp"
 #include "parallel/node.hpp"
 #include "support/share.hpp"
-#include "timestep.hpp"
 
 namespace comd::openmp {
 namespace {
@@ -59,20 +59,7 @@ T reduceRangeLike([[maybe_unused]] const Kernels& kernels, std::size_t first, st
   return reduceRange<T>(first, end, function);
 }
 
-/// MPI reads and writes the very buffers that the kernels do.
-class HostMailbox final : public Mailbox {
- public:
-  explicit HostMailbox(Backend& backend) : outgoing_(backend), incoming_(backend) {}
-
-  void reserve(std::size_t outgoingNumbers, std::size_t incomingNumbers) override {
-    forKernels = forMpi = {outgoing_.reserve(outgoingNumbers), incoming_.reserve(incomingNumbers)};
-  }
-
- private:
-  Buffer<double> outgoing_, incoming_;
-};
-
-class OpenmpBackend final : public Backend {
+class OpenmpBackend final : public AnyBackend {
  public:
   static constexpr unsigned rowLanes = 1;
   static constexpr std::size_t runLength = 64;
@@ -80,11 +67,12 @@ class OpenmpBackend final : public Backend {
   explicit OpenmpBackend(const Kernels& kernels) : kernels_(kernels) {}
 
   std::string name() const override { return "openmp"; }
-  std::string device() const override {
+  std::string hardware() const override {
     return processorName() + ", " + kernels_.name + " kernels";
   }
   std::uint64_t availableBytes() const override { return availableHostMemory(); }
   double bytesPerNeighbor() const override { return 1.3; }  // half lists of 16-bit slots
+  double auditCost() const override { return 600; }
 
   void copy(void* to, const void* from, std::size_t bytes) override {
     inShares(bytes / page + (bytes > 0 ? 1 : 0),
@@ -101,13 +89,16 @@ class OpenmpBackend final : public Backend {
     });
   }
 
-  std::unique_ptr<Mailbox> makeMailbox() override { return std::make_unique<HostMailbox>(*this); }
-  std::unique_ptr<PairEngine> makeEngine(const Potential& potential, Precision precision) override {
-    return makePairEngine(*this, kernels_, potential, precision);
+  std::unique_ptr<HaloTransport> makeHaloTransport(const Communicator& ranks) override {
+    return std::make_unique<MpiTransport>(*this, ranks);
   }
-  std::unique_ptr<Simulation> simulate(const SimulationSetup& setup,
-                                       std::unique_ptr<PairEngine> engine) override {
-    return std::make_unique<Timestepper<OpenmpBackend>>(*this, setup, std::move(engine));
+  std::unique_ptr<PairEngine> makePairEngine(const Potential& potential,
+                                             Precision precision) override {
+    return makeThreadedEngine(*this, kernels_, potential, precision);
+  }
+  std::unique_ptr<Dynamics> start(const RunSetup& setup,
+                                  std::unique_ptr<PairEngine> engine) override {
+    return startMethod(*this, setup, std::move(engine), AllMethods{});
   }
 
   template <class Function>
@@ -156,7 +147,7 @@ class OpenmpBackend final : public Backend {
   };
 
   // NOLINTNEXTLINE(readability-non-const-parameter): written through the atomic_ref
-  static std::uint32_t claim(std::uint32_t* counter) {
+  static std::uint32_t atomicIncrement(std::uint32_t* counter) {
     return std::atomic_ref(*counter).fetch_add(1, std::memory_order_relaxed);
   }
 
@@ -170,9 +161,11 @@ class OpenmpBackend final : public Backend {
   const Kernels& kernels_;
 };
 
+static_assert(Backend<OpenmpBackend>);
+
 }  // namespace
 }  // namespace comd::openmp
 
-std::unique_ptr<comd::Backend> comd::openOpenmpBackend(const std::string& simd) {
+std::unique_ptr<comd::AnyBackend> comd::openOpenmpBackend(const std::string& simd) {
   return std::make_unique<openmp::OpenmpBackend>(openmp::kernelsFor(simd));
 }

@@ -5,7 +5,7 @@
 
 #include <vector>
 
-#include "backend/backend.hpp"
+#include "engine/any_backend.hpp"
 #include "kernels.hpp"
 #include "support/errors.hpp"
 

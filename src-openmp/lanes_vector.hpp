@@ -6,7 +6,7 @@
 
 #include "kernels.hpp"
 #include "pack.hpp"
-#include "twin.hpp"
+#include "interleaved.hpp"
 
 namespace comd::openmp::COMD_SIMD {
 

@@ -15,7 +15,7 @@ namespace {
 
 class ThreadedEngine final : public PairEngine {
  public:
-  ThreadedEngine(Backend& memory, const Kernels& kernels, const Potential& potential,
+  ThreadedEngine(Device& memory, const Kernels& kernels, const Potential& potential,
                  Precision precision)
       : memory_(memory), kernels_(kernels), evaluator_(potential, precision) {
     for (int thread = 0; thread < omp_get_max_threads(); ++thread) scratch_.emplace_back(memory);
@@ -65,7 +65,7 @@ class ThreadedEngine final : public PairEngine {
  private:
   /// They are first touched by the thread that builds them.
   struct Lists {
-    explicit Lists(Backend& memory) : counts(memory), places(memory) {}
+    explicit Lists(Device& memory) : counts(memory), places(memory) {}
     Buffer<std::uint16_t> counts;
     Buffer<Place> places;
     TileLists view() const { return {counts.data(), places.data(), places.capacity()}; }
@@ -99,7 +99,7 @@ class ThreadedEngine final : public PairEngine {
     if (outOfMemory) throw std::bad_alloc();
   }
 
-  Backend& memory_;
+  Device& memory_;
   const Kernels& kernels_;
   HostEvaluator evaluator_;
   std::vector<Buffer<std::byte>> scratch_;  // by thread
@@ -108,7 +108,7 @@ class ThreadedEngine final : public PairEngine {
 
 }  // namespace
 
-std::unique_ptr<PairEngine> makePairEngine(Backend& memory, const Kernels& kernels,
+std::unique_ptr<PairEngine> makeThreadedEngine(Device& memory, const Kernels& kernels,
                                            const Potential& potential, Precision precision) {
   return std::make_unique<ThreadedEngine>(memory, kernels, potential, precision);
 }

@@ -2,12 +2,12 @@
 
 #include <memory>
 
-#include "backend/backend.hpp"
+#include "backend/device.hpp"
 #include "kernels.hpp"
 
 namespace comd::openmp {
 
-std::unique_ptr<PairEngine> makePairEngine(Backend& memory, const Kernels& kernels,
+std::unique_ptr<PairEngine> makeThreadedEngine(Device& memory, const Kernels& kernels,
                                            const Potential& potential, Precision precision);
 
 }  // namespace comd::openmp

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "backend/backend.hpp"
+#include "backend/device.hpp"
 
 namespace comd {
 
@@ -18,7 +18,7 @@ inline std::size_t withSlack(std::size_t count) {
 template <class T>
 class Buffer {
  public:
-  explicit Buffer(Backend& backend) : backend_(&backend) {}
+  explicit Buffer(Device& backend) : backend_(&backend) {}
   Buffer(Buffer&& other) noexcept : backend_(other.backend_) { swapMemory(other); }
   Buffer& operator=(Buffer&&) = delete;
   ~Buffer() { backend_->release(data_, capacity_ * sizeof(T)); }
@@ -64,7 +64,7 @@ class Buffer {
   template <class>
   friend class Buffer;
 
-  Backend* backend_;
+  Device* backend_;
   void* data_ = nullptr;
   std::size_t capacity_ = 0;
 };

@@ -2,7 +2,7 @@
 // and tables is its own business.
 #pragma once
 
-#include "domain/tile_view.hpp"
+#include "backend/tile_view.hpp"
 #include "physics/passes.hpp"
 
 namespace comd {
@@ -26,6 +26,7 @@ class PairEngine {
  public:
   /// Within the list radius of one atom. The double-precision sums could hold twice as many terms.
   static constexpr int mostNeighbors = 2000;
+  static_assert(mostNeighbors <= DensityReceipt::pairMask, "a receipt holds the count of pairs");
 
   virtual ~PairEngine() = default;
 

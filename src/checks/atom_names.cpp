@@ -16,4 +16,11 @@ std::string AtomNames::nameOf(std::uint64_t id, const Communicator& ranks) const
   return fmt::format("atom {} (in copy {} of the structure)", number, id / perCopy + 1);
 }
 
+std::string AtomNames::explain(const CheckFailure& failure, const Communicator& ranks) const {
+  constexpr std::string_view mark = "{atom}";
+  std::string message = failure.what();
+  if (failure.atom) message.replace(message.find(mark), mark.size(), nameOf(*failure.atom, ranks));
+  return message;
+}
+
 }  // namespace comd

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "checks/check_failure.hpp"
 #include "parallel/communicator.hpp"
 
 namespace comd {
@@ -20,8 +21,12 @@ struct AtomNames {
   /// This rank's share of the atoms whose file gives them another number than `first` + id.
   std::vector<Label> labels;
 
-  /// Such as "atom 21". All ranks call it together.
+  // All ranks call these together.
+
+  /// Such as "atom 21".
   std::string nameOf(std::uint64_t id, const Communicator& ranks) const;
+  /// The failure's message, with its atom named.
+  std::string explain(const CheckFailure& failure, const Communicator& ranks) const;
 };
 
 }  // namespace comd

@@ -28,7 +28,7 @@ class HostAtoms {
     view.species = species_.data();
     view.position = {column(0), column(1), column(2)};
     view.force = {column(3), column(4), column(5)};
-    view.slope = column(6);
+    view.embeddingDerivative = column(6);
     view.density = column(7);
     view.energy = column(8);
     view.virial = column(9);
@@ -64,10 +64,10 @@ void sumAtom(const Pass& pass, const AtomView& atoms, std::size_t i,
     if constexpr (Pass::readsSeparations) {
       if (virial == nullptr) continue;
       const double unit = lengthUnit<Real>;
-      const double pull = pass.potential.force(radial, pair, reader) * unit * unit;
+      const double forceOverR = pass.potential.force(radial, pair, reader) * unit * unit;
       for (int k = 0; k < 9; ++k) {
         virial->sums[k] +=
-            WideSum(pull * (double{pair.separation[k / 3]} * pair.separation[k % 3]));
+            WideSum(forceOverR * (double{pair.separation[k / 3]} * pair.separation[k % 3]));
       }
     }
   }

@@ -2,47 +2,42 @@
 
 #include <fmt/core.h>
 
-#include "physics/integrator.hpp"
-
 namespace comd {
 namespace {
 
-std::string describe(const FaultReport& report) {
-  const std::uint64_t atom = report.atom();
-  switch (report.fault()) {
+std::string describe(Fault fault) {
+  switch (fault) {
     case Fault::crowded:
-      return "the atoms are too crowded for the neighbour lists: they have collapsed, or they form "
-             "a large clump in a vast empty box";
+      return "the atoms are too crowded for the neighbour lists: they have collapsed";
     case Fault::densityMissing:
-      return fmt::format("the density pass did not run on atom {}", atom);
+      return "the density pass did not run on {atom}";
     case Fault::outOfRange:
-      return fmt::format("a sum of atom {} is out of range: another atom is too close to it", atom);
+      return "a sum of {atom} is out of range: another atom is too close to it, where the "
+             "potential's table or formula is too steep; collisions this hard are not supported";
     case Fault::forceMissing:
-      return fmt::format(
-          "the force pass did not run on atom {} or miscounted its pairs, or its force changed "
-          "since",
-          atom);
+      return "the force pass did not run on {atom} or miscounted its pairs, or its force changed "
+             "since";
     case Fault::notFinite:
-      return fmt::format("the velocity or energy of atom {} is not a finite number in range", atom);
+      return "the velocity or energy of {atom} is not a finite number in range";
     default:
       return fmt::format(
-          "atom {} would jump more than {} Angstrom in one step: use a smaller time step (-D)",
-          atom, Integrator::longestMove);
+          "{{atom}} would jump more than {} Angstrom in one step: use a smaller time step (-D)",
+          longestMove);
   }
 }
 
 }  // namespace
-
-CheckFailure::CheckFailure(std::int64_t step, const std::string& reason, FaultReport report)
-    : std::runtime_error(fmt::format("step {}: {}", step, reason)), report(report) {}
 
 void requireSound(const StepTally& tally, std::int64_t step, std::uint64_t atomCount) {
   if (tally.atoms != atomCount) {
     throw CheckFailure(step,
                        fmt::format("{} atoms were integrated, not {}", tally.atoms, atomCount));
   }
-  if (tally.fault.fault() != Fault::none)
-    throw CheckFailure(step, describe(tally.fault), tally.fault);
+  if (const Fault fault = tally.fault.fault(); fault != Fault::none) {
+    const bool hasAtom = tally.fault.atom() != FaultReport::noAtom;
+    throw CheckFailure(step, describe(fault),
+                       hasAtom ? std::optional(tally.fault.atom()) : std::nullopt, fault);
+  }
   if (tally.force != Triple<std::uint64_t>{}) {
     throw CheckFailure(step, "the total force is not zero: the two sides of some pair disagree");
   }

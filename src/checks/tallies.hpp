@@ -1,28 +1,36 @@
 // The checks inside the time-step loop. The integrator reads every atom's receipts as it uses the
 // force, and what it finds is merged over threads and ranks. Every field merges exactly, in any
 // order.
+//
+// The passes leave three things with each atom (see physics/receipts.hpp):
+//
+//   density receipt   | out of range | past table | step: 3 bits | pairs: 11 bits |
+//   force receipt     | step + pairs + a hash of the force: 16 bits               |
+//   force             three doubles on the force grid
+//
+// Plainly, at every step:
+//
+//   for each atom
+//     if the density receipt's step is another one:    fail, the density pass did not run
+//     if it says that a sum was out of range:          fail
+//     if the force receipt is not what it should be:   fail, the force pass did not run
+//     if the force is out of range:                    fail
+//     atoms += 1, and total force += the force, as integers
+//   over all ranks, atoms must be what they were and the total force zero
+//
+// `inspect` does that without a branch: it ORs together the bits in which the atoms of a run differ
+// from sound ones. Only if some are set does `diagnose` go back to find the atom and the cause.
 #pragma once
 
 #include <cstdint>
-#include <stdexcept>
-#include <string>
 
+#include "checks/check_failure.hpp"
 #include "physics/atoms.hpp"
+#include "physics/box.hpp"
 #include "physics/exact_sums.hpp"
 #include "support/hash.hpp"
 
 namespace comd {
-
-/// Causes come before their effects: the first one found is the one reported.
-enum class Fault : std::uint8_t {
-  crowded,
-  densityMissing,
-  outOfRange,
-  forceMissing,
-  notFinite,
-  jumped,
-  none
-};
 
 /// The first fault, and the lowest id that it was seen on.
 class FaultReport {
@@ -40,6 +48,10 @@ class FaultReport {
  private:
   std::uint64_t word_ = static_cast<std::uint64_t>(Fault::none) << 56 | noAtom;
 };
+
+/// In one step, in Å. An atom that would go further stays put and fails the run, so positions are
+/// always finite and near their cells.
+inline constexpr double longestMove = 1;
 
 /// What the passes of one step should have left.
 struct Expectation {
@@ -68,6 +80,9 @@ struct StepTally {
     pastTable |= other.pastTable;
     stop |= other.stop;
   }
+
+  /// In Å.
+  double farthest() const { return std::sqrt(floatFromBits(farthestSquared)) * coarseStep; }
 
   COMD_INLINE void report(Fault found, const AtomView& view, std::size_t i) {
     fault.merge(FaultReport(found, view.id[i]));
@@ -151,14 +166,13 @@ COMD_INLINE std::uint64_t stateHash(const AtomState& wrapped) {
 COMD_INLINE std::uint64_t idHash(std::uint64_t id) { return scramble(id + 1); }
 
 /// Collected at measured steps.
-struct RowTally {
-  StepTally step;
+struct RowTally : StepTally {
   WideSum potential, kinetic, virial;  // eV
   std::uint64_t ids = 0;
   std::uint64_t checksum = 0;
 
   COMD_INLINE void merge(const RowTally& other) {
-    step.merge(other.step);
+    StepTally::merge(other);
     potential += other.potential;
     kinetic += other.kinetic;
     virial += other.virial;
@@ -167,12 +181,15 @@ struct RowTally {
   }
 };
 
-/// A self-check has failed. Every rank throws it alike.
-class CheckFailure : public std::runtime_error {
- public:
-  CheckFailure(std::int64_t step, const std::string& reason, FaultReport report = {});
-
-  FaultReport report;
+/// What a row says, in totals over all ranks.
+struct Measurement {
+  std::int64_t step = 0;
+  std::uint64_t atoms = 0;
+  double potential = 0, kinetic = 0;  // eV
+  double virial = 0;                  // Σ over pairs of r·dE/dr, eV
+  double heat = 0;                    // eV that the thermostat has added in this run
+  std::uint64_t checksum = 0;
+  bool pastTable = false;  // a density has passed the end of its table at some step of this run
 };
 
 /// Throws CheckFailure unless the merged tally of `step` is sound.

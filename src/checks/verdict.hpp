@@ -1,11 +1,8 @@
-// What a run says of itself, and the judging of its energy.
+// What a run says of itself.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
-
-#include "simulation.hpp"
 
 namespace comd {
 
@@ -24,23 +21,6 @@ class Verdict {
  private:
   std::vector<std::string> reasons_;
   bool failed_ = false;
-};
-
-/// Follows the total energy, less the thermostat's work. Verlet's error grows with the motion, so
-/// the bounds are shares of the highest kinetic energy so far, with a floor.
-class EnergyWatch {
- public:
-  /// Throws CheckFailure on a blow-up.
-  void observe(const Measurement& now);
-  /// Adds the warnings, if any.
-  void judge(Verdict& verdict) const;
-
- private:
-  std::optional<double> start_;  // these are in eV per atom
-  double highestKinetic_ = 0;
-  double worstDrift_ = 0;
-  std::int64_t worstStep_ = 0;
-  bool pastTable_ = false;
 };
 
 }  // namespace comd

@@ -9,33 +9,33 @@ namespace comd {
 
 // What can travel: `width` numbers for each atom.
 
-struct PositionCargo {
+struct PositionPayload {
   static constexpr int width = 3;
   COMD_INLINE static Vec3 load(const AtomView& atoms, std::size_t i, const Vec3& shift) {
     return atoms.position[i] + shift;
   }
-  COMD_INLINE static void store(const AtomView& atoms, std::size_t i, const Vec3& cargo) {
-    atoms.position.set(i, cargo);
+  COMD_INLINE static void store(const AtomView& atoms, std::size_t i, const Vec3& payload) {
+    atoms.position.set(i, payload);
   }
 };
 
-struct SlopeCargo {
+struct DerivativePayload {
   static constexpr int width = 1;
   COMD_INLINE static double load(const AtomView& atoms, std::size_t i, const Vec3& /*shift*/) {
-    return atoms.slope[i];
+    return atoms.embeddingDerivative[i];
   }
-  COMD_INLINE static void store(const AtomView& atoms, std::size_t i, double cargo) {
-    atoms.slope[i] = cargo;
+  COMD_INLINE static void store(const AtomView& atoms, std::size_t i, double payload) {
+    atoms.embeddingDerivative[i] = payload;
   }
 };
 
-struct SpeciesCargo {
+struct SpeciesPayload {
   static constexpr int width = 1;
   COMD_INLINE static double load(const AtomView& atoms, std::size_t i, const Vec3& /*shift*/) {
     return atoms.species[i];
   }
-  COMD_INLINE static void store(const AtomView& atoms, std::size_t i, double cargo) {
-    atoms.species[i] = static_cast<std::uint8_t>(cargo);
+  COMD_INLINE static void store(const AtomView& atoms, std::size_t i, double payload) {
+    atoms.species[i] = static_cast<std::uint8_t>(payload);
   }
 };
 
@@ -70,20 +70,22 @@ struct GhostSearch {
   }
 };
 
-template <class Machine>
+template <Backend B>
 class Halo {
  public:
-  Halo(Machine& machine, AtomStore& store, const Communicator& ranks, bool selfThroughMpi)
-      : machine_(machine),
+  Halo(B& backend, AtomStore& store, const Communicator& ranks, bool selfAsPeer)
+      : backend_(backend),
         store_(store),
-        traffic_(machine, ranks, selfThroughMpi),
-        links_(machine),
-        offsets_(machine),
-        linkStarts_(machine),
-        sources_(machine) {}
+        ranks_(ranks),
+        selfAsPeer_(selfAsPeer),
+        transport_(backend.makeHaloTransport(ranks)),
+        links_(backend),
+        offsets_(backend),
+        linkStarts_(backend),
+        sources_(backend) {}
 
-  std::size_t ghosts() const { return traffic_.received() + traffic_.copied(); }
-  bool hasMessages() const { return traffic_.sent() + traffic_.received() > 0; }
+  std::size_t ghosts() const { return traffic_.received + traffic_.copied; }
+  bool hasMessages() const { return traffic_.sent + traffic_.received > 0; }
 
   /// Chooses the ghosts among atoms that are sorted by cell, and makes room for those to come.
   void choose(const std::vector<HaloLink>& plan, const CellGrid& grid,
@@ -96,68 +98,79 @@ class Halo {
                        store_.view().position};
 
     std::uint32_t* offsets = offsets_.reserve(items + 1);
-    machine_.forEach(items + 1, [=] COMD_SHARED(std::size_t item) {
+    backend_.forEach(items + 1, [=] COMD_SHARED(std::size_t item) {
       offsets[item] = item < items ? search(item, nullptr) : 0;
     });
-    machine_.exclusiveScan(offsets, items + 1);
+    backend_.exclusiveScan(offsets, items + 1);
     std::uint32_t* linkStarts = linkStarts_.reserve(linkCount + 1);
-    machine_.forEach(linkCount + 1, [=] COMD_SHARED(std::size_t k) {
+    backend_.forEach(linkCount + 1, [=] COMD_SHARED(std::size_t k) {
       linkStarts[k] = offsets[k < linkCount ? links[k].firstCell : items];
     });
-    traffic_.plan(plan, linkStarts_.download(linkCount + 1));
+    traffic_ = HaloTraffic(plan, linkStarts_.download(linkCount + 1), ranks_.rank(), selfAsPeer_);
+    if (!traffic_.peers.empty()) {
+      const auto timer = backend_.timers.time(Timer::commHalo);
+      traffic_.tradeCounts(ranks_);
+      buffers_ = transport_->plan(traffic_.peers);
+    }
 
-    GhostSource* sources = sources_.reserve(traffic_.sent() + traffic_.copied());
-    machine_.forEach(items,
+    GhostSource* sources = sources_.reserve(traffic_.sent + traffic_.copied);
+    backend_.forEach(items,
                      [=] COMD_SHARED(std::size_t item) { search(item, sources + offsets[item]); });
     store_.resize(store_.owned(), ghosts());
   }
 
   /// Updates this rank's own periodic images, and starts the messages to the others.
-  template <class Cargo>
+  template <class Payload>
   void begin() {
     const AtomView atoms = store_.view();
     const GhostSource* sources = sources_.data();
     const HaloLink* links = links_.data();
-    auto* outgoing = cargoIn<Cargo>(traffic_.buffers().outgoing);
-    const std::size_t sent = traffic_.sent();
-    const std::size_t firstCopy = store_.owned() + traffic_.received();
-    machine_.forEach(sent + traffic_.copied(), [=] COMD_SHARED(std::size_t k) {
-      const auto cargo = Cargo::load(atoms, sources[k].atom, links[sources[k].link].shift);
+    auto* outgoing = payloadIn<Payload>(buffers_.outgoing);
+    const std::size_t sent = traffic_.sent;
+    const std::size_t firstCopy = store_.owned() + traffic_.received;
+    backend_.forEach(sent + traffic_.copied, [=] COMD_SHARED(std::size_t k) {
+      const auto payload = Payload::load(atoms, sources[k].atom, links[sources[k].link].shift);
       if (k < sent) {
-        outgoing[k] = cargo;
+        outgoing[k] = payload;
       } else {
-        Cargo::store(atoms, firstCopy + (k - sent), cargo);
+        Payload::store(atoms, firstCopy + (k - sent), payload);
       }
     });
-    traffic_.begin(Cargo::width);
+    if (hasMessages()) transport_->begin(Payload::width);
   }
 
-  template <class Cargo>
+  template <class Payload>
   void finish() {
-    traffic_.finish(Cargo::width);
+    if (!hasMessages()) return;
+    transport_->finish(Payload::width);
     const AtomView atoms = store_.view();
-    const auto* incoming = cargoIn<Cargo>(traffic_.buffers().incoming);
+    const auto* incoming = payloadIn<Payload>(buffers_.incoming);
     const std::size_t firstGhost = store_.owned();
-    machine_.forEach(traffic_.received(), [=] COMD_SHARED(std::size_t k) {
-      Cargo::store(atoms, firstGhost + k, incoming[k]);
+    backend_.forEach(traffic_.received, [=] COMD_SHARED(std::size_t k) {
+      Payload::store(atoms, firstGhost + k, incoming[k]);
     });
   }
 
-  template <class Cargo>
+  template <class Payload>
   void exchange() {
-    begin<Cargo>();
-    finish<Cargo>();
+    begin<Payload>();
+    finish<Payload>();
   }
 
  private:
-  template <class Cargo>
-  static auto* cargoIn(double* numbers) {
-    return reinterpret_cast<std::conditional_t<Cargo::width == 3, Vec3, double>*>(numbers);
+  template <class Payload>
+  static auto* payloadIn(double* numbers) {
+    static_assert(sizeof(Vec3) == HaloTransport::widest * sizeof(double));
+    return reinterpret_cast<std::conditional_t<Payload::width == 3, Vec3, double>*>(numbers);
   }
 
-  Machine& machine_;
+  B& backend_;
   AtomStore& store_;
+  Communicator ranks_;
+  bool selfAsPeer_;
+  std::unique_ptr<HaloTransport> transport_;
   HaloTraffic traffic_;
+  HaloTransport::Buffers buffers_;
   Buffer<HaloLink> links_;
   Buffer<std::uint32_t> offsets_, linkStarts_;
   Buffer<GhostSource> sources_;

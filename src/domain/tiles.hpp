@@ -1,9 +1,30 @@
 // Lists, for each tile, the atoms to stage and which of them are its own.
+//
+// A tile is a brick of link cells, and is staged with the two layers of cells around it. Seen along
+// z, with the cells that it owns as #:
+//
+//       . . . . . . .     Atoms are sorted by cell, x first, so a row of cells is one run of the
+//       . . . . . . .     own atoms, with at most a run of ghosts at each end. The rows are put end
+//       . . # # # . .     to end in `staged`, and an atom's place there is its slot:
+//       . . # # # . .
+//       . . . . . . .       staged     row 0 | row 1 | row 2: . . # # # . . | row 3 | ...
+//       . . . . . . .       ownSlots                              ^ ^ ^
+//
+// Plainly:
+//
+//   for each tile
+//     for each cell of the tile and the layers around it, x first
+//       for each atom in the cell
+//         if the tile owns the cell: ownSlots.append(the next slot)
+//         staged.append(atom)
+//
+// To do all rows at once, `countRows` counts their atoms and a scan turns the counts into starts.
+// `listAtoms` then fills each row on its own.
 #pragma once
 
 #include <numbers>
 
-#include "domain/atom_store.hpp"
+#include "domain/cell_sort.hpp"
 #include "domain/tiling.hpp"
 
 namespace comd {
@@ -46,17 +67,17 @@ struct StageSizes {
   }
 };
 
-template <class Machine>
+template <Backend B>
 class Tiles {
  public:
-  Tiles(Machine& machine, const Triple<bool>& remote, bool wantInterior)
-      : machine_(machine),
-        tiles_(machine),
-        rows_(machine),
-        ghostStarts_(machine),
-        ghostOrder_(machine),
-        staged_(machine),
-        ownSlots_(machine) {
+  Tiles(B& backend, const Triple<bool>& remote, bool wantInterior)
+      : backend_(backend),
+        tiles_(backend),
+        rows_(backend),
+        ghostStarts_(backend),
+        ghostOrder_(backend),
+        staged_(backend),
+        ownSlots_(backend) {
     request_.remote = remote;
     request_.wantInterior = wantInterior;
   }
@@ -87,7 +108,7 @@ class Tiles {
     if (sizes.most > TileView::mostSites) return false;
 
     view_.mostStaged = static_cast<int>(sizes.most);
-    view_.searchRadius = static_cast<float>(reach + 0x1p-20 * longestSpan_);
+    view_.searchRadius = static_cast<float>(reach + 0x1p-20 * longestSpan(reach));
     view_.typicalNeighbors = 4 * std::numbers::pi / 3 * reach * reach * reach * peakDensity_;
     listAtoms(sizes.total);
     return true;
@@ -101,7 +122,7 @@ class Tiles {
     const std::size_t first = store.owned();
     std::uint32_t* order = ghostOrder_.reserve(ghosts);
     sortByCell(
-        machine_, ghosts, grid.all().count(), ghostStarts_,
+        backend_, ghosts, grid.all().count(), ghostStarts_,
         [=] COMD_SHARED(std::size_t k) { return grid.indexOf(position[first + k]); },
         [=] COMD_SHARED(std::size_t k, std::uint32_t place) { order[place] = first + k; });
     view_.ghostStarts = ghostStarts_.data();
@@ -122,8 +143,7 @@ class Tiles {
     view_.interiorCount = tiling.interiorCount;
     view_.rowsPerTile = staged.y * staged.z;
     view_.mostCells = product<int>(staged);
-    const Vec3& width = view_.grid.width;
-    longestSpan_ = std::max({staged.x * width.x, staged.y * width.y, staged.z * width.z});
+    largest_ = staged;
   }
 
   StageSizes countRows() {
@@ -131,13 +151,13 @@ class Tiles {
     RowStart* rows = rows_.reserve(items);
     view_.rows = rows;
     const TileView view = view_;
-    machine_.forEach(items, [=] COMD_SHARED(std::size_t item) {
+    backend_.forEach(items, [=] COMD_SHARED(std::size_t item) {
       const TileRow row(view, item);
       rows[item] = {view.atomsInRun(row.first, row.length), row.ownAtoms(view)};
     });
-    machine_.exclusiveScan(rows, items);
+    backend_.exclusiveScan(rows, items);
     return reduce<StageSizes>(
-        machine_, view.count, [=] COMD_SHARED(std::size_t tile, StageSizes & sizes) {
+        backend_, view.count, [=] COMD_SHARED(std::size_t tile, StageSizes & sizes) {
           const std::uint64_t staged =
               rows[(tile + 1) * view.rowsPerTile].staged - rows[tile * view.rowsPerTile].staged;
           sizes.merge({staged, staged});
@@ -151,8 +171,8 @@ class Tiles {
     view_.ownSlots = ownSlots;
     const std::uint32_t* ghostOrder = ghostOrder_.data();
     const TileView view = view_;
-    constexpr unsigned lanes = Machine::rowLanes;
-    machine_.forEach(
+    constexpr unsigned lanes = B::rowLanes;
+    backend_.forEach(
         std::size_t(view.count) * view.rowsPerTile * lanes, [=] COMD_SHARED(std::size_t item) {
           const std::size_t index = item / lanes;
           const unsigned lane = item % lanes;
@@ -184,11 +204,20 @@ class Tiles {
   }
 
  private:
-  Machine& machine_;
+  /// Of the coordinates within a tile, in Å. Float rounds them by a share of this.
+  double longestSpan(double reach) const {
+    const Vec3& width = view_.grid.width;
+    const Vec3 span = view_.grid.joinsSlices()
+                          ? view_.grid.region.grown(reach).size()
+                          : Vec3{largest_.x * width.x, largest_.y * width.y, largest_.z * width.z};
+    return std::max({span.x, span.y, span.z});
+  }
+
+  B& backend_;
   TileView view_;
   TilingRequest request_;
   double peakDensity_ = 0;  // atoms/Å³
-  double longestSpan_ = 0;  // Å, of a tile with its halo
+  Int3 largest_;  // cells along the edges of a tile with its halo
   Buffer<CellBlock> tiles_;
   Buffer<RowStart> rows_;
   Buffer<std::uint32_t> ghostStarts_, ghostOrder_, staged_;

@@ -1,4 +1,5 @@
-// A group of ranks. Only the files in this folder call MPI, and they check every call.
+// A group of ranks. Only the files in mpi/ call MPI, and they check every call. A build without
+// MPI has serial/ in their place, in which every group is one rank.
 #pragma once
 
 #include <cstddef>
@@ -15,7 +16,7 @@
 
 namespace comd {
 
-/// Starts and ends MPI.
+/// Starts and ends MPI, unless the caller has started it. It must outlive every simulation.
 class MpiRuntime {
  public:
   MpiRuntime();
@@ -27,8 +28,12 @@ class MpiRuntime {
   static bool readsGpuMemory();
   /// Ends every rank of the job.
   [[noreturn]] static void abort(int status);
+
+ private:
+  bool started_ = false;  // by this object
 };
 
+/// Copies share one group, which the last of them frees.
 class Communicator {
  public:
   struct Handle;
@@ -37,7 +42,7 @@ class Communicator {
   static Communicator world();
   /// The ranks that share this one's memory.
   Communicator node() const;
-  /// The ranks that pass the same `group`.
+  /// The ranks that pass the same `group`. Their messages cannot meet those of any other group.
   Communicator split(int group) const;
 
   int rank() const { return rank_; }
@@ -108,7 +113,7 @@ class Communicator {
   std::vector<T> gathered(std::span<const T> items) const {
     const std::vector<std::byte> bytes = gatherBytes(std::as_bytes(items));
     std::vector<T> all(bytes.size() / sizeof(T));
-    std::memcpy(static_cast<void*>(all.data()), bytes.data(), bytes.size());
+    if (!all.empty()) std::memcpy(static_cast<void*>(all.data()), bytes.data(), bytes.size());
     return all;
   }
   /// The text of the lowest rank that has one.
@@ -134,7 +139,7 @@ class Communicator {
 
   /// Runs `work`, which must not communicate. If it throws InputError on any rank, all ranks throw
   /// that error.
-  void together(const std::function<void()>& work) const;
+  void collectively(const std::function<void()>& work) const;
 
  private:
   using Merge = void (*)(void* into, const void* from);

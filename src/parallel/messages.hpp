@@ -31,6 +31,8 @@ class MessageSet {
 
   void startReceives();
   void startSend(std::size_t send);
+  /// The receives, and then every send.
+  void startAll();
   /// Reports the receives that have completed since the last call.
   void poll(const Arrival& arrived);
   /// Reports the rest, and waits for the sends.

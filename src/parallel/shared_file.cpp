@@ -1,62 +1,57 @@
 #include "parallel/shared_file.hpp"
 
-#include <algorithm>
+#include <fcntl.h>
+
 #include <cerrno>
 #include <filesystem>
-#include <fstream>
 
-#include "parallel/mpi_calls.hpp"
 #include "support/errors.hpp"
 
 namespace comd {
 
-struct SharedFile::Handle {
-  MPI_File file = MPI_FILE_NULL;
-};
-
 SharedFile::SharedFile(const Communicator& ranks, std::string path, bool extend)
-    : ranks_(ranks), path_(std::move(path)), handle_(std::make_unique<Handle>()) {
-  ranks_.together([&] {  // the C library names the cause better than MPI does
+    : ranks_(ranks), path_(std::move(path)) {
+  ranks_.collectively([&] {
     if (!ranks_.isRoot()) return;
     if (std::error_code ignored; std::filesystem::is_fifo(path_, ignored))
       throw InputError("cannot write {}: it is a pipe", path_);
-    std::ofstream file(path_, (extend ? std::ios::app : std::ios::trunc) | std::ios::ate);
-    if (!file) throw InputError("cannot write {}: {}", path_, std::strerror(errno));
-    length_ = file.tellp();
+    open(O_CREAT | (extend ? 0 : O_TRUNC));
+    length_ = std::max<off_t>(0, lseek(descriptor_.number(), 0, SEEK_END));
+  });
+  ranks_.collectively([&] {
+    if (!ranks_.isRoot()) open(0);
   });
   length_ = ranks_.max(length_);
-  require(MPI_File_open(ranks_.handle().communicator, path_.c_str(), MPI_MODE_WRONLY, MPI_INFO_NULL,
-                        &handle_->file));
+  require(handle_.emplace(descriptor_.number()).open(ranks_), false);
 }
 
-SharedFile::~SharedFile() {
-  // Closing waits for all ranks, which a rank that is failing on its own must not do.
-  if (std::uncaught_exceptions() == 0) MPI_File_close(&handle_->file);
+void SharedFile::open(int flags) {
+  descriptor_ = Descriptor(::open(path_.c_str(), O_WRONLY | O_CLOEXEC | flags, 0666));
+  if (!descriptor_) throw InputError("cannot write {}: {}", path_, std::strerror(errno));
 }
 
 void SharedFile::append(std::span<const std::byte> bytes) {
   const std::uint64_t start = length_ + ranks_.sumBefore(bytes.size());
   length_ += ranks_.sum<std::uint64_t>(bytes.size());
-  int code = MPI_SUCCESS;
-  for (std::size_t done = 0; done < bytes.size() && code == MPI_SUCCESS; done += longestPiece) {
-    const int length = static_cast<int>(std::min(longestPiece, bytes.size() - done));
-    MPI_Status status;
-    int written = 0;
-    code = MPI_File_write_at(handle_->file,
-                             static_cast<MPI_Offset>(start) + static_cast<MPI_Offset>(done),
-                             &bytes[done], length, MPI_BYTE, &status);
-    if (code == MPI_SUCCESS) code = MPI_Get_count(&status, MPI_BYTE, &written);
-    if (code == MPI_SUCCESS && written != length) code = MPI_ERR_NO_SPACE;
-  }
-  require(code);
+  require(handle_->write(start, bytes), true);
 }
 
-void SharedFile::sync() { require(MPI_File_sync(handle_->file)); }
+void SharedFile::sync() {
+  std::error_code ignored;  // a device, such as /dev/null, has no disk
+  if (std::filesystem::is_character_file(path_, ignored)) return;
+  require(handle_->sync(), true);
+}
 
-void SharedFile::require(int code) const {
-  ranks_.together([&] {
-    if (code != MPI_SUCCESS) throw InputError("cannot write {}: {}", path_, mpiErrorText(code));
-  });
+void SharedFile::close() {
+  const std::string problem = handle_->close();
+  require(descriptor_.close() || !problem.empty() ? problem : std::strerror(errno), false);
+}
+
+void SharedFile::require(const std::string& problem, bool isOpen) {
+  const std::string first = ranks_.firstNonEmpty(problem);
+  if (first.empty()) return;
+  if (isOpen) handle_->close();
+  throw InputError("cannot write {}: {}", path_, first);
 }
 
 }  // namespace comd

@@ -1,37 +1,37 @@
-// A file that all ranks write at once, through MPI-IO.
+// A file that all ranks write at once.
 #pragma once
 
 #include <cstdint>
-#include <memory>
+#include <optional>
 #include <span>
 #include <string>
 
-#include "parallel/communicator.hpp"
+#include "parallel/file_handle.hpp"
+#include "support/descriptor.hpp"
 
 namespace comd {
 
-/// Every call is made by all ranks, and on failure all throw InputError.
+/// Every call is made by all ranks. On failure the file is closed, and all throw InputError.
 class SharedFile {
  public:
   /// A file that is there already is emptied, unless it is to be extended.
   SharedFile(const Communicator& ranks, std::string path, bool extend = false);
-  ~SharedFile();
-  SharedFile(const SharedFile&) = delete;
-  SharedFile& operator=(const SharedFile&) = delete;
 
-  bool empty() const { return length_ == 0; }
   /// Adds each rank's bytes to the end, in rank order.
   void append(std::span<const std::byte> bytes);
   /// Returns once all of it is on the disk.
   void sync();
+  /// Some file systems report a failed write only here.
+  void close();
 
  private:
-  struct Handle;
-  void require(int code) const;
+  void open(int flags);
+  void require(const std::string& problem, bool isOpen);
 
   Communicator ranks_;
   std::string path_;
-  std::unique_ptr<Handle> handle_;
+  Descriptor descriptor_;
+  std::optional<FileHandle> handle_;
   std::uint64_t length_ = 0;
 };
 

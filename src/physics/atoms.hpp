@@ -3,13 +3,15 @@
 
 #include <array>
 #include <cstdint>
+#include <type_traits>
 
-#include "checks/receipts.hpp"
+#include "physics/receipts.hpp"
 #include "support/vec3.hpp"
 
 namespace comd {
 
 inline constexpr int mostSpecies = 16;
+static_assert(mostSpecies <= 256, "a species is kept in a byte");
 
 template <class T>
 using BySpecies = std::array<T, mostSpecies>;
@@ -21,6 +23,9 @@ struct AtomState {
   Vec3 position;  // Å
   Vec3 velocity;  // Å/fs
 };
+
+/// Checkpoints and messages hold atoms as they lie in memory.
+static_assert(sizeof(AtomState) == 64 && std::is_trivially_copyable_v<AtomState>);
 
 /// What the pair passes work out for an atom.
 struct AtomResult {
@@ -55,7 +60,8 @@ struct AtomRun {
   std::size_t first, count;
 };
 
-/// A rank's own atoms come first. Ghosts follow them in `position`, `species` and `slope`.
+/// A rank's own atoms come first. Ghosts follow them in `position`, `species` and
+/// `embeddingDerivative`.
 struct AtomView {
   std::uint64_t* id;
   std::uint8_t* species;
@@ -63,7 +69,7 @@ struct AtomView {
   Columns<double> velocity;
   Columns<double> force;
   Columns<std::uint32_t> listedAt;  // coarse coordinates when the lists were built
-  double* slope;                    // F'(ρ)
+  double* embeddingDerivative;                    // F'(ρ)
   double* density;                  // this and the next two are filled on measured steps only
   double* energy;
   double* virial;

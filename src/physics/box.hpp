@@ -50,6 +50,10 @@ class Box {
     for (int axis = 0; axis < 3; ++axis) edges_[axis] = std::rint(size[axis] / edgeStep) * edgeStep;
   }
 
+  /// As it was saved. The step cannot be worked out again, since rounding may have shortened an edge.
+  Box(const Vec3& edges, double gridStep) : edges_(edges), step_(gridStep) {}
+
+  double gridStep() const { return step_; }
   COMD_INLINE const Vec3& edges() const { return edges_; }
   double volume() const { return product<double>(edges_); }
 

@@ -11,7 +11,7 @@ namespace comd {
 enum class Convention { comd, lammps };
 
 /// Pair terms in double, or in float with the state kept in double.
-enum class Precision { full, mixed };
+enum class Precision { fp64, mixed };
 
 enum class Lattice { fcc, bcc, hcp };
 

@@ -19,6 +19,7 @@ struct Crystal {
   /// Species s takes the shuffled sites from speciesEnd[s − 1] up to speciesEnd[s], so the
   /// composition is exact.
   BySpecies<std::uint64_t> speciesEnd{};
+  std::uint64_t seed = 0;  // of that shuffle
 
   Crystal(Lattice lattice, double constant, const Int3& cellCounts)
       : cells(cellCounts), cellSize{constant, constant, constant}, basisSize(4) {
@@ -48,7 +49,7 @@ struct Crystal {
       atom.position[axis] = (cell[axis] + basis[member][axis]) * cellSize[axis] + origin[axis];
     }
     if (speciesEnd[0] < siteCount()) {
-      const std::uint64_t place = shuffled(atom.id, siteCount());
+      const std::uint64_t place = shuffled(atom.id, siteCount(), seed);
       while (place >= speciesEnd[atom.species]) ++atom.species;
     }
     return atom;

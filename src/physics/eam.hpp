@@ -3,7 +3,7 @@
 //   E = Σ_i F_i(ρ_i) + ½ Σ_ij φ_ij(r_ij),   ρ_i = Σ_j ρ_ji(r_ij),
 //
 // where ρ_ji is the density that j gives to i. Moving i changes its own density and that of each
-// neighbour, so a pair pulls with
+// neighbour, so a pair's force is
 //
 //   dE/dr = φ'_ij + F'_i·ρ'_ji + F'_j·ρ'_ij.
 //
@@ -21,26 +21,46 @@ namespace comd {
 /// F(ρ) for every species, always in double. Each convention writes its own rule into the rows.
 struct Embedding {
   struct alignas(16) Row {
-    std::array<double, 4> value, slope;  // cubics in the fraction of the interval
+    std::array<double, 4> value, derivative;  // cubics in the fraction of the interval
   };
   struct Result {
-    double energy, slope;
+    double energy, derivative;
   };
 
   const Row* rows = nullptr;
   int intervals = 0;  // rows for each species
   double inverseStep = 0;
   double lowest = 0, highest = 0;  // beyond these densities F goes on in a straight line
-  double highestPoint = 0;         // and beyond this point of the table its slope is constant
+  double highestPoint = 0;         // and beyond this point of the table its derivative is constant
   double tableEnd = 0;             // the file's last density
 
   COMD_INLINE Result operator()(int species, double density) const {
+    const Place at = locate(species, density);
+    const double derivative = cubic(at.row->derivative, at.fraction);
+    return {cubic(at.row->value, at.fraction) + derivative * at.beyond, derivative};
+  }
+
+  /// With CoMD's interpolation F' is not the derivative of F. This is F less the integral of F', up
+  /// to a constant: the energy that the forces know nothing of. The sum over the intervals below
+  /// telescopes, and leaves minus half the bend of this one.
+  double energyOutsideForces(int species, double density) const {
+    const Place at = locate(species, density);
+    const double bend = at.row->value[2];
+    const double bendOfIntegral = at.row->derivative[1] / (2 * inverseStep);
+    return at.fraction * at.fraction * (bend - bendOfIntegral) - bend / 2;
+  }
+
+ private:
+  struct Place {
+    const Row* row;
+    double fraction;  // of its interval
+    double beyond;    // the density past either end
+  };
+  COMD_INLINE Place locate(int species, double density) const {
     const double clamped = lesser(greater(density, lowest), highest);
     const double point = lesser(clamped * inverseStep, highestPoint);
     const int interval = lesser(static_cast<int>(greater(point, 0.0)), intervals - 1);
-    const Row& row = rows[species * intervals + interval];
-    const double slope = cubic(row.slope, point - interval);
-    return {cubic(row.value, point - interval) + slope * (density - clamped), slope};
+    return {&rows[species * intervals + interval], point - interval, density - clamped};
   }
 };
 
@@ -59,8 +79,8 @@ struct Eam {
 
   COMD_INLINE auto forceTable() const { return tables.forceTable(); }
 
-  COMD_INLINE Real tag(double slope, const std::uint8_t* species) const {
-    const auto tag = static_cast<Real>(slope);
+  COMD_INLINE Real tag(double derivative, const std::uint8_t* species) const {
+    const auto tag = static_cast<Real>(derivative);
     if constexpr (Alloy)
       return bitCast<Real>((bitsOf(tag) & ~WordOf<Real>(speciesMask)) | *species);
     return tag;
@@ -85,17 +105,17 @@ struct Eam {
   template <class N, class Reader>
   COMD_INLINE N force(const Radial<N>& r, const Pair<N>& pair, Reader& reader) const {
     auto taken = reader(section(pair.otherTag, pair.myTag), r.interval);
-    const N pairSlope =
-        tables.pairSlope(taken, r, [&] { return reader(pairSection(pair), r.interval); });
+    const N pairDerivative =
+        tables.pairDerivative(taken, r, [&] { return reader(pairSection(pair), r.interval); });
     if constexpr (Alloy) {
       // Both products are rounded before they meet, or the two sides would disagree.
       auto given = reader(section(pair.myTag, pair.otherTag), r.interval);
-      const N embedded = pair.myTag * tables.densitySlope(taken, r) +
-                         pair.otherTag * tables.densitySlope(given, r);
-      return tables.pull(embedded + pairSlope, r);
+      const N embedded = pair.myTag * tables.densityDerivative(taken, r) +
+                         pair.otherTag * tables.densityDerivative(given, r);
+      return tables.forceOverR(embedded + pairDerivative, r);
     } else {
-      return tables.pull(
-          mulAdd(pair.myTag + pair.otherTag, tables.densitySlope(taken, r), pairSlope), r);
+      return tables.forceOverR(
+          mulAdd(pair.myTag + pair.otherTag, tables.densityDerivative(taken, r), pairDerivative), r);
     }
   }
 

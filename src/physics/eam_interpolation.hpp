@@ -2,7 +2,7 @@
 // mixed precision. Each offers the same members to `Eam`.
 //
 // With n species, `values` has n² sections of ρ, at [giver·n + taker], and then n² of the pair
-// function. A table of slopes has (φ', ρ') side by side, at [giver·n + taker].
+// function. A table of derivatives has (φ', ρ') side by side, at [giver·n + taker].
 #pragma once
 
 #include <array>
@@ -12,16 +12,16 @@
 
 namespace comd {
 
-/// Parabolas through three points for values. The slopes are not their derivatives, but straight
+/// Parabolas through three points for values. The derivatives are not their derivatives, but straight
 /// lines between centred differences.
 struct ComdInterpolation {
   using Real = double;
 
   Table<Real, 1, 3, 1> values;  // ρ and φ, from point −1 on
-  Table<Real, 2, 2, 1> slopes;
+  Table<Real, 2, 2, 1> derivatives;
   Real inverseStep = 0;
 
-  COMD_INLINE auto forceTable() const { return slopes; }
+  COMD_INLINE auto forceTable() const { return derivatives; }
 
   template <class N>
   COMD_INLINE Radial<N> locate(N squared) const {
@@ -41,19 +41,19 @@ struct ComdInterpolation {
   }
 
   template <class N>
-  COMD_INLINE N densitySlope(const std::array<N, 4>& slopes, const Radial<N>& r) const {
-    return mulAdd(r.fraction, slopes[3] - slopes[1], slopes[1]);
+  COMD_INLINE N densityDerivative(const std::array<N, 4>& derivatives, const Radial<N>& r) const {
+    return mulAdd(r.fraction, derivatives[3] - derivatives[1], derivatives[1]);
   }
   /// `readPair` would give the window of the pair function's own section.
   template <class N, class Read>
-  COMD_INLINE N pairSlope(const std::array<N, 4>& slopes, const Radial<N>& r,
+  COMD_INLINE N pairDerivative(const std::array<N, 4>& derivatives, const Radial<N>& r,
                           const Read& /*readPair*/) const {
-    return mulAdd(r.fraction, slopes[2] - slopes[0], slopes[0]);
+    return mulAdd(r.fraction, derivatives[2] - derivatives[0], derivatives[0]);
   }
-  /// (dE/dr)/r, from a sum of the slopes above.
+  /// (dE/dr)/r, from a sum of the derivatives above.
   template <class N>
-  COMD_INLINE N pull(N slope, const Radial<N>& r) const {
-    return slope * r.inverse;
+  COMD_INLINE N forceOverR(N derivative, const Radial<N>& r) const {
+    return derivative * r.inverse;
   }
 };
 
@@ -84,31 +84,31 @@ struct LammpsInterpolation {
   }
 
   template <class N>
-  COMD_INLINE N densitySlope(const std::array<N, 4>& c, const Radial<N>& r) const {
+  COMD_INLINE N densityDerivative(const std::array<N, 4>& c, const Radial<N>& r) const {
     const N t = r.fraction;
     return mulAdd(t, mulAdd(t * N(3), c[3], c[2] + c[2]), c[1]) * N(inverseStep);
   }
   template <class N, class Read>
-  COMD_INLINE N pairSlope(const std::array<N, 4>& /*density*/, const Radial<N>& r,
+  COMD_INLINE N pairDerivative(const std::array<N, 4>& /*density*/, const Radial<N>& r,
                           const Read& readPair) const {
     std::array<N, 4> c = readPair();
-    return (densitySlope(c, r) - energy(c, r)) * r.inverse;  // φ' = ((r·φ)' − φ)/r
+    return (densityDerivative(c, r) - energy(c, r)) * r.inverse;  // φ' = ((r·φ)' − φ)/r
   }
   template <class N>
-  COMD_INLINE N pull(N slope, const Radial<N>& r) const {
-    return slope * r.inverse;
+  COMD_INLINE N forceOverR(N derivative, const Radial<N>& r) const {
+    return derivative * r.inverse;
   }
 };
 
 /// Either of the above, resampled so that one 16-byte load serves a pair: cubics for values, and
-/// straight lines for slopes that are already divided by r.
+/// straight lines for derivatives that are already divided by r.
 struct MixedInterpolation {
   using Real = float;
 
-  Table<Real, 4, 1, 1> values, slopes;
+  Table<Real, 4, 1, 1> values, derivatives;
   Real inverseStep = 0;
 
-  COMD_INLINE auto forceTable() const { return slopes; }
+  COMD_INLINE auto forceTable() const { return derivatives; }
 
   template <class N>
   COMD_INLINE Radial<N> locate(N squared) const {
@@ -126,17 +126,17 @@ struct MixedInterpolation {
   }
 
   template <class N>
-  COMD_INLINE N densitySlope(const std::array<N, 4>& lines, const Radial<N>& r) const {
+  COMD_INLINE N densityDerivative(const std::array<N, 4>& lines, const Radial<N>& r) const {
     return mulAdd(r.fraction, lines[3], lines[2]);
   }
   template <class N, class Read>
-  COMD_INLINE N pairSlope(const std::array<N, 4>& lines, const Radial<N>& r,
+  COMD_INLINE N pairDerivative(const std::array<N, 4>& lines, const Radial<N>& r,
                           const Read& /*readPair*/) const {
     return mulAdd(r.fraction, lines[1], lines[0]);
   }
   template <class N>
-  COMD_INLINE N pull(N slope, const Radial<N>& /*r*/) const {
-    return slope;
+  COMD_INLINE N forceOverR(N derivative, const Radial<N>& /*r*/) const {
+    return derivative;
   }
 };
 

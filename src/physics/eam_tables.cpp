@@ -29,22 +29,22 @@ Points tamed(Points points) {
 
 /// CoMD repeats a table's end values beyond both ends.
 double pointAt(const Points& v, int i) { return v[std::clamp<int>(i, 0, std::ssize(v) - 1)]; }
-double centredSlope(const Points& v, int i) { return (pointAt(v, i + 1) - pointAt(v, i - 1)) / 2; }
+double centredDifference(const Points& v, int i) { return (pointAt(v, i + 1) - pointAt(v, i - 1)) / 2; }
 
-/// LAMMPS's slope at a point: fourth order where there is room.
-double knotSlope(const Points& v, int i) {
+/// LAMMPS's derivative at a point: fourth order where there is room.
+double knotDerivative(const Points& v, int i) {
   const int last = static_cast<int>(v.size()) - 1;
   if (i == 0) return v[1] - v[0];
   if (i == last) return v[last] - v[last - 1];
-  if (i == 1 || i == last - 1) return centredSlope(v, i);
+  if (i == 1 || i == last - 1) return centredDifference(v, i);
   return (v[i - 2] - v[i + 2] + 8 * (v[i + 1] - v[i - 1])) / 12;
 }
 
-/// The Hermite cubic from point i to the next. The last point has only a value and a slope.
+/// The Hermite cubic from point i to the next. The last point has only a value and a derivative.
 Cubic hermite(const Points& v, int i) {
-  const double start = knotSlope(v, i);
+  const double start = knotDerivative(v, i);
   if (i + 1 == std::ssize(v)) return {v[i], start, 0, 0};
-  const double end = knotSlope(v, i + 1);
+  const double end = knotDerivative(v, i + 1);
   const double rise = v[i + 1] - v[i];
   return {v[i], start, 3 * rise - 2 * start - end, start + end - 2 * rise};
 }
@@ -84,10 +84,10 @@ Embedding makeEmbedding(const EamData& functions, double tableEnd, Convention co
   for (const Points& v : functions.embedding) {
     for (int i = 0; i < intervals; ++i) {
       if (convention == Convention::comd) {
-        const double slope = centredSlope(v, i);
+        const double derivative = centredDifference(v, i);
         const double bend = (v[i + 1] + pointAt(v, i - 1) - 2 * v[i]) / 2;
-        rows.push_back({{v[i], slope, bend, 0},
-                        {slope * perStep, (centredSlope(v, i + 1) - slope) * perStep, 0, 0}});
+        rows.push_back({{v[i], derivative, bend, 0},
+                        {derivative * perStep, (centredDifference(v, i + 1) - derivative) * perStep, 0, 0}});
       } else {
         const Cubic c = hermite(v, i);
         rows.push_back({c, {c[1] * perStep, 2 * c[2] * perStep, 3 * c[3] * perStep, 0}});
@@ -132,7 +132,7 @@ ComdInterpolation comdTables(const EamData& functions, const TermLimits& limits,
                              const TablePlacer& place) {
   const int intervals = static_cast<int>(functions.cutoff / functions.distanceStep) + 2;
   const int pairings = static_cast<int>(functions.pair.size());
-  Points values, slopes;
+  Points values, derivatives;
   for (const auto* tables : {&functions.density, &functions.pair}) {
     for (const Points& v : *tables) {
       for (int i = -1; i <= intervals; ++i) values.push_back(pointAt(v, i));
@@ -141,14 +141,14 @@ ComdInterpolation comdTables(const EamData& functions, const TermLimits& limits,
   for (int pairing = 0; pairing < pairings; ++pairing) {
     const int walled = walledIntervals(functions, pairing, Convention::comd, limits);
     for (int i = 0; i <= intervals; ++i) {
-      slopes.push_back(
-          i < walled ? wall : centredSlope(functions.pair[pairing], i) / functions.distanceStep);
-      slopes.push_back(
-          i < walled ? 0 : centredSlope(functions.density[pairing], i) / functions.distanceStep);
+      derivatives.push_back(
+          i < walled ? wall : centredDifference(functions.pair[pairing], i) / functions.distanceStep);
+      derivatives.push_back(
+          i < walled ? 0 : centredDifference(functions.density[pairing], i) / functions.distanceStep);
     }
   }
   return {{placed(values, place), 2 * pairings, intervals},
-          {placed(slopes, place), pairings, intervals},
+          {placed(derivatives, place), pairings, intervals},
           1 / functions.distanceStep};
 }
 
@@ -204,8 +204,8 @@ MixedInterpolation mixedTables(const Interpolation& exact, double cutoff,
   constexpr std::array linePoints{-0.5773502691896257, 0.5773502691896257};
   constexpr std::array cubicPoints{-0.8611363115940526, -0.3399810435848563, 0.3399810435848563,
                                    0.8611363115940526};
-  // A coarse file's slopes have kinks at its points, so those must be among the new ones. LAMMPS's
-  // slopes also bend between them.
+  // A coarse file's derivatives have kinks at its points, so those must be among the new ones. LAMMPS's
+  // derivatives also bend between them.
   constexpr double wantedStep =
       std::is_same_v<Interpolation, ComdInterpolation> ? 0.0051 : 0.0026;  // Å
   const double parts = std::ceil(1 / (exact.inverseStep * wantedStep));
@@ -222,9 +222,9 @@ MixedInterpolation mixedTables(const Interpolation& exact, double cutoff,
   };
   const int pairings = exact.values.sections / 2;
   const DirectReader<decltype(exact.values)> readValues{exact.values};
-  const DirectReader<decltype(exact.forceTable())> readSlopes{exact.forceTable()};
+  const DirectReader<decltype(exact.forceTable())> readDerivatives{exact.forceTable()};
 
-  std::vector<float> values, slopes;
+  std::vector<float> values, derivatives;
   for (int section = 0; section < 2 * pairings; ++section) {
     for (int i = 0; i < intervals; ++i) {
       fit(values, cubicPoints, i, [&](const Radial<double>& r) {
@@ -235,19 +235,19 @@ MixedInterpolation mixedTables(const Interpolation& exact, double cutoff,
   }
   for (int pairing = 0; pairing < pairings; ++pairing) {
     for (int i = 0; i < intervals; ++i) {
-      fit(slopes, linePoints, i, [&](const Radial<double>& r) {
-        const auto readPair = [&] { return readSlopes(pairings + pairing, r.interval); };
+      fit(derivatives, linePoints, i, [&](const Radial<double>& r) {
+        const auto readPair = [&] { return readDerivatives(pairings + pairing, r.interval); };
         return i == 0
                    ? wall
-                   : exact.pull(exact.pairSlope(readSlopes(pairing, r.interval), r, readPair), r);
+                   : exact.forceOverR(exact.pairDerivative(readDerivatives(pairing, r.interval), r, readPair), r);
       });
-      fit(slopes, linePoints, i, [&](const Radial<double>& r) {
-        return exact.pull(exact.densitySlope(readSlopes(pairing, r.interval), r), r);
+      fit(derivatives, linePoints, i, [&](const Radial<double>& r) {
+        return exact.forceOverR(exact.densityDerivative(readDerivatives(pairing, r.interval), r), r);
       });
     }
   }
   return {{placed(values, place), 2 * pairings, intervals},
-          {placed(slopes, place), pairings, intervals},
+          {placed(derivatives, place), pairings, intervals},
           inverseStep};
 }
 
@@ -278,7 +278,7 @@ Evaluator makeEam(const EamData& data, Convention convention, const TablePlacer&
 Evaluator makeEamEvaluator(const EamData& data, Convention convention, Precision precision,
                            const TablePlacer& place) {
   const auto make = [&](const auto& exactTables) {
-    if (precision == Precision::full) {
+    if (precision == Precision::fp64) {
       return makeEam<double>(data, convention, place,
                              [&](const EamData& functions, const TermLimits& limits) {
                                return exactTables(functions, limits, place);

@@ -78,7 +78,7 @@ struct DensityPass {
                           bool inRange) const {
     const double rho = density.value(sums[1]);
     const auto embedded = potential.embedding(Potential::alloy ? atoms.species[i] : 0, rho);
-    atoms.slope[i] = embedded.slope;
+    atoms.embeddingDerivative[i] = embedded.derivative;
     if constexpr (Measure) {
       atoms.density[i] = rho;
       atoms.energy[i] = embedded.energy + 0.5 * energy.value(sums[2]);
@@ -93,7 +93,7 @@ struct DensityPass {
 };
 
 /// Sums the force; on a measured step the virial too, and the energy if no density pass has. Only
-/// this pass checks each term: where a density or an energy would be out of range, the pull is too.
+/// this pass checks each term: where a density or an energy would be out of range, the force is too.
 template <class Potential, bool Measure>
 struct ForcePass {
   using Real = typename Potential::Real;
@@ -124,7 +124,7 @@ struct ForcePass {
 
   COMD_INLINE Site<Real> site(const AtomView& atoms, std::size_t i) const {
     Real tag = 0;
-    if constexpr (readsTags) tag = potential.tag(atoms.slope[i], atoms.species + i);
+    if constexpr (readsTags) tag = potential.tag(atoms.embeddingDerivative[i], atoms.species + i);
     return Site<Real>::at(atoms.position[i], tag);
   }
 
@@ -133,13 +133,13 @@ struct ForcePass {
                                        Reader& reader) const {
     Terms<N, sumCount> terms;
     terms.setBoth(0, countsPairs ? minusOneWhere(inside, N()) : WordOf<N>(0));
-    const N pull = zeroUnless(inside, potential.force(r, pair, reader));
-    terms.checked = pull;
-    terms.mine[1] = force.product(pull, pair.separation.x);
-    terms.mine[2] = force.product(pull, pair.separation.y);
-    terms.mine[3] = force.product(pull, pair.separation.z);
+    const N forceOverR = zeroUnless(inside, potential.force(r, pair, reader));
+    terms.checked = forceOverR;
+    terms.mine[1] = force.product(forceOverR, pair.separation.x);
+    terms.mine[2] = force.product(forceOverR, pair.separation.y);
+    terms.mine[3] = force.product(forceOverR, pair.separation.z);
     for (int sum = 1; sum <= 3; ++sum) terms.other[sum] = WordOf<N>(0) - terms.mine[sum];
-    if constexpr (Measure) terms.setBoth(4, virial.product(pull, pair.squared));
+    if constexpr (Measure) terms.setBoth(4, virial.product(forceOverR, pair.squared));
     if constexpr (sumsEnergy) {
       const N phi = zeroUnless(inside, potential.energy(r, pair, reader));
       terms.setBoth(5, energy.term(phi));

@@ -1,4 +1,5 @@
-// Random numbers that depend on an atom's id alone, never on which rank or thread draws them.
+// Random numbers that depend on an atom's id and the seed alone, never on which rank or thread
+// draws them.
 #pragma once
 
 #include <cstdint>
@@ -9,17 +10,18 @@
 
 namespace comd {
 
-/// CoMD's generator, which gives the initial velocities and displacements.
+/// CoMD's generator, which gives the initial velocities and displacements. Seed 0 gives CoMD's.
 class ComdStream {
  public:
   static constexpr std::uint32_t velocities = 123;
   static constexpr std::uint32_t displacements = 457;
 
-  COMD_INLINE ComdStream(std::uint64_t id, std::uint32_t stream) {
+  COMD_INLINE ComdStream(std::uint64_t id, std::uint32_t stream, std::uint64_t seed) {
     constexpr std::uint32_t knuth = 2654435761U;
     const auto low = static_cast<std::uint32_t>(id);
     state_ = (std::uint64_t{low * knuth} << 32) | ((low + stream) * knuth);
     state_ ^= scramble(id >> 32);  // nothing, for the ids that CoMD can reach
+    if (seed != 0) state_ = extendHash(scramble(seed), state_);
     for (int discarded = 0; discarded < 10; ++discarded) uniform();
   }
 
@@ -37,8 +39,8 @@ class ComdStream {
 /// A counter-based stream for the thermostat: nothing has to be stored, sent or saved.
 class StepStream {
  public:
-  COMD_INLINE StepStream(std::uint64_t id, std::int64_t step)
-      : key_(extendHash(scramble(id + 1), static_cast<std::uint64_t>(step))) {}
+  COMD_INLINE StepStream(std::uint64_t id, std::int64_t step, std::uint64_t noiseKey)
+      : key_(extendHash(scramble(id + 1) ^ noiseKey, static_cast<std::uint64_t>(step))) {}
 
   COMD_INLINE double uniform() {
     return static_cast<double>(extendHash(key_, counter_++) >> 11) * 0x1p-53;
@@ -67,16 +69,17 @@ COMD_INLINE Vec3 gaussianVector(Stream stream) {
   return vector;
 }
 
-/// The place of `index` in a fixed shuffle of 0 to count − 1: a Feistel network over the next
+/// The place of `index` in the seed's shuffle of 0 to count − 1: a Feistel network over the next
 /// even power of two, repeated until it lands in range.
-COMD_INLINE std::uint64_t shuffled(std::uint64_t index, std::uint64_t count) {
+COMD_INLINE std::uint64_t shuffled(std::uint64_t index, std::uint64_t count, std::uint64_t seed) {
   int halfBits = 1;
   while ((count - 1) >> (2 * halfBits) != 0) ++halfBits;
   const std::uint64_t halfMask = (1ULL << halfBits) - 1;
   do {
     for (std::uint64_t round = 1; round <= 6; ++round) {
       const std::uint64_t right = index & halfMask;
-      index = (right << halfBits) | (((index >> halfBits) ^ extendHash(round, right)) & halfMask);
+      const std::uint64_t mask = extendHash(round + scramble(seed), right);
+      index = (right << halfBits) | (((index >> halfBits) ^ mask) & halfMask);
     }
   } while (index >= count);
   return index;

@@ -1,4 +1,4 @@
-// A pull is the pair function's part, plus each atom's F' times a part from the density. Both are
+// A pair force is the pair function's part, plus each atom's F' times a part from the density. Both are
 // polynomials of low order within an interval of the tables, so 16 samples in each find their
 // largest values to well within a factor of 2. Each gets a quarter of the range.
 #include "physics/safe_zone.hpp"
@@ -22,18 +22,18 @@ SafeZone zoneOf(const Formula& formula, const Potential& potential, double close
     Pair<Real> pair{.squared = static_cast<Real>(r * r)};
     const Radial<Real> radial = formula.locate(pair.squared);
     for (int pairing = 0; pairing < species * species; ++pairing) {
-      const auto pull = [&](double mySlope) -> double {
+      const auto forceOverR = [&](double myDerivative) -> double {
         if constexpr (Formula::embeds) {
           const std::array<std::uint8_t, 2> kinds{std::uint8_t(pairing / species),
                                                   std::uint8_t(pairing % species)};
-          pair.myTag = formula.tag(mySlope, &kinds[0]);
+          pair.myTag = formula.tag(myDerivative, &kinds[0]);
           pair.otherTag = formula.tag(0, &kinds[1]);
         }
         return formula.force(radial, pair, reader);
       };
-      if (!(std::abs(pull(0)) <= allowed)) return zone;
+      if (!(std::abs(forceOverR(0)) <= allowed)) return zone;
       constexpr double probe = 0x1p20;  // large, so that rounding the other part hides nothing
-      steepest = std::max(steepest, std::abs(pull(probe) - pull(0)) / probe);
+      steepest = std::max(steepest, std::abs(forceOverR(probe) - forceOverR(0)) / probe);
     }
     zone = {std::max(r, closest), allowed / (2 * std::max(steepest, 1e-20))};
   }

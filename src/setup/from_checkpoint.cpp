@@ -1,70 +1,65 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "io/checkpoint.hpp"
+#include <algorithm>
+
+#include "formats/checkpoint.hpp"
+#include "setup/chosen_settings.hpp"
 #include "setup/sources.hpp"
 #include "support/errors.hpp"
 
 namespace comd {
 namespace {
 
-/// The saved settings, with those that may be changed taken from the command line.
-Settings resumedSettings(Settings saved, const Options& options) {
-  const auto typed = [&](const char* flag) { return options.given.contains(flag); };
-  const auto mustMatch = [&](const char* flag, bool same, std::string_view was) {
-    if (typed(flag) && !same)
-      throw InputError("--{}: {} was made with {}", flag, options.restart, was);
+/// Of the settings that the saved state was made for, none may be given another value.
+void requireSamePhysics(const Settings& saved, const Config& config) {
+  const auto refuseIf = [&](bool differs, const char* setting, std::string_view was) {
+    if (differs) throw InputError("--{}: {} was made with {}", setting, config.restart, was);
   };
+  std::vector<std::string> elements;
+  for (const std::string& element : config.elements) {
+    if (std::ranges::count(elements, element) == 0) elements.push_back(element);
+  }
   const std::string potential = saved.eam ? "EAM" : pairPotentials().at(saved.pair).name;
-  mustMatch("doeam", saved.eam, potential);
-  mustMatch("pair", !saved.eam && saved.pair == options.pair, potential);
-  mustMatch("precision", saved.precision == options.precision, nameOf(saved.precision));
-  mustMatch("convention", saved.convention == options.convention, nameOf(saved.convention));
-  mustMatch("elements", saved.elements == options.elements,
-            fmt::format("{}", fmt::join(saved.elements, ",")));
-
-  if (typed("potDir")) saved.potDir = options.potDir;
-  if (typed("potName") || typed("potType")) saved.potName = options.potName;
-  if (typed("dt")) saved.timeStep = options.timeStep;
-
-  Thermostat& thermostat = saved.thermostat;
-  const bool wasOn = thermostat.damping > 0;
-  if (!(typed("thermostat") ? options.langevin : wasOn)) {
-    if (typed("damping") || typed("target-temp"))
-      throw InputError("--damping and --target-temp need --thermostat langevin");
-    thermostat = {};
-    return saved;
-  }
-  if (!wasOn && !options.targetTemperature) {
-    throw InputError("{} was made without a thermostat: give --target-temp too", options.restart);
-  }
-  if (!wasOn || typed("damping")) thermostat.damping = options.damping;
-  thermostat.temperature = options.targetTemperature.value_or(thermostat.temperature);
-  return saved;
+  refuseIf(config.eam && !saved.eam, "doeam", potential);
+  refuseIf(config.pair && (saved.eam || saved.pair != config.pair), "pair", potential);
+  refuseIf(config.precision && saved.precision != config.precision, "precision",
+           nameOf(saved.precision));
+  refuseIf(config.convention && saved.convention != config.convention, "convention",
+           nameOf(saved.convention));
+  refuseIf(!elements.empty() && saved.elements != elements, "elements",
+           fmt::format("{}", fmt::join(saved.elements, ",")));
 }
 
 }  // namespace
 
-void startFromCheckpoint(System& system, const Options& options, const Communicator& ranks) {
+void startFromCheckpoint(System& system, const Config& config, const Communicator& ranks) {
   CheckpointHeader header;
-  ranks.together([&] { header = readCheckpointHeader(options.restart); });
-  system.settings = resumedSettings(header.settings, options);
+  ranks.collectively([&] { header = readCheckpointHeader(config.restart); });
+  requireSamePhysics(header.settings, config);
+  system.settings = chosenSettings(header.settings, config);
+  system.settings.elements = header.settings.elements;
   try {
     loadPotential(system, ranks);
   } catch (const InputError& error) {
     throw InputError("{} ({} names that potential; say with -d and -p where it is now)",
-                     error.what(), options.restart);
+                     error.what(), config.restart);
   }
   if (system.potential.fingerprint != header.potentialFingerprint) {
-    throw InputError("{} was made with a different potential than {}", options.restart,
+    throw InputError("{} was made with a different potential than {}", config.restart,
                      system.potentialSource);
   }
-  system.enclose(header.box, 0);
+  system.box = header.box;
+  system.filledSize = header.box.edges();
+  system.atomNames = header.atomNames;
   system.atomCount = static_cast<double>(header.atomCount);
-  system.atomSource = fmt::format("{}, at step {}", options.restart, header.step);
-  system.startTime = header.time;
+  system.atomSource = fmt::format("{}, at step {}", config.restart, header.step);
+  const double savedTimeStep = header.settings.method.timeStep;
+  system.timeOrigin = header.timeOrigin;
+  if (system.settings.method.timeStep != savedTimeStep)
+    system.timeOrigin = {header.step, header.timeOrigin.timeAt(header.step, savedTimeStep)};
   system.initial.step = header.step;
-  system.loadAtoms = [=, path = options.restart] {
+  system.loadAtoms = [=, path = config.restart] {
     return readCheckpointAtoms(path, header, ranks);
   };
 }

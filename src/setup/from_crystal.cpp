@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include "formats/builtin_potentials.hpp"
+#include "formats/potential_file.hpp"
 #include "setup/sources.hpp"
 #include "support/errors.hpp"
 
@@ -10,10 +12,10 @@ namespace comd {
 namespace {
 
 /// By species. Without --composition, all sites go to the first element.
-std::vector<double> fractionsOf(const Options& options, const System& system) {
+std::vector<double> fractionsOf(const Config& config, const System& system) {
   std::vector<double> fractions(system.potential.elements.size());
-  if (options.composition.empty()) fractions[0] = 1;
-  for (const auto& [element, fraction] : options.composition) {
+  if (config.composition.empty()) fractions[0] = 1;
+  for (const auto& [element, fraction] : config.composition) {
     const int species = speciesOf(system.potential, element);
     if (species < 0) {
       throw InputError("--composition names {}, but the elements in use are {}", element,
@@ -24,37 +26,56 @@ std::vector<double> fractionsOf(const Options& options, const System& system) {
   return fractions;
 }
 
-Lattice latticeOf(const Options& options, const Element& host) {
-  if (options.lattice) return *options.lattice;
+Lattice latticeOf(const Config& config, const Element& host) {
+  if (config.lattice) return *config.lattice;
   if (const auto lattice = choiceNamed<Lattice>(host.lattice)) return *lattice;
   throw InputError(
       "the potential file gives {} the lattice '{}': choose one with --lattice fcc|bcc|hcp{}",
       host.name, host.lattice,
-      options.latticeConstant > 0 || host.latticeConstant > 0 ? "" : ", and its constant with -l");
+      config.latticeConstant > 0 || host.latticeConstant > 0 ? "" : ", and its constant with -l");
 }
 
-double latticeConstantOf(const Options& options, const Element& host) {
-  if (options.latticeConstant > 0) return options.latticeConstant;
+double latticeConstantOf(const Config& config, const Element& host) {
+  if (config.latticeConstant > 0) return config.latticeConstant;
   if (host.latticeConstant > 0) return host.latticeConstant;
   throw InputError("the potential file gives {} the lattice constant {}: choose one with -l",
                    host.name, host.latticeConstant);
 }
 
+/// Whether this is the cube of copper that the bundled figures belong to.
+bool isDefaultRun(const System& system, const Config& config, Lattice lattice, double constant) {
+  const Settings defaults;
+  const Settings& settings = system.settings;
+  const Int3& cells = config.cells;
+  const bool sameStart = cells.x == cells.y && cells.x == cells.z && lattice == Lattice::fcc &&
+                         config.vacuum == 0 && config.displacement == 0 &&
+                         config.initialTemperature() == Config{}.initialTemperature();
+  if (!sameStart || settings.method != defaults.method ||
+      settings.convention != defaults.convention || settings.precision != defaults.precision)
+    return false;
+  const Potential copper = eamPotential(
+      parseEamFile(builtinPotential(defaults.potName), defaults.potName), defaults.convention);
+  return system.potential.fingerprint == copper.fingerprint &&
+         system.potential.elements[0].mass == copper.elements[0].mass &&
+         constant == copper.elements[0].latticeConstant;
+}
+
 }  // namespace
 
-void startFromCrystal(System& system, const Options& options, const Communicator& ranks) {
-  if (options.elements.empty()) {
-    for (const auto& part : options.composition) system.settings.elements.push_back(part.first);
+void startFromCrystal(System& system, const Config& config, const Communicator& ranks) {
+  if (config.elements.empty()) {
+    for (const auto& part : config.composition) system.settings.elements.push_back(part.first);
   }
   loadPotential(system, ranks);
-  const std::vector<double> fractions = fractionsOf(options, system);
+  const std::vector<double> fractions = fractionsOf(config, system);
   const Element& host =
       system.potential.elements[std::ranges::max_element(fractions) - fractions.begin()];
-  const Lattice lattice = latticeOf(options, host);
-  const double constant = latticeConstantOf(options, host);
+  const Lattice lattice = latticeOf(config, host);
+  const double constant = latticeConstantOf(config, host);
 
-  Crystal crystal(lattice, constant, options.cells);
-  crystal.origin.z = options.vacuum / 2;
+  Crystal crystal(lattice, constant, config.cells);
+  crystal.seed = system.settings.method.seed;
+  crystal.origin.z = config.vacuum / 2;
   system.atomCount = static_cast<double>(crystal.siteCount());
   double before = 0;
   for (std::size_t species = 0; species < fractions.size(); ++species) {
@@ -62,11 +83,12 @@ void startFromCrystal(System& system, const Options& options, const Communicator
     if (before > 1 - 2e-6) break;  // the last one present takes the rest
     crystal.speciesEnd[species] = static_cast<std::uint64_t>(std::round(before * system.atomCount));
   }
-  system.enclose(crystal.size(), options.vacuum);
+  system.enclose(crystal.size(), config.vacuum);
   system.initial.crystal = crystal;
-  system.initial.temperature = options.temperature;
-  system.atomSource = fmt::format("{} x {} x {} {} cells of {} Angstroms", options.cells.x,
-                                  options.cells.y, options.cells.z, nameOf(lattice), constant);
+  system.initial.temperature = config.initialTemperature();
+  system.atomSource = fmt::format("{} x {} x {} {} cells of {} Angstroms", config.cells.x,
+                                  config.cells.y, config.cells.z, nameOf(lattice), constant);
+  if (isDefaultRun(system, config, lattice, constant)) system.expected = bundledFigures(config.cells.x);
 }
 
 }  // namespace comd

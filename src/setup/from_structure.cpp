@@ -24,7 +24,7 @@ Vec3 wrapped(const Box& cell, Vec3 position) {
 
 void refuseOverlaps(const Structure& structure, const std::string& path,
                     const Communicator& ranks) {
-  const Box cell(structure.box, Precision::full);
+  const Box cell(structure.box, Precision::fp64);
   const Decomposition parts(cell, chooseGrid(ranks.size(), structure.box, overlapDistance));
   std::vector<AtomState> atoms =
       deliver<AtomState>(ranks, structure.atoms, [&](const StructureAtom& atom, auto& outbox) {
@@ -48,14 +48,14 @@ void refuseOverlaps(const Structure& structure, const std::string& path,
                       std::min(atoms[i].id, other.id), std::sqrt(dot(separation, separation))));
     }
   };
-  ranks.together([&] { onEachThread(refuseAmong); });
+  ranks.collectively([&] { onEachThread(refuseAmong); });
 }
 
 /// Loads the potential for the structure's elements, and returns the species of each type.
-std::vector<int> matchTypes(System& system, const Structure& structure, const Options& options,
+std::vector<int> matchTypes(System& system, const Structure& structure, const Config& config,
                             const Communicator& ranks) {
   std::vector<std::string>& elements = system.settings.elements;
-  const bool chosen = !elements.empty() || !options.eam;
+  const bool chosen = !elements.empty() || !config.eam;
   for (const StructureType& type : structure.types) {
     if (chosen || type.element.empty() || std::ranges::count(elements, type.element) > 0) continue;
     elements.push_back(type.element);
@@ -70,15 +70,15 @@ std::vector<int> matchTypes(System& system, const Structure& structure, const Op
     if (type.line == 0) continue;
     if (species.back() < 0) {
       throw InputError(
-          "{}, line {}: the element {} is not {}", options.structure, type.line, type.element,
-          options.eam && chosen ? "among --elements"
-          : options.eam         ? "in the potential " + system.potentialSource
+          "{}, line {}: the element {} is not {}", config.structure, type.line, type.element,
+          config.eam && chosen ? "among --elements"
+          : config.eam         ? "in the potential " + system.potentialSource
                         : fmt::format("{} {}: use -e and -p", system.potential.name, elements[0]));
     }
     if (type.element.empty() && (byName || number >= std::ssize(elements))) {
       throw InputError(
           "{}, line {}: atom type {} has no element: name them all, in order, with --elements",
-          options.structure, type.line, number + 1);
+          config.structure, type.line, number + 1);
     }
   }
   return species;
@@ -86,34 +86,34 @@ std::vector<int> matchTypes(System& system, const Structure& structure, const Op
 
 }  // namespace
 
-void startFromStructure(System& system, const Options& options, const Communicator& ranks) {
+void startFromStructure(System& system, const Config& config, const Communicator& ranks) {
   shareOutCores(ranks.node());
   const auto structure =
-      std::make_shared<const Structure>(readStructureTogether(options.structure, ranks));
-  const std::vector<int> species = matchTypes(system, *structure, options, ranks);
+      std::make_shared<const Structure>(readSharedStructure(config.structure, ranks));
+  const std::vector<int> species = matchTypes(system, *structure, config, ranks);
   const Vec3 cell = structure->box;
-  const Int3 copies = options.replicate;
-  system.enclose({cell.x * copies.x, cell.y * copies.y, cell.z * copies.z}, options.vacuum);
-  requireThickEnough(cell, options.structure + ": the box");
+  const Int3 copies = config.replicate;
+  system.enclose({cell.x * copies.x, cell.y * copies.y, cell.z * copies.z}, config.vacuum);
+  requireThickEnough(cell, config.structure + ": the box");
   if (static_cast<double>(structure->idLimit) * product<double>(copies) >= 0x1p56) {
-    throw InputError("{}: the atom ids, with those of the copies, pass 2^56", options.structure);
+    throw InputError("{}: the atom ids, with those of the copies, pass 2^56", config.structure);
   }
-  refuseOverlaps(*structure, options.structure, ranks);
+  refuseOverlaps(*structure, config.structure, ranks);
 
   system.atomCount = static_cast<double>(structure->atomCount) * product<double>(copies);
-  system.atomSource = options.structure;
+  system.atomSource = config.structure;
   if (copies != Int3{1, 1, 1})
     system.atomSource += fmt::format(", {} x {} x {} times", copies.x, copies.y, copies.z);
-  if (structure->motion == Structure::Motion::none || options.given.contains("temp")) {
-    system.initial.temperature = options.temperature;
-  } else if (options.langevin && !options.given.contains("target-temp")) {
+  if (structure->motion == Structure::Motion::none || config.temperature) {
+    system.initial.temperature = config.initialTemperature();
+  } else if (system.settings.method.damping > 0 && !config.targetTemperature) {
     throw InputError("{} has velocities of its own: give the thermostat a --target-temp",
-                     options.structure);
+                     config.structure);
   }
 
   system.loadAtoms = [=, box = system.box, elements = system.potential.elements,
-                      lift = options.vacuum / 2] {
-    const Box original(cell, Precision::full);
+                      lift = config.vacuum / 2] {
+    const Box original(cell, Precision::fp64);
     const auto copyCount = product<std::uint64_t>(copies);
     std::vector<AtomState> atoms(structure->atoms.size() * copyCount);
 #pragma omp parallel for

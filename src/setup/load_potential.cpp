@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "io/potential_file.hpp"
+#include "formats/potential_file.hpp"
 #include "setup/sources.hpp"
 #include "support/errors.hpp"
 
@@ -31,7 +31,7 @@ void loadPotential(System& system, const Communicator& ranks, bool skipUnknown) 
     return;
   }
   PotentialText file;
-  ranks.together([&] {
+  ranks.collectively([&] {
     if (ranks.isRoot()) file = loadPotentialText(settings.potDir, settings.potName);
   });
   ranks.broadcast(file.name);

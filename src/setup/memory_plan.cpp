@@ -17,7 +17,7 @@ constexpr double mostAtoms = 0x1p40;         // see WideSum
 
 }  // namespace
 
-MemoryPlan::MemoryPlan(const Options& options, const System& system, const Int3& grid,
+MemoryPlan::MemoryPlan(const Config& config, const System& system, const Int3& grid,
                        double bytesPerNeighbor) {
   atoms = system.atomCount / product<double>(grid);
   double withGhosts = atoms;
@@ -26,8 +26,8 @@ MemoryPlan::MemoryPlan(const Options& options, const System& system, const Int3&
   ghosts = withGhosts - atoms;
   backendBytes = atoms * (bytesPerAtom + system.neighborsPerAtom() * bytesPerNeighbor) +
                  ghosts * bytesPerGhost;
-  if (system.loadAtoms || !options.checkpoint.empty()) hostBytes = atoms * bytesPerSavedAtom;
-  if (options.fullCheck || !options.dump.empty()) hostBytes = withGhosts * bytesPerAuditedAtom;
+  if (system.loadAtoms || !config.checkpoint.empty()) hostBytes = atoms * bytesPerSavedAtom;
+  if (config.fullCheck || !config.dump.empty()) hostBytes = withGhosts * bytesPerAuditedAtom;
 }
 
 std::string bytesInWords(double bytes) {

@@ -14,7 +14,7 @@ struct MemoryPlan {
   double hostBytes = 0;     // besides that, for reading and writing all atoms
 
   MemoryPlan() = default;
-  MemoryPlan(const Options& options, const System& system, const Int3& grid,
+  MemoryPlan(const Config& config, const System& system, const Int3& grid,
              double bytesPerNeighbor);
 };
 

@@ -4,14 +4,14 @@
 #include <memory>
 #include <string>
 
-#include "backend/backend.hpp"
+#include "engine/any_backend.hpp"
 #include "parallel/node.hpp"
 #include "setup/memory_plan.hpp"
 
 namespace comd {
 
 struct Placement {
-  std::unique_ptr<Backend> backend;  // none on a rank that sleeps
+  std::unique_ptr<AnyBackend> backend;  // none on a rank that sleeps
   std::string reason;                // for this back end
   Communicator workers;
   int sleepers = 0;
@@ -22,6 +22,6 @@ struct Placement {
 };
 
 /// All ranks call this together. If the job cannot run, all throw InputError.
-Placement place(const Options& options, const System& system, const Communicator& world);
+Placement place(const Config& config, const System& system, const Communicator& world);
 
 }  // namespace comd

@@ -18,7 +18,7 @@ void onEachReader(const Communicator& ranks, const std::function<void(Share thre
   std::uint64_t line = UINT64_MAX;
   std::string message;
   std::mutex noting;
-  ranks.together([&] {
+  ranks.collectively([&] {
     onEachThread([&](Share thread) {
       try {
         work(thread);
@@ -55,7 +55,7 @@ std::vector<Bookmark> indexLines(const std::string& path, const Communicator& ra
 StructureTypes gatherTypes(const std::vector<Structure>& parts, const std::string& path,
                            const Communicator& ranks) {
   StructureTypes mine;
-  ranks.together([&] {
+  ranks.collectively([&] {
     for (const Structure& part : parts) mine.merge(part.types, path);
   });
   std::string text = fmt::format("{:d} {}\n", mine.byName, mine.size());
@@ -76,7 +76,7 @@ StructureTypes gatherTypes(const std::vector<Structure>& parts, const std::strin
 }
 
 /// Sends all lines about one id to one thread of one rank.
-void settleIdsTogether(Structure& structure, const std::string& path, const Communicator& ranks) {
+void settleSharedIds(Structure& structure, const std::string& path, const Communicator& ranks) {
   const auto byId = [&](const StructureAtom& atom, Outbox<StructureAtom>& outbox) {
     outbox[static_cast<int>(scramble(atom.id) % ranks.size())].push_back(atom);
   };
@@ -91,7 +91,7 @@ void settleIdsTogether(Structure& structure, const std::string& path, const Comm
 
 }  // namespace
 
-Structure readStructureTogether(const std::string& path, const Communicator& ranks) {
+Structure readSharedStructure(const std::string& path, const Communicator& ranks) {
   const std::vector<Bookmark> index = indexLines(path, ranks);
   std::vector<Structure> parts(freeThreads());
   onEachReader(ranks, [&](Share thread) {
@@ -114,7 +114,7 @@ Structure readStructureTogether(const std::string& path, const Communicator& ran
     part = {};
   }
   whole.idLimit = ranks.max(whole.idLimit);
-  if (whole.hasOwnIds) settleIdsTogether(whole, path, ranks);
+  if (whole.hasOwnIds) settleSharedIds(whole, path, ranks);
   return whole;
 }
 

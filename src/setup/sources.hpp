@@ -5,9 +5,9 @@
 
 namespace comd {
 
-void startFromCrystal(System& system, const Options& options, const Communicator& ranks);
-void startFromStructure(System& system, const Options& options, const Communicator& ranks);
-void startFromCheckpoint(System& system, const Options& options, const Communicator& ranks);
+void startFromCrystal(System& system, const Config& config, const Communicator& ranks);
+void startFromStructure(System& system, const Config& config, const Communicator& ranks);
+void startFromCheckpoint(System& system, const Config& config, const Communicator& ranks);
 
 /// Loads the potential that the settings name, and fills in their elements if there are none. With
 /// `skipUnknown`, elements that the file lacks are left out for the caller to complain of.

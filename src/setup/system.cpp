@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <numbers>
 
+#include "checks/tallies.hpp"
 #include "domain/list_schedule.hpp"
 #include "domain/owners.hpp"
+#include "setup/chosen_settings.hpp"
 #include "setup/sources.hpp"
 #include "support/errors.hpp"
 
@@ -32,6 +34,13 @@ AtomProfile profileOf(const std::vector<AtomState>& atoms, const Box& box,
     profile[axis].assign(counts.begin(), counts.end());
   }
   return profile;
+}
+
+std::uint64_t checksumOf(const std::vector<AtomState>& atoms, const Communicator& ranks) {
+  std::uint64_t checksum = 0;
+#pragma omp parallel for reduction(+ : checksum)
+  for (const AtomState& atom : atoms) checksum += stateHash(atom);
+  return ranks.sum(checksum);
 }
 
 /// A slab in the middle of the box.
@@ -71,27 +80,23 @@ void requireThickEnough(const Vec3& edges, const std::string& what) {
   }
 }
 
-System describeSystem(const Options& options, const Communicator& ranks) {
+System describeSystem(const Config& config, const Communicator& ranks) {
   System system;
-  system.settings = {options.eam,      options.pair,       options.potDir,    options.potName,
-                     options.elements, options.convention, options.precision, options.timeStep};
-  if (options.langevin)
-    system.settings.thermostat = {options.damping, options.targetTemperature.value_or(0)};
-  system.settings.masses = options.masses;
-  system.initial.displacement = options.displacement;
-  if (!options.restart.empty()) {
-    startFromCheckpoint(system, options, ranks);
-  } else if (!options.structure.empty()) {
-    startFromStructure(system, options, ranks);
+  if (config.restart.empty()) system.settings = chosenSettings({}, config);
+  system.initial.displacement = config.displacement;
+  if (!config.restart.empty()) {
+    startFromCheckpoint(system, config, ranks);
+  } else if (!config.structure.empty()) {
+    startFromStructure(system, config, ranks);
   } else {
-    startFromCrystal(system, options, ranks);
+    startFromCrystal(system, config, ranks);
   }
   system.skin =
-      options.skin ? std::min(*options.skin * system.potential.cutoff, thickestSkin) : defaultSkin;
+      config.skin ? std::min(*config.skin * system.potential.cutoff, thickestSkin) : defaultSkin;
   return system;
 }
 
-SimulationSetup makeSetup(const Options& options, System& system, const Communicator& ranks,
+RunSetup makeSetup(const Config& config, System& system, const Communicator& ranks,
                           const Int3& grid) {
   InitialState initial = system.initial;
   initial.atomCount = static_cast<std::uint64_t>(system.atomCount);
@@ -99,7 +104,9 @@ SimulationSetup makeSetup(const Options& options, System& system, const Communic
   if (system.loadAtoms) {
     initial.atoms = std::exchange(system.loadAtoms, {})();
     profile = profileOf(initial.atoms, system.box, ranks);
-  } else if (options.vacuum > 0) {
+    if (!config.structure.empty() && !initial.temperature)
+      system.settings.method.stateKey = checksumOf(initial.atoms, ranks);
+  } else if (config.vacuum > 0) {
     profile = profileOf(system);
   }
   const Decomposition domains(system.box, grid, profile);
@@ -109,11 +116,10 @@ SimulationSetup makeSetup(const Options& options, System& system, const Communic
           .potential = system.potential,
           .precision = system.settings.precision,
           .initial = std::move(initial),
-          .timeStep = system.settings.timeStep,
-          .thermostat = system.settings.thermostat,
+          .method = system.settings.method,
           .skin = system.skin,
-          .overlap = options.overlap,
-          .selfHaloThroughMpi = options.mpiSelfHalo};
+          .overlap = config.overlap,
+          .selfHaloThroughMpi = config.mpiSelfHalo};
 }
 
 }  // namespace comd

@@ -1,4 +1,4 @@
-// From options to what is simulated: the potential, the box and the atoms. All ranks call these
+// From a Config to what is simulated: the potential, the box and the atoms. All ranks call these
 // functions together, and on bad input all throw InputError.
 #pragma once
 
@@ -6,9 +6,10 @@
 #include <string>
 
 #include "checks/atom_names.hpp"
-#include "io/options.hpp"
-#include "setup/settings.hpp"
-#include "simulation.hpp"
+#include "domain/run_setup.hpp"
+#include "formats/bundled_figures.hpp"
+#include "formats/settings.hpp"
+#include "setup/config.hpp"
 
 namespace comd {
 
@@ -25,7 +26,8 @@ struct System {
   Box box;
   Vec3 filledSize;       // the box without added vacuum, Å
   double atomCount = 0;  // it may be absurd
-  double startTime = 0;  // fs
+  TimeOrigin timeOrigin;
+  std::optional<BundledFigures> expected;  // of a default run
   double skin = 0;       // Å
   InitialState initial;  // without its atoms
   /// Where there is no crystal: this rank's share of the atoms, from anywhere in the box.
@@ -41,10 +43,10 @@ struct System {
 /// `what` names the box in the message.
 void requireThickEnough(const Vec3& edges, const std::string& what);
 
-System describeSystem(const Options& options, const Communicator& ranks);
+System describeSystem(const Config& config, const Communicator& ranks);
 
 /// Loads the atoms, cuts the box among the ranks, and sends each atom to its owner.
-SimulationSetup makeSetup(const Options& options, System& system, const Communicator& ranks,
+RunSetup makeSetup(const Config& config, System& system, const Communicator& ranks,
                           const Int3& grid);
 
 }  // namespace comd

@@ -1,4 +1,4 @@
-// Errors are exceptions with context; one handler in program.cpp prints them and ends every rank.
+// Errors are exceptions with context; the program prints them in one handler.
 #pragma once
 
 #ifndef __CUDACC__  // nvcc cannot compile fmt 9
@@ -11,7 +11,7 @@
 
 namespace comd {
 
-/// The job cannot be run as asked. Every rank must throw it alike (see Communicator::together), so
+/// The job cannot be run as asked. Every rank must throw it alike (see Communicator::collectively), so
 /// that it is printed once. Any other exception is one rank's own, and aborts the job.
 class InputError : public std::runtime_error {
  public:

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 
 #include "support/portable.hpp"
 
@@ -17,6 +18,12 @@ COMD_INLINE std::uint64_t scramble(std::uint64_t word) {
 /// The hash of a sequence, one word longer.
 COMD_INLINE std::uint64_t extendHash(std::uint64_t hash, std::uint64_t word) {
   return scramble(hash + 0x9e3779b97f4a7c15ULL) ^ scramble(word + hash * 0xd1342543de82ef95ULL);
+}
+
+inline std::uint64_t hashOfBytes(std::string_view bytes) {
+  std::uint64_t hash = 0;
+  for (const unsigned char byte : bytes) hash = extendHash(hash, byte);
+  return hash;
 }
 
 }  // namespace comd

@@ -79,12 +79,12 @@ void Engine::SetUp() {
   backend_ = openCudaBackend({.device = world.rank() % gpus.count, .sharedKib = choice.sharedKib});
 }
 
-std::unique_ptr<Simulation> Engine::start(const SimulationSetup& setup) {
-  return backend_->simulate(setup, backend_->makeEngine(setup.potential, setup.precision));
+std::unique_ptr<Simulation> Engine::start(const RunSetup& setup) {
+  return backend_->simulate(setup, backend_->makePairEngine(setup.potential, setup.precision));
 }
 
 Activity Engine::expectPlainBits(const Scene& scene) {
-  const SimulationSetup setup = scene.setup();
+  const RunSetup setup = scene.setup();
   const std::unique_ptr<Simulation> simulation = start(setup);
   std::vector<Snapshot> snapshots{takeSnapshot(*simulation, simulation->measure())};
   for (const int steps : {scene.steps / 2, scene.steps - scene.steps / 2}) {
@@ -100,7 +100,7 @@ Activity Engine::expectPlainBits(const Scene& scene) {
 }
 
 Fault Engine::faultAtStart(const Scene& scene) {
-  const SimulationSetup setup = scene.setup();
+  const RunSetup setup = scene.setup();
   try {
     start(setup)->measure();
   } catch (const CheckFailure& failure) {

@@ -7,7 +7,7 @@
 #include <ostream>
 #include <string>
 
-#include "backend/backend.hpp"
+#include "backend/device.hpp"
 #include "scene.hpp"
 
 namespace comd {
@@ -26,7 +26,7 @@ class Engine : public testing::TestWithParam<BackendChoice> {
  protected:
   void SetUp() override;
 
-  std::unique_ptr<Simulation> start(const SimulationSetup& setup);
+  std::unique_ptr<Simulation> start(const RunSetup& setup);
   /// Demands the bits of a plain run for every atom, at step 0, half way and at the end. Returns
   /// the most list builds on any rank, and the migrations of all.
   Activity expectPlainBits(const Scene& scene);
@@ -34,7 +34,7 @@ class Engine : public testing::TestWithParam<BackendChoice> {
   Fault faultAtStart(const Scene& scene);
 
  private:
-  std::unique_ptr<Backend> backend_;
+  std::unique_ptr<Device> backend_;
 };
 
 }  // namespace comd

@@ -1,7 +1,7 @@
 // Every back end, on any number of ranks, gives the bits of a plain run with an all-pairs search.
 #include <fmt/core.h>
 
-#include "domain/cell_grid.hpp"
+#include "backend/cell_grid.hpp"
 #include "domain/list_schedule.hpp"
 #include "engine_fixture.hpp"
 #include "potentials.hpp"
@@ -15,13 +15,13 @@ std::size_t liquidCount(const Vec3& size) {
   return static_cast<std::size_t>(liquidDensity * product<double>(size));
 }
 
-Scene liquid(Potential potential, const Vec3& size, Precision precision = Precision::full) {
+Scene liquid(Potential potential, const Vec3& size, Precision precision = Precision::fp64) {
   Scene scene(std::move(potential), size, precision);
   scene.scatter(liquidCount(size));
   return scene;
 }
 
-constexpr std::array precisions{Precision::full, Precision::mixed};
+constexpr std::array precisions{Precision::fp64, Precision::mixed};
 
 TEST_P(Engine, PairPotentials) {
   for (const auto& [key, potential] : pairPotentials()) {
@@ -117,7 +117,7 @@ TEST_P(Engine, PairsExactlyAtTheCutoff) {
       scene.skin = 0;
       scene.steps = 2;
       expectPlainBits(scene);
-      const SimulationSetup setup = scene.setup();
+      const RunSetup setup = scene.setup();
       for (const AtomRecord& atom : start(setup)->atoms()) EXPECT_EQ(atom.result.pairs, pairs);
     }
   }
@@ -126,9 +126,9 @@ TEST_P(Engine, PairsExactlyAtTheCutoff) {
 TEST_P(Engine, CompressedLattice) {
   const Crystal crystal(Lattice::fcc, 2.2, {4, 5, 3});
   const std::vector<std::pair<Potential, Precision>> choices{
-      {funcflCopper(), Precision::full},
+      {funcflCopper(), Precision::fp64},
       {setflCopper(Convention::lammps), Precision::mixed},
-      {lennardJonesPotential(), Precision::full}};
+      {lennardJonesPotential(), Precision::fp64}};
   for (const auto& [potential, precision] : choices) {
     SCOPED_TRACE(fmt::format("{}, {}", potential.name, nameOf(precision)));
     Scene scene(potential, crystal.size(), precision);
@@ -196,7 +196,7 @@ TEST_P(Engine, LargeSlabInAVastVacuum) {
   // Too many atoms for the all-pairs search, but at rest they have the energy of any other slab.
   const auto energyWith = [&](double vacuum) {
     const Crystal crystal(Lattice::fcc, 3.615, {24, 24, 24});
-    SimulationSetup setup = Scene(funcflCopper(), crystal.size() + Vec3{0, 0, vacuum}).setup();
+    RunSetup setup = Scene(funcflCopper(), crystal.size() + Vec3{0, 0, vacuum}).setup();
     setup.initial = {.atomCount = crystal.siteCount(), .crystal = crystal};
     return start(setup)->measure().potential;
   };
@@ -257,8 +257,8 @@ TEST_P(Engine, TwoAtomsAtOnePlaceAreOutOfRange) {
   }
 }
 
-TEST_P(Engine, PullsOutOfRangeShowEvenWhereTheyCancel) {
-  // In a perfect lattice all totals are zero. F' alone makes the pulls of the first too strong, and
+TEST_P(Engine, PairForcesOutOfRangeShowEvenWhereTheyCancel) {
+  // In a perfect lattice all totals are zero. F' alone makes the forces of the first too strong, and
   // the distance alone those of the second.
   for (const auto& [potential, spacing] :
        {std::pair{madeUpAlloy(1, Convention::comd, 1e6), 2.5}, {lennardJonesPotential(), 1.25}}) {
@@ -271,10 +271,10 @@ TEST_P(Engine, PullsOutOfRangeShowEvenWhereTheyCancel) {
   }
 }
 
-TEST_P(Engine, OnlyAPullPastTheLimitIsOutOfRange) {
-  // Lennard-Jones pulls with 32,735/cutoff at 1.284 Å, and with 256 at 1.597 Å.
+TEST_P(Engine, OnlyAForcePastTheLimitIsOutOfRange) {
+  // Lennard-Jones's force over r is 32,735/cutoff at 1.284 Å, and with 256 at 1.597 Å.
   for (const auto& [precision, closest] :
-       {std::pair{Precision::full, 1.284}, {Precision::mixed, 1.597}}) {
+       {std::pair{Precision::fp64, 1.284}, {Precision::mixed, 1.597}}) {
     for (const double margin : {-0.01, 0.01}) {
       SCOPED_TRACE(fmt::format("{}, {}", nameOf(precision), margin));
       Scene scene(lennardJonesPotential(), {closest + margin, 15, 15}, precision);

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <string>
 
-#include "io/builtin_potentials.hpp"
-#include "io/potential_file.hpp"
+#include "formats/builtin_potentials.hpp"
+#include "formats/potential_file.hpp"
 #include "physics/potential.hpp"
 
 namespace comd {

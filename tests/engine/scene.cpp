@@ -54,8 +54,8 @@ Decomposition Scene::domains() const {
   return {box, slabs ? Int3{ranks, 1, 1} : chooseGrid(ranks, box.edges(), potential.cutoff)};
 }
 
-SimulationSetup Scene::setup() const {
-  SimulationSetup setup{.ranks = Communicator::world(),
+RunSetup Scene::setup() const {
+  RunSetup setup{.ranks = Communicator::world(),
                         .domains = domains(),
                         .potential = potential,
                         .precision = precision,

@@ -5,7 +5,7 @@
 #include <random>
 #include <vector>
 
-#include "simulation.hpp"
+#include "engine/dynamics.hpp"
 
 namespace comd {
 
@@ -14,7 +14,7 @@ class Scene {
   /// Å. Random atoms start no closer than this, so that their sums stay in range.
   static constexpr double spacing = 2.05;
 
-  Scene(Potential potential, const Vec3& size, Precision precision = Precision::full);
+  Scene(Potential potential, const Vec3& size, Precision precision = Precision::fp64);
 
   /// The same on every standard library, unlike std::uniform_real_distribution.
   double uniform(double low, double high);
@@ -29,7 +29,7 @@ class Scene {
 
   Decomposition domains() const;
   /// This rank's part.
-  SimulationSetup setup() const;
+  RunSetup setup() const;
 
   Potential potential;
   Precision precision;

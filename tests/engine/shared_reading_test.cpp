@@ -20,11 +20,11 @@ class SharedReading : public testing::Test {
   }
 
   /// With the atoms of all ranks, in the order of their ids.
-  Structure readTogether(const std::string& text) const {
+  Structure readShared(const std::string& text) const {
     ranks_.barrier();
     if (ranks_.isRoot()) std::ofstream(path_, std::ios::binary) << text;
     ranks_.barrier();
-    Structure structure = readStructureTogether(path_, ranks_);
+    Structure structure = readSharedStructure(path_, ranks_);
     structure.atoms = ranks_.gathered<StructureAtom>(structure.atoms);
     std::ranges::sort(structure.atoms, {}, &StructureAtom::id);
     return structure;
@@ -37,10 +37,10 @@ class SharedReading : public testing::Test {
     try {
       expected = readWhole(stream, path_);
     } catch (const InputError& error) {
-      EXPECT_TRUE(throwsPhrase([&] { readTogether(text); }, error.what())) << text;
+      EXPECT_TRUE(throwsPhrase([&] { readShared(text); }, error.what())) << text;
       return false;
     }
-    const Structure found = readTogether(text);
+    const Structure found = readShared(text);
     EXPECT_TRUE(samples::same(found, expected)) << text;
     EXPECT_EQ(found.idLimit, expected.idLimit);
     EXPECT_TRUE(std::ranges::equal(found.types, expected.types, {}, &StructureType::line,
@@ -73,7 +73,7 @@ TEST_F(SharedReading, FaultsThatNoOneShareShows) {
   }
   for (const std::string& text :
        {replaced(samples::xyz, "Cu 1", "1 1"), replaced(samples::xyz, "Ni 0.5", "2 0.5")}) {
-    EXPECT_TRUE(throwsPhrase([&] { readTogether(text); }, "others a numbered one")) << text;
+    EXPECT_TRUE(throwsPhrase([&] { readShared(text); }, "others a numbered one")) << text;
   }
 }
 
@@ -89,7 +89,7 @@ TEST_F(SharedReading, DamagedFiles) {
 }
 
 TEST_F(SharedReading, MissingFile) {
-  EXPECT_TRUE(throwsPhrase([&] { readStructureTogether("absent.xyz", ranks_); },
+  EXPECT_TRUE(throwsPhrase([&] { readSharedStructure("absent.xyz", ranks_); },
                            "structure file absent.xyz"));
 }
 

@@ -5,7 +5,7 @@
 // saboteur.cpp and messages.cpp list the faults. With "none" the run is sound.
 #include <fmt/core.h>
 
-#include "program.hpp"
+#include "cli/program.hpp"
 #include "saboteur.hpp"
 
 int main(int argc, char** argv) {
@@ -19,7 +19,7 @@ int main(int argc, char** argv) {
   arguments[0] = "CoMD";
 
   const MpiRuntime mpi;
-  return runProgram(arguments, [&](std::unique_ptr<PairEngine> engine, Backend& backend) {
+  return runProgram(arguments, [&](std::unique_ptr<PairEngine> engine, Device& backend) {
     const System system = describeSystem(parseOptions(arguments), Communicator::world());
     return makeSaboteur(sabotage, system, std::move(engine), backend);
   });

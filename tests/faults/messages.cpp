@@ -1,19 +1,19 @@
 // Faults in rank 0's messages, through MPI's profiling interface: the linker takes these functions
 // in place of the library's.
 //
-//   stale-positions, stale-slopes   the halo of the step is that of the step before
+//   stale-positions, stale-derivatives   the halo of the step is that of the step before
 //   lose-migrant, double-migrant    in the first message of several migrants from the step on
 #include <cstring>
 #include <map>
 #include <vector>
 
-#include "parallel/mpi_calls.hpp"
+#include "parallel/mpi/mpi_calls.hpp"
 #include "saboteur.hpp"
 
 namespace comd {
 namespace {
 
-constexpr int slopeTag = firstHaloTag + 1;
+constexpr int derivativeTag = firstHaloTag + 1;
 constexpr int positionTag = firstHaloTag + 3;
 
 struct HaloSend {
@@ -28,7 +28,7 @@ std::map<MPI_Request, HaloSend> haloSends;
 
 void spoilHalo(HaloSend& send) {
   const bool chosen = (plan.fault == "stale-positions" && send.tag == positionTag) ||
-                      (plan.fault == "stale-slopes" && send.tag == slopeTag);
+                      (plan.fault == "stale-derivatives" && send.tag == derivativeTag);
   if (chosen && currentStep == plan.step && !send.lastSent.empty()) {
     std::memcpy(send.buffer.data(), send.lastSent.data(), send.buffer.size());
     announce(plan, currentStep);

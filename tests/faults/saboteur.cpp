@@ -19,7 +19,7 @@ constexpr double notANumber = std::numeric_limits<double>::quiet_NaN();
 struct Atom {
   std::uint64_t id;
   Vec3 position, velocity, force;
-  double slope, density, energy, virial;
+  double derivative, density, energy, virial;
   DensityReceipt densityReceipt;
   std::uint16_t forceReceipt;
 };
@@ -27,7 +27,7 @@ struct Atom {
 /// A rank's own atoms, on the host. Results that the step does not fill are left alone.
 class HostCopy {
  public:
-  HostCopy(Backend& backend, const AtomView& view, std::size_t count, const PassRequest& request,
+  HostCopy(Device& backend, const AtomView& view, std::size_t count, const PassRequest& request,
            bool embeds)
       : atoms(count), backend_(backend), view_(view), request_(request), embeds_(embeds) {
     forEachColumn([&]<class T>(T* column, const auto& field) {
@@ -58,7 +58,7 @@ class HostCopy {
     visit(view_.id, &Atom::id);
     visitAxes(view_.position, &Atom::position);
     visitAxes(view_.velocity, &Atom::velocity);
-    if (embeds_) visit(view_.slope, &Atom::slope);
+    if (embeds_) visit(view_.embeddingDerivative, &Atom::derivative);
     if (embeds_ || request_.measure) visit(view_.densityReceipt, &Atom::densityReceipt);
     if (request_.measure) visit(view_.density, &Atom::density);
     if (request_.measure) visit(view_.energy, &Atom::energy);
@@ -68,7 +68,7 @@ class HostCopy {
     if (request_.measure) visit(view_.virial, &Atom::virial);
   }
 
-  Backend& backend_;
+  Device& backend_;
   AtomView view_;
   PassRequest request_;
   bool embeds_;
@@ -85,7 +85,7 @@ struct Damage {
 
 void missDensity(Atom& atom) {
   atom.density *= 1.001;
-  atom.slope *= 1.001;
+  atom.derivative *= 1.001;
 }
 
 /// With "-resealed" after its name, damage to a force leaves the receipt that a faulty kernel
@@ -93,7 +93,7 @@ void missDensity(Atom& atom) {
 const std::map<std::string, Damage> damages{
     {"wrong-densities", {PassKind::density, true, missDensity}},
     {"wrong-density", {PassKind::density, false, [](Atom& atom) { atom.density *= 1.001; }}},
-    {"nan-slope", {PassKind::density, false, [](Atom& atom) { atom.slope = notANumber; }}},
+    {"nan-derivative", {PassKind::density, false, [](Atom& atom) { atom.derivative = notANumber; }}},
     {"zero-forces", {PassKind::force, true, [](Atom& atom) { atom.force = {}; }}},
     {"flip-last-bit", {PassKind::force, false, [](Atom& a) { a.force.y = flipped(a.force.y, 0); }}},
     {"flip-bit-40", {PassKind::force, false, [](Atom& a) { a.force.y = flipped(a.force.y, 40); }}},
@@ -110,7 +110,7 @@ const std::map<std::string, Damage> damages{
 
 class Saboteur final : public PairEngine {
  public:
-  Saboteur(Sabotage sabotage, System system, std::unique_ptr<PairEngine> engine, Backend& backend)
+  Saboteur(Sabotage sabotage, System system, std::unique_ptr<PairEngine> engine, Device& backend)
       : sabotage_(std::move(sabotage)),
         system_(std::move(system)),
         engine_(std::move(engine)),
@@ -209,7 +209,7 @@ class Saboteur final : public PairEngine {
   Sabotage sabotage_;
   System system_;
   std::unique_ptr<PairEngine> engine_;
-  Backend& backend_;
+  Device& backend_;
   std::int64_t finishedStep_ = -1;
 };
 
@@ -220,7 +220,7 @@ void announce(const Sabotage& sabotage, std::int64_t step) {
 }
 
 std::unique_ptr<PairEngine> makeSaboteur(const Sabotage& sabotage, const System& system,
-                                         std::unique_ptr<PairEngine> engine, Backend& backend) {
+                                         std::unique_ptr<PairEngine> engine, Device& backend) {
   return std::make_unique<Saboteur>(sabotage, system, std::move(engine), backend);
 }
 

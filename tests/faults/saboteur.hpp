@@ -5,7 +5,7 @@
 #include <memory>
 #include <string>
 
-#include "backend/backend.hpp"
+#include "backend/device.hpp"
 #include "backend/pair_engine.hpp"
 #include "setup/system.hpp"
 
@@ -21,7 +21,7 @@ struct Sabotage {
 void announce(const Sabotage& sabotage, std::int64_t step);
 
 std::unique_ptr<PairEngine> makeSaboteur(const Sabotage& sabotage, const System& system,
-                                         std::unique_ptr<PairEngine> engine, Backend& backend);
+                                         std::unique_ptr<PairEngine> engine, Device& backend);
 
 /// Tells the faults in messages.cpp which step the next messages belong to.
 void armMessages(const Sabotage& sabotage, std::int64_t step);

@@ -121,7 +121,7 @@ def test_control_run_passes(run, flags, ranks):
         ("nan-force", EAM, NO_FORCE.format(VICTIM)),
         ("nan-force-resealed", EAM, f"a sum of atom {VICTIM} is out of range.*"),
         ("nan-velocity", EAM, NOT_FINITE.format(VICTIM)),
-        ("nan-slope", EAM, r"a sum of atom \d+ is out of range.*"),
+        ("nan-derivative", EAM, r"a sum of atom \d+ is out of range.*"),
     ],
 )
 def test_caught_at_the_step_itself(run, fault, flags, reason, step):
@@ -148,7 +148,7 @@ def test_jump(run):
     run("hurl", BETWEEN_ROWS).assert_fails(BETWEEN_ROWS, f"atom {VICTIM} would jump more than 1 .*")
 
 
-@pytest.mark.parametrize("fault", ["stale-positions", "stale-slopes"])
+@pytest.mark.parametrize("fault", ["stale-positions", "stale-derivatives"])
 @pytest.mark.parametrize(("flags", "ranks"), [(EAM, 2), (f"{EAM} --mpi-self-halo", 1)])
 def test_stale_halo(run, fault, flags, ranks):
     run(fault, BETWEEN_ROWS, flags, ranks).assert_fails(BETWEEN_ROWS, UNBALANCED)

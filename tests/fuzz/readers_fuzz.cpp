@@ -9,8 +9,8 @@
 #include <cstdlib>
 #include <sstream>
 
-#include "io/potential_file.hpp"
-#include "io/structure_file.hpp"
+#include "formats/potential_file.hpp"
+#include "formats/structure_file.hpp"
 #include "support/errors.hpp"
 #include "unit/reader_promises.hpp"
 

@@ -71,8 +71,8 @@ def test_the_thermo_file_and_the_dump_keep_their_lines(comd, backend):
 def test_the_output_keeps_its_lines_in_their_order(comd):
     def outline(text):
         """Without figures, dates, or the names of the host and its processor."""
-        text = re.sub(r"^\w{3} \w{3} .*? \d{4}:|(?<= on ).*|(?<=Device).*|[kMGT]B", "", text, flags=re.M)
-        return [re.sub(r"[\d. ]+|\(.*\)", "", line) for line in text.splitlines()]
+        varying = r"^\w{3} \w{3} .*? \d{4}:|\(.*\)|(?<= on ).*|(?<=Device).*|[kMGT]B|[\d. ]"
+        return [re.sub(varying, "", line) for line in text.splitlines()]
 
     printed = iter(outline(comd(SAMPLE_RUN).stdout))
     released = outline((RELEASE / "stdout.txt").read_text())

@@ -11,7 +11,7 @@ namespace {
 
 TEST(Box, TheGridGrowsCoarserPast4096Angstroms) {
   for (const auto& [edge, step] : {std::pair{4096.0, 0x1p-40}, {4097, 0x1p-39}, {1e7, 0x1p-28}}) {
-    const Box box({10, edge, 10}, Precision::full);
+    const Box box({10, edge, 10}, Precision::fp64);
     EXPECT_EQ(box.snap(1 + 0.6 * step), 1 + step);
     EXPECT_EQ(box.snap(1 + 0.4 * step), 1);
     EXPECT_EQ(box.snapMove(-0.5 - 0.6 * step), -0.5 - step);
@@ -19,7 +19,7 @@ TEST(Box, TheGridGrowsCoarserPast4096Angstroms) {
 }
 
 TEST(Box, IsHalfOpen) {
-  const Box box({10, 20, 30}, Precision::full);
+  const Box box({10, 20, 30}, Precision::fp64);
   EXPECT_EQ(box.wrap({10, 20, 0}), Vec3{});
   EXPECT_EQ(box.wrap({-0x1p-40, 41, -61}), (Vec3{10 - 0x1p-40, 1, 29}));
   const Region region{{}, box.edges()};
@@ -32,7 +32,7 @@ TEST(Box, IsHalfOpen) {
 TEST(Box, ImagesWrapBackExactly) {
   std::mt19937 random(1);
   for (const double length : {3.615, 177.135, 4095.9, 70'001.7, 1e7}) {
-    const Box box({length, length, length}, Precision::full);
+    const Box box({length, length, length}, Precision::fp64);
     std::uniform_real_distribution<double> inside(0, length);
     for (int round = 0; round < 1000; ++round) {
       const Vec3 point = box.snap({inside(random), inside(random), inside(random)});

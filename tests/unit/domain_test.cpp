@@ -28,7 +28,7 @@ TEST(ChooseGrid, UsesEveryRank) {
 }
 
 TEST(Decomposition, EachPointOnOrBesideAPlaneHasOneOwner) {
-  const Decomposition domains(Box({10.1, 20.3, 7}, Precision::full), {3, 2, 5});
+  const Decomposition domains(Box({10.1, 20.3, 7}, Precision::fp64), {3, 2, 5});
   for (int rank = 0; rank < 30; ++rank) {
     const Region region = domains.region(rank);
     for (const Vec3& corner : {region.low, region.grown(-0x1p-40).high}) {
@@ -43,7 +43,7 @@ TEST(Decomposition, EachPointOnOrBesideAPlaneHasOneOwner) {
 }
 
 TEST(Decomposition, PlanesShareOutTheAtoms) {
-  const Decomposition domains(Box({10, 10, 40}, Precision::full), {1, 1, 4},
+  const Decomposition domains(Box({10, 10, 40}, Precision::fp64), {1, 1, 4},
                               {{{}, {}, {0, 2, 6, 0}}});
   EXPECT_EQ(domains.region(0).high.z, 20);
   EXPECT_NEAR(domains.region(1).high.z, 20 + 10.0 / 3, 1e-11);
@@ -51,7 +51,7 @@ TEST(Decomposition, PlanesShareOutTheAtoms) {
 }
 
 TEST(Decomposition, OverlappingListsEveryImageButNoneThatOnlyTouches) {
-  const Decomposition domains(Box({10, 10, 10}, Precision::full), {2, 1, 1});
+  const Decomposition domains(Box({10, 10, 10}, Precision::fp64), {2, 1, 1});
   std::vector<std::pair<int, double>> found;
   for (const auto& image : domains.overlapping({{-5, 0, 0}, {15.5, 10, 10}})) {
     found.emplace_back(image.rank, image.shift.x);
@@ -102,7 +102,7 @@ TEST(HaloLinks, TakeAnAtomOnceToEveryImageWithinReach) {
   std::mt19937 random(1);
   for (const Vec3& size : {Vec3{2.1, 3.6, 4.9}, Vec3{11, 22, 5.5}, Vec3{40.3, 17.1, 29.9}}) {
     for (const Int3& grid : {Int3{1, 1, 1}, Int3{2, 2, 2}, Int3{7, 1, 1}, Int3{1, 4, 3}}) {
-      const Decomposition domains(Box(size, Precision::full), grid);
+      const Decomposition domains(Box(size, Precision::fp64), grid);
       for (int round = 0; round < 40; ++round) {
         Vec3 atom = domains.region(round % product<int>(grid)).low;  // on the faces, or anywhere
         for (int axis = 0; axis < 3 && round >= 12; ++axis)
@@ -115,7 +115,7 @@ TEST(HaloLinks, TakeAnAtomOnceToEveryImageWithinReach) {
 }
 
 TEST(HaloLinks, ARankAmong4096HasOnlyIts26Neighbours) {
-  const Decomposition domains(Box({1e4, 1e4, 1e4}, Precision::full), {16, 16, 16});
+  const Decomposition domains(Box({1e4, 1e4, 1e4}, Precision::fp64), {16, 16, 16});
   const CellGrid grid(domains.region(0), reach, 25'000'000);
   const std::vector<HaloLink> links = planHaloLinks(domains, 0, grid, reach);
   ASSERT_EQ(links.size(), 26U);
@@ -125,7 +125,7 @@ TEST(HaloLinks, ARankAmong4096HasOnlyIts26Neighbours) {
 }
 
 TEST(HaloLinks, OwnImagesComeLast) {
-  const Decomposition domains(Box({30, 30, 30}, Precision::full), {1, 1, 2});
+  const Decomposition domains(Box({30, 30, 30}, Precision::fp64), {1, 1, 2});
   std::vector<int> peers;
   for (const HaloLink& link : planHaloLinks(domains, 0, {domains.region(0), reach, 100}, reach)) {
     peers.push_back(link.peer);

@@ -1,5 +1,5 @@
 // The formulas that the back ends and the reference share, against calculus. CoMD's convention is
-// left out, since its slopes are not the derivatives of its values.
+// left out, since its derivatives are not the derivatives of its values.
 #include <gtest/gtest.h>
 
 #include <random>
@@ -14,7 +14,7 @@ namespace {
 
 /// A shaken crystal of 32 atoms.
 struct Sample {
-  explicit Sample(const Potential& potential, Precision precision = Precision::full)
+  explicit Sample(const Potential& potential, Precision precision = Precision::fp64)
       : evaluator(potential, precision), cutoff(potential.cutoff) {
     const Crystal crystal(Lattice::fcc, 3.615, {2, 2, 2});
     size = crystal.size();
@@ -28,7 +28,7 @@ struct Sample {
   }
 
   std::vector<AtomResult> results() const {
-    const Box box(size, Precision::full);
+    const Box box(size, Precision::fp64);
     return computeAll(*evaluator, atoms, searchAllPairs(atoms, box, cutoff + 0.01));
   }
   double sum(double AtomResult::*part) const {
@@ -99,22 +99,22 @@ TEST(Forces, MixedPrecisionIsCloseToDouble) {
 }
 
 TEST(Forces, TheSafeZoneEndsAtAQuarterOfTheRange) {
-  // Mixed precision holds pulls up to 256 eV/Å², and Lennard-Jones's is 64 at 1.76 Å.
+  // Mixed precision holds forces over r up to 256 eV/Å², and Lennard-Jones's is 64 at 1.76 Å.
   const double closest = findSafeZone(lennardJonesPotential(), Precision::mixed, 1).closest;
   const double ratio = std::pow(2.315 / closest, 6);
   EXPECT_NEAR(24 * 0.167 * ratio * (2 * ratio - 1) / (closest * closest), 63, 1);
 
-  // The made-up density is 3·exp(−1.2 r), whose part of the pull is largest at the closest r.
+  // The made-up density is 3·exp(−1.2 r), whose part of the force is largest at the closest r.
   const SafeZone zone = findSafeZone(madeUpAlloy(1), Precision::mixed, 1.7);
   EXPECT_EQ(zone.closest, 1.7);
   EXPECT_NEAR(2 * zone.largestTag * 3.6 * std::exp(-1.2 * 1.7) / 1.7, 64, 0.5);
 }
 
 TEST(Forces, LennardJonesDimer) {
-  const HostEvaluator evaluator(lennardJonesPotential(), Precision::full);
+  const HostEvaluator evaluator(lennardJonesPotential(), Precision::fp64);
   const std::array<AtomState, 2> atoms{{{.position = {1, 1, 1}}, {.position = {1, 1, 1 + 2.315}}}};
   const std::vector<AtomResult> results =
-      computeAll(*evaluator, atoms, searchAllPairs(atoms, Box({20, 20, 20}, Precision::full), 6));
+      computeAll(*evaluator, atoms, searchAllPairs(atoms, Box({20, 20, 20}, Precision::fp64), 6));
   // At σ only the shift is left of the energy, and the atoms repel with 24ε/σ.
   EXPECT_NEAR(2 * results[0].energy, -4 * 0.167 * (std::pow(2.5, -12) - std::pow(2.5, -6)), 1e-11);
   EXPECT_NEAR(results[1].force.z, 24 * 0.167 / 2.315, 1e-10);

@@ -6,7 +6,7 @@
 #include <limits>
 #include <random>
 
-#include "checks/receipts.hpp"
+#include "physics/receipts.hpp"
 #include "physics/exact_sums.hpp"
 
 namespace comd {

@@ -1,4 +1,4 @@
-#include "io/options.hpp"
+#include "cli/options.hpp"
 
 #include <gtest/gtest.h>
 #include <unistd.h>
@@ -8,7 +8,7 @@
 #include <iterator>
 #include <sstream>
 
-#include "io/flags.hpp"
+#include "cli/flags.hpp"
 #include "support/errors.hpp"
 
 namespace comd {

@@ -1,4 +1,4 @@
-#include "io/potential_file.hpp"
+#include "formats/potential_file.hpp"
 
 #include <filesystem>
 

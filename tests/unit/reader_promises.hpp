@@ -5,7 +5,7 @@
 #include <cmath>
 #include <set>
 
-#include "io/structure_file.hpp"
+#include "formats/structure_file.hpp"
 #include "physics/eam_data.hpp"
 
 namespace comd {

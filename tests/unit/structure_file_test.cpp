@@ -1,4 +1,4 @@
-#include "io/structure_file.hpp"
+#include "formats/structure_file.hpp"
 
 #include <sstream>
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <string>
 
-#include "io/structure_file.hpp"
+#include "formats/structure_file.hpp"
 
 namespace comd::samples {
 

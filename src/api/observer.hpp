@@ -1,0 +1,25 @@
+// How a caller follows a run. The library itself prints nothing.
+#pragma once
+
+#include <string>
+
+#include "formats/row.hpp"
+
+namespace comd {
+
+/// Every working rank has its own, and gets the same rows.
+class Observer {
+ public:
+  virtual ~Observer() = default;
+
+  /// `seconds` is what the steps since the row before took on this rank.
+  virtual void row(const Row& /*row*/, double /*seconds*/) {}
+  /// If this returns true on any rank, the run ends within two steps, saves and warns.
+  virtual bool beforeStep(std::int64_t /*step*/) { return false; }
+  /// After the last row, and before the last audit and files.
+  virtual void stepsEnded() {}
+  /// On the first rank only: a remark that does not touch the verdict.
+  virtual void note(const std::string& /*text*/) {}
+};
+
+}  // namespace comd

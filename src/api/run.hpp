@@ -1,0 +1,46 @@
+// A simulation under way: the loop over steps, with the rows, audits and files between them.
+#pragma once
+
+#include "api/recorder.hpp"
+#include "api/simulation.hpp"
+#include "checks/auditor.hpp"
+#include "checks/energy_watch.hpp"
+
+namespace comd {
+
+class Run {
+ public:
+  /// Creates the atoms, and computes the first forces.
+  Run(const Config& config, System& system, const Placement& placement,
+      const Instruments& instruments);
+
+  Outcome advance(std::int64_t steps, Observer& observer);
+
+ private:
+  std::unique_ptr<Dynamics> start(AnyBackend& backend, const Instruments& instruments);
+  void begin(Observer& observer);
+  void loop(Observer& observer);
+  bool stepTo(std::int64_t step, Observer& observer);
+  std::int64_t nextStop() const;
+  void addRow(double seconds, Observer& observer);
+  void checkReference();
+  void auditEnd();
+  void writeFrame();
+  void save();
+  std::vector<AtomRecord> survey();
+
+  const Config& config_;
+  const System& system_;
+  Timers& timers_;
+  RunSetup setup_;
+  std::optional<RunSetup> changedSetup_;  // by a test
+  std::unique_ptr<Dynamics> dynamics_;
+  Auditor auditor_;
+  EnergyWatch energy_;
+  Outcome outcome_;
+  Recorder recorder_;
+  Measurement now_;
+  std::int64_t end_ = 0;
+};
+
+}  // namespace comd

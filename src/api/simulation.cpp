@@ -1,0 +1,60 @@
+#include "api/simulation.hpp"
+
+#include "api/run.hpp"
+#include "setup/file_plan.hpp"
+#include "support/errors.hpp"
+
+namespace comd {
+namespace {
+
+System describeWithFiles(const Config& config, const Communicator& ranks) {
+  System system = describeSystem(config, ranks);
+  ranks.collectively([&] {
+    if (ranks.isRoot()) refuseOverwriting(config, system);
+  });
+  return system;
+}
+
+}  // namespace
+
+Simulation::Simulation(Config config, const Communicator& ranks, Instruments instruments)
+    : config_(std::move(config)),
+      instruments_(std::move(instruments)),
+      ranks_(ranks.split(0)),
+      system_(describeWithFiles(config_, ranks_)),
+      placement_(place(config_, system_, ranks_)) {
+  // A structure's atoms are shared among the ranks that read it.
+  if (placement_.sleepers == 0 && works()) return;
+  std::string refusal;
+  try {
+    if (works()) system_ = describeSystem(config_, placement_.workers);
+  } catch (const InputError& error) {
+    refusal = error.what();
+  }
+  if (ranks_.maxAsleep(refusal.empty() ? 0 : 1) != 0)
+    throw InputError("{}", ranks_.firstNonEmpty(refusal));
+}
+
+Simulation::~Simulation() = default;
+
+Outcome Simulation::run(std::int64_t steps, Observer& observer) {
+  if (!works() || config_.planOnly) throw std::logic_error("this simulation cannot run here");
+  Outcome outcome;
+  {
+    const auto timer = placement_.backend->timers.time(Timer::total);
+    if (!run_) {
+      requireWritableOutputs(config_, placement_.workers);
+      run_ = std::make_unique<Run>(config_, system_, placement_, instruments_);
+    }
+    outcome = run_->advance(steps, observer);
+  }
+  outcome.takeStock(placement_.workers, *placement_.backend);
+  return outcome;
+}
+
+Outcome Simulation::run(std::int64_t steps) {
+  Observer silent;
+  return run(steps, silent);
+}
+
+}  // namespace comd

@@ -1,0 +1,71 @@
+// A back end as untemplated code sees it: memory, timers, and the makers of its tuned parts.
+// backend.hpp states the rest of what a back end supplies.
+//
+// Work runs in the order in which it is asked for, possibly after the call has returned.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <string>
+
+#include "backend/halo_transport.hpp"
+#include "backend/pair_engine.hpp"
+#include "parallel/communicator.hpp"
+#include "physics/potential.hpp"
+#include "support/timers.hpp"
+
+namespace comd {
+
+class Device {
+ public:
+  virtual ~Device() = default;
+
+  /// Of the back end, such as "openmp".
+  virtual std::string name() const = 0;
+  /// The processor or card, and the kernels chosen for it.
+  virtual std::string hardware() const = 0;
+  virtual std::uint64_t availableBytes() const = 0;
+  /// List memory for each neighbour that an atom has on average.
+  virtual double bytesPerNeighbor() const = 0;
+  /// About how many atom-steps of copper it loses while the host audits one atom.
+  virtual double auditCost() const = 0;
+
+  void* allocate(std::size_t bytes) {
+    void* memory = allocateRaw(bytes);
+    const std::lock_guard lock(counting_);
+    heldBytes_ += bytes;
+    if (heldBytes_ > peakBytes_) peakBytes_ = heldBytes_;
+    return memory;
+  }
+  void release(void* memory, std::size_t bytes) noexcept {
+    releaseRaw(memory);
+    const std::lock_guard lock(counting_);
+    heldBytes_ -= bytes;
+  }
+  std::uint64_t peakBytes() const { return peakBytes_; }
+  /// In any direction. Host memory is done with, or filled, when this returns.
+  virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
+  virtual void zero(void* memory, std::size_t bytes) = 0;
+
+  /// Waits for all work so far, and brings the timers up to date.
+  virtual void settle() {}
+
+  virtual std::unique_ptr<PairEngine> makePairEngine(const Potential& potential,
+                                                     Precision precision) = 0;
+  virtual std::unique_ptr<HaloTransport> makeHaloTransport(const Communicator& ranks) = 0;
+
+  Timers timers;
+
+ protected:
+  virtual void* allocateRaw(std::size_t bytes) = 0;
+  virtual void releaseRaw(void* memory) noexcept = 0;
+
+ private:
+  std::mutex counting_;  // threads allocate their own lists
+  std::uint64_t heldBytes_ = 0;
+  std::uint64_t peakBytes_ = 0;
+};
+
+}  // namespace comd

@@ -1,0 +1,51 @@
+// How the host looks at a running simulation's atoms, on this rank.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "physics/atoms.hpp"
+#include "physics/box.hpp"
+#include "support/hash.hpp"
+
+namespace comd {
+
+/// Atoms drawn by a hash of their ids, so that it does not matter which rank holds them, or where.
+struct Sample {
+  std::uint64_t draw = 0;  // another number gives other atoms
+  std::uint64_t threshold = UINT64_MAX;
+
+  Sample() = default;
+  /// About `size` of `atoms`.
+  Sample(std::uint64_t draw, double size, std::uint64_t atoms) : draw(scramble(~draw)) {
+    const double share = size / static_cast<double>(atoms);
+    if (share < 1) threshold = static_cast<std::uint64_t>(share * 0x1p64);
+  }
+
+  /// A smaller sample of the same draw has the atoms with the lowest tickets.
+  COMD_INLINE std::uint64_t ticket(std::uint64_t id) const { return scramble(id ^ draw); }
+  COMD_INLINE bool has(std::uint64_t id) const { return ticket(id) <= threshold; }
+};
+
+/// Where a run stands, between two steps.
+struct Moment {
+  std::int64_t step = 0;  // whose positions and forces the atoms hold
+  bool kickOwed = false;  // the velocities lack this step's second half kick
+  bool measured = false;  // the results hold more than the force
+  bool listsAreOldest = false;  // the next step will rebuild them
+};
+
+class AtomProbe {
+ public:
+  virtual ~AtomProbe() = default;
+
+  virtual Moment moment() const = 0;
+  virtual std::vector<AtomRecord> atoms() = 0;
+  virtual std::vector<AtomRecord> atomsIn(const Sample& sample) = 0;
+  /// Those in any of the regions, without periodic images.
+  virtual std::vector<AtomState> atomsWithin(std::span<const Region> regions) = 0;
+  /// Of any atom since the lists were built, in Å.
+  virtual double longestTravel() = 0;
+};
+
+}  // namespace comd

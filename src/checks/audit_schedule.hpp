@@ -1,0 +1,51 @@
+// When to audit inside the loop, and how many atoms. It counts work and never reads a clock, so a
+// job is audited at the same steps every time.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "checks/atom_probe.hpp"
+
+namespace comd {
+
+class AuditSchedule {
+ public:
+  /// Of the work of the steps.
+  static constexpr double share = 0.008;
+
+  /// `auditCost` is the back end's.
+  AuditSchedule(std::int64_t firstStep, double atomsPerRank, double auditCost) : due_(firstStep) {
+    // A step of few atoms is bound by latency, and costs no less than one of this many.
+    const double stepCost = std::max(atomsPerRank, auditCost / 2);
+    atomsPerRank_ = std::clamp(scanCost / 3 * stepCost / auditCost, 3.0, 16.0);
+    // Waiting for the samples costs about as much as one more atom.
+    const double steps = scanCost + (atomsPerRank_ + 1) * auditCost / stepCost;
+    interval_ = static_cast<std::int64_t>(steps / share);
+  }
+
+  double atomsPerRank() const { return atomsPerRank_; }
+
+  /// Every other audit waits for the last step that some lists serve, where a pair is likeliest to
+  /// be missing from them and the next step sorts the atoms.
+  bool isDue(const Moment& now) const {
+    return now.step >= due_ && (!wantsOldLists_ || now.listsAreOldest || now.step >= due_ + patience);
+  }
+
+  /// The intervals vary, so that audits fall into step with nothing else.
+  void scheduleAfter(std::int64_t step) {
+    due_ = step + interval_ / 2 + static_cast<std::int64_t>(scramble(step + 1) % interval_);
+    wantsOldLists_ = !wantsOldLists_;
+  }
+
+ private:
+  static constexpr double scanCost = 0.15;      // in steps: picking the samples out of all atoms
+  static constexpr std::int64_t patience = 50;  // steps; in a cold solid the lists never grow old
+
+  double atomsPerRank_;
+  std::int64_t interval_;
+  std::int64_t due_;
+  bool wantsOldLists_ = true;
+};
+
+}  // namespace comd

@@ -1,0 +1,57 @@
+// The audits of a run: the host recomputes the forces on a few atoms and redoes their step, with
+// other atoms each time. All ranks make every call together, and on a mismatch all throw
+// CheckFailure.
+#pragma once
+
+#include <future>
+#include <optional>
+
+#include "checks/audit_schedule.hpp"
+#include "checks/force_audit.hpp"
+#include "checks/step_audit.hpp"
+#include "checks/tallies.hpp"
+
+namespace comd {
+
+class Auditor {
+ public:
+  /// For each rank, at the first and last steps, which lie outside the timed loop.
+  static constexpr double atomsAtEnds = 24;
+  /// For each rank. Up to this, the host also adds up a row's totals at those steps.
+  static constexpr double mostAtomsToRecount = 1 << 15;
+
+  Auditor(const RunSetup& setup, Replay replay, AtomProbe& probe, double auditCost);
+
+  /// At the first or last step of a run.
+  void checkEnd(const Measurement& now);
+  /// At a measured step. `atoms` are all of this rank's. Returns the virial of all ranks.
+  VirialTensor checkAll(std::span<const AtomRecord> atoms);
+  /// Before each step. The host works on this audit while the steps go on, so a mismatch in the
+  /// forces may be thrown by a later call.
+  void beforeStep(bool isLast);
+  /// Completes the audits of the steps so far.
+  void settle();
+  /// After another check has failed: that failure, or an earlier one that the host was still after.
+  CheckFailure earliest(const CheckFailure& failure);
+
+  const Evaluator& evaluator() const { return forces_.evaluator(); }
+
+ private:
+  Snapshot drawSample(double atomsPerRank);
+  void followSample();
+  void awaitForceAudit();
+  void startForceAudit(const Snapshot& snapshot, std::launch when);
+  void checkListAge();
+  void checkTotals(const Measurement& now);
+
+  const RunSetup& setup_;
+  Replay replay_;
+  AtomProbe& probe_;
+  ForceAudit forces_;
+  AuditSchedule schedule_;
+  std::optional<Snapshot> followed_;  // until its step has been taken
+  std::int64_t pendingStep_ = 0;
+  std::future<Mismatch> pending_;
+};
+
+}  // namespace comd

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <stdexcept>
+#include <string>
+
+namespace comd {
+
+/// Causes come before their effects: the first one found is the one reported.
+enum class Fault : std::uint8_t {
+  crowded,
+  densityMissing,
+  outOfRange,
+  forceMissing,
+  notFinite,
+  jumped,
+  none
+};
+
+/// A self-check has failed. Every rank throws it alike.
+class CheckFailure : public std::runtime_error {
+ public:
+  /// If there is an atom, `reason` has "{atom}" where its name goes.
+  CheckFailure(std::int64_t step, const std::string& reason,
+               std::optional<std::uint64_t> atom = {}, Fault fault = Fault::none)
+      : std::runtime_error("step " + std::to_string(step) + ": " + reason),
+        step(step),
+        atom(atom),
+        fault(fault) {}
+
+  std::int64_t step;
+  std::optional<std::uint64_t> atom;  // its id
+  Fault fault;                        // if it was a check inside the loop
+};
+
+}  // namespace comd

@@ -1,0 +1,90 @@
+#include "checks/force_audit.hpp"
+
+#include <algorithm>
+
+#include "checks/column_search.hpp"
+
+namespace comd {
+namespace {
+
+Region boundsOf(std::span<const AtomRecord> atoms) {
+  Region bounds{atoms[0].state.position, atoms[0].state.position};
+  for (const AtomRecord& atom : atoms) {
+    for (int axis = 0; axis < 3; ++axis) {
+      bounds.low[axis] = std::min(bounds.low[axis], atom.state.position[axis]);
+      bounds.high[axis] = std::max(bounds.high[axis], atom.state.position[axis]);
+    }
+  }
+  return bounds;
+}
+
+std::string difference(const AtomResult& found, const AtomResult& host) {
+  if (found.pairs != host.pairs) return disagreement("pair count", found.pairs, host.pairs);
+  if (found.density != host.density) return disagreement("density", found.density, host.density);
+  if (found.energy != host.energy) return disagreement("energy", found.energy, host.energy);
+  if (found.force != host.force)
+    return disagreement("force", inFull(found.force), inFull(host.force));
+  return disagreement("virial", found.virial, host.virial);
+}
+
+}  // namespace
+
+void ForceAudit::gather(AtomProbe& probe, std::vector<Group>& groups) const {
+  struct Request {
+    Region region;  // in the coordinates of the rank that is asked
+    Vec3 shift;     // from there to the asker's
+    int asker, group;
+  };
+  struct Reply {
+    AtomState atom;
+    int group;
+  };
+  // A force depends on the neighbours' densities, and so on their neighbours. Since the last
+  // rebuild, an atom may have strayed from its rank's region by up to half a skin.
+  const double depth = (setup_.potential.embeds ? 2 : 1) * radius();
+  std::map<int, std::vector<Request>> requests;
+  for (int group = 0; group < std::ssize(groups); ++group) {
+    const Region around = boundsOf(groups[group].atoms).grown(depth);
+    for (const auto& [rank, shift] : setup_.domains.overlapping(around.grown(setup_.skin + 0.01))) {
+      requests[rank].push_back({around.shifted(Vec3{} - shift), shift, setup_.ranks.rank(), group});
+    }
+  }
+
+  const std::vector<Request> received = setup_.ranks.route(requests);
+  std::vector<Region> regions;
+  regions.reserve(received.size());
+  for (const Request& request : received) regions.push_back(request.region);
+  std::map<int, std::vector<Reply>> replies;
+  for (const AtomState& atom : probe.atomsWithin(regions)) {
+    for (const Request& request : received) {
+      if (!request.region.contains(atom.position)) continue;
+      Reply& reply = replies[request.asker].emplace_back(Reply{atom, request.group});
+      reply.atom.position = atom.position + request.shift;
+    }
+  }
+
+  for (const Reply& reply : setup_.ranks.route(replies))
+    groups[reply.group].surroundings.push_back(reply.atom);
+}
+
+Mismatch ForceAudit::recompute(Group& group, bool measured, VirialTensor* virial) const {
+  const ColumnSearch search(group.surroundings, radius());
+  Mismatch first;
+  std::vector<std::size_t> targets;
+  for (const AtomRecord& atom : group.atoms) {
+    targets.push_back(search.find(atom.state));
+    if (targets.back() == group.surroundings.size())
+      return {atom.state.id, atom.state.id, "{atom} is not where its rank's region is"};
+  }
+  const std::vector<AtomResult> results =
+      computePlainly(*evaluator_, group.surroundings, targets, std::cref(search), virial);
+  for (std::size_t k = 0; k < results.size(); ++k) {
+    const auto& [state, found] = group.atoms[k];
+    const AtomResult host = measured ? results[k] : AtomResult{results[k].force};
+    if (found != host && state.id < first.order)
+      first = {state.id, state.id, difference(found, host)};
+  }
+  return first;
+}
+
+}  // namespace comd

@@ -1,0 +1,41 @@
+// What an audit found, and how the ranks agree on one finding.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <cstdint>
+#include <string>
+
+#include "checks/check_failure.hpp"
+#include "parallel/communicator.hpp"
+#include "support/vec3.hpp"
+
+namespace comd {
+
+struct Mismatch {
+  std::uint64_t order = UINT64_MAX;  // of several, the lowest is reported
+  std::uint64_t atom = 0;
+  std::string reason;  // as for CheckFailure; empty if all is well
+
+  void merge(const Mismatch& other) {
+    if (!other.reason.empty() && (reason.empty() || other.order < order)) *this = other;
+  }
+
+  /// All ranks call this together, and if any has a mismatch all throw CheckFailure.
+  void requireNone(std::int64_t step, const Communicator& ranks) const {
+    if (!ranks.max(!reason.empty())) return;
+    const bool first = ranks.min(order) == order && !reason.empty();
+    const std::uint64_t firstAtom = ranks.max(first ? atom : 0);
+    throw CheckFailure(step, ranks.firstNonEmpty(first ? reason : ""), firstAtom);
+  }
+};
+
+/// With the digits that tell any two doubles apart.
+inline std::string inFull(const Vec3& v) { return fmt::format("({}, {}, {})", v.x, v.y, v.z); }
+
+template <class Value>
+std::string disagreement(const char* what, const Value& found, const Value& host) {
+  return fmt::format("the {} of {{atom}} is {}, but the host finds {}", what, found, host);
+}
+
+}  // namespace comd

@@ -1,0 +1,25 @@
+// Redoes one step for a sample of atoms. They are found again by their ids, on whichever rank, so
+// this covers the integrator and any sorting and migration that came with the step.
+#pragma once
+
+#include "checks/atom_probe.hpp"
+#include "checks/mismatch.hpp"
+#include "checks/plain_step.hpp"
+
+namespace comd {
+
+/// The atoms of a sample on this rank, at one moment.
+struct Snapshot {
+  Sample sample;
+  Moment moment;
+  std::vector<AtomRecord> atoms;
+
+  Snapshot(AtomProbe& probe, const Sample& sample)
+      : sample(sample), moment(probe.moment()), atoms(probe.atomsIn(sample)) {}
+};
+
+/// `after` is the same sample, one step later. All ranks call this together.
+Mismatch auditStep(const RunSetup& setup, Replay replay, const Snapshot& before,
+                   const Snapshot& after);
+
+}  // namespace comd

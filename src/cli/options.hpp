@@ -1,0 +1,31 @@
+// The command line: a Config, and what concerns only the program.
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "setup/config.hpp"
+
+namespace comd {
+
+struct Options : Config {
+  std::string programName = "CoMD";  // argv[0] without its folder
+  std::set<std::string> given;       // long names, without dashes, of the flags that were typed
+  std::vector<std::string> notes;    // remarks on flags that have no effect, a line each
+
+  bool help = false;
+  bool version = false;
+  std::int64_t steps = 100;
+  bool strict = false;  // a WARN exits as a FAIL does
+  bool noYaml = false;
+};
+
+/// `arguments` starts with the program's name. Throws InputError, naming the flag.
+/// With --help or --version, all other flags are ignored. Not thread-safe: it uses getopt_long.
+Options parseOptions(const std::vector<std::string>& arguments);
+
+/// The text of --help.
+std::string usage(const std::string& programName);
+
+}  // namespace comd

@@ -1,0 +1,39 @@
+// All that the ranks need to start a run.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "domain/decomposition.hpp"
+#include "parallel/communicator.hpp"
+#include "physics/crystal.hpp"
+#include "physics/method_settings.hpp"
+#include "physics/potential.hpp"
+
+namespace comd {
+
+/// The atoms at the start, and what is still to be done to them.
+struct InitialState {
+  std::uint64_t atomCount = 0;  // on all ranks
+  std::int64_t step = 0;
+  std::optional<Crystal> crystal;     // which each back end creates for itself, or else
+  std::vector<AtomState> atoms;       // this rank's, inside the box and on its grid
+  std::optional<double> temperature;  // K, to draw new velocities
+  double displacement = 0;            // Å
+};
+
+/// It must outlive whatever is made from it.
+struct RunSetup {
+  Communicator ranks;
+  Decomposition domains;
+  Potential potential;
+  Precision precision = Precision::fp64;
+  InitialState initial;
+  MethodSettings method;
+  double skin = 0;  // Å
+  bool overlap = true;
+  bool selfHaloThroughMpi = false;
+};
+
+}  // namespace comd

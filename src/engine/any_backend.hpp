@@ -1,0 +1,42 @@
+// A back end that is chosen at run time. The back ends' own folders define all that is here.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "backend/device.hpp"
+#include "domain/run_setup.hpp"
+#include "engine/dynamics.hpp"
+
+namespace comd {
+
+class AnyBackend : public Device {
+ public:
+  /// Creates the atoms, and computes the first forces.
+  virtual std::unique_ptr<Dynamics> start(const RunSetup& setup,
+                                          std::unique_ptr<PairEngine> engine) = 0;
+};
+
+/// The SIMD targets that this processor can run, best first.
+std::vector<std::string> simdTargets();
+/// Throws InputError if the processor lacks `simd`, which may be "auto".
+std::unique_ptr<AnyBackend> openOpenmpBackend(const std::string& simd);
+
+struct GpuCount {
+  int count = 0;
+  std::string whyNone;
+};
+GpuCount countGpus();
+/// Non-negative, and the same for one card in every process, whichever cards each may see.
+int gpuIdentity(int device);
+
+struct GpuSettings {
+  int device = 0;
+  bool awareMpi = false;  // hand MPI the GPU's own buffers
+  int sharedKib = 0;      // the most shared memory that a block may use; 0 for all there is
+};
+/// Throws InputError if this build cannot run on the card.
+std::unique_ptr<AnyBackend> openCudaBackend(const GpuSettings& settings);
+
+}  // namespace comd

@@ -1,0 +1,83 @@
+// Brings a rank's own atoms to the host, for audits and files.
+#pragma once
+
+#include "checks/atom_probe.hpp"
+#include "domain/atom_store.hpp"
+
+namespace comd {
+
+struct Largest {
+  double value = 0;
+  COMD_INLINE void merge(const Largest& other) { value = greater(value, other.value); }
+};
+
+template <Backend B>
+class AtomReader {
+ public:
+  AtomReader(B& backend, const AtomStore& store)
+      : backend_(backend), store_(store), records_(backend), states_(backend), regions_(backend) {}
+
+  std::vector<AtomRecord> all() {
+    constexpr std::size_t batch = 1 << 20;  // a GPU has no room for a second copy of all its atoms
+    const AtomView atoms = store_.view();
+    std::vector<AtomRecord> records(store_.owned());
+    Buffer<AtomRecord> scratch(backend_);
+    for (std::size_t first = 0; first < records.size(); first += batch) {
+      const std::size_t length = std::min(batch, records.size() - first);
+      AtomRecord* staged = scratch.reserve(length);
+      backend_.forEach(length, [=] COMD_SHARED(std::size_t k) {
+        staged[k] = {atoms.state(first + k), atoms.result(first + k)};
+      });
+      backend_.copy(&records[first], staged, length * sizeof(AtomRecord));
+    }
+    return records;
+  }
+
+  /// Unless the step was `measured`, their results hold the force alone.
+  std::vector<AtomRecord> in(const Sample& sample, bool measured) {
+    const AtomView atoms = store_.view();
+    return records_.collect(
+        backend_, store_.owned(),
+        [=] COMD_SHARED(std::size_t i) { return sample.has(atoms.id[i]); },
+        [=] COMD_SHARED(std::size_t i) {
+          return AtomRecord{atoms.state(i), measured ? atoms.result(i) : AtomResult{atoms.force[i]}};
+        });
+  }
+
+  std::vector<AtomState> within(std::span<const Region> wanted) {
+    const Region* regions = regions_.upload(wanted);
+    const std::size_t count = wanted.size();
+    const AtomView atoms = store_.view();
+    const auto isWithin = [=] COMD_SHARED(std::size_t i) {
+      const Vec3 position = atoms.position[i];
+      for (std::size_t k = 0; k < count; ++k) {
+        if (regions[k].contains(position)) return true;
+      }
+      return false;
+    };
+    return states_.collect(backend_, store_.owned(), isWithin,
+                           [=] COMD_SHARED(std::size_t i) { return atoms.state(i); });
+  }
+
+  double longestTravel() {
+    const AtomView atoms = store_.view();
+    const auto measure = [=] COMD_SHARED(std::size_t i, Largest & longest) {
+      Vec3 travel;
+      for (int axis = 0; axis < 3; ++axis) {
+        travel[axis] = static_cast<std::int32_t>(coarseCoordinate(atoms.position[i][axis]) -
+                                                 atoms.listedAt[i][axis]);
+      }
+      longest.merge({dot(travel, travel)});
+    };
+    return std::sqrt(reduce<Largest>(backend_, store_.owned(), measure).value) * coarseStep;
+  }
+
+ private:
+  B& backend_;
+  const AtomStore& store_;
+  Collector<AtomRecord> records_;
+  Collector<AtomState> states_;
+  Buffer<Region> regions_;
+};
+
+}  // namespace comd

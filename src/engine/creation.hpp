@@ -1,0 +1,106 @@
+// Creating a rank's atoms where they will live, with CoMD's ids, velocities and displacements.
+#pragma once
+
+#include "backend/cell_grid.hpp"
+#include "engine/integrator.hpp"
+
+namespace comd {
+
+/// The unit cells whose centres lie in `region`. The first migration puts the odd site right.
+inline CellBlock crystalShare(const Crystal& crystal, const Region& region) {
+  CellBlock block;
+  for (int axis = 0; axis < 3; ++axis) {
+    const auto cellAt = [&](double plane) {
+      const double cell = std::round((plane - crystal.origin[axis]) / crystal.cellSize[axis]);
+      return static_cast<int>(std::clamp<double>(cell, 0, crystal.cells[axis]));
+    };
+    block.first[axis] = cellAt(region.low[axis]);
+    block.size[axis] = cellAt(region.high[axis]) - block.first[axis];
+  }
+  return block;
+}
+
+template <Backend B>
+void growCrystal(B& backend, AtomStore& store, const Crystal& crystal, const Box& box,
+                 const Region& region) {
+  const CellBlock share = crystalShare(crystal, region);
+  store.resize(product<std::size_t>(share.size) * crystal.basisSize, 0);
+  const AtomView atoms = store.view();
+  backend.forEach(store.owned(), [=] COMD_SHARED(std::size_t i) {
+    AtomState atom = crystal.site(share.cell(i / crystal.basisSize), i % crystal.basisSize);
+    atom.position = box.snap(atom.position);
+    atoms.setState(i, atom);
+  });
+}
+
+template <Backend B>
+void displaceAtoms(B& backend, AtomStore& store, const Box& box, double most,
+                   std::uint64_t seed) {
+  const AtomView atoms = store.view();
+  backend.forEach(store.owned(), [=] COMD_SHARED(std::size_t i) {
+    ComdStream stream(atoms.id[i], ComdStream::displacements, seed);
+    Vec3 move;
+    for (int axis = 0; axis < 3; ++axis) move[axis] = (2 * stream.uniform() - 1) * most;
+    atoms.position.set(i, atoms.position[i] + box.snap(move));
+  });
+}
+
+struct MomentumSum {
+  Triple<WideSum> momentum;
+  WideSum mass;
+
+  COMD_INLINE void merge(const MomentumSum& other) {
+    for (int axis = 0; axis < 3; ++axis) momentum[axis] += other.momentum[axis];
+    mass += other.mass;
+  }
+};
+
+/// Draws Maxwell velocities for kT = 1 eV, removes the drift, and scales to exactly `temperature`.
+template <Backend B>
+void setTemperature(B& backend, AtomStore& store, const RunSetup& setup,
+                    double temperature) {
+  const Masses masses(setup);
+  const std::uint64_t seed = setup.method.seed;
+  const AtomView atoms = store.view();
+  const auto draw = [=] COMD_SHARED(std::size_t i, MomentumSum & sum) {
+    const double mass = masses.mass[atoms.species[i]];
+    const Vec3 velocity =
+        gaussianVector(ComdStream(atoms.id[i], ComdStream::velocities, seed)) * std::sqrt(1 / mass);
+    atoms.velocity.set(i, velocity);
+    sum.merge({{WideSum(mass * velocity.x), WideSum(mass * velocity.y), WideSum(mass * velocity.z)},
+               WideSum(mass)});
+  };
+  const MomentumSum total = setup.ranks.merged(reduce<MomentumSum>(backend, store.owned(), draw));
+  Vec3 drift;
+  for (int axis = 0; axis < 3; ++axis)
+    drift[axis] = total.momentum[axis].value() / total.mass.value();
+
+  using Energy = Total<WideSum>;
+  const auto addEnergy = [=] COMD_SHARED(std::size_t i, Energy & sum) {
+    sum.value += WideSum(masses.kineticEnergy(atoms.species[i], atoms.velocity[i] - drift));
+  };
+  const double drawn =
+      setup.ranks.merged(reduce<Energy>(backend, store.owned(), addEnergy)).value.value();
+  const double wanted =
+      1.5 * units::boltzmann * temperature * static_cast<double>(setup.initial.atomCount);
+  const double scale = drawn > 0 ? std::sqrt(wanted / drawn) : 0;  // a lone atom is at rest
+  backend.forEach(store.owned(), [=] COMD_SHARED(std::size_t i) {
+    atoms.velocity.set(i, (atoms.velocity[i] - drift) * scale);
+  });
+}
+
+template <Backend B>
+void createAtoms(B& backend, AtomStore& store, const RunSetup& setup) {
+  const InitialState& initial = setup.initial;
+  const Box& box = setup.domains.box();
+  if (initial.crystal) {
+    growCrystal(backend, store, *initial.crystal, box, setup.domains.region(setup.ranks.rank()));
+  } else {
+    Buffer<AtomState> scratch(backend);
+    appendAtoms(backend, store, initial.atoms, scratch);
+  }
+  if (initial.temperature) setTemperature(backend, store, setup, *initial.temperature);
+  if (initial.displacement > 0) displaceAtoms(backend, store, box, initial.displacement, setup.method.seed);
+}
+
+}  // namespace comd

@@ -1,0 +1,25 @@
+// Atoms on the move, on any back end and by any method. time_loop.hpp implements it once.
+#pragma once
+
+#include "checks/atom_probe.hpp"
+#include "checks/tallies.hpp"
+
+namespace comd {
+
+/// On this rank.
+struct Activity {
+  std::uint64_t listBuilds = 0;
+  std::uint64_t migrations = 0;
+};
+
+/// All ranks call `takeStep` and `measure` together, and on a failed check all throw CheckFailure.
+class Dynamics : public AtomProbe {
+ public:
+  /// Only a `measured` step sums the energies. Returns whether any rank wishes to stop.
+  virtual bool takeStep(bool measured, bool wishToStop) = 0;
+  /// At the start, or after a measured step.
+  virtual Measurement measure() = 0;
+  virtual Activity activity() const = 0;
+};
+
+}  // namespace comd

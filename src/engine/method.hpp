@@ -1,0 +1,28 @@
+// What a method supplies. A method moves the atoms from one evaluation of the forces to the next,
+// and is one header in methods/.
+#pragma once
+
+#include <concepts>
+
+#include "checks/plain_step.hpp"
+#include "engine/integrator.hpp"
+
+namespace comd {
+
+// clang-format off
+template <class M, class B>
+concept Method = std::constructible_from<M, const RunSetup&> &&
+    requires(M& method, State& state, StepMonitor<B>& monitor) {
+  // What settings and checkpoints call it, and what people do.
+  { M::key } -> std::convertible_to<const char*>;
+  { M::name } -> std::convertible_to<const char*>;
+  // Whether it takes a damping time and a target temperature.
+  { M::holdsTemperature } -> std::convertible_to<bool>;
+  // Moves all atoms, by one sweep of the monitor's. Integrator::kickAndDrift makes such a sweep.
+  method.move(state, monitor);
+  // The same for one atom on the host, written plainly. The audits demand the same bits of both.
+  { &M::replay } -> std::convertible_to<Replay>;
+};
+// clang-format on
+
+}  // namespace comd

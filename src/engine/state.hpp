@@ -1,0 +1,19 @@
+// All that a run's future depends on. A method changes it, and the force evaluator fills in the
+// atoms' forces.
+#pragma once
+
+#include "domain/atom_store.hpp"
+#include "physics/box.hpp"
+
+namespace comd {
+
+struct State {
+  AtomStore atoms;  // this rank's, in the back end's memory
+  Box box;
+  std::int64_t step;
+  /// The velocities lack the second half kick of this step. It waits for the next sweep over the
+  /// atoms, which then reads and writes them once for both.
+  bool kickOwed = false;
+};
+
+}  // namespace comd

@@ -1,0 +1,128 @@
+// Every sweep over the atoms goes through here, so that each force is checked as it is used
+// (checks/tallies.hpp). What a step's sweep finds is merged over the ranks while the next forces
+// are computed.
+#pragma once
+
+#include <optional>
+
+#include "checks/tallies.hpp"
+#include "domain/run_setup.hpp"
+#include "engine/state.hpp"
+
+namespace comd {
+
+/// Checks one run of atoms for each item, and hands it to `work`.
+template <std::size_t Length, class Work>
+struct CheckedSweep {
+  AtomView atoms;
+  std::size_t count;
+  Expectation expected;
+  Work work;
+
+  std::size_t runs() const { return (count + Length - 1) / Length; }
+
+  template <class Tally>
+  COMD_INLINE void operator()(std::size_t k, Tally& tally) const {
+    const AtomRun run{k * Length, Length == 1 ? 1 : lesser(Length, count - k * Length)};
+    const bool sound = tally.inspect(atoms, run, expected);
+    work(atoms, run, tally);
+    if (!sound) tally.diagnose(atoms, run, expected);
+  }
+};
+
+template <Backend B>
+class StepMonitor {
+ public:
+  StepMonitor(B& backend, const State& state, const RunSetup& setup)
+      : backend_(backend), state_(state), setup_(setup), reduction_(backend) {}
+
+  /// A method's one sweep of a step. `work(atoms, run, stepTally)` moves a run of atoms, and tells
+  /// the tally how far they have come since the lists were built.
+  template <class Work>
+  void sweep(const Work& work) {
+    const auto timer = backend_.timers.time(Timer::position);
+    const auto checked = checkedSweep(work);
+    reduction_.start(checked.runs(), checked);
+    sweptStep_ = state_.step;
+  }
+
+  /// Starts to merge that sweep's tally over the ranks.
+  void share(FaultReport fault, bool wishToStop) {
+    tally_ = {};
+    tally_.stop = wishToStop;
+    tally_.fault = fault;
+    if (setup_.ranks.size() == 1) return;  // which need not wait for the sweep yet
+    tally_.merge(reduction_.finish());
+    merge_ = setup_.ranks.startMerge(tally_);
+  }
+
+  /// Waits for it, and throws CheckFailure unless it is sound.
+  const StepTally& judge() {
+    if (setup_.ranks.size() == 1) tally_.merge(reduction_.finish());
+    {
+      const auto timer = backend_.timers.time(Timer::commReduce);
+      merge_.wait();
+    }
+    accept(tally_, sweptStep_);
+    return tally_;
+  }
+
+  /// The sweep of a row: `work(atoms, run, rowTally)` adds a run of atoms to its totals.
+  template <class Work>
+  Measurement measure(FaultReport fault, const Work& work) {
+    RowTally row;
+    {
+      const auto timer = backend_.timers.time(Timer::velocity);
+      const auto checked = checkedSweep(work);
+      row = reduce<RowTally>(backend_, checked.runs(), checked);
+    }
+    row.fault.merge(fault);
+    {
+      const auto timer = backend_.timers.time(Timer::commReduce);
+      row = setup_.ranks.merged(row);
+    }
+    accept(row, state_.step);
+    if (row.ids != firstIds_.value_or(row.ids)) {
+      throw CheckFailure(state_.step,
+                         "the atom ids have changed: an atom was lost and another doubled");
+    }
+    firstIds_ = row.ids;
+    return {.step = state_.step,
+            .atoms = row.atoms,
+            .potential = row.potential.value(),
+            .kinetic = row.kinetic.value(),
+            .virial = row.virial.value() / 2,
+            .heat = heat_.value(),
+            .checksum = row.checksum,
+            .pastTable = pastTable_};
+  }
+
+ private:
+  template <class Work>
+  CheckedSweep<B::runLength, Work> checkedSweep(const Work& work) const {
+    const bool mixed = setup_.precision == Precision::mixed;
+    const Expectation expected{
+        DensityReceipt::stampOf(state_.step), setup_.potential.embeds,
+        FixedPoint<double>(mixed ? strongestForce<float> : strongestForce<double>)};
+    return {state_.atoms.view(), state_.atoms.owned(), expected, work};
+  }
+
+  void accept(const StepTally& tally, std::int64_t step) {
+    requireSound(tally, step, setup_.initial.atomCount);
+    heat_ += tally.heat;
+    pastTable_ = pastTable_ || tally.pastTable != 0;
+  }
+
+  B& backend_;
+  const State& state_;
+  const RunSetup& setup_;
+  typename B::template Reduction<StepTally> reduction_;
+  StepTally tally_;
+  Communicator::PendingMerge merge_;
+  std::int64_t sweptStep_ = 0;
+  std::optional<std::uint64_t> firstIds_;
+  WideSum heat_;
+  bool pastTable_ = false;
+};
+
+}  // namespace comd

@@ -1,0 +1,143 @@
+#include "formats/checkpoint.hpp"
+
+#include <bit>
+#include <cerrno>
+#include <filesystem>
+#include <fstream>
+
+#include "checks/tallies.hpp"
+#include "formats/output_paths.hpp"
+#include "parallel/shared_file.hpp"
+#include "support/errors.hpp"
+
+namespace comd {
+namespace {
+
+namespace fs = std::filesystem;
+
+static_assert(std::endian::native == std::endian::little, "atoms are stored as they lie in memory");
+
+constexpr std::array<char, 8> magic{'C', 'o', 'M', 'D', 'c', 'k', 'p', 't'};
+constexpr std::uint32_t longestHeader = 1 << 20;
+
+struct Preamble {
+  std::array<char, 8> magic;
+  std::uint32_t version;
+  std::uint32_t headerBytes;
+  std::uint64_t headerHash;
+};
+static_assert(sizeof(Preamble) == 24);
+
+/// The rename must not put a plain file in the place of a folder or a device.
+void requireReplaceable(const std::string& path) {
+  std::error_code ignored;
+  if (fs::exists(path, ignored) && !fs::is_regular_file(path, ignored)) {
+    throw InputError("--checkpoint: {} is not a plain file", path);
+  }
+}
+
+void discardPartial(const std::string& path, const Communicator& ranks) {
+  std::error_code ignored;
+  if (ranks.isRoot()) fs::remove(partialCheckpointPath(path), ignored);
+}
+
+void writePartial(const std::string& path, const Communicator& ranks,
+                  const std::function<void(SharedFile&)>& fill) {
+  try {
+    SharedFile file(ranks, partialCheckpointPath(path));
+    fill(file);
+    file.sync();
+    file.close();
+  } catch (const InputError&) {
+    discardPartial(path, ranks);
+    throw;
+  }
+}
+
+InputError damaged(const std::string& path, const char* how) {
+  return InputError("the checkpoint {} is damaged: {}", path, how);
+}
+
+}  // namespace
+
+std::string partialCheckpointPath(const std::string& path) { return pathBeside(path, ".partial"); }
+
+void requireWritableCheckpoint(const std::string& path, const Communicator& ranks) {
+  ranks.collectively([&] { requireReplaceable(path); });
+  writePartial(path, ranks, [](SharedFile& /*file*/) {});
+  discardPartial(path, ranks);
+}
+
+void writeCheckpoint(const std::string& path, const CheckpointHeader& header,
+                     const std::vector<AtomRecord>& atoms, const Communicator& ranks) {
+  const std::string text = encodeHeader(header);
+  const Preamble preamble{magic, checkpointVersion, static_cast<std::uint32_t>(text.size()),
+                          hashOfBytes(text)};
+  const std::string front =
+      std::string(reinterpret_cast<const char*>(&preamble), sizeof preamble) + text;
+  std::vector<AtomState> states;
+  states.reserve(atoms.size());
+  for (const AtomRecord& atom : atoms)
+    states.emplace_back(atom.state).position = header.box.wrap(atom.state.position);
+
+  writePartial(path, ranks, [&](SharedFile& file) {
+    file.append(std::as_bytes(std::span(front).first(ranks.isRoot() ? front.size() : 0)));
+    file.append(std::as_bytes(std::span(states)));
+  });
+  ranks.collectively([&] {
+    std::error_code error;
+    if (ranks.isRoot()) fs::rename(partialCheckpointPath(path), linkTarget(path), error);
+    if (error) throw InputError("cannot write {}: {}", path, error.message());
+  });
+}
+
+CheckpointHeader readCheckpointHeader(const std::string& path) {
+  std::error_code error;
+  const std::uint64_t length = fs::file_size(path, error);
+  std::ifstream file(path, std::ios::binary);
+  if (error || !file)
+    throw InputError("cannot read {}: {}", path, error ? error.message() : std::strerror(errno));
+  Preamble preamble{};
+  file.read(reinterpret_cast<char*>(&preamble), sizeof preamble);
+  if (!file || preamble.magic != magic) throw InputError("{} is not a checkpoint", path);
+  if (preamble.version < 1 || preamble.version > checkpointVersion) {
+    throw InputError("{} is in checkpoint format {}, and this program reads formats 1 to {}", path,
+                     preamble.version, checkpointVersion);
+  }
+  std::string text(std::min(preamble.headerBytes, longestHeader), '\0');
+  file.read(text.data(), std::ssize(text));
+  if (!file || hashOfBytes(text) != preamble.headerHash)
+    throw damaged(path, "its header does not match its hash");
+
+  CheckpointHeader header = decodeHeader(text, preamble.version, path);
+  if (length - sizeof preamble - text.size() != header.bodyBytes)
+    throw damaged(path, "its length does not match its atom count");
+  return header;
+}
+
+std::vector<AtomState> readCheckpointAtoms(const std::string& path, const CheckpointHeader& header,
+                                           const Communicator& ranks) {
+  const std::uint64_t first = ranks.share().first(header.atomCount);
+  std::vector<AtomState> atoms(ranks.share().end(header.atomCount) - first);
+  std::ifstream file(path, std::ios::binary);
+  const std::uint64_t fromEnd = header.bodyBytes - header.atomsOffset - first * sizeof(AtomState);
+  file.seekg(-static_cast<std::streamoff>(fromEnd), std::ios::end);
+  file.read(reinterpret_cast<char*>(atoms.data()),
+            static_cast<std::streamsize>(atoms.size() * sizeof(AtomState)));
+
+  std::uint64_t checksum = 0;
+  int unusable = file ? 0 : 1;
+#pragma omp parallel for reduction(+ : checksum) reduction(max : unusable)
+  for (const AtomState& atom : atoms) {
+    checksum += stateHash(atom);
+    if (atom.species >= header.settings.elements.size() ||
+        !Region{{}, header.box.edges()}.contains(atom.position))
+      unusable = 1;
+  }
+  if (ranks.sum(checksum) != header.checksum || ranks.max(unusable) != 0) {
+    throw damaged(path, "its atoms do not match their checksum");
+  }
+  return atoms;
+}
+
+}  // namespace comd

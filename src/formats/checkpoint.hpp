@@ -1,0 +1,27 @@
+// Checkpoints. docs/output-files.md gives the format, which every later release must still read.
+// These functions throw InputError; all ranks call those that take a Communicator together.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "formats/checkpoint_header.hpp"
+#include "parallel/communicator.hpp"
+#include "physics/atoms.hpp"
+
+namespace comd {
+
+/// Where a checkpoint is written before it is renamed.
+std::string partialCheckpointPath(const std::string& path);
+
+/// Writes beside `path` and then renames, so that a kill or a full disk leaves the last good file.
+void writeCheckpoint(const std::string& path, const CheckpointHeader& header,
+                     const std::vector<AtomRecord>& atoms, const Communicator& ranks);
+void requireWritableCheckpoint(const std::string& path, const Communicator& ranks);
+
+CheckpointHeader readCheckpointHeader(const std::string& path);
+/// Each rank reads an equal share.
+std::vector<AtomState> readCheckpointAtoms(const std::string& path, const CheckpointHeader& header,
+                                           const Communicator& ranks);
+
+}  // namespace comd

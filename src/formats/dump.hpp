@@ -1,0 +1,33 @@
+// Trajectories as extended XYZ, in id order and at full precision, with ASE's names and units.
+#pragma once
+
+#include <string>
+
+#include "checks/reference.hpp"
+#include "checks/tallies.hpp"
+#include "domain/run_setup.hpp"
+#include "formats/resumption.hpp"
+#include "parallel/shared_file.hpp"
+
+namespace comd {
+
+/// All ranks call it together. If the file cannot be written, all throw InputError.
+class DumpFile {
+ public:
+  DumpFile(const RunSetup& setup, const std::string& path, bool extend)
+      : setup_(setup), file_(setup.ranks, path, extend) {}
+
+  /// `atoms` are this rank's, and `virial` is that of all ranks.
+  void write(const Measurement& now, double time, const std::vector<AtomRecord>& atoms,
+             const VirialTensor& virial);
+  void sync() { file_.sync(); }
+  void close() { file_.close(); }
+
+  static SoundPart findSoundPart(std::istream& file, std::int64_t step);
+
+ private:
+  const RunSetup& setup_;
+  SharedFile file_;
+};
+
+}  // namespace comd

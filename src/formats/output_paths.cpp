@@ -1,0 +1,62 @@
+#include "formats/output_paths.hpp"
+
+#include <fcntl.h>
+
+#include <cerrno>
+#include <climits>
+#include <cstring>
+
+#include "support/descriptor.hpp"
+#include "support/errors.hpp"
+#include "support/hash.hpp"
+
+namespace comd {
+
+namespace fs = std::filesystem;
+
+fs::path linkTarget(fs::path path) {
+  constexpr int mostLinks = 40;  // as in Linux
+  std::error_code error;
+  for (int links = 0; links < mostLinks && fs::is_symlink(path, error); ++links)
+    path = path.parent_path() / fs::read_symlink(path, error);
+  return path;
+}
+
+std::string pathBeside(const std::string& path, const std::string& suffix) {
+  const fs::path target = linkTarget(path);
+  const std::string whole = target.string();
+  const std::size_t nameLength = target.filename().string().size();
+  if (nameLength + suffix.size() <= NAME_MAX && whole.size() + suffix.size() < PATH_MAX)
+    return whole + suffix;
+  const std::string end = fmt::format("~{:08x}{}", hashOfBytes(whole) >> 32, suffix);
+  const std::size_t replaced = std::min(end.size(), nameLength);
+  return whole.substr(0, whole.size() - replaced) + end.substr(0, replaced);
+}
+
+void requireWritable(const std::string& path) {
+  const auto refuse = [&](int cause) {
+    throw InputError("cannot write {}: {}", path, std::strerror(cause));
+  };
+  std::error_code ignored;
+  if (fs::is_directory(path, ignored)) refuse(EISDIR);
+  if (fs::exists(path, ignored)) {
+    if (access(path.c_str(), W_OK) != 0) refuse(errno);
+    return;
+  }
+  const fs::path target = linkTarget(path);
+  if (!Descriptor(open(target.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666))) refuse(errno);
+  fs::remove(target, ignored);
+}
+
+void requireDifferent(const FileUse& first, const FileUse& second) {
+  if (first.path.empty() || second.path.empty()) return;
+  std::error_code error;
+  const auto resolve = [&error](const fs::path& path) {
+    const fs::path resolved = fs::weakly_canonical(fs::absolute(linkTarget(path), error), error);
+    return error ? path.lexically_normal() : resolved;
+  };
+  if (fs::equivalent(first.path, second.path, error) || resolve(first.path) == resolve(second.path))
+    throw InputError("{} and {} name the same file, '{}'", first.user, second.user, second.path);
+}
+
+}  // namespace comd

@@ -1,0 +1,29 @@
+// Where outputs and their side files go, and what must not be in their way. All throw InputError.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace comd {
+
+/// Follows links, even to a file that is still to be made.
+std::filesystem::path linkTarget(std::filesystem::path path);
+
+/// The path of a side file: that of the target with `suffix` added. A name that would grow too long
+/// has its end replaced by a hash.
+std::string pathBeside(const std::string& path, const std::string& suffix);
+
+/// Leaves no trace, and does not touch a file that is there.
+void requireWritable(const std::string& path);
+
+/// A file that a run reads or writes. An empty path means none.
+struct FileUse {
+  std::string user;  // as a message names it
+  std::string path;
+};
+
+/// Sees through links and "..", whether or not the files exist yet.
+void requireDifferent(const FileUse& first, const FileUse& second);
+
+}  // namespace comd

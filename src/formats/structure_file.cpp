@@ -1,0 +1,118 @@
+#include "formats/structure_file.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "formats/structure_formats.hpp"
+
+namespace comd {
+namespace {
+
+constexpr double largestTilt = 1e-6;  // Å: allows for the rounding of cos 90°
+constexpr double farthest = 1e9;      // Å: beyond it, wrapping into the box loses the position
+
+}  // namespace
+
+Vec3 orthogonalBox(const std::array<Vec3, 3>& edges, const TextScanner& scanner) {
+  for (int edge = 0; edge < 3; ++edge) {
+    for (int axis = 0; axis < 3; ++axis) {
+      if (axis == edge || std::abs(edges[edge][axis]) <= largestTilt) continue;
+      scanner.fail(
+          "the box is triclinic or rotated (edge {} has {} = {} Å); only orthogonal boxes along x, "
+          "y and z are supported",
+          "abc"[edge], "xyz"[axis], edges[edge][axis]);
+    }
+  }
+  const Vec3 box{edges[0].x, edges[1].y, edges[2].z};
+  for (int axis = 0; axis < 3; ++axis) {
+    if (box[axis] > 0 && box[axis] <= farthest) continue;
+    scanner.fail("the box's length along {} is {} Å; it must be positive and at most {:g}",
+                 "xyz"[axis], box[axis], farthest);
+  }
+  return box;
+}
+
+void growTypes(Structure& structure, std::int64_t count, const TextScanner& scanner) {
+  if (count > StructureTypes::most)
+    scanner.fail("{} atom types are more than the limit of {}", count, StructureTypes::most);
+  if (count > std::ssize(structure.types)) structure.types.resize(count);
+}
+
+Vec3 readVector(const TextScanner& scanner, std::size_t first, std::string_view what) {
+  return {scanner.number(first, what), scanner.number(first + 1, what),
+          scanner.number(first + 2, what)};
+}
+
+Vec3 readPosition(const TextScanner& scanner, std::size_t first, const Vec3& origin) {
+  const Vec3 position = readVector(scanner, first, "a coordinate") - origin;
+  if (dot(position, position) > farthest * farthest) {
+    scanner.fail("the atom is more than {:g} Å from the box's corner", farthest);
+  }
+  return position;
+}
+
+std::vector<int> StructureTypes::merge(const StructureTypes& later, const std::string& name) {
+  if (empty()) byName = later.byName;
+  std::vector<int> numbers;
+  for (const StructureType& type : later) {
+    if (byName != later.byName && type.line != 0) {
+      throw LineError(name, type.line, mixedTypes);
+    }
+    const std::size_t number =
+        later.byName ? std::ranges::find(*this, type.element, &StructureType::element) - begin()
+                     : numbers.size();
+    if (number == most)
+      throw LineError(name, type.line,
+                      fmt::format("there are more atom types than the limit of {}", most));
+    if (number == size()) push_back(type);
+    if ((*this)[number].line == 0) (*this)[number].line = type.line;
+    numbers.push_back(static_cast<int>(number));
+  }
+  return numbers;
+}
+
+void settleIds(Structure& structure, const std::string& name, Share share) {
+  const auto partOf = [&](std::vector<StructureAtom>& list) {
+    const auto from = [&](std::uint64_t id) {
+      return std::ranges::lower_bound(list, id, {}, &StructureAtom::id);
+    };
+    const bool last = share.index + 1 == share.count;
+    return std::span(from(share.first(structure.idLimit)),
+                     last ? list.end() : from(share.end(structure.idLimit)));
+  };
+  std::optional<LineError> earliest;
+  const auto refuse = [&](const StructureAtom& at, const std::string& reason) {
+    if (!earliest || at.line < earliest->line) earliest.emplace(name, at.line, reason);
+  };
+  const std::span<StructureAtom> atoms = partOf(structure.atoms);
+  for (std::size_t k = 1; k < atoms.size(); ++k) {
+    if (atoms[k].id == atoms[k - 1].id)
+      refuse(atoms[k], fmt::format("atom id {} is used twice", atoms[k].id + 1));
+  }
+  auto atom = atoms.begin();
+  std::optional<std::uint64_t> previous;
+  for (const StructureAtom& velocity : partOf(structure.velocities)) {
+    while (atom != atoms.end() && atom->id < velocity.id) ++atom;
+    if (atom == atoms.end() || atom->id != velocity.id) {
+      refuse(velocity, fmt::format("no atom has the id {}", velocity.id + 1));
+    } else if (std::exchange(previous, velocity.id) == velocity.id) {
+      refuse(velocity, fmt::format("atom {} has two velocities", velocity.id + 1));
+    } else {
+      atom->motion = velocity.motion;
+    }
+  }
+  if (earliest) throw LineError(*earliest);
+}
+
+Structure readStructure(TextScanner& scanner, Share share) {
+  scanner.nextRecord();
+  if (scanner.line().starts_with("ITEM:")) {
+    scanner.fail("this is a LAMMPS dump; only data files (write_data) and extended XYZ are read");
+  }
+  const bool startsWithCount = scanner.words().size() == 1 && isNumber(scanner.words()[0]);
+  scanner.rewind();
+  return startsWithCount ? readExtendedXyz(scanner, share) : readLammpsData(scanner, share);
+}
+
+}  // namespace comd

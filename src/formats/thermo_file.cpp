@@ -1,0 +1,53 @@
+#include "formats/thermo_file.hpp"
+
+#include <fcntl.h>
+
+#include <cerrno>
+#include <cstring>
+
+#include "formats/text_scanner.hpp"
+
+namespace comd {
+
+ThermoFile::ThermoFile(std::string path, bool extend)
+    : path_(std::move(path)),
+      file_(open(path_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | (extend ? O_APPEND : O_TRUNC),
+                 0666)) {
+  if (!file_) fail();
+  hasHeader_ = extend && lseek(file_.number(), 0, SEEK_END) > 0;
+}
+
+void ThermoFile::write(const Row& row) {
+  std::string names, values;
+  for (const auto& [name, value] : row.columns()) {
+    names += fmt::format("{},", name);
+    values += value + ",";
+  }
+  names.back() = values.back() = '\n';
+  const std::string lines = std::exchange(hasHeader_, true) ? values : names + values;
+  for (std::string_view rest = lines; !rest.empty();) {
+    const ssize_t written = ::write(file_.number(), rest.data(), rest.size());
+    if (written < 0) fail();
+    rest.remove_prefix(written);
+  }
+}
+
+void ThermoFile::sync() {
+  if (fsync(file_.number()) != 0 && errno != EINVAL) fail();  // a pipe or terminal has no disk
+}
+
+void ThermoFile::fail() const {
+  throw InputError("cannot write {}: {}", path_, std::strerror(errno));
+}
+
+SoundPart ThermoFile::findSoundPart(std::istream& file, std::int64_t step) {
+  SoundPart sound;
+  for (std::string line; readWholeLine(file, line); sound.bytes += line.size() + 1) {
+    const auto rowStep = parseInteger(std::string_view(line).substr(0, line.find(',')));
+    if (rowStep > step) break;
+    if (rowStep) sound.lastStep = rowStep;
+  }
+  return sound;
+}
+
+}  // namespace comd

@@ -1,0 +1,224 @@
+#include "parallel/communicator.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cstdlib>
+#include <filesystem>
+#include <numeric>
+#include <thread>
+
+#include "parallel/mpi/mpi_calls.hpp"
+
+#if __has_include(<mpi-ext.h>)
+#include <mpi-ext.h>
+#endif
+
+namespace comd {
+
+struct Communicator::Request {
+  MPI_Request request = MPI_REQUEST_NULL;
+};
+
+namespace {
+
+/// One MPI operation serves every merge: each kind of value has its own datatype, by which the
+/// operation finds the function to call.
+struct MergeKind {
+  void (*merge)(void*, const void*);
+  MPI_Datatype type;
+};
+std::vector<MergeKind> mergeKinds;
+MPI_Op mergeOperation = MPI_OP_NULL;
+
+// NOLINTNEXTLINE(readability-non-const-parameter): MPI fixes the signature
+void applyMerge(void* from, void* into, int* count, MPI_Datatype* type) {
+  if (*count == 0) return;  // never more than one value is merged at a time
+  std::ranges::find(mergeKinds, *type, &MergeKind::type)->merge(into, from);
+}
+
+bool isDone(MPI_Request& request) {
+  int done = 0;
+  COMD_MPI(MPI_Test, &request, &done, MPI_STATUS_IGNORE);
+  return done != 0;
+}
+
+std::shared_ptr<Communicator::Handle> handleOf(MPI_Comm communicator) {
+  COMD_MPI(MPI_Comm_set_errhandler, communicator, MPI_ERRORS_RETURN);
+  return std::make_shared<Communicator::Handle>(communicator);
+}
+
+/// Without a launcher, Open MPI 4 would start a daemon that only spawning needs. Without that, all
+/// runs on a node would share one temporary folder, which the first to end removes.
+void prepareToRunAlone() {
+  setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+  for (const char* launchersOrUsers :
+       {"PMIX_RANK", "PMI_RANK", "SLURM_STEP_ID", "ALPS_APP_PE", "OMPI_MCA_orte_tmpdir_base"}) {
+    if (std::getenv(launchersOrUsers) != nullptr) return;
+  }
+  std::error_code unusable;
+  const auto folder = std::filesystem::temp_directory_path(unusable) /
+                      fmt::format("comd.{}.{}", getuid(), getpid());
+  if (!unusable) setenv("OMPI_MCA_orte_top_session_dir", folder.c_str(), 0);
+}
+
+}  // namespace
+
+MpiRuntime::MpiRuntime() {
+  int running = 0;
+  COMD_MPI(MPI_Initialized, &running);
+  if (running != 0) return;
+  prepareToRunAlone();
+  // Shared file pointers are not used, and theirs are lock files and a semaphore that jobs share.
+  setenv("OMPI_MCA_sharedfp", "^individual,lockedfile,sm", 0);
+  int provided = 0;
+  COMD_MPI(MPI_Init_thread, nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+  started_ = true;
+}
+
+MpiRuntime::~MpiRuntime() {
+  if (started_ && MPI_Finalize() != MPI_SUCCESS) std::abort();
+}
+
+bool MpiRuntime::readsGpuMemory() {
+#ifdef MPIX_CUDA_AWARE_SUPPORT
+  return MPIX_Query_cuda_support() == 1;
+#else
+  return false;
+#endif
+}
+
+void MpiRuntime::abort(int status) {
+  if (Communicator::world().size() > 1) MPI_Abort(MPI_COMM_WORLD, status);
+  std::_Exit(status);
+}
+
+Communicator::Handle::~Handle() {
+  int ended = 0;
+  if (communicator == MPI_COMM_WORLD || MPI_Finalized(&ended) != MPI_SUCCESS || ended != 0) return;
+  MPI_Comm_free(&communicator);  // a failure only leaves it to MPI_Finalize
+}
+
+Communicator::Communicator(std::shared_ptr<Handle> handle) : handle_(std::move(handle)) {
+  COMD_MPI(MPI_Comm_rank, handle_->communicator, &rank_);
+  COMD_MPI(MPI_Comm_size, handle_->communicator, &size_);
+}
+
+Communicator Communicator::world() {
+  static const std::shared_ptr<Handle> handle = handleOf(MPI_COMM_WORLD);
+  return Communicator(handle);
+}
+
+Communicator Communicator::node() const {
+  MPI_Comm part = MPI_COMM_NULL;
+  COMD_MPI(MPI_Comm_split_type, handle_->communicator, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL,
+           &part);
+  return Communicator(handleOf(part));
+}
+
+Communicator Communicator::split(int group) const {
+  MPI_Comm part = MPI_COMM_NULL;
+  COMD_MPI(MPI_Comm_split, handle_->communicator, group, rank_, &part);
+  return Communicator(handleOf(part));
+}
+
+Communicator::PendingMerge Communicator::startMerge(void* value, std::size_t bytes,
+                                                    Merge merge) const {
+  PendingMerge pending;
+  if (size_ == 1) return pending;
+  if (mergeOperation == MPI_OP_NULL) COMD_MPI(MPI_Op_create, applyMerge, 1, &mergeOperation);
+  auto kind = std::ranges::find(mergeKinds, merge, &MergeKind::merge);
+  if (kind == mergeKinds.end()) {
+    MPI_Datatype type = MPI_DATATYPE_NULL;
+    COMD_MPI(MPI_Type_contiguous, static_cast<int>(bytes), MPI_BYTE, &type);
+    COMD_MPI(MPI_Type_commit, &type);
+    kind = mergeKinds.insert(kind, {merge, type});
+  }
+  pending.request_ = std::make_shared<Request>();
+  COMD_MPI(MPI_Iallreduce, MPI_IN_PLACE, value, 1, kind->type, mergeOperation,
+           handle_->communicator, &pending.request_->request);
+  return pending;
+}
+
+void Communicator::PendingMerge::wait() {
+  if (request_) COMD_MPI(MPI_Wait, &request_->request, MPI_STATUS_IGNORE);
+}
+
+void Communicator::sumInPlace(std::span<int> values) const {
+  COMD_MPI(MPI_Allreduce, MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_INT,
+           MPI_SUM, handle_->communicator);
+}
+
+std::uint64_t Communicator::sumBefore(std::uint64_t value) const {
+  std::uint64_t through = 0;
+  COMD_MPI(MPI_Scan, &value, &through, 1, MPI_UINT64_T, MPI_SUM, handle_->communicator);
+  return through - value;
+}
+
+void Communicator::broadcast(std::string& text, int root) const {
+  std::uint64_t length = text.size();
+  COMD_MPI(MPI_Bcast, &length, 1, MPI_UINT64_T, root, handle_->communicator);
+  text.resize(length);
+  for (std::size_t done = 0; done < length; done += longestPiece) {
+    COMD_MPI(MPI_Bcast, &text[done], static_cast<int>(std::min(longestPiece, length - done)),
+             MPI_CHAR, root, handle_->communicator);
+  }
+}
+
+std::vector<std::byte> Communicator::gatherBytes(std::span<const std::byte> bytes) const {
+  const int length = static_cast<int>(bytes.size());
+  std::vector<int> lengths(size_), starts(size_);
+  COMD_MPI(MPI_Allgather, &length, 1, MPI_INT, lengths.data(), 1, MPI_INT, handle_->communicator);
+  std::exclusive_scan(lengths.begin(), lengths.end(), starts.begin(), 0);
+  std::vector<std::byte> all(starts.back() + lengths.back());
+  COMD_MPI(MPI_Allgatherv, bytes.data(), length, MPI_BYTE, all.data(), lengths.data(),
+           starts.data(), MPI_BYTE, handle_->communicator);
+  return all;
+}
+
+void Communicator::barrier() const { COMD_MPI(MPI_Barrier, handle_->communicator); }
+
+int Communicator::maxAsleep(int value) const {
+  MPI_Request request = MPI_REQUEST_NULL;
+  COMD_MPI(MPI_Iallreduce, MPI_IN_PLACE, &value, 1, MPI_INT, MPI_MAX, handle_->communicator,
+           &request);
+  while (!isDone(request)) std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  return value;
+}
+
+// The non-blocking consensus of Hoefler, Siebert and Lumsdaine (2010): a rank whose synchronous
+// sends have all been received enters a barrier, and goes on receiving until the barrier opens.
+void Communicator::routeBytes(const std::map<int, std::span<const std::byte>>& outgoing,
+                              std::size_t itemBytes,
+                              const std::function<void*(std::size_t)>& makeRoom) const {
+  MPI_Comm communicator = handle_->communicator;
+  const int tag = handle_->routeTag ^= 1;  // a fast rank may already be in the next round
+  const std::size_t piece = longestPiece / itemBytes * itemBytes;
+  std::vector<MPI_Request> sends;
+  for (const auto& [rank, bytes] : outgoing) {
+    for (std::size_t done = 0; done < bytes.size(); done += piece) {
+      COMD_MPI(MPI_Issend, &bytes[done], static_cast<int>(std::min(piece, bytes.size() - done)),
+               MPI_BYTE, rank, tag, communicator, &sends.emplace_back());
+    }
+  }
+  MPI_Request barrier = MPI_REQUEST_NULL;
+  int sent = 0;
+  while (sent == 0 || !isDone(barrier)) {
+    int arrived = 0;
+    MPI_Status status;
+    COMD_MPI(MPI_Iprobe, MPI_ANY_SOURCE, tag, communicator, &arrived, &status);
+    if (arrived != 0) {
+      int length = 0;
+      COMD_MPI(MPI_Get_count, &status, MPI_BYTE, &length);
+      COMD_MPI(MPI_Recv, makeRoom(length / itemBytes), length, MPI_BYTE, status.MPI_SOURCE, tag,
+               communicator, MPI_STATUS_IGNORE);
+    }
+    if (sent != 0) continue;
+    COMD_MPI(MPI_Testall, static_cast<int>(sends.size()), sends.data(), &sent, MPI_STATUSES_IGNORE);
+    if (sent != 0) COMD_MPI(MPI_Ibarrier, communicator, &barrier);
+  }
+}
+
+}  // namespace comd

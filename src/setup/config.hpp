@@ -1,0 +1,68 @@
+// What to simulate, where, and which files to write. docs/config.md explains each setting.
+// Lengths are in Å, times in fs and temperatures in K.
+//
+// A setting that is left empty takes its default, or on a restart the checkpoint's value.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "physics/choices.hpp"
+#include "support/vec3.hpp"
+
+namespace comd {
+
+struct Config {
+  // The potential.
+  bool eam = false;
+  std::optional<std::string> pair;  // the key of a pair potential
+  std::optional<std::string> potDir, potName;
+  std::vector<std::string> elements;     // one may be repeated
+  std::map<std::string, double> masses;  // amu, by element
+  std::optional<Convention> convention;
+  std::optional<Precision> precision;
+
+  // The atoms: from a checkpoint, else from a structure file, else a crystal.
+  std::string restart;
+  std::string structure;
+  std::optional<VelocityUnit> velocityUnit;
+  Int3 replicate{1, 1, 1};
+  Int3 cells{20, 20, 20};
+  double latticeConstant = -1;  // negative: the potential's
+  std::optional<Lattice> lattice;
+  std::vector<std::pair<std::string, double>> composition;
+  double vacuum = 0;
+  std::optional<double> temperature;  // if given, it replaces a structure's own velocities
+  double displacement = 0;
+  std::optional<std::uint64_t> seed;
+
+  // How they move.
+  std::optional<std::string> method;  // the key of one in methods/
+  std::optional<double> timeStep, damping, targetTemperature;
+
+  // Where. These change the speed, never the result.
+  std::string backend = "auto";  // or "openmp" or "cuda"
+  std::string simd = "auto";
+  std::optional<Int3> grid;    // of ranks
+  std::optional<double> skin;  // as a fraction of the cutoff
+  bool overlap = true;         // of halo exchange and interior forces
+  bool gpuAwareMpi = false;
+  bool mpiSelfHalo = false;
+  int gpuSharedKib = 0;     // 0: all that the card has
+  bool planOnly = false;    // nothing will run, so any grid and any size may be described
+
+  // Rows, audits and files. An interval of 0 means the last step only.
+  std::int64_t printRate = 10;
+  bool fullCheck = false;
+  std::string thermo, dump, checkpoint;
+  std::int64_t dumpEvery = 0, checkpointEvery = 0;
+  std::string report;  // the caller writes this one; it is only checked along with the others
+
+  double initialTemperature() const { return temperature.value_or(600); }
+};
+
+}  // namespace comd

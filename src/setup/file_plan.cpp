@@ -1,0 +1,56 @@
+#include "setup/file_plan.hpp"
+
+#include "formats/checkpoint.hpp"
+#include "formats/output_paths.hpp"
+#include "formats/resumption.hpp"
+
+namespace comd {
+namespace {
+
+std::vector<FileUse> inputsOf(const Config& config, const System& system) {
+  std::vector<FileUse> inputs{{"--structure", config.structure},
+                              {"the program", "/proc/self/exe"}};
+  const std::string user = config.potName || config.restart.empty()
+                               ? "-p (--potName)"
+                               : "the potential of " + config.restart;
+  for (const std::string& path : system.potentialFiles) inputs.push_back({user, path});
+  if (config.potName) {  // even if a pair potential runs
+    inputs.push_back({user, std::filesystem::path(system.settings.potDir) / *config.potName});
+    inputs.push_back({user, *config.potName});
+  }
+  return inputs;
+}
+
+}  // namespace
+
+void refuseOverwriting(const Config& config, const System& system) {
+  const FileUse restart{"--restart", config.restart};
+  std::vector<FileUse> outputs{{"--json", config.report},
+                               {"--thermo", config.thermo},
+                               {"--dump", config.dump},
+                               {"--checkpoint", config.checkpoint}};
+  if (!config.checkpoint.empty())
+    outputs.push_back({"the temporary file of --checkpoint", partialCheckpointPath(config.checkpoint)});
+
+  std::vector<FileUse> taken = inputsOf(config, system);
+  for (const FileUse& extended : {outputs[1], outputs[2]}) {
+    if (config.restart.empty() || extended.path.empty()) continue;
+    taken.push_back({"what is cut from " + extended.user, pathBeside(extended.path, cutSuffix)});
+  }
+  for (const FileUse& output : outputs) {
+    if (output.user != "--checkpoint") requireDifferent(restart, output);  // which may replace it
+    for (const FileUse& other : taken) requireDifferent(other, output);
+    taken.push_back(output);
+  }
+}
+
+void requireWritableOutputs(const Config& config, const Communicator& ranks) {
+  ranks.collectively([&] {
+    for (const std::string& path : {config.report, config.thermo, config.dump}) {
+      if (ranks.isRoot() && !path.empty()) requireWritable(path);
+    }
+  });
+  if (!config.checkpoint.empty()) requireWritableCheckpoint(config.checkpoint, ranks);
+}
+
+}  // namespace comd

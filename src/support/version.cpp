@@ -1,0 +1,3 @@
+#include "support/version.hpp"
+
+const char* comd::version() { return COMD_VERSION; }

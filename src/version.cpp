@@ -1,3 +1,0 @@
-#include "version.hpp"
-
-const char* comd::version() { return COMD_VERSION; }
