@@ -1,4 +1,4 @@
-// LAMMPS data files of atom style atomic, in metal units. After a title line comes a header, whose
+// LAMMPS data files without bonds, in metal or real units. After a title line comes a header, whose
 // lines are numbers and then a keyword ("500 atoms", "0 18 xlo xhi"), and then sections, each a
 // name ("Masses", "Atoms", "Velocities") and as many lines as the header implies.
 #include <fmt/format.h>
@@ -15,6 +15,24 @@
 namespace comd {
 namespace {
 
+/// A line of the Atoms section is: id, perhaps a molecule, type, perhaps a charge, x, y and z.
+struct AtomStyle {
+  std::string_view name;
+  bool hasMolecule = false, hasCharge = false;
+
+  std::size_t typeColumn() const { return hasMolecule ? 2 : 1; }
+  std::size_t positionColumn() const { return typeColumn() + (hasCharge ? 2 : 1); }
+};
+
+constexpr std::array<AtomStyle, 6> atomStyles = {{{"atomic"},
+                                                  {"charge", false, true},
+                                                  {"molecular", true},
+                                                  {"bond", true},
+                                                  {"angle", true},
+                                                  {"full", true, true}}};
+
+constexpr std::array<std::string_view, 4> bondedKinds = {"bond", "angle", "dihedral", "improper"};
+
 class DataReader {
  public:
   DataReader(TextScanner& scanner, Share share) : scanner_(scanner), share_(share) {}
@@ -30,14 +48,17 @@ class DataReader {
   }
 
  private:
-  /// write_data ends its title with "units = metal".
+  /// write_data ends its title with "units = metal". Real units differ only in the velocities.
   void readTitle() {
     scanner_.nextLine();
     const Words title = splitWords(scanner_.line());
     const auto tag = std::ranges::find(title, "units");
-    if (title.end() - tag == 3 && tag[1] == "=" && tag[2] != "metal") {
-      scanner_.fail("the file is in {} units; it must be in metal units", inQuotes(tag[2]));
+    const std::string_view units = title.end() - tag == 3 && tag[1] == "=" ? tag[2] : "metal";
+    if (units != "metal" && units != "real") {
+      scanner_.fail("the file is in {} units; it must be in metal or real units", inQuotes(units));
     }
+    structure_.velocityUnit =
+        units == "real" ? VelocityUnit::perFemtosecond : VelocityUnit::perPicosecond;
   }
 
   void readHeaderLine() {
@@ -60,6 +81,19 @@ class DataReader {
         return checkBoxSoFar();
       }
     }
+    for (const std::string_view kind : bondedKinds) {
+      if (is(1, fmt::format("{}s", kind))) {
+        if (scanner_.integer(0, "a count", 0) > 0)
+          scanner_.fail("the file has {}s, and bonded atoms are not supported", kind);
+        idleSections_[keyword] = 0;
+        return;
+      }
+      if (is(1, fmt::format("{} types", kind))) {
+        idleSections_[fmt::format("{} coeffs", kind)] =
+            idleSections_[fmt::format("{} type labels", kind)] = scanner_.integer(0, "a count", 0);
+        return;
+      }
+    }
     if (is(3, "xy xz yz")) {
       const Vec3 tilt = readVector(scanner_, 0, "a tilt");
       edges_[1].x = tilt[0];
@@ -73,12 +107,12 @@ class DataReader {
     } else if (is(1, "atom types")) {
       growTypes(structure_, scanner_.integer(0, "the number of atom types", 1), scanner_);
     } else if (!isUnusedCount(keyword)) {
-      scanner_.fail("{} is not a header line of a LAMMPS data file of atom style atomic",
+      scanner_.fail("{} is not a header line of a LAMMPS data file of plain atoms",
                     inQuotes(fmt::format("{}", fmt::join(words, " "))));
     }
   }
 
-  /// Such as "0 bonds", "1 bond types" or "2 extra bond per atom".
+  /// Such as "0 ellipsoids" or "2 extra bond per atom".
   bool isUnusedCount(std::string_view keyword) const {
     return scanner_.words()[0] == "0" || keyword.ends_with(" types") ||
            keyword.starts_with("extra ");
@@ -121,13 +155,25 @@ class DataReader {
     } else if (section_ == "Atom Type Labels") {
       forEachLine(types, [&] { readLabel(); });
     } else if (section_ == "Pair Coeffs") {
-      forEachLine(types, [] {});
+      skipPairCoefficients(types, 1);
     } else if (section_ == "PairIJ Coeffs") {
-      forEachLine(types * (types + 1) / 2, [] {});
+      skipPairCoefficients(types * (types + 1) / 2, 2);
+    } else if (const auto idle = idleSections_.find(lowerCase(section_));
+               idle != idleSections_.end()) {
+      forEachLine(idle->second, [] {});
     } else {
-      scanner_.fail("{} is not a section of a LAMMPS data file of atom style atomic",
-                    inQuotes(section_));
+      scanner_.fail("{} is not a section of a LAMMPS data file of plain atoms", inQuotes(section_));
     }
+  }
+
+  /// Each line starts with that many types. Pair style `zero` has at most a cutoff after them.
+  void skipPairCoefficients(std::uint64_t lines, std::size_t types) {
+    const bool zero = splitWords(scanner_.comment()) == Words{"zero"};
+    bool hasValues = false;
+    forEachLine(lines, [&] { hasValues = hasValues || scanner_.words().size() > types; });
+    if (zero || !hasValues) return;
+    structure_.warnings.push_back(
+        fmt::format("the {} section is ignored: the command line gives the potential", section_));
   }
 
   template <class Reader>
@@ -136,8 +182,11 @@ class DataReader {
       scanner_.fail("the {} section ends after {} of {} lines", section_, done, count);
     };
     const std::uint64_t found = scanner_.readRecords(count, share, [&](std::uint64_t done) {
-      // A lone word is the next section's name, or the stump of a line.
-      if (scanner_.words().size() == 1) endsAfter(done);
+      // A lone word is the next section's name or the stump of a line, unless it is a type that has
+      // no coefficients.
+      const Words& words = scanner_.words();
+      const bool isType = isNumber(words[0]) || labels_.contains(words[0]);
+      if (words.size() == 1 && !(isType && section_.ends_with("Coeffs"))) endsAfter(done);
       readLine();
     });
     if (found < count) endsAfter(found);
@@ -162,7 +211,8 @@ class DataReader {
       scanner_.fail("type {} is {} here and {} on line {}", type + 1, name, named.element,
                     named.line);
     }
-    named = {std::string(name), scanner_.lineNumber()};
+    named.element = name;
+    named.line = scanner_.lineNumber();
   }
 
   void readLabel() {
@@ -173,35 +223,50 @@ class DataReader {
 
   void readMass() {
     const int type = readType(0);
-    scanner_.number(1, "a mass");
+    structure_.types[type].masses.add(scanner_.number(1, "a mass"));
     const Words comment = splitWords(scanner_.comment());
     if (!comment.empty()) nameType(type, comment[0]);
   }
 
-  void readAtoms() {
-    const Words style = splitWords(scanner_.comment());
-    if (style.size() == 1 && !style[0].starts_with("atomic")) {
-      scanner_.fail("the atom style is {}; only atomic is supported", inQuotes(style[0]));
+  /// A comment of one word, such as "full" or "atomic/kk". The columns alone do not tell the style.
+  AtomStyle readStyle() const {
+    const Words comment = splitWords(scanner_.comment());
+    if (comment.size() != 1) return atomStyles[0];
+    for (const AtomStyle& style : atomStyles) {
+      if (comment[0].starts_with(style.name)) return style;
     }
-    forEachLine(
-        structure_.atomCount, [&] { readAtom(); }, share_);
+    scanner_.fail("the atom style is {}; only atomic, charge, molecular and full are supported",
+                  inQuotes(comment[0]));
   }
 
-  void readAtom() {
+  void readAtoms() {
+    const AtomStyle style = readStyle();
+    forEachLine(
+        structure_.atomCount, [&] { readAtom(style); }, share_);
+  }
+
+  void readAtom(const AtomStyle& style) {
     const std::size_t columns = scanner_.words().size();
-    if (columns != 5 && columns != 8) {
+    const std::size_t flags = style.positionColumn() + 3;
+    if (columns != flags && columns != flags + 3) {
       scanner_.fail(
-          "atom style atomic has 5 columns (id type x y z), or 8 with image flags; this line has "
-          "{}",
-          columns);
+          "atom style {} has {} columns (id {}type {}x y z), or {} with image flags; this line has "
+          "{}. The section's first line names the style, as in 'Atoms # charge', 'Atoms # "
+          "molecular' or 'Atoms # full'",
+          style.name, flags, style.hasMolecule ? "molecule " : "", style.hasCharge ? "q " : "",
+          flags + 3, columns);
     }
     // Image flags move an atom by whole boxes, which changes nothing.
-    for (std::size_t flag = 5; flag < columns; ++flag) scanner_.number(flag, "an image flag");
-    const StructureAtom atom{
-        readId(), scanner_.lineNumber(), readType(1), readPosition(scanner_, 2, origin_), {}};
+    for (std::size_t flag = flags; flag < columns; ++flag) scanner_.number(flag, "an image flag");
+    if (style.hasMolecule) scanner_.integer(1, "a molecule's id", 0);
+    if (style.hasCharge) {
+      scanner_.number(style.typeColumn() + 1, "a charge");
+      noteCharge(structure_, scanner_, style.typeColumn() + 1);
+    }
+    const StructureAtom atom{readId(), scanner_.lineNumber(), readType(style.typeColumn()),
+                             readPosition(scanner_, style.positionColumn(), origin_)};
     structure_.idLimit = std::max(structure_.idLimit, atom.id + 1);
-    if (structure_.types[atom.type].line == 0) structure_.types[atom.type].line = atom.line;
-    structure_.atoms.push_back(atom);
+    addAtom(structure_, atom);
   }
 
   std::uint64_t readId() const { return scanner_.integer(0, "an atom id", 1) - 1; }
@@ -218,10 +283,9 @@ class DataReader {
       scanner_.fail("a velocity has 4 columns (id vx vy vz); this line has {}",
                     scanner_.words().size());
     }
-    structure_.velocities.push_back(
-        {.id = readId(),
-         .line = scanner_.lineNumber(),
-         .motion = readVector(scanner_, 1, "a velocity") * picosecondsPerFemtosecond});
+    structure_.velocities.push_back({.id = readId(),
+                                     .line = scanner_.lineNumber(),
+                                     .motion = readVector(scanner_, 1, "a velocity")});
   }
 
   TextScanner& scanner_;
@@ -233,6 +297,8 @@ class DataReader {
   std::set<std::string> seen_;             // header keywords and sections
   std::string section_;
   std::map<std::string, int, std::less<>> labels_;
+  /// The lengths of sections on bonds, of which there are none, by name in lower case.
+  std::map<std::string, std::uint64_t> idleSections_;
 };
 
 }  // namespace

@@ -15,10 +15,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <filesystem>
 #include <sstream>
 
-#include "io/builtin_potentials.hpp"
 #include "io/element_symbols.hpp"
 #include "io/text_scanner.hpp"
 
@@ -32,7 +30,12 @@ constexpr double smallestStep = 1e-12;
 constexpr double shortestCutoff = 0.5;  // Å
 constexpr double longestCutoff = 20;    // Å
 
-enum class TableKind { ofDensity, ofDistance, ofDistanceSquared };
+enum class TableKind { ofDensity, ofDistance, charge };
+
+/// It is the square of a charge that counts.
+bool isFinite(TableKind kind, double value) {
+  return std::isfinite(kind == TableKind::charge ? value * value : value);
+}
 
 /// Tells an element line from the start of a table, even if it lacks its lattice word.
 bool isElementLine(const Words& words) {
@@ -47,13 +50,14 @@ class EamParser {
  public:
   explicit EamParser(TextScanner& scanner) : scanner_(scanner) {}
 
-  EamData parse() && {
+  /// The charge is empty for the other formats.
+  Funcfl parse() && {
     const bool funcfl = isFuncfl();
     scanner_.rewind();
     readComments(funcfl ? 1 : 3);
     funcfl ? readFuncfl() : readSetfl();
     refuseSurplus();
-    return std::move(data_);
+    return {scanner_.name(), std::move(data_), std::move(charge_)};
   }
 
  private:
@@ -90,7 +94,8 @@ class EamParser {
     readElement(name);
     readGrid();
     data_.embedding.push_back(readTable(TableKind::ofDensity, "F(rho)"));
-    data_.pair.push_back(readTable(TableKind::ofDistanceSquared, "Z(r)"));
+    charge_ = readTable(TableKind::charge, "Z(r)");
+    for (double& value : data_.pair.emplace_back(charge_)) value *= value;
     data_.density.push_back(readTable(TableKind::ofDistance, "rho(r)"));
   }
 
@@ -185,9 +190,8 @@ class EamParser {
         scanner_.fail("the file ends after {} of the {} values of {}", table.size(), points, what);
       }
       for (const std::string_view word : scanner_.words()) {
-        std::optional<double> value = parseNumber(word);
-        if (value && kind == TableKind::ofDistanceSquared) *value *= *value;
-        if (!value || !(std::isfinite(*value) || mayDiverge(kind, table))) {
+        const std::optional<double> value = parseNumber(word);
+        if (!value || !(isFinite(kind, *value) || mayDiverge(kind, table))) {
           scanner_.fail("value {} of the {} in {} must be a finite number, not {}",
                         table.size() + 1, points, what, inQuotes(word));
         }
@@ -201,7 +205,7 @@ class EamParser {
 
   /// Functions of r may diverge as r goes to 0, where no atoms meet.
   bool mayDiverge(TableKind kind, const Table& before) const {
-    return kind != TableKind::ofDensity && (before.empty() || !std::isfinite(before.back())) &&
+    return kind != TableKind::ofDensity && (before.empty() || !isFinite(kind, before.back())) &&
            static_cast<double>(before.size() + 1) * data_.distanceStep < data_.cutoff / 2;
   }
 
@@ -237,28 +241,29 @@ class EamParser {
 
   TextScanner& scanner_;
   EamData data_;
+  Table charge_;
   std::size_t densityPoints_ = 0;
   std::size_t distancePoints_ = 0;
 };
 
-}  // namespace
-
-PotentialText loadPotentialText(const std::string& folder, const std::string& file) {
-  const std::string path = std::filesystem::path(folder) / file;
-  const std::string_view builtin = builtinPotential(file);
-  std::error_code ignored;
-  if (folder == "pots" && !builtin.empty() && !std::filesystem::exists(path, ignored)) {
-    return {file + " (built in)", std::string(builtin)};
-  }
-  std::ostringstream text;
-  text << openInputFile(path, "potential file").rdbuf();
-  return {path, std::move(text).str()};
-}
-
-EamData parseEamFile(std::string_view text, const std::string& name) {
+Funcfl parseAnyFormat(std::string_view text, const std::string& name) {
   std::istringstream stream{std::string(text)};
   TextScanner scanner(stream, name);
   return EamParser(scanner).parse();
+}
+
+}  // namespace
+
+EamData parseEamFile(std::string_view text, const std::string& name) {
+  return parseAnyFormat(text, name).data;
+}
+
+Funcfl parseFuncfl(std::string_view text, const std::string& name) {
+  Funcfl file = parseAnyFormat(text, name);
+  if (file.data.format != EamFormat::funcfl) {
+    throw InputError("{} is not a funcfl file, and only those can be mixed", name);
+  }
+  return file;
 }
 
 EamData selectElements(const EamData& data, const std::vector<std::string>& names) {

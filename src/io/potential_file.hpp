@@ -13,14 +13,28 @@ namespace comd {
 struct PotentialText {
   std::string name;
   std::string text;
+  std::vector<std::string> paths;  // where it was looked for, up to where it was found
+  std::string warning;             // if another file may have been meant
 };
 
-/// Reads `folder`/`file` (an absolute `file` stands alone). The two copper tables are built in,
-/// and used when the default folder does not hold them. Throws InputError.
+/// The files that -p names: one, or a list with commas unless a file has that very name.
+std::vector<std::string> potentialFileNames(const std::string& folder, const std::string& list);
+
+/// The first there is of: `folder`/`file`; a built-in table, if the folder is the default; `file`
+/// as it stands, if the folder is the default or `file` has one of its own. Throws InputError.
 PotentialText loadPotentialText(const std::string& folder, const std::string& file);
+
+/// What it takes to mix a funcfl file with others.
+struct Funcfl {
+  std::string name;
+  EamData data;
+  EamData::Table charge;  // Z(r), of which `data` has only the square
+};
 
 /// Throws InputError, naming the file and line, unless the text is a whole, sound potential.
 EamData parseEamFile(std::string_view text, const std::string& name);
+/// Likewise, and if it has another format.
+Funcfl parseFuncfl(std::string_view text, const std::string& name);
 
 /// The named elements alone, in that order. Throws InputError if one is not in `data`.
 EamData selectElements(const EamData& data, const std::vector<std::string>& names);

@@ -52,13 +52,33 @@ Vec3 readPosition(const TextScanner& scanner, std::size_t first, const Vec3& ori
   return position;
 }
 
+void addAtom(Structure& structure, const StructureAtom& atom) {
+  StructureType& type = structure.types[atom.type];
+  if (type.line == 0) type.line = atom.line;
+  type.hasAtoms = true;
+  structure.atoms.push_back(atom);
+}
+
+void noteCharge(Structure& structure, const TextScanner& scanner, std::size_t index) {
+  if (parseNumber(scanner.words()[index]).value_or(0) == 0) return;
+  structure.firstChargeLine = std::min(structure.firstChargeLine, scanner.lineNumber());
+}
+
+void MassRange::add(double mass) {
+  if (mass <= 0 || mass == 1) return;
+  lightest = empty() ? mass : std::min(lightest, mass);
+  heaviest = std::max(heaviest, mass);
+}
+
+void MassRange::merge(const MassRange& other) {
+  add(other.lightest);
+  add(other.heaviest);
+}
+
 std::vector<int> StructureTypes::merge(const StructureTypes& later, const std::string& name) {
   if (empty()) byName = later.byName;
   std::vector<int> numbers;
   for (const StructureType& type : later) {
-    if (byName != later.byName && type.line != 0) {
-      throw LineError(name, type.line, mixedTypes);
-    }
     const std::size_t number =
         later.byName ? std::ranges::find(*this, type.element, &StructureType::element) - begin()
                      : numbers.size();
@@ -66,7 +86,10 @@ std::vector<int> StructureTypes::merge(const StructureTypes& later, const std::s
       throw LineError(name, type.line,
                       fmt::format("there are more atom types than the limit of {}", most));
     if (number == size()) push_back(type);
-    if ((*this)[number].line == 0) (*this)[number].line = type.line;
+    StructureType& merged = (*this)[number];
+    if (merged.line == 0) merged.line = type.line;
+    merged.hasAtoms = merged.hasAtoms || type.hasAtoms;
+    merged.masses.merge(type.masses);
     numbers.push_back(static_cast<int>(number));
   }
   return numbers;
@@ -105,13 +128,16 @@ void settleIds(Structure& structure, const std::string& name, Share share) {
   if (earliest) throw LineError(*earliest);
 }
 
-Structure readStructure(TextScanner& scanner, Share share) {
+Structure readStructure(std::istream& stream, const std::string& name, const LineIndex& index,
+                        Share share) {
+  TextScanner scanner(stream, name, index.bookmarks);
+  scanner.seek(index.lastFrame.value_or(Bookmark{}));
   scanner.nextRecord();
   if (scanner.line().starts_with("ITEM:")) {
     scanner.fail("this is a LAMMPS dump; only data files (write_data) and extended XYZ are read");
   }
   const bool startsWithCount = scanner.words().size() == 1 && isNumber(scanner.words()[0]);
-  scanner.rewind();
+  scanner.seek(index.lastFrame.value_or(Bookmark{}));
   return startsWithCount ? readExtendedXyz(scanner, share) : readLammpsData(scanner, share);
 }
 

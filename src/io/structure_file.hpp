@@ -1,11 +1,14 @@
-// Reads extended XYZ and LAMMPS data files (atomic style). The content decides the format.
+// Reads extended XYZ and LAMMPS data files. The content decides the format.
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
-#include "io/text_scanner.hpp"
+#include "io/line_index.hpp"
+#include "physics/choices.hpp"
 #include "support/vec3.hpp"
 
 namespace comd {
@@ -18,9 +21,21 @@ struct StructureAtom {
   Vec3 motion;             // see Structure::Motion
 };
 
+/// The masses that a file gives some atoms, in amu.
+struct MassRange {
+  double lightest = 0, heaviest = 0;
+
+  bool empty() const { return heaviest == 0; }
+  /// Passes over the placeholders that programs write for an unknown mass: 1, and 0.
+  void add(double mass);
+  void merge(const MassRange& other);
+};
+
 struct StructureType {
   std::string element;     // empty if the file does not name it
   std::uint64_t line = 0;  // where the file first uses or names it; 0 if it does neither
+  bool hasAtoms = false;
+  MassRange masses;
 };
 
 struct StructureTypes : std::vector<StructureType> {
@@ -34,21 +49,32 @@ struct StructureTypes : std::vector<StructureType> {
 
 /// The box and atom count are those of the whole file, and the rest may be of one share of it.
 struct Structure {
-  /// Velocities are in Å/fs. Momenta, in amu·Å/fs, come from a file that gives no masses.
-  enum class Motion { none, velocity, momentum };
+  enum class Motion {
+    none,
+    velocity,         // as the file has it
+    momentum,         // amu·Å/fs, from a file that gives no masses
+    momentumPerMass,  // Å/fs
+  };
+  static constexpr std::uint64_t noLine = UINT64_MAX;
 
   Vec3 box;  // Å
   Motion motion = Motion::none;
+  std::optional<VelocityUnit> velocityUnit;  // if the format has one
   StructureTypes types;
   std::uint64_t atomCount = 0;
   bool hasOwnIds = false;     // the file gives them, so `settleIds` must follow
   std::uint64_t idLimit = 0;  // one more than the largest id
   std::vector<StructureAtom> atoms;
   std::vector<StructureAtom> velocities;  // that have lines of their own, until `settleIds`
+  /// By id, the numbers in an XYZ file's `id` column that are not id + 1.
+  std::vector<std::pair<std::uint64_t, std::int64_t>> labels;
+  std::uint64_t firstChargeLine = noLine;
+  std::vector<std::string> warnings;  // of what is passed over; the same in every share
 };
 
 /// Reads all that is common, and one share of the lines of atoms. Throws LineError.
-Structure readStructure(TextScanner& scanner, Share share);
+Structure readStructure(std::istream& stream, const std::string& name, const LineIndex& index,
+                        Share share);
 
 /// For a share of the ids: refuses repeats, and gives each atom its velocity. The atoms and the
 /// velocities must be sorted by id and line.

@@ -8,10 +8,7 @@
 
 namespace comd {
 
-inline constexpr double picosecondsPerFemtosecond = 1e-3;
-inline constexpr const char* mixedTypes = "some atoms have a named type, and others a numbered one";
-
-/// Each starts before the file's first line.
+/// Each starts before its first line.
 Structure readExtendedXyz(TextScanner& scanner, Share share);
 Structure readLammpsData(TextScanner& scanner, Share share);
 
@@ -20,6 +17,10 @@ Vec3 orthogonalBox(const std::array<Vec3, 3>& edges, const TextScanner& scanner)
 
 /// Makes sure that `structure` has at least `count` types, within a limit.
 void growTypes(Structure& structure, std::int64_t count, const TextScanner& scanner);
+
+void addAtom(Structure& structure, const StructureAtom& atom);
+/// That word of the scanner's line is an atom's charge.
+void noteCharge(Structure& structure, const TextScanner& scanner, std::size_t index);
 
 /// Three words of the scanner's line, starting at `first`.
 Vec3 readVector(const TextScanner& scanner, std::size_t first, std::string_view what);

@@ -14,16 +14,6 @@
 namespace comd {
 namespace {
 
-constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
-
-/// Removes the first word from `text` and returns it; empty if there is none.
-std::string_view takeWord(std::string_view& text) {
-  const auto begin = std::find_if_not(text.begin(), text.end(), isBlank);
-  const auto end = std::find_if(begin, text.end(), isBlank);
-  text = {end, text.end()};
-  return {begin, end};
-}
-
 std::string_view withoutPlus(std::string_view word) {
   return word.starts_with('+') && !word.starts_with("+-") ? word.substr(1) : word;
 }
@@ -78,6 +68,18 @@ std::optional<std::int64_t> parseInteger(std::string_view word) {
   return value;
 }
 
+std::string_view takeWord(std::string_view& text) {
+  const auto begin = std::find_if_not(text.begin(), text.end(), isBlank);
+  const auto end = std::find_if(begin, text.end(), isBlank);
+  text = {end, text.end()};
+  return {begin, end};
+}
+
+std::string_view withoutByteOrderMark(std::string_view line) {
+  constexpr std::string_view mark = "\xEF\xBB\xBF";
+  return line.substr(line.starts_with(mark) ? mark.size() : 0);
+}
+
 Words splitWords(std::string_view text) {
   Words words;
   for (auto word = takeWord(text); !word.empty(); word = takeWord(text)) words.push_back(word);
@@ -101,24 +103,6 @@ std::string inQuotes(std::string_view text) {
   return fmt::format("'{}{}'", shown, text.size() > longest ? "..." : "");
 }
 
-Bookmark surveyLines(std::istream& stream, std::uint64_t first, std::uint64_t end) {
-  Bookmark found;
-  std::string line;
-  if (first > 0) {
-    std::getline(stream.seekg(static_cast<std::streamoff>(first - 1)), line);
-    found.offset = first + line.size();
-  }
-  for (std::uint64_t at = found.offset; at < end && std::getline(stream, line);
-       at += line.size() + 1) {
-    std::string_view rest = line;
-    if (at == 0 && rest.starts_with(byteOrderMark)) rest.remove_prefix(byteOrderMark.size());
-    const std::string_view word = takeWord(rest);
-    found.lines += 1;
-    found.records += word.empty() || word.front() == '#' ? 0 : 1;
-  }
-  return found;
-}
-
 bool TextScanner::nextLine() {
   words_.clear();
   comment_ = {};
@@ -128,7 +112,7 @@ bool TextScanner::nextLine() {
     line_.clear();
     return false;
   }
-  if (++lineNumber_ == 1 && line_.starts_with(byteOrderMark)) line_.erase(0, byteOrderMark.size());
+  if (++lineNumber_ == 1) line_ = std::string(withoutByteOrderMark(line_));
   if (line_.find('\0') != line_.npos) {
     fail("this is not plain text: the file is compressed, damaged or saved as UTF-16");
   }
@@ -137,13 +121,9 @@ bool TextScanner::nextLine() {
   }
 
   std::string_view rest = line_;
-  for (auto word = takeWord(rest); !word.empty(); word = takeWord(rest)) {
-    if (word.front() == '#') {
-      comment_ = {word.data() + 1, rest.data() + rest.size()};
-      break;
-    }
-    words_.push_back(word);
-  }
+  std::string_view word = takeWord(rest);
+  for (; !endsWords(word); word = takeWord(rest)) words_.push_back(word);
+  if (!word.empty()) comment_ = {word.data() + 1, rest.data() + rest.size()};
   if (!words_.empty()) ++records_;
   return true;
 }

@@ -26,6 +26,11 @@ std::optional<std::int64_t> parseInteger(std::string_view word);
 
 /// Carriage returns count as blanks, which covers CR LF and CR CR LF.
 constexpr bool isBlank(char letter) { return letter == ' ' || (letter >= '\t' && letter <= '\r'); }
+/// Removes the first word from `text` and returns it; empty if there is none.
+std::string_view takeWord(std::string_view& text);
+/// Whether a line's words are over: it has ended, or a comment starts.
+constexpr bool endsWords(std::string_view word) { return word.empty() || word.front() == '#'; }
+std::string_view withoutByteOrderMark(std::string_view line);
 Words splitWords(std::string_view text);
 std::string lowerCase(std::string_view text);
 /// For messages: in quotes, shortened, with unprintable bytes escaped.
@@ -43,9 +48,6 @@ class LineError : public InputError {
 struct Bookmark {
   std::uint64_t offset = 0, lines = 0, records = 0;
 };
-
-/// Of the lines that start in a range of bytes: where the first does, and how many there are.
-Bookmark surveyLines(std::istream& stream, std::uint64_t first, std::uint64_t end);
 
 /// Holds one line at a time. Views of it last until the next line is read.
 class TextScanner {
@@ -69,6 +71,8 @@ class TextScanner {
     skipTo(before + count);
     return records_ - before;
   }
+  /// Goes to before a line.
+  void seek(const Bookmark& place);
   /// Goes back to before the first line.
   void rewind() { seek({}); }
 
@@ -97,7 +101,6 @@ class TextScanner {
 
  private:
   void skipTo(std::uint64_t record);
-  void seek(const Bookmark& place);
 
   std::istream& stream_;
   std::string name_;

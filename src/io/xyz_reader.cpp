@@ -5,61 +5,32 @@
 //   Cu 0 0 0
 //   Ni 2 2 2
 //
-// Properties lists the columns as name:kind:width. The format has no units, so the unit of a
-// velocity follows from the name that each program gives its column.
+// The specification has velocities in Å/fs, but many files have Å/ps, so they are left as they are.
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
-#include <map>
 
 #include "io/element_symbols.hpp"
 #include "io/structure_formats.hpp"
+#include "io/xyz_columns.hpp"
+#include "io/xyz_keys.hpp"
 #include "physics/units.hpp"
 
 namespace comd {
 namespace {
 
-/// By key in lower case.
-using Keys = std::map<std::string, std::string>;
+constexpr const char* mixedTypes = "some atoms have a named type, and others a numbered one";
 
-/// Words and equals signs. Quotes and brackets hold a word together, and are dropped.
-std::vector<std::string> splitKeyLine(const TextScanner& scanner) {
-  const std::string_view line = scanner.line();
-  std::vector<std::string> tokens(1);
-  bool quoted = false;
-  int depth = 0;
-  for (std::size_t i = 0; i < line.size(); ++i) {
-    const char letter = line[i];
-    if (letter == '\\' && i + 1 < line.size()) {
-      tokens.back() += line[++i];
-    } else if (letter == '"') {
-      quoted = !quoted;
-      if (!quoted && tokens.back().empty()) tokens.back() = " ";  // still a value
-    } else if (!quoted && (letter == '[' || letter == '{')) {
-      ++depth;
-    } else if (!quoted && depth > 0 && (letter == ']' || letter == '}')) {
-      --depth;
-    } else if (quoted || depth > 0) {
-      tokens.back() += depth > 0 && letter == ',' ? ' ' : letter;
-    } else if (letter == '=') {
-      tokens.insert(tokens.end(), {"=", ""});
-    } else if (isBlank(letter)) {
-      tokens.emplace_back();
-    } else {
-      tokens.back() += letter;
-    }
-  }
-  if (quoted || depth > 0) scanner.fail("a quote or bracket is not closed");
-  std::erase(tokens, "");
-  return tokens;
+template <std::size_t count>
+bool isVectors(const std::string& text) {
+  const Words words = splitWords(text);
+  return words.size() == 3 * count && std::ranges::all_of(words, isNumber);
 }
 
-Keys parseKeys(const TextScanner& scanner) {
-  const std::vector<std::string> tokens = splitKeyLine(scanner);
-  Keys keys;
-  for (std::size_t i = 1; i + 1 < tokens.size(); ++i) {
-    if (tokens[i] == "=") keys[lowerCase(tokens[i - 1])] = tokens[i + 1];
-  }
-  return keys;
+bool isLogicals(const std::string& text) {
+  return std::ranges::all_of(splitWords(text),
+                             [](std::string_view word) { return parseLogical(word).has_value(); });
 }
 
 template <std::size_t count>
@@ -77,63 +48,10 @@ std::array<Vec3, count> parseVectors(const std::string& text, std::string_view k
 }
 
 void requirePeriodic(const std::string& flags, const TextScanner& scanner) {
-  const std::string lower = lowerCase(flags);
-  const auto isTrue = [](std::string_view word) {
-    return word == "t" || word == "true" || word == "1";
-  };
-  if (std::ranges::all_of(splitWords(lower), isTrue)) return;
+  const auto isTrue = [](std::string_view word) { return parseLogical(word).value_or(false); };
+  if (std::ranges::all_of(splitWords(flags), isTrue)) return;
   scanner.fail("pbc is {}; only boxes that are periodic along x, y and z are supported",
                inQuotes(flags));
-}
-
-/// Where each quantity starts on an atom's line.
-struct Columns {
-  std::size_t count = 0;
-  std::optional<std::size_t> species, atomicNumber, type, position, momentum, velocity, mass;
-};
-
-Columns parseColumns(const Keys& keys, const TextScanner& scanner) {
-  std::string list = keys.contains("properties") ? keys.at("properties") : "species:S:1:pos:R:3";
-  std::ranges::replace(list, ':', ' ');
-  const Words fields = splitWords(list);
-  Columns columns;
-  std::string unknownUnit;
-  for (std::size_t i = 0; i < fields.size(); i += 3) {
-    constexpr std::int64_t widest = 1'000'000;
-    const std::int64_t width = i + 2 < fields.size() ? parseInteger(fields[i + 2]).value_or(0) : 0;
-    if (width < 1 || width > widest) {
-      scanner.fail("{} in Properties must be followed by :kind:width", inQuotes(fields[i]));
-    }
-    const auto place = [&](std::int64_t expected) {
-      if (width != expected) scanner.fail("{} must have a width of {}", fields[i], expected);
-      return columns.count;
-    };
-    const std::string name = lowerCase(fields[i]);
-    if (name == "species" || name == "element") columns.species = place(1);
-    if (fields[i] == "Z" || name == "numbers") columns.atomicNumber = place(1);
-    if (name == "type") columns.type = place(1);
-    if (name == "pos" || name == "positions") columns.position = place(3);
-    if (name == "momenta") columns.momentum = place(3);
-    if (name == "masses" || name == "mass") columns.mass = place(1);
-    // LAMMPS, which also writes Timestep, has `vel` in Å/ps; GPUMD has it in Å/fs.
-    if (name == "velo" || (name == "vel" && keys.contains("timestep"))) {
-      columns.velocity = place(3);
-    } else if (name == "vel" || name == "velocity" || name == "velocities") {
-      unknownUnit = fields[i];
-    }
-    columns.count += width;
-  }
-  if (!columns.position) scanner.fail("Properties has no pos column");
-  if (!columns.species && !columns.atomicNumber && !columns.type) {
-    scanner.fail("Properties has no species, Z or type column");
-  }
-  if (!unknownUnit.empty() && !columns.momentum && !columns.velocity) {
-    scanner.fail(
-        "programs differ on the unit of the column '{}': rename it 'velo' if it is in Å/ps, or "
-        "'unused' to ignore it",
-        unknownUnit);
-  }
-  return columns;
 }
 
 class FrameReader {
@@ -148,8 +66,14 @@ class FrameReader {
     structure_.atomCount = structure_.idLimit = scanner_.integer(0, "the number of atoms", 1);
     if (!scanner_.nextLine()) scanner_.fail("the file ends before the line that gives the box");
     readKeyLine();
-    const std::uint64_t found =
-        scanner_.readRecords(structure_.atomCount, share_, [&](std::uint64_t id) { readAtom(id); });
+    // Every share reads the first atom, which settles whether types have names or numbers.
+    std::uint64_t found = scanner_.readRecords(1, {}, [&](std::uint64_t id) { readAtom(id); });
+    if (share_.index > 0) {
+      structure_.atoms.clear();
+      structure_.labels.clear();
+    }
+    found += scanner_.readRecords(structure_.atomCount - 1, share_,
+                                  [&](std::uint64_t place) { readAtom(place + 1); });
     if (found < structure_.atomCount) {
       scanner_.fail("the file ends after {} of {} atoms", found, structure_.atomCount);
     }
@@ -158,40 +82,79 @@ class FrameReader {
 
  private:
   void readKeyLine() {
-    const Keys keys = parseKeys(scanner_);
-    if (!keys.contains("lattice")) {
+    const XyzKeys keys(scanner_);
+    const auto lattice = keys.find("Lattice", isVectors<3>);
+    if (!lattice) {
       scanner_.fail("there is no periodic box: this line needs Lattice=\"Lx 0 0 0 Ly 0 0 0 Lz\"");
     }
-    if (keys.contains("pbc")) requirePeriodic(keys.at("pbc"), scanner_);
-    structure_.box =
-        orthogonalBox(parseVectors<3>(keys.at("lattice"), "Lattice", scanner_), scanner_);
-    if (keys.contains("origin"))
-      origin_ = parseVectors<1>(keys.at("origin"), "Origin", scanner_)[0];
-    columns_ = parseColumns(keys, scanner_);
-    if (columns_.momentum || columns_.velocity) structure_.motion = Structure::Motion::velocity;
-    if (columns_.momentum && !columns_.mass) structure_.motion = Structure::Motion::momentum;
+    if (const auto flags = keys.find("pbc", isLogicals)) requirePeriodic(*flags, scanner_);
+    structure_.box = orthogonalBox(parseVectors<3>(*lattice, "Lattice", scanner_), scanner_);
+    if (const auto origin = keys.find("Origin", isVectors<1>))
+      origin_ = parseVectors<1>(*origin, "Origin", scanner_)[0];
+
+    using enum Structure::Motion;
+    columns_ = XyzColumns(keys, scanner_);
+    if (columns_.velocity) structure_.motion = velocity;
+    if (columns_.momentum) structure_.motion = columns_.mass ? momentumPerMass : momentum;
+    if (columns_.knowsVelocityUnit) structure_.velocityUnit = VelocityUnit::perPicosecond;
+    structure_.warnings = columns_.warnings;
+    warnOfUnreadKeys(keys);
+  }
+
+  /// No specification has these, but they would change the run if they were understood.
+  void warnOfUnreadKeys(const XyzKeys& keys) {
+    for (const char* key : {"units", "unit", "length_unit", "velocity_unit", "constraints"}) {
+      const std::string value = keys.find(key).value_or("none");
+      const std::string lower = lowerCase(value);
+      if (lower == "none" || lower == "metal" || lower == "angstrom") continue;
+      structure_.warnings.push_back(fmt::format("the key {}={} is ignored", key, inQuotes(value)));
+    }
   }
 
   void readAtom(std::uint64_t id) {
-    if (scanner_.words().size() != columns_.count) {
+    if (scanner_.words().size() != columns_.width) {
       scanner_.fail("atom {} of {} should have {} columns, and has {}", id + 1,
-                    structure_.atomCount, columns_.count, scanner_.words().size());
+                    structure_.atomCount, columns_.width, scanner_.words().size());
     }
-    const StructureAtom atom{id, scanner_.lineNumber(), readType(),
-                             readPosition(scanner_, *columns_.position, origin_), readMotion()};
-    if (structure_.types[atom.type].line == 0) structure_.types[atom.type].line = atom.line;
-    structure_.atoms.push_back(atom);
+    const auto place = static_cast<std::int64_t>(id + 1);
+    const std::int64_t label =
+        columns_.id ? parseInteger(scanner_.words()[columns_.id->first]).value_or(place) : place;
+    if (label != place) structure_.labels.emplace_back(id, label);
+    for (const XyzColumn& column : columns_.mayMove) requireFree(label, column, true);
+    for (const XyzColumn& column : columns_.isHeld) requireFree(label, column, false);
+    for (const XyzColumn& column : columns_.charges) noteCharge(structure_, scanner_, column.first);
+
+    const int type = readType();
+    const double mass = columns_.mass ? scanner_.number(columns_.mass->first, "a mass") : 1;
+    structure_.types[type].masses.add(mass);
+    addAtom(structure_,
+            {id, scanner_.lineNumber(), type,
+             readPosition(scanner_, columns_.position->first, origin_), readMotion(mass)});
+  }
+
+  void requireFree(std::int64_t label, const XyzColumn& column, bool free) const {
+    for (const std::string_view word :
+         std::span(scanner_.words()).subspan(column.first, column.width)) {
+      const std::optional<bool> flag = parseLogical(word);
+      if (!flag) scanner_.fail("{} must be T or F, not {}", column.name, inQuotes(word));
+      if (*flag == free) continue;
+      scanner_.fail(
+          "{} holds atom {}, and held atoms are not supported; to let all atoms move, rename the "
+          "column",
+          column.name, label);
+    }
   }
 
   int readType() {
     if (columns_.species) {
       // OVITO writes a type that has no name as 1 or Type_1.
-      const std::string_view species = scanner_.words()[*columns_.species];
+      const std::string_view species = scanner_.words()[columns_.species->first];
       const auto number = parseInteger(species.substr(species.starts_with("Type_") ? 5 : 0));
       return number ? numberedType(*number) : namedType(species);
     }
-    if (!columns_.atomicNumber) return numberedType(scanner_.integer(*columns_.type, "a type", 1));
-    const std::int64_t atomicNumber = scanner_.integer(*columns_.atomicNumber, "Z", 1);
+    if (!columns_.atomicNumber)
+      return numberedType(scanner_.integer(columns_.type->first, "a type", 1));
+    const std::int64_t atomicNumber = scanner_.integer(columns_.atomicNumber->first, "Z", 1);
     if (symbolOf(atomicNumber).empty()) scanner_.fail("no element has Z = {}", atomicNumber);
     return namedType(symbolOf(atomicNumber));
   }
@@ -215,22 +178,22 @@ class FrameReader {
     return static_cast<int>(place);
   }
 
-  Vec3 readMotion() const {
+  Vec3 readMotion(double mass) const {
     if (columns_.momentum) {
       const double aseTimeUnit = std::sqrt(units::amu);  // fs
-      const double mass = columns_.mass ? scanner_.number(*columns_.mass, "a mass") : 1;
       if (mass < 0.1) scanner_.fail("a mass must be at least 0.1 amu, not {}", mass);
-      return readVector(scanner_, *columns_.momentum, "a momentum") * (1 / (mass * aseTimeUnit));
+      return readVector(scanner_, columns_.momentum->first, "a momentum") *
+             (1 / (mass * aseTimeUnit));
     }
-    if (!columns_.velocity) return {};
-    return readVector(scanner_, *columns_.velocity, "a velocity") * picosecondsPerFemtosecond;
+    return columns_.velocity ? readVector(scanner_, columns_.velocity->first, "a velocity")
+                             : Vec3{};
   }
 
   TextScanner& scanner_;
   Share share_;
   Structure structure_;
   Vec3 origin_;
-  Columns columns_;
+  XyzColumns columns_;
 };
 
 }  // namespace

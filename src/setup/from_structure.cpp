@@ -3,94 +3,63 @@
 #include <algorithm>
 #include <memory>
 
-#include "checks/column_search.hpp"
-#include "parallel/delivery.hpp"
 #include "parallel/node.hpp"
+#include "setup/overlaps.hpp"
 #include "setup/shared_reading.hpp"
 #include "setup/sources.hpp"
+#include "setup/structure_velocities.hpp"
+#include "setup/type_elements.hpp"
 #include "support/errors.hpp"
 
 namespace comd {
 namespace {
 
-constexpr double overlapDistance = 0.5;  // Å; a hydrogen molecule's bond is 0.74
+void warnOf(const std::string& path, const std::vector<std::string>& warnings, System& system) {
+  for (const std::string& warning : warnings)
+    system.warnings.push_back(fmt::format("{}: {}", path, warning));
+}
 
-/// Inside `cell`, and on its grid.
-Vec3 wrapped(const Box& cell, Vec3 position) {
+/// Loads the potential for the structure's elements, and returns the species of each type.
+std::vector<int> loadSpecies(System& system, const StructureTypes& types, const Options& options,
+                             const Communicator& ranks) {
+  TypeElements matched;
+  loadPotential(system, ranks, [&](const OfferedElements& offered) {
+    matched = matchTypes(types, offered, options);
+    return matched.inUse;
+  });
+  warnOf(options.structure, matched.warnings, system);
+  std::vector<int> species(types.size());
+  for (std::size_t k = 0; k < types.size(); ++k) {
+    if (types[k].hasAtoms) species[k] = speciesOf(system.potential, matched.ofType[k]);
+  }
+  return species;
+}
+
+AtomNames atomNamesOf(const Structure& structure, bool replicated) {
+  AtomNames names{.first = 1, .perCopy = replicated ? structure.idLimit : 0};
+  for (const auto& [id, number] : structure.labels) names.labels.push_back({id, number});
+  return names;
+}
+
+}  // namespace
+
+Vec3 wrappedInto(const Box& cell, Vec3 position) {
   for (int axis = 0; axis < 3; ++axis)
     position[axis] = std::fmod(position[axis], cell.edges()[axis]);
   return cell.wrap(cell.snap(position));
 }
 
-void refuseOverlaps(const Structure& structure, const std::string& path,
-                    const Communicator& ranks) {
-  const Box cell(structure.box, Precision::full);
-  const Decomposition parts(cell, chooseGrid(ranks.size(), structure.box, overlapDistance));
-  std::vector<AtomState> atoms =
-      deliver<AtomState>(ranks, structure.atoms, [&](const StructureAtom& atom, auto& outbox) {
-        const Vec3 position = wrapped(cell, atom.position);
-        for (const auto& [rank, shift] :
-             parts.overlapping(Region{position, position}.grown(overlapDistance))) {
-          outbox[rank].push_back({.id = atom.line, .position = position - shift});
-        }
-      });
-  const ColumnSearch search(atoms, overlapDistance);
-  const auto refuseAmong = [&](Share share) {
-    std::vector<Neighbor> close;
-    for (std::size_t i = share.first(atoms.size()), end = share.end(atoms.size()); i < end; ++i) {
-      search(i, close);
-      if (close.empty()) continue;
-      const AtomState& other = atoms[close[0].atom];
-      const Vec3 separation = other.position - atoms[i].position;
-      throw LineError(
-          path, std::max(atoms[i].id, other.id),
-          fmt::format("this atom overlaps the one on line {}: they are {:.3g} Angstroms apart",
-                      std::min(atoms[i].id, other.id), std::sqrt(dot(separation, separation))));
-    }
-  };
-  ranks.together([&] { onEachThread(refuseAmong); });
-}
-
-/// Loads the potential for the structure's elements, and returns the species of each type.
-std::vector<int> matchTypes(System& system, const Structure& structure, const Options& options,
-                            const Communicator& ranks) {
-  std::vector<std::string>& elements = system.settings.elements;
-  const bool chosen = !elements.empty() || !options.eam;
-  for (const StructureType& type : structure.types) {
-    if (chosen || type.element.empty() || std::ranges::count(elements, type.element) > 0) continue;
-    elements.push_back(type.element);
-  }
-  const bool byName = !chosen && !elements.empty();
-  loadPotential(system, ranks, byName);
-
-  std::vector<int> species;
-  for (const StructureType& type : structure.types) {
-    const auto number = static_cast<int>(species.size());
-    species.push_back(type.element.empty() ? number : speciesOf(system.potential, type.element));
-    if (type.line == 0) continue;
-    if (species.back() < 0) {
-      throw InputError(
-          "{}, line {}: the element {} is not {}", options.structure, type.line, type.element,
-          options.eam && chosen ? "among --elements"
-          : options.eam         ? "in the potential " + system.potentialSource
-                        : fmt::format("{} {}: use -e and -p", system.potential.name, elements[0]));
-    }
-    if (type.element.empty() && (byName || number >= std::ssize(elements))) {
-      throw InputError(
-          "{}, line {}: atom type {} has no element: name them all, in order, with --elements",
-          options.structure, type.line, number + 1);
-    }
-  }
-  return species;
-}
-
-}  // namespace
-
 void startFromStructure(System& system, const Options& options, const Communicator& ranks) {
   shareOutCores(ranks.node());
   const auto structure =
-      std::make_shared<const Structure>(readStructureTogether(options.structure, ranks));
-  const std::vector<int> species = matchTypes(system, *structure, options, ranks);
+      std::make_shared<Structure>(readStructureTogether(options.structure, ranks));
+  warnOf(options.structure, structure->warnings, system);
+  if (structure->firstChargeLine != Structure::noLine) {
+    system.warnings.push_back(
+        fmt::format("{}: the charges, first on line {}, are ignored: there are no Coulomb forces",
+                    options.structure, structure->firstChargeLine));
+  }
+  const std::vector<int> species = loadSpecies(system, structure->types, options, ranks);
   const Vec3 cell = structure->box;
   const Int3 copies = options.replicate;
   system.enclose({cell.x * copies.x, cell.y * copies.y, cell.z * copies.z}, options.vacuum);
@@ -98,21 +67,29 @@ void startFromStructure(System& system, const Options& options, const Communicat
   if (static_cast<double>(structure->idLimit) * product<double>(copies) >= 0x1p56) {
     throw InputError("{}: the atom ids, with those of the copies, pass 2^56", options.structure);
   }
-  refuseOverlaps(*structure, options.structure, ranks);
+  system.atomNames = atomNamesOf(*structure, copies != Int3{1, 1, 1});
+  refuseOverlaps(*structure, options.structure, system.atomNames, ranks);
 
   system.atomCount = static_cast<double>(structure->atomCount) * product<double>(copies);
   system.atomSource = options.structure;
   if (copies != Int3{1, 1, 1})
     system.atomSource += fmt::format(", {} x {} x {} times", copies.x, copies.y, copies.z);
-  if (structure->motion == Structure::Motion::none || options.given.contains("temp")) {
+  if (!options.given.contains("temp")) {
+    std::vector<double> masses;
+    masses.reserve(species.size());
+    for (const int kind : species) masses.push_back(system.potential.elements[kind].mass);
+    warnOf(options.structure, settleVelocities(*structure, masses, options, ranks), system);
+  }
+  const bool keepsVelocities =
+      structure->motion != Structure::Motion::none && !options.given.contains("temp");
+  if (!keepsVelocities) {
     system.initial.temperature = options.temperature;
   } else if (options.langevin && !options.given.contains("target-temp")) {
     throw InputError("{} has velocities of its own: give the thermostat a --target-temp",
                      options.structure);
   }
 
-  system.loadAtoms = [=, box = system.box, elements = system.potential.elements,
-                      lift = options.vacuum / 2] {
+  system.loadAtoms = [=, box = system.box, lift = options.vacuum / 2] {
     const Box original(cell, Precision::full);
     const auto copyCount = product<std::uint64_t>(copies);
     std::vector<AtomState> atoms(structure->atoms.size() * copyCount);
@@ -120,8 +97,7 @@ void startFromStructure(System& system, const Options& options, const Communicat
     for (std::size_t k = 0; k < atoms.size(); ++k) {
       const StructureAtom& atom = structure->atoms[k / copyCount];
       const auto kind = static_cast<std::uint64_t>(species[atom.type]);
-      const bool momentum = structure->motion == Structure::Motion::momentum;
-      const Vec3 velocity = momentum ? atom.motion * (1 / elements[kind].mass) : atom.motion;
+      const Vec3 velocity = keepsVelocities ? atom.motion : Vec3{};
       const std::uint64_t copy = k % copyCount;
       const std::uint64_t row = copy / copies.x;
       const std::uint64_t layer = row / copies.y;
@@ -129,7 +105,7 @@ void startFromStructure(System& system, const Options& options, const Communicat
                         static_cast<double>(row % copies.y) * cell.y,
                         static_cast<double>(layer) * cell.z + lift};
       atoms[k] = {atom.id + copy * structure->idLimit, kind,
-                  box.wrap(box.snap(wrapped(original, atom.position) + offset)), velocity};
+                  box.wrap(box.snap(wrappedInto(original, atom.position) + offset)), velocity};
     }
     return atoms;
   };

@@ -1,7 +1,9 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
+#include "io/funcfl_mixing.hpp"
 #include "io/potential_file.hpp"
 #include "setup/sources.hpp"
 #include "support/errors.hpp"
@@ -15,31 +17,54 @@ const char* formatName(EamFormat format) {
   return format == EamFormat::funcfl ? "funcfl" : format == EamFormat::setfl ? "setfl" : "eam/fs";
 }
 
-}  // namespace
-
-int speciesOf(const Potential& potential, const std::string& element) {
-  const auto found = std::ranges::find(potential.elements, element, &Element::name);
-  return found == potential.elements.end() ? -1
-                                           : static_cast<int>(found - potential.elements.begin());
+/// One rank reads them for all.
+std::vector<PotentialText> loadTexts(const Settings& settings, const Communicator& ranks) {
+  std::vector<PotentialText> files;
+  ranks.together([&] {
+    if (!ranks.isRoot()) return;
+    for (const std::string& name : potentialFileNames(settings.potDir, settings.potName))
+      files.push_back(loadPotentialText(settings.potDir, name));
+  });
+  files.resize(ranks.max(files.size()));
+  for (PotentialText& file : files) {
+    for (std::string* text : {&file.name, &file.text, &file.warning}) ranks.broadcast(*text);
+    file.paths.resize(ranks.max(file.paths.size()));
+    for (std::string& path : file.paths) ranks.broadcast(path);
+  }
+  return files;
 }
 
-void loadPotential(System& system, const Communicator& ranks, bool skipUnknown) {
-  Settings& settings = system.settings;
-  if (!settings.eam) {
-    system.potential = pairPotentials().at(settings.pair);
-    settings.elements = {system.potential.elements[0].name};
-    return;
+EamData parseTexts(const std::vector<PotentialText>& files) {
+  if (files.size() == 1) return parseEamFile(files[0].text, files[0].name);
+  std::vector<Funcfl> parts;
+  parts.reserve(files.size());
+  for (const PotentialText& file : files) parts.push_back(parseFuncfl(file.text, file.name));
+  return mixFuncfl(parts);
+}
+
+std::vector<std::string> withoutRepeats(const std::vector<std::string>& names) {
+  std::vector<std::string> distinct;
+  for (const std::string& name : names) {
+    if (std::ranges::count(distinct, name) == 0) distinct.push_back(name);
   }
-  PotentialText file;
-  ranks.together([&] {
-    if (ranks.isRoot()) file = loadPotentialText(settings.potDir, settings.potName);
-  });
-  ranks.broadcast(file.name);
-  ranks.broadcast(file.text);
-  const EamData data = parseEamFile(file.text, file.name);
-  std::erase_if(settings.elements, [&](const std::string& name) {
-    return skipUnknown && std::ranges::count(data.elements, name, &Element::name) == 0;
-  });
+  return distinct;
+}
+
+void loadEam(System& system, const Communicator& ranks, const ElementChooser& choose) {
+  Settings& settings = system.settings;
+  const std::vector<PotentialText> files = loadTexts(settings, ranks);
+  std::vector<std::string> names;
+  for (const PotentialText& file : files) {
+    names.push_back(file.name);
+    system.potentialFiles.insert(system.potentialFiles.end(), file.paths.begin(), file.paths.end());
+    if (!file.warning.empty()) system.warnings.push_back(file.warning);
+  }
+  const EamData data = parseTexts(files);
+  const std::string name = fmt::format("{}", fmt::join(names, " and "));
+  system.potentialSource = fmt::format("{}, {}", name, formatName(data.format));
+
+  if (choose) settings.elements = choose({data.elements, system.potentialSource, files.size()});
+  settings.elements = withoutRepeats(settings.elements);
   if (settings.elements.empty()) settings.elements = {data.elements[0].name};
   if (settings.elements.size() > mostSpecies) {
     throw InputError("{} elements are in use; the limit is {}", settings.elements.size(),
@@ -49,11 +74,38 @@ void loadPotential(System& system, const Communicator& ranks, bool skipUnknown) 
       std::pow(settings.elements.size(), 2) * static_cast<double>(data.pair[0].size());
   if (points > mostTablePoints) {
     throw InputError(
-        "{}: the pairs of elements in use have {:.3g} points in all; the limit is {:g}", file.name,
+        "{}: the pairs of elements in use have {:.3g} points in all; the limit is {:g}", name,
         points, mostTablePoints);
   }
-  system.potentialSource = fmt::format("{}, {}", file.name, formatName(data.format));
   system.potential = eamPotential(selectElements(data, settings.elements), settings.convention);
+}
+
+}  // namespace
+
+int speciesOf(const Potential& potential, const std::string& element) {
+  const auto found = std::ranges::find(potential.elements, element, &Element::name);
+  return found == potential.elements.end() ? -1
+                                           : static_cast<int>(found - potential.elements.begin());
+}
+
+void loadPotential(System& system, const Communicator& ranks, const ElementChooser& choose) {
+  Settings& settings = system.settings;
+  if (settings.eam) {
+    loadEam(system, ranks, choose);
+  } else {
+    system.potential = pairPotentials().at(settings.pair);
+    if (choose) choose({system.potential.elements, system.potential.name});
+    settings.elements = {system.potential.elements[0].name};
+  }
+  // The fingerprint is made by now, and stays that of the file.
+  for (const auto& [element, mass] : settings.masses) {
+    const int species = speciesOf(system.potential, element);
+    if (species < 0) {
+      throw InputError("--mass names {}, but the elements in use are {}", element,
+                       fmt::join(settings.elements, ", "));
+    }
+    system.potential.elements[species].mass = mass;
+  }
 }
 
 }  // namespace comd

@@ -33,22 +33,15 @@ void onEachReader(const Communicator& ranks, const std::function<void(Share thre
   if (!message.empty()) throw InputError("{}", message);
 }
 
-std::vector<Bookmark> indexLines(const std::string& path, const Communicator& ranks) {
-  if (ranks.size() * freeThreads() == 1) return {};  // one reader skips nothing
-  std::vector<Bookmark> slices(freeThreads());
+LineIndex indexLines(const std::string& path, const Communicator& ranks) {
+  std::vector<LineSurvey> slices(freeThreads());
   onEachReader(ranks, [&](Share thread) {
     std::ifstream stream = openInputFile(path, fileKind);
     const Share share = ranks.share().divided(thread);
     const std::uint64_t bytes = std::filesystem::file_size(path);
     slices[thread.index] = surveyLines(stream, share.first(bytes), share.end(bytes));
   });
-  std::vector<Bookmark> index = ranks.gathered<Bookmark>(slices);
-  Bookmark before;
-  for (Bookmark& slice : index) {
-    before.lines += std::exchange(slice.lines, before.lines);
-    before.records += std::exchange(slice.records, before.records);
-  }
-  return index;
+  return LineIndex(ranks.gathered<LineSurvey>(slices));
 }
 
 /// The types of all parts of all ranks, in the order of the file.
@@ -59,7 +52,10 @@ StructureTypes gatherTypes(const std::vector<Structure>& parts, const std::strin
     for (const Structure& part : parts) mine.merge(part.types, path);
   });
   std::string text = fmt::format("{:d} {}\n", mine.byName, mine.size());
-  for (const StructureType& type : mine) text += fmt::format("{} ={}\n", type.line, type.element);
+  for (const StructureType& type : mine) {
+    text += fmt::format("{} {:d} {} {} ={}\n", type.line, type.hasAtoms, type.masses.lightest,
+                        type.masses.heaviest, type.element);
+  }
 
   const std::vector<char> texts = ranks.gathered<char>(text);
   std::istringstream stream({texts.begin(), texts.end()});
@@ -67,7 +63,8 @@ StructureTypes gatherTypes(const std::vector<Structure>& parts, const std::strin
   for (std::size_t count = 0; stream >> theirs.byName >> count;) {
     theirs.resize(count);
     for (StructureType& type : theirs) {
-      stream >> type.line >> type.element;
+      stream >> type.line >> type.hasAtoms >> type.masses.lightest >> type.masses.heaviest >>
+          type.element;
       type.element.erase(0, 1);
     }
     all.merge(theirs, path);
@@ -92,27 +89,31 @@ void settleIdsTogether(Structure& structure, const std::string& path, const Comm
 }  // namespace
 
 Structure readStructureTogether(const std::string& path, const Communicator& ranks) {
-  const std::vector<Bookmark> index = indexLines(path, ranks);
+  const LineIndex index = indexLines(path, ranks);
   std::vector<Structure> parts(freeThreads());
   onEachReader(ranks, [&](Share thread) {
     std::ifstream stream = openInputFile(path, fileKind);
-    TextScanner scanner(stream, path, index);
-    parts[thread.index] = readStructure(scanner, ranks.share().divided(thread));
+    parts[thread.index] = readStructure(stream, path, index, ranks.share().divided(thread));
   });
 
   Structure whole{.box = parts[0].box,
                   .motion = parts[0].motion,
+                  .velocityUnit = parts[0].velocityUnit,
                   .types = gatherTypes(parts, path, ranks),
                   .atomCount = parts[0].atomCount,
-                  .hasOwnIds = parts[0].hasOwnIds};
+                  .hasOwnIds = parts[0].hasOwnIds,
+                  .warnings = parts[0].warnings};
   for (Structure& part : parts) {
     const std::vector<int> numbers = whole.types.merge(part.types, path);
     for (StructureAtom& atom : part.atoms) atom.type = numbers[atom.type];
     whole.atoms.insert(whole.atoms.end(), part.atoms.begin(), part.atoms.end());
     whole.velocities.insert(whole.velocities.end(), part.velocities.begin(), part.velocities.end());
+    whole.labels.insert(whole.labels.end(), part.labels.begin(), part.labels.end());
+    whole.firstChargeLine = std::min(whole.firstChargeLine, part.firstChargeLine);
     whole.idLimit = std::max(whole.idLimit, part.idLimit);
     part = {};
   }
+  whole.firstChargeLine = ranks.min(whole.firstChargeLine);
   whole.idLimit = ranks.max(whole.idLimit);
   if (whole.hasOwnIds) settleIdsTogether(whole, path, ranks);
   return whole;

@@ -9,9 +9,20 @@ void startFromCrystal(System& system, const Options& options, const Communicator
 void startFromStructure(System& system, const Options& options, const Communicator& ranks);
 void startFromCheckpoint(System& system, const Options& options, const Communicator& ranks);
 
-/// Loads the potential that the settings name, and fills in their elements if there are none. With
-/// `skipUnknown`, elements that the file lacks are left out for the caller to complain of.
-void loadPotential(System& system, const Communicator& ranks, bool skipUnknown = false);
+/// All that a potential has, before those in use are picked.
+struct OfferedElements {
+  std::vector<Element> elements;
+  std::string source;     // the potential, in words
+  std::size_t files = 1;  // more, if each element comes from a file of its own
+};
+using ElementChooser = std::function<std::vector<std::string>(const OfferedElements&)>;
+
+/// Loads the potential that the settings name, with their masses. The elements in use are those of
+/// `choose`, else those of the settings, else the first. The settings get them, without repeats.
+void loadPotential(System& system, const Communicator& ranks, const ElementChooser& choose = {});
+
+/// Inside `cell`, and on its grid, from however far away.
+Vec3 wrappedInto(const Box& cell, Vec3 position);
 
 /// The species number of an element, or -1.
 int speciesOf(const Potential& potential, const std::string& element);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <set>
 
@@ -12,8 +13,8 @@ namespace comd {
 
 /// Reads a structure as a single share.
 inline Structure readWhole(std::istream& stream, const std::string& name) {
-  TextScanner scanner(stream, name);
-  Structure structure = readStructure(scanner, {});
+  const LineIndex index(std::array{surveyLines(stream, 0, UINT64_MAX)});
+  Structure structure = readStructure(stream, name, index, {});
   for (auto* list : {&structure.atoms, &structure.velocities}) {
     std::ranges::stable_sort(*list, {}, &StructureAtom::id);
   }

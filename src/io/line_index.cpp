@@ -1,0 +1,42 @@
+#include "io/line_index.hpp"
+
+#include <string>
+
+namespace comd {
+
+LineSurvey surveyLines(std::istream& stream, std::uint64_t first, std::uint64_t end) {
+  LineSurvey survey;
+  std::string line;
+  if (first > 0) {
+    std::getline(stream.seekg(static_cast<std::streamoff>(first - 1)), line);
+    survey.start.offset = first + line.size();
+  }
+  Bookmark& here = survey.end = survey.start;
+  std::optional<Bookmark> atomCount;
+  while (std::getline(stream, line)) {
+    if (atomCount && lowerCase(line).find("lattice") != line.npos) survey.lastFrame = atomCount;
+    if (here.offset >= end) break;
+    std::string_view rest = here.offset == 0 ? withoutByteOrderMark(line) : line;
+    const std::string_view word = takeWord(rest);
+    atomCount =
+        parseInteger(word) && endsWords(takeWord(rest)) ? std::optional(here) : std::nullopt;
+    here.offset += line.size() + 1;
+    here.lines += 1;
+    here.records += endsWords(word) ? 0 : 1;
+  }
+  return survey;
+}
+
+LineIndex::LineIndex(std::span<const LineSurvey> surveys) {
+  Bookmark before;
+  const auto inFile = [&](const Bookmark& place) {
+    return Bookmark{place.offset, before.lines + place.lines, before.records + place.records};
+  };
+  for (const LineSurvey& survey : surveys) {
+    bookmarks.push_back(inFile(survey.start));
+    if (survey.lastFrame) lastFrame = inFile(*survey.lastFrame);
+    before = inFile(survey.end);
+  }
+}
+
+}  // namespace comd

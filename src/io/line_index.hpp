@@ -1,0 +1,32 @@
+// Where things are in a structure file, so that each of many readers can go straight to its part.
+#pragma once
+
+#include <cstdint>
+#include <istream>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "io/text_scanner.hpp"
+
+namespace comd {
+
+/// The lines that start in a range of bytes. Its bookmarks count from the first of them.
+struct LineSurvey {
+  Bookmark start, end;
+  std::optional<Bookmark> lastFrame;
+};
+
+LineSurvey surveyLines(std::istream& stream, std::uint64_t first, std::uint64_t end);
+
+struct LineIndex {
+  /// From surveys that cover the file, in order.
+  explicit LineIndex(std::span<const LineSurvey> surveys);
+
+  std::vector<Bookmark> bookmarks;
+  /// The last line of a lone integer whose next line mentions a lattice. That finds the last frame
+  /// of extended XYZ whatever has become of those before it.
+  std::optional<Bookmark> lastFrame;
+};
+
+}  // namespace comd

@@ -1,0 +1,85 @@
+#include "setup/overlaps.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "checks/column_search.hpp"
+#include "domain/decomposition.hpp"
+#include "parallel/delivery.hpp"
+#include "setup/sources.hpp"
+
+namespace comd {
+namespace {
+
+constexpr double overlapDistance = 0.5;  // Å; a hydrogen molecule's bond is 0.74
+
+struct Overlap {
+  std::uint64_t line = UINT64_MAX, otherLine = 0;
+  double distance = 0;
+
+  auto operator<=>(const Overlap&) const = default;
+};
+
+/// The earliest of a share of the atoms, whose ids are their lines.
+Overlap firstOverlap(const std::vector<AtomState>& atoms, const ColumnSearch& search, Share share) {
+  std::vector<Neighbor> close;
+  const auto overlaps = [&](std::size_t i) {
+    search(i, close);
+    return !close.empty();
+  };
+  std::vector<std::size_t> order(share.end(atoms.size()) - share.first(atoms.size()));
+  std::iota(order.begin(), order.end(), share.first(atoms.size()));
+  if (std::ranges::none_of(order, overlaps)) return {};
+
+  // Listing all pairs would take quadratic time where the atoms lie in a heap.
+  close.clear();
+  std::ranges::sort(order, {}, [&](std::size_t i) { return atoms[i].id; });
+  const std::uint64_t line = atoms[*std::ranges::find_if(order, overlaps)].id;
+  Overlap first;
+  for (const std::size_t image : order) {
+    close.clear();
+    if (atoms[image].id == line) search(image, close);
+    for (const Neighbor& neighbor : close) {
+      const Vec3 separation = atoms[neighbor.atom].position - atoms[image].position;
+      first =
+          std::min(first, {line, atoms[neighbor.atom].id, std::sqrt(dot(separation, separation))});
+    }
+  }
+  return first;
+}
+
+}  // namespace
+
+void refuseOverlaps(const Structure& structure, const std::string& path, const AtomNames& names,
+                    const Communicator& ranks) {
+  const Box cell(structure.box, Precision::full);
+  const Decomposition parts(cell, chooseGrid(ranks.size(), structure.box, overlapDistance));
+  std::vector<AtomState> atoms =
+      deliver<AtomState>(ranks, structure.atoms, [&](const StructureAtom& atom, auto& outbox) {
+        const Vec3 position = wrappedInto(cell, atom.position);
+        for (const auto& [rank, shift] :
+             parts.overlapping(Region{position, position}.grown(overlapDistance))) {
+          outbox[rank].push_back({.id = atom.line, .position = position - shift});
+        }
+      });
+  const ColumnSearch search(atoms, overlapDistance);
+  std::vector<Overlap> found(freeThreads());
+  onEachThread([&](Share share) { found[share.index] = firstOverlap(atoms, search, share); });
+  const Overlap first = ranks.min(std::ranges::min(found));
+  if (first == Overlap{}) return;
+
+  const auto nameOn = [&](std::uint64_t line) {
+    const auto atom = std::ranges::find(structure.atoms, line, &StructureAtom::line);
+    return names.nameOf(ranks.max(atom == structure.atoms.end() ? 0 : atom->id), ranks);
+  };
+  const std::string earlier = nameOn(first.line);
+  const std::string later = nameOn(first.otherLine);
+  throw LineError(path, first.otherLine,
+                  fmt::format("{} overlaps {} on line {}: they are {:.3g} Angstroms apart", later,
+                              earlier, first.line, first.distance));
+}
+
+}  // namespace comd
