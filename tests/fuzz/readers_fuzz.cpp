@@ -1,35 +1,68 @@
-// Any bytes must give an InputError or a sound result. From the project's root, as one command:
-//
-//   clang++ -std=c++20 -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
-//     -Isrc -Itests -DCOMD_POTS_DIR="\"$PWD/pots\"" tests/fuzz/readers_fuzz.cpp
-//     src/io/{text_scanner,potential_file,builtin_potentials}.cpp
-//     src/io/{structure_file,xyz_reader,lammps_data_reader}.cpp -lfmt -o readers_fuzz
-//
-// Then run `./readers_fuzz -max_total_time=60 FOLDER`, with a few small files in the folder.
+// Any bytes must give an InputError or a sound result. tests/fuzz/run builds and runs this.
 #include <cstdlib>
 #include <sstream>
 
+#include "io/funcfl_mixing.hpp"
 #include "io/potential_file.hpp"
 #include "io/structure_file.hpp"
 #include "support/errors.hpp"
 #include "unit/reader_promises.hpp"
 
+namespace comd {
 namespace {
 
-template <class Reader>
-void requireSoundOrRefused(Reader read) {
+template <class Promise>
+void requireKeptOrRefused(Promise isKept) {
   try {
-    if (!comd::isSound(read())) std::abort();
-  } catch (const comd::InputError&) {
+    if (!isKept()) std::abort();
+  } catch (const InputError&) {
   }
 }
 
+/// Mixing keeps each element, and gives tables of one length.
+bool mixes(const std::string& text) {
+  const std::string gold = "\n79 197\n5 0.3 6 0.7 3.5\n0 1 2 3 4\n5 4 3 2 1 0\n5 4 3 2 1 0\n";
+  const EamData alloy = mixFuncfl(std::array{parseFuncfl(text, "fuzz"), parseFuncfl(gold, "gold")});
+  const auto isWhole = [&](const EamData::Table& table) {
+    return table.size() >= 5 && table.size() == alloy.pair[0].size();
+  };
+  return alloy.elements.size() == 2 && std::ranges::all_of(alloy.pair, isWhole) &&
+         std::ranges::all_of(alloy.density, isWhole);
+}
+
+/// What one reader accepts, three that share the work accept too, and they find the same lines.
+bool readsAlikeInShares(const std::string& text, const Structure& whole) {
+  constexpr std::uint64_t readers = 3;
+  std::vector<LineSurvey> surveys;
+  for (Share share{0, readers}; share.index < readers; ++share.index) {
+    std::istringstream stream(text);
+    surveys.push_back(surveyLines(stream, share.first(text.size()), share.end(text.size())));
+  }
+  std::multiset<std::uint64_t> expected, found;
+  for (const StructureAtom& atom : whole.atoms) expected.insert(atom.line);
+  try {
+    for (Share share{0, readers}; share.index < readers; ++share.index) {
+      std::istringstream stream(text);
+      const Structure part = readStructure(stream, "fuzz", LineIndex(surveys), share);
+      for (const StructureAtom& atom : part.atoms) found.insert(atom.line);
+    }
+  } catch (const InputError&) {
+    return false;
+  }
+  return found == expected;
+}
+
 }  // namespace
+}  // namespace comd
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t size) {
+  using namespace comd;
   const std::string text(bytes, bytes + size);
-  std::istringstream stream(text);
-  requireSoundOrRefused([&] { return comd::parseEamFile(text, "fuzz"); });
-  requireSoundOrRefused([&] { return comd::readWhole(stream, "fuzz"); });
+  requireKeptOrRefused([&] { return isSound(parseEamFile(text, "fuzz")) && mixes(text); });
+  requireKeptOrRefused([&] {
+    std::istringstream stream(text);
+    const Structure whole = readWhole(stream, "fuzz");
+    return isSound(whole) && readsAlikeInShares(text, whole);
+  });
   return 0;
 }
