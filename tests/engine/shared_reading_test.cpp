@@ -5,6 +5,7 @@
 
 #include <filesystem>
 #include <sstream>
+#include <tuple>
 
 #include "unit/reader_promises.hpp"
 #include "unit/reader_testing.hpp"
@@ -43,8 +44,11 @@ class SharedReading : public testing::Test {
     const Structure found = readTogether(text);
     EXPECT_TRUE(samples::same(found, expected)) << text;
     EXPECT_EQ(found.idLimit, expected.idLimit);
-    EXPECT_TRUE(std::ranges::equal(found.types, expected.types, {}, &StructureType::line,
-                                   &StructureType::line));
+    EXPECT_EQ(found.firstChargeLine, expected.firstChargeLine);
+    const auto facts = [](const StructureType& type) {
+      return std::tuple(type.line, type.hasAtoms, type.masses.lightest, type.masses.heaviest);
+    };
+    EXPECT_TRUE(std::ranges::equal(found.types, expected.types, {}, facts, facts));
     EXPECT_TRUE(std::ranges::equal(found.atoms, expected.atoms, {}, &StructureAtom::line,
                                    &StructureAtom::line));
     return true;
@@ -68,12 +72,16 @@ TEST_F(SharedReading, FaultsThatNoOneShareShows) {
   for (const std::string& text :
        {replaced(samples::data, "3 1 -1", "7 1 -1"), replaced(samples::data, "3 0 500", "2 0 500"),
         replaced(samples::data, "3 0 500", "9 0 500"),
-        replaced(samples::data, "3 atoms", "5 atoms")}) {
+        replaced(samples::data, "3 atoms", "5 atoms"), replaced(samples::xyz, "Cu 1", "1 1"),
+        replaced(samples::xyz, "Ni 0.5", "2 0.5")}) {
     EXPECT_FALSE(expectSameAsOneReader(text)) << text;
   }
-  for (const std::string& text :
-       {replaced(samples::xyz, "Cu 1", "1 1"), replaced(samples::xyz, "Ni 0.5", "2 0.5")}) {
-    EXPECT_TRUE(throwsPhrase([&] { readTogether(text); }, "others a numbered one")) << text;
+}
+
+TEST_F(SharedReading, DamagedFrames) {
+  for (const std::string& frame : samples::damagedFrames()) {
+    EXPECT_TRUE(expectSameAsOneReader(frame + samples::xyz)) << frame;
+    EXPECT_FALSE(expectSameAsOneReader(samples::xyz + frame)) << frame;
   }
 }
 

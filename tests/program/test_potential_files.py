@@ -120,6 +120,25 @@ def test_a_pots_folder_comes_before_the_built_in_tables(comd):
     assert_close(comd(f"-e {RUN}").rows[0]["potential_energy"], METAL.fcc_energy(), 1e-6)
 
 
+@pytest.mark.parametrize("path", ["./metal.eam", "metal.eam", "own/metal.eam", "own/a,b.eam"])
+def test_a_path_may_start_from_the_current_folder(comd, path):
+    (comd.folder / "own").mkdir()
+    (comd.folder / path).write_bytes(text())
+    run = comd(f"-e -p {path} {RUN}", ranks=2)
+    assert_close(run.rows[0]["potential_energy"], METAL.fcc_energy(), 1e-6)
+    assert run.results["verdict"] == "PASS"
+
+
+def test_the_folder_of_potentials_comes_first_and_says_so(comd):
+    (comd.folder / "pots").mkdir()
+    (comd.folder / "pots/metal.eam").write_bytes(text())
+    (comd.folder / "metal.eam").write_bytes(text({EMBEDDING: "1.0"}))
+    run = comd(f"-e -p ./metal.eam {RUN}")
+    assert run.results["verdict"] == "WARN"
+    assert "the potential is pots/./metal.eam, which differs from ./metal.eam" in run.output
+    assert "elsewhere/metal.eam" in comd.refusal(f"-e -d elsewhere -p metal.eam {RUN}")
+
+
 SUFFIXES = (".eam", ".eam.alloy", ".eam.fs")
 PACKAGED = sorted(path.name for path in POTENTIALS.glob("*") if path.name.endswith(SUFFIXES))
 

@@ -99,10 +99,17 @@ def test_unnamed_types_follow_the_order_of_elements(comd, order):
 
 
 REFUSED = {
-    "overlap": (xyz(sites=[*SITES[:3], SITES[1] + 0.01]), "line 6: .* overlaps .* line 4"),
+    "overlap": (
+        xyz(sites=[*SITES[:3], SITES[1] + 0.01]),
+        "line 6: atom 4 overlaps atom 2 on line 4",
+    ),
     "overlap across a face": (xyz(sites=[*SITES[:3], [EDGE, 0, 0]]), "line 6: .* line 3"),
     "unknown element": (xyz(["Cu", "Cu", "Au", "Cu"]), "line 5: the element Au"),
     "unnamed second type": (lammps_data(types=(1, 1, 2, 1)), "line 12: .*--elements"),
+    "overlap by id": (
+        lammps_data().replace(words(SITES[1] - 1), words(SITES[2] - 1)),
+        "line 15: atom 2 overlaps atom 3 on line 12",
+    ),
     "short": ("".join(xyz().splitlines(keepends=True)[:-1]), "line [56]: "),
     "tilted": (xyz(keys='Lattice="4 0 0 1 4 0 0 0 4"'), "line 2: .*(triclinic|orthogonal)"),
     "not periodic": (xyz(keys=f'{CUBE} pbc="T T F"'), "line 2: .*periodic"),
@@ -115,6 +122,17 @@ REFUSED = {
 def test_a_bad_structure_is_refused_with_the_line(comd, flaw, ranks):
     content, cause = REFUSED[flaw]
     assert re.match(f"atoms, {cause}", comd.refusal(f"-e {save(comd, content)}", ranks=ranks))
+
+
+@pytest.mark.parametrize(("ranks", "threads"), [(None, 1), (None, 3), (2, 1), (3, 2)])
+def test_the_first_overlap_is_named_as_the_file_names_it(comd, ranks, threads):
+    sites = [[x, 1, z] for x in (19, 13, 7, 1) for z in (1.2, 1.1, 1)]
+    keys = 'Lattice="20 0 0 0 4 0 0 0 4" Properties=species:S:1:pos:R:3:id:I:1'
+    atoms = [f"Cu {words(site)} {100 - k}\n" for k, site in enumerate(sites)]
+    structure = save(comd, f"12\n{keys}\n" + "".join(atoms))
+    assert comd.refusal(f"-e {structure}", ranks=ranks, threads=threads) == (
+        "atoms, line 4: atom 99 overlaps atom 100 on line 3: they are 0.1 Angstroms apart"
+    )
 
 
 @pytest.mark.filterwarnings("ignore:write_xyz")

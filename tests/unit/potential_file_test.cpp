@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "io/funcfl_mixing.hpp"
 #include "reader_promises.hpp"
 #include "reader_testing.hpp"
 
@@ -99,6 +100,23 @@ TEST(PotentialFile, SelectsAndReordersElements) {
   EXPECT_EQ(firsts(swapped.pair), (Table{70, 60, 60, 50}));
   EXPECT_EQ(firsts(selectElements(data, {"Al"}).density), Table{90});
   EXPECT_TRUE(throwsPhrase([&] { selectElements(data, {"Cu"}); }, "'Cu'; it has Ni, Al"));
+}
+
+TEST(PotentialFile, MixesFuncflOnACommonGridAndKeepsTheSignOfZ) {
+  // F = ρ³ and Z = r − 2, which cubics reproduce, up to where the tables end.
+  const std::string nickel =
+      "\n28 58.71\n5 1.0 5 0.75 3.0\n0 1 8 27 64\n-2 -1.25 -0.5 0.25 1\n4 3.25 2.5 1.75 1\n";
+  const EamData alloy = mixFuncfl(std::array{parseFuncfl(funcfl, "a"), parseFuncfl(nickel, "b")});
+  const auto expectTable = [](const Table& found, const Table& expected) {
+    ASSERT_EQ(found.size(), expected.size());
+    for (std::size_t i = 0; i < found.size(); ++i) EXPECT_NEAR(found[i], expected[i], 1e-12) << i;
+  };
+  EXPECT_EQ(alloy.cutoff, 4.0);
+  expectTable(alloy.embedding.at(0), {0, -2, -4, -5, -5});
+  expectTable(alloy.embedding.at(1), {0, 1, 8, 27, 64});
+  expectTable(alloy.density.at(2), {4, 3, 2, 1, 1});
+  expectTable(alloy.pair.at(1), {-10, -4, 0, 2, 1});
+  expectTable(alloy.pair.at(3), {4, 1, 0, 1, 1});
 }
 
 TEST(PotentialFile, OdditiesOfRealFilesChangeNothing) {

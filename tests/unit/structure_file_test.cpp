@@ -32,7 +32,7 @@ TEST(ExtendedXyz, ReadsBoxTypesAndAtoms) {
   EXPECT_EQ(structure.motion, Structure::Motion::velocity);
   ASSERT_EQ(structure.atoms.size(), 3u);
   EXPECT_EQ(structure.atoms[0].position, (Vec3{0.5, 1.5, 2.5}));
-  EXPECT_EQ(structure.atoms[0].motion, (Vec3{1, 2, -4}));
+  EXPECT_EQ(structure.atoms[0].motion, (Vec3{1000, 2000, -4000}));
   EXPECT_EQ(structure.atoms[2].id, 2u);
   EXPECT_EQ(structure.atoms[2].line, 5u);
   EXPECT_EQ(structure.atoms[2].type, 0);
@@ -45,7 +45,7 @@ TEST(ExtendedXyz, ConvertsMomentaFromAseUnits) {
   EXPECT_EQ(bare.motion, Structure::Motion::momentum);
   EXPECT_NEAR(bare.atoms.at(0).motion.x, aseFemtosecond, 1e-8);
   const Structure massive = read(oneAtom(columns + ":masses:R:1", "Cu 0 0 0 1 0 0 50"));
-  EXPECT_EQ(massive.motion, Structure::Motion::velocity);
+  EXPECT_EQ(massive.motion, Structure::Motion::momentumPerMass);
   EXPECT_NEAR(massive.atoms.at(0).motion.x, aseFemtosecond / 50, 1e-10);
   EXPECT_TRUE(refused(oneAtom(columns + ":masses:R:1", "Cu 0 0 0 1 0 0 0"), "line 3: a mass"));
 }
@@ -84,13 +84,66 @@ TEST(ExtendedXyz, OtherSpellingsChangeNothing) {
   }
 }
 
+TEST(ExtendedXyz, TheExactSpellingOfAKeyWins) {
+  for (const char* keys : {"lattice=fcc", R"(LATTICE="9 0 0 0 9 0 0 0 9")", "origin=experiment",
+                           "properties=elastic", R"(PBC="F F F")"}) {
+    EXPECT_TRUE(same(read(replaced(xyz, "Lattice", keys + std::string(" Lattice"))), read(xyz)));
+    EXPECT_TRUE(same(read(replaced(xyz, "T\"", "T\" " + std::string(keys))), read(xyz))) << keys;
+  }
+  EXPECT_TRUE(same(read(replaced(xyz, "Lattice", "LATTICE=fcc lattice")), read(xyz)));
+  EXPECT_TRUE(refused(replaced(xyz, "pbc=\"T", "PBC=\"F"), "line 2: pbc is"));
+  EXPECT_TRUE(refused("1\nlattice=fcc\nCu 0 0 0\n", "line 2: there is no periodic box"));
+  const Structure both = read(oneAtom("Properties=species:S:1:pos:R:3:Pos:R:3", "Cu 1 2 3 0 0 0"));
+  EXPECT_EQ(both.atoms.at(0).position, (Vec3{1, 2, 3}));
+}
+
+TEST(ExtendedXyz, OnlyTheLastFrameNeedsToBeWhole) {
+  for (const std::string& earlier : damagedFrames()) {
+    EXPECT_TRUE(same(read(earlier + xyz), read(xyz))) << earlier;
+    EXPECT_TRUE(refused(xyz + earlier, "sample, line ")) << earlier;
+  }
+  // However the last frame is cut off, the one before it must not take its place.
+  for (std::size_t size = 1; size < xyz.rfind(' '); ++size) {
+    EXPECT_TRUE(refused(xyz + xyz.substr(0, size), "sample, line ")) << size;
+  }
+}
+
+TEST(ExtendedXyz, RefusesHeldAtoms) {
+  const auto with = [](const std::string& column, const std::string& values) {
+    return oneAtom("Properties=species:S:1:pos:R:3:id:I:1:" + column, "Cu 0 0 0 40 " + values);
+  };
+  EXPECT_TRUE(refused(with("move_mask:L:1", "F"), "line 3: move_mask holds atom 40"));
+  EXPECT_TRUE(refused(with("move_mask:L:3", "T T False"), "holds atom 40"));
+  EXPECT_TRUE(refused(with("Selective_Dynamics:I:3", "1 0 1"), "holds atom 40"));
+  EXPECT_TRUE(refused(with("fixed:L:1", "T"), "holds atom 40"));
+  EXPECT_TRUE(refused(with("move_mask:L:1", "no"), "must be T or F"));
+  EXPECT_TRUE(read(with("move_mask:L:3", "T T T")).warnings.empty());
+  EXPECT_TRUE(read(with("fixed:I:1", "0")).warnings.empty());
+}
+
+TEST(ExtendedXyz, SaysWhatItPassesOver) {
+  const auto with = [](const std::string& more, const std::string& values) {
+    return read(oneAtom("Properties=species:S:1:pos:R:3" + more, "Cu 0 0 0 " + values));
+  };
+  using Warnings = std::vector<std::string>;
+  EXPECT_EQ(with(":velo:R:3:momenta:R:3", "1 1 1 0 0 0").warnings,
+            Warnings{"the column 'velo' is ignored in favour of 'momenta'"});
+  EXPECT_EQ(with(":positions:R:3", "1 1 1").warnings,
+            Warnings{"the column 'pos' is ignored in favour of 'positions'"});
+  EXPECT_EQ(with(":vx:R:1:vy:R:1:vz:R:1", "1 1 1").warnings.size(), 1u);
+  EXPECT_EQ(with(" units=bohr", "").warnings, Warnings{"the key units='bohr' is ignored"});
+  EXPECT_EQ(with(":forces:R:3 units=metal energy=-3", "1 1 1").warnings, Warnings{});
+  EXPECT_EQ(with(":initial_charges:R:1", "0.5").firstChargeLine, 3u);
+  EXPECT_EQ(with(":initial_charges:R:1", "0.0").firstChargeLine, Structure::noLine);
+}
+
 TEST(ExtendedXyz, RefusesWithTheLineAndCause) {
   EXPECT_TRUE(refused(replaced(xyz, "4 0 0 0 5", "4 0 0 1 5"), "line 2: the box is triclinic"));
   EXPECT_TRUE(refused(replaced(xyz, "0 5 0", "0 0 0"), "line 2: the box's length along y"));
   EXPECT_TRUE(refused(replaced(xyz, "T T T", "T T F"), "line 2: pbc is 'T T F'"));
   EXPECT_TRUE(refused(replaced(xyz, "T T T\"", "T T T"), "line 2: a quote"));
   EXPECT_TRUE(refused("1\nplain\nCu 0 0 0\n", "line 2: there is no periodic box"));
-  EXPECT_TRUE(refused(replaced(xyz, "velo", "vel"), "unit of the column 'vel'"));
+  EXPECT_TRUE(refused(replaced(xyz, "pbc", "Lattice=\"1 0 0 0 1 0 0 0 1\" pbc"), "given twice"));
   EXPECT_TRUE(refused(replaced(xyz, "pos:R:3", "pos:R:2"), "pos must have a width of 3"));
   EXPECT_TRUE(refused(replaced(xyz, "1.5", "1,5"), "line 3: a coordinate"));
   EXPECT_TRUE(refused(replaced(xyz, "1.5", "1e30"), "line 3: the atom is more than"));
@@ -110,12 +163,33 @@ TEST(LammpsData, ReadsBoxTypesAndAtoms) {
   EXPECT_EQ(structure.atoms[2].id, 6u);
   EXPECT_EQ(structure.atoms[2].line, 17u);
   EXPECT_EQ(structure.atoms[2].position, (Vec3{1.5, 1.5, 0.5}));
-  EXPECT_EQ(structure.atoms[2].motion, (Vec3{1, 2, -4}));
+  EXPECT_EQ(structure.atoms[2].motion, (Vec3{1000, 2000, -4000}));
   EXPECT_EQ(structure.atoms[0].type, 1);
 }
 
 TEST(LammpsData, OnlyChemicalSymbolsNameTypes) {
   EXPECT_EQ(elements(read(replaced(data, "# Ni", "# Type 1"))), ";Cu;");
+}
+
+/// The sample, with words before and after each atom's type.
+std::string inStyle(const std::string& style, const std::string& before, const std::string& after) {
+  std::string text = replaced(data, "# atomic", "# " + style);
+  for (const std::string start : {"7 1 ", "2 2 ", "3 1 "}) {
+    text = replaced(text, start, fmt::format("{}{} {}{} ", start[0], before, start[2], after));
+  }
+  return text;
+}
+
+TEST(LammpsData, KeepsMassesUnitsAndCharges) {
+  const Structure structure = read(data);
+  EXPECT_EQ(structure.types[1].masses.heaviest, 63.55);
+  EXPECT_TRUE(read(replaced(data, "63.55", "1.0")).types[1].masses.empty());
+  EXPECT_EQ(structure.velocityUnit, VelocityUnit::perPicosecond);
+  EXPECT_EQ(read(replaced(data, "metal", "real")).velocityUnit, VelocityUnit::perFemtosecond);
+  EXPECT_EQ(read(inStyle("full", " 9", " 0")).firstChargeLine, Structure::noLine);
+  EXPECT_EQ(read(inStyle("full", " 9", " -1")).firstChargeLine, 17u);
+  EXPECT_EQ(read(data + "Pair Coeffs\n1 0.1 2\n2 0.1 2\n").warnings.size(), 1u);
+  EXPECT_EQ(read(data + "Pair Coeffs\n1\n2\n").warnings.size(), 0u);
 }
 
 TEST(LammpsData, OtherSpellingsChangeNothing) {
@@ -133,6 +207,13 @@ TEST(LammpsData, OtherSpellingsChangeNothing) {
                     "4 0 0 avec\n0 5 0 bvec\n0 0 6 cvec\n-1 0 2 abc origin"),
            replaced(data, "Atoms #", "Pair Coeffs # lj/cut\n\n1 0.1 2.3\n2 0.1 2.3\n\nAtoms #"),
            replaced(labelled, "7 1 0.5", "7 Ni 0.5"),
+           replaced(data, "Atoms #", "Pair Coeffs # zero\n\n1\n2\n\nAtoms #"),
+           replaced(labelled, "Atoms #", "Pair Coeffs\n\nNi\nCu\n\nAtoms #"),
+           replaced(replaced(data, "zhi\n", "zhi\n0 bonds\n1 bond types\n"), "Velocities",
+                    "Bond Coeffs\n\n1\n\nBonds\n\nVelocities"),
+           inStyle("charge", "", " 0.0"),
+           inStyle("molecular", " 9", ""),
+           inStyle("full/kk", " 9", " 0"),
        }) {
     EXPECT_TRUE(same(read(text), read(data))) << text;
   }
@@ -142,10 +223,12 @@ TEST(LammpsData, RefusesWithTheLineAndCause) {
   const auto with = [](auto from, auto to) { return replaced(data, from, to); };
   EXPECT_TRUE(refused(with("zhi\n", "zhi\n0 1 0 xy xz yz\n"), "line 9: the box is triclinic"));
   EXPECT_TRUE(refused(with("0 5 ylo yhi\n", ""), "without 'ylo yhi'"));
-  EXPECT_TRUE(refused(with("metal", "real"), "line 1: the file is in 'real' units"));
-  EXPECT_TRUE(refused(with("# atomic", "# charge"), "line 15: the atom style is 'charge'"));
+  EXPECT_TRUE(refused(with("metal", "lj"), "line 1: the file is in 'lj' units"));
+  EXPECT_TRUE(refused(with("# atomic", "# sphere"), "line 15: the atom style is 'sphere'"));
+  EXPECT_TRUE(refused(with("# atomic", "# full"), "line 17: atom style full has 7 columns"));
+  EXPECT_TRUE(refused(with("Atoms #", "Pair Coeffs\n1\nAtoms #"), "ends after 1 of 2 lines"));
   EXPECT_TRUE(refused(with("7 1 0.5", "7 1 0 0.5"), "line 17: atom style atomic has 5 columns"));
-  EXPECT_TRUE(refused(with("3 atoms", "3 atoms\n2 bonds"), "line 4: '2 bonds'"));
+  EXPECT_TRUE(refused(with("3 atoms", "3 atoms\n2 bonds"), "line 4: the file has bonds"));
   EXPECT_TRUE(refused(with("3 atoms", "99999999999 atoms"), "line 21: the Atoms section ends"));
   EXPECT_TRUE(refused(with("3 atoms", "2 atoms"), "line 19: the Atoms section has more lines"));
   EXPECT_TRUE(refused(with("2 atom types", "99999999999 atom types"), "line 4"));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <string>
+#include <vector>
 
 #include "io/structure_file.hpp"
 
@@ -41,6 +42,19 @@ Velocities
 2 0 0 0
 )";
 
+/// Frames of extended XYZ as a kill, a full disk or an editor leaves them.
+inline std::vector<std::string> damagedFrames() {
+  const std::string head = "2\nLattice=\"4 0 0 0 5 0 0 0 6\"\n";
+  return {head,
+          head + "Cu 0 0 0\n",
+          head + "Cu 0 0 0\nCu 1 nan\n",
+          head + "Cu 0 0 0\nCu 1 1 1\nCu 2 2 2\n",
+          head + std::string(40, '\0') + "\n",
+          "2\nLattice=\"4 0 0\n",
+          "2\n",
+          "x" + head + "Cu 0 0 0\nCu 1 1 1\n"};
+}
+
 inline std::string elements(const Structure& structure) {
   std::string names;
   for (const StructureType& type : structure.types) names += type.element + ";";
@@ -51,8 +65,8 @@ inline bool same(const Structure& a, const Structure& b) {
   const auto sameAtom = [](const StructureAtom& p, const StructureAtom& q) {
     return p.id == q.id && p.type == q.type && p.position == q.position && p.motion == q.motion;
   };
-  return a.box == b.box && a.motion == b.motion && elements(a) == elements(b) &&
-         std::ranges::equal(a.atoms, b.atoms, sameAtom);
+  return a.box == b.box && a.velocityUnit == b.velocityUnit && a.motion == b.motion &&
+         elements(a) == elements(b) && std::ranges::equal(a.atoms, b.atoms, sameAtom);
 }
 
 }  // namespace comd::samples
