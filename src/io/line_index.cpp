@@ -12,14 +12,16 @@ LineSurvey surveyLines(std::istream& stream, std::uint64_t first, std::uint64_t 
     survey.start.offset = first + line.size();
   }
   Bookmark& here = survey.end = survey.start;
-  std::optional<Bookmark> atomCount;
+  std::optional<Bookmark> previous;
+  bool afterCount = false;
   while (std::getline(stream, line)) {
-    if (atomCount && lowerCase(line).find("lattice") != line.npos) survey.lastFrame = atomCount;
-    if (here.offset >= end) break;
     std::string_view rest = here.offset == 0 ? withoutByteOrderMark(line) : line;
     const std::string_view word = takeWord(rest);
-    atomCount =
-        parseInteger(word) && endsWords(takeWord(rest)) ? std::optional(here) : std::nullopt;
+    if (afterCount && lowerCase(line).find("lattice") != line.npos) survey.lastFrame = previous;
+    if (!endsWords(word) && line.find("Lattice=") != line.npos) survey.beforeLastLattice = previous;
+    if (here.offset >= end) break;
+    afterCount = parseInteger(word) && endsWords(takeWord(rest));
+    previous = here;
     here.offset += line.size() + 1;
     here.lines += 1;
     here.records += endsWords(word) ? 0 : 1;
@@ -35,6 +37,7 @@ LineIndex::LineIndex(std::span<const LineSurvey> surveys) {
   for (const LineSurvey& survey : surveys) {
     bookmarks.push_back(inFile(survey.start));
     if (survey.lastFrame) lastFrame = inFile(*survey.lastFrame);
+    if (survey.beforeLastLattice) beforeLastLattice = inFile(*survey.beforeLastLattice);
     before = inFile(survey.end);
   }
 }

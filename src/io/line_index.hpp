@@ -14,7 +14,7 @@ namespace comd {
 /// The lines that start in a range of bytes. Its bookmarks count from the first of them.
 struct LineSurvey {
   Bookmark start, end;
-  std::optional<Bookmark> lastFrame;
+  std::optional<Bookmark> lastFrame, beforeLastLattice;
 };
 
 LineSurvey surveyLines(std::istream& stream, std::uint64_t first, std::uint64_t end);
@@ -27,6 +27,8 @@ struct LineIndex {
   /// The last line of a lone integer whose next line mentions a lattice. That finds the last frame
   /// of extended XYZ whatever has become of those before it.
   std::optional<Bookmark> lastFrame;
+  /// Likewise, whatever the line holds: a frame that is appended to a torn line starts within it.
+  std::optional<Bookmark> beforeLastLattice;
 };
 
 }  // namespace comd

@@ -138,7 +138,7 @@ Structure readStructure(std::istream& stream, const std::string& name, const Lin
   }
   const bool startsWithCount = scanner.words().size() == 1 && isNumber(scanner.words()[0]);
   scanner.seek(index.lastFrame.value_or(Bookmark{}));
-  return startsWithCount ? readExtendedXyz(scanner, share) : readLammpsData(scanner, share);
+  return startsWithCount ? readExtendedXyz(scanner, index, share) : readLammpsData(scanner, share);
 }
 
 }  // namespace comd

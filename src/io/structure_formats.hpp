@@ -9,7 +9,7 @@
 namespace comd {
 
 /// Each starts before its first line.
-Structure readExtendedXyz(TextScanner& scanner, Share share);
+Structure readExtendedXyz(TextScanner& scanner, const LineIndex& index, Share share);
 Structure readLammpsData(TextScanner& scanner, Share share);
 
 /// The lengths of the box with these edges, which must point along x, y and z.

@@ -59,11 +59,8 @@ class FrameReader {
   FrameReader(TextScanner& scanner, Share share) : scanner_(scanner), share_(share) {}
 
   /// Starts on the frame's first line and ends on its last.
-  Structure read() && {
-    if (scanner_.words().size() > 1) {
-      scanner_.fail("there are more atoms than the frame's first line says, or stray text");
-    }
-    structure_.atomCount = structure_.idLimit = scanner_.integer(0, "the number of atoms", 1);
+  Structure read(std::uint64_t atomCount) && {
+    structure_.atomCount = structure_.idLimit = atomCount;
     if (!scanner_.nextLine()) scanner_.fail("the file ends before the line that gives the box");
     readKeyLine();
     // Every share reads the first atom, which settles whether types have names or numbers.
@@ -196,11 +193,36 @@ class FrameReader {
   XyzColumns columns_;
 };
 
+std::uint64_t readAtomCount(const TextScanner& scanner) {
+  if (scanner.words().size() > 1) {
+    scanner.fail("there are more atoms than the frame's first line says, or stray text");
+  }
+  return scanner.integer(0, "the number of atoms", 1);
+}
+
+/// A frame that was appended to a torn line has its count run together with the stump. It can be
+/// made out if it is the count of the frame before. Otherwise the scanner goes back to that one.
+std::optional<std::uint64_t> seekFrameInTornLine(TextScanner& scanner, const LineIndex& index) {
+  const Bookmark whole = index.lastFrame.value_or(Bookmark{});
+  const std::optional<Bookmark>& torn = index.beforeLastLattice;
+  if (!torn || torn->lines <= whole.lines) return {};
+  scanner.nextRecord();
+  const std::uint64_t count = readAtomCount(scanner);
+  scanner.seek(*torn);
+  scanner.nextLine();
+  const Words& words = scanner.words();
+  if (!words.empty() && words.back().ends_with(std::to_string(count))) return count;
+  scanner.seek(whole);
+  return {};
+}
+
 }  // namespace
 
-Structure readExtendedXyz(TextScanner& scanner, Share share) {
+Structure readExtendedXyz(TextScanner& scanner, const LineIndex& index, Share share) {
   Structure lastFrame;
-  while (scanner.nextRecord()) lastFrame = FrameReader(scanner, share).read();
+  if (const auto count = seekFrameInTornLine(scanner, index))
+    lastFrame = FrameReader(scanner, share).read(*count);
+  while (scanner.nextRecord()) lastFrame = FrameReader(scanner, share).read(readAtomCount(scanner));
   return lastFrame;
 }
 

@@ -79,6 +79,9 @@ TEST_F(SharedReading, FaultsThatNoOneShareShows) {
 }
 
 TEST_F(SharedReading, DamagedFrames) {
+  for (std::size_t size = 2; size < samples::xyz.size(); size += 5) {
+    EXPECT_TRUE(expectSameAsOneReader(samples::xyz.substr(0, size) + samples::xyz)) << size;
+  }
   for (const std::string& frame : samples::damagedFrames()) {
     EXPECT_TRUE(expectSameAsOneReader(frame + samples::xyz)) << frame;
     EXPECT_FALSE(expectSameAsOneReader(samples::xyz + frame)) << frame;

@@ -108,6 +108,14 @@ TEST(ExtendedXyz, OnlyTheLastFrameNeedsToBeWhole) {
   }
 }
 
+TEST(ExtendedXyz, AFrameMayBeAppendedToATornOne) {
+  const std::string earlier = replaced(xyz, "Ni", "Al");
+  for (std::size_t size = 2; size < xyz.size(); ++size) {
+    EXPECT_TRUE(same(read(earlier + earlier.substr(0, size) + xyz), read(xyz))) << size;
+  }
+  EXPECT_TRUE(refused(xyz.substr(0, xyz.size() - 4) + oneAtom("", "Cu 0 0 0"), "sample, line "));
+}
+
 TEST(ExtendedXyz, RefusesHeldAtoms) {
   const auto with = [](const std::string& column, const std::string& values) {
     return oneAtom("Properties=species:S:1:pos:R:3:id:I:1:" + column, "Cu 0 0 0 40 " + values);
