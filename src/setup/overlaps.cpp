@@ -20,7 +20,7 @@ struct Overlap {
   std::uint64_t line = UINT64_MAX, otherLine = 0;
   double distance = 0;
 
-  auto operator<=>(const Overlap&) const = default;
+  auto operator<=>(const Overlap&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm
 };
 
 /// The earliest of a share of the atoms, whose ids are their lines.
