@@ -131,7 +131,7 @@ class GpuEngine final : public PairEngine {
 }  // namespace
 
 std::unique_ptr<PairEngine> makeGpuEngine(Device& memory, Gpu& gpu, const Potential& potential,
-                                           Precision precision) {
+                                          Precision precision) {
   return std::make_unique<GpuEngine>(memory, gpu, potential, precision);
 }
 

@@ -1,6 +1,6 @@
-// Two vectors, or two pairs of them, that go through a formula side by side, so that the processor has one
-// to work on while the other waits. The high words of two vectors of doubles also fill one vector
-// of floats, so the float steps of `roots` serve both at once.
+// Two vectors, or two pairs of them, that go through a formula side by side, so that the processor
+// has one to work on while the other waits. The high words of two vectors of doubles also fill one
+// vector of floats, so the float steps of `roots` serve both at once.
 #pragma once
 
 #include <array>
@@ -17,23 +17,42 @@ struct Interleaved {
   Interleaved() = default;
   COMD_INLINE Interleaved(Half a, Half b) : a(a), b(b) {}
   template <class Number>
-  requires std::is_arithmetic_v<Number> COMD_INLINE explicit Interleaved(Number all) : a(all), b(all) {}
+  requires std::is_arithmetic_v<Number> COMD_INLINE explicit Interleaved(Number all)
+      : a(all), b(all) {}
 
-  COMD_INLINE friend Interleaved operator+(Interleaved x, Interleaved y) { return {x.a + y.a, x.b + y.b}; }
-  COMD_INLINE friend Interleaved operator-(Interleaved x, Interleaved y) { return {x.a - y.a, x.b - y.b}; }
-  COMD_INLINE friend Interleaved operator*(Interleaved x, Interleaved y) { return {x.a * y.a, x.b * y.b}; }
-  COMD_INLINE friend Interleaved operator<<(Interleaved x, int bits) { return {x.a << bits, x.b << bits}; }
-  COMD_INLINE friend Interleaved operator>>(Interleaved x, int bits) { return {x.a >> bits, x.b >> bits}; }
+  COMD_INLINE friend Interleaved operator+(Interleaved x, Interleaved y) {
+    return {x.a + y.a, x.b + y.b};
+  }
+  COMD_INLINE friend Interleaved operator-(Interleaved x, Interleaved y) {
+    return {x.a - y.a, x.b - y.b};
+  }
+  COMD_INLINE friend Interleaved operator*(Interleaved x, Interleaved y) {
+    return {x.a * y.a, x.b * y.b};
+  }
+  COMD_INLINE friend Interleaved operator<<(Interleaved x, int bits) {
+    return {x.a << bits, x.b << bits};
+  }
+  COMD_INLINE friend Interleaved operator>>(Interleaved x, int bits) {
+    return {x.a >> bits, x.b >> bits};
+  }
   COMD_INLINE friend Interleaved mulAdd(Interleaved x, Interleaved y, Interleaved z) {
     return {mulAdd(x.a, y.a, z.a), mulAdd(x.b, y.b, z.b)};
   }
   COMD_INLINE friend Interleaved negMulAdd(Interleaved x, Interleaved y, Interleaved z) {
     return {negMulAdd(x.a, y.a, z.a), negMulAdd(x.b, y.b, z.b)};
   }
-  COMD_INLINE friend Interleaved lesser(Interleaved x, Interleaved y) { return {lesser(x.a, y.a), lesser(x.b, y.b)}; }
-  COMD_INLINE friend Interleaved greater(Interleaved x, Interleaved y) { return {greater(x.a, y.a), greater(x.b, y.b)}; }
-  COMD_INLINE friend Interleaved reciprocal(Interleaved x) { return {reciprocal(x.a), reciprocal(x.b)}; }
-  COMD_INLINE friend Interleaved squareRoot(Interleaved x) { return {squareRoot(x.a), squareRoot(x.b)}; }
+  COMD_INLINE friend Interleaved lesser(Interleaved x, Interleaved y) {
+    return {lesser(x.a, y.a), lesser(x.b, y.b)};
+  }
+  COMD_INLINE friend Interleaved greater(Interleaved x, Interleaved y) {
+    return {greater(x.a, y.a), greater(x.b, y.b)};
+  }
+  COMD_INLINE friend Interleaved reciprocal(Interleaved x) {
+    return {reciprocal(x.a), reciprocal(x.b)};
+  }
+  COMD_INLINE friend Interleaved squareRoot(Interleaved x) {
+    return {squareRoot(x.a), squareRoot(x.b)};
+  }
 };
 
 template <class N>
@@ -83,7 +102,7 @@ COMD_INLINE Four<Pack<double, Count / 2>> doubleFromHighWord(
     using Wide = Pack<std::uint64_t, Count / 2>;
     Wide wide = hn::BitCast(typename Wide::Tag(), merged.v);
     return Interleaved((wide & Wide(~0ULL << 32)).template bitsAs<double>(),
-                (wide << 32).template bitsAs<double>());
+                       (wide << 32).template bitsAs<double>());
   };
   return {parted(words.a), parted(words.b)};
 }

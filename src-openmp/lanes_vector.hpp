@@ -4,9 +4,9 @@
 
 #include <array>
 
+#include "interleaved.hpp"
 #include "kernels.hpp"
 #include "pack.hpp"
-#include "interleaved.hpp"
 
 namespace comd::openmp::COMD_SIMD {
 

@@ -109,7 +109,7 @@ class ThreadedEngine final : public PairEngine {
 }  // namespace
 
 std::unique_ptr<PairEngine> makeThreadedEngine(Device& memory, const Kernels& kernels,
-                                           const Potential& potential, Precision precision) {
+                                               const Potential& potential, Precision precision) {
   return std::make_unique<ThreadedEngine>(memory, kernels, potential, precision);
 }
 

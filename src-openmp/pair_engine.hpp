@@ -8,6 +8,6 @@
 namespace comd::openmp {
 
 std::unique_ptr<PairEngine> makeThreadedEngine(Device& memory, const Kernels& kernels,
-                                           const Potential& potential, Precision precision);
+                                               const Potential& potential, Precision precision);
 
 }  // namespace comd::openmp

@@ -6,7 +6,7 @@ function(add_test_program name folder)
   add_executable(${name} ${sources})
   target_include_directories(${name} PRIVATE .)
   target_compile_options(${name} PRIVATE -O1)  # they take longer to compile than to run
-  target_link_libraries(${name} PRIVATE comd ${ARGN})
+  target_link_libraries(${name} PRIVATE comd_cli ${ARGN})
 endfunction()
 
 add_test_program(comd_unit_tests unit GTest::gtest_main)
@@ -14,11 +14,20 @@ target_compile_definitions(comd_unit_tests PRIVATE COMD_BUILT_FROM="${PROJECT_SO
 target_compile_options(comd_unit_tests PRIVATE
   "SHELL:-include \"${CMAKE_CURRENT_SOURCE_DIR}/unit/source_tree.hpp\"")
 add_test_program(comd_engine_tests engine GTest::gtest)
-add_test_program(comd_faulty faults MPI::MPI_CXX)
+if(COMD_MPI)
+  target_compile_definitions(comd_engine_tests PRIVATE COMD_HAS_MPI)
+  target_link_libraries(comd_engine_tests PRIVATE MPI::MPI_CXX)
+  add_test_program(comd_faulty faults MPI::MPI_CXX)
+  # The build without MPI, at the price of a link: the stand-in comes first, so the linker never
+  # takes the library's MPI files.
+  add_executable(comd_without_mpi ../src/cli/main.cpp $<TARGET_OBJECTS:comd_one_rank>)
+  target_link_libraries(comd_without_mpi PRIVATE comd_cli)
+endif()
 
 set(environment
   COMD_PROGRAM=$<TARGET_FILE:CoMD>
-  COMD_FAULTY=$<TARGET_FILE:comd_faulty>
+  COMD_FAULTY=$<TARGET_FILE_DIR:CoMD>/comd_faulty
+  COMD_MPI=$<BOOL:${COMD_MPI}>
   OMPI_ALLOW_RUN_AS_ROOT=1
   OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
   OMPI_MCA_rmaps_base_oversubscribe=1
@@ -32,15 +41,19 @@ endfunction()
 
 add_project_test(unit comd_unit_tests)
 
+# A last argument "slow" puts a test in the tier that scripts/test leaves out.
 function(add_engine_test name filter ranks threads)
   set(name engine.${name}.${ranks}x${threads})
   if(ranks GREATER 1)
+    if(NOT COMD_MPI)
+      return()
+    endif()
     set(launcher "${MPIEXEC_EXECUTABLE}" ${MPIEXEC_NUMPROC_FLAG} ${ranks} ${MPIEXEC_PREFLAGS})
   endif()
   add_project_test(${name} ${launcher} $<TARGET_FILE:comd_engine_tests> --gtest_filter=${filter})
   set_property(TEST ${name} APPEND PROPERTY
     ENVIRONMENT OMP_NUM_THREADS=${threads} OMP_WAIT_POLICY=passive)
-  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 LABELS "${ARGN}")
 endfunction()
 
 # One entry for each back end, so that ctest shows those that this machine lacks as skipped.
@@ -52,16 +65,25 @@ foreach(backend avx512 avx2 portable cuda)
 endforeach()
 # Ranks share out their work by the same code on every instruction set.
 foreach(backend portable cuda)
-  add_engine_test(${backend} */${backend} 2 1)
-  add_engine_test(${backend} */${backend} 8 1)
+  add_engine_test(${backend} */${backend} 2 1 slow)
+  add_engine_test(${backend} */${backend} 8 1 slow)
 endforeach()
 add_engine_test(reading SharedReading.* 1 2)
 add_engine_test(reading SharedReading.* 3 3)
 
-foreach(suite tools program faults)
-  add_project_test(${suite} "${Python3_EXECUTABLE}" -m pytest -ra -p no:cacheprovider tests/${suite})
-endforeach()
+add_engine_test(library Library.* 1 2)
+add_engine_test(library Library.* 3 1)
+
+set(pytest "${Python3_EXECUTABLE}" -m pytest -ra -p no:cacheprovider)
+add_project_test(layers ${pytest} tests/layers)
+add_project_test(tools ${pytest} tests/tools)
+add_project_test(program ${pytest} tests/program -m "not long")
+add_project_test(program.long ${pytest} tests/program -m long)
+set_tests_properties(program.long PROPERTIES LABELS slow)
 set_tests_properties(program PROPERTIES COST 200)  # the longest, so it starts first
+if(COMD_MPI)
+  add_project_test(faults ${pytest} tests/faults)
+endif()
 # ctest hides the output of a suite that passes, so it is told to list pytest's skips at its end.
 set(list_skips "\"${CMAKE_COMMAND}\" -P \"${CMAKE_CURRENT_SOURCE_DIR}/list_skips.cmake\"")
 file(WRITE "${PROJECT_BINARY_DIR}/CTestCustom.cmake"

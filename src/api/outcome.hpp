@@ -25,7 +25,7 @@ struct Outcome {
   Verdict verdict;
   bool matchedReference = false;  // a default run had the bundled checksum
   std::string thermoError;        // why the thermo file could not be written to its end
-  Activity activity;  // list builds on this rank; after takeStock, migrations on all
+  Activity activity;              // list builds on this rank; after takeStock, migrations on all
   int ranks = 1;
   std::array<TimerSummary, timerCount> timers;
   std::uint64_t backendBytes = 0, hostBytes = 0;  // peaks, summed over the ranks

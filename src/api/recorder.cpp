@@ -17,7 +17,8 @@ void Recorder::open(std::int64_t step, Observer& observer) {
     lastFrame_ = lastStepIn(config_.dump, DumpFile::findSoundPart);
     lastRow_ = lastStepIn(config_.thermo, ThermoFile::findSoundPart);
     // A restart always starts with a row, which an unbroken run has only at a regular step.
-    if (lastRow_ != none && step % std::max<std::int64_t>(config_.printRate, 1) != 0) lastRow_ = step;
+    if (lastRow_ != none && step % std::max<std::int64_t>(config_.printRate, 1) != 0)
+      lastRow_ = step;
     if (!config_.thermo.empty()) thermo_.emplace(config_.thermo, restarted);
   });
   lastFrame_ = setup_.ranks.max(lastFrame_);
@@ -49,15 +50,14 @@ void Recorder::save(const Measurement& now, const std::vector<AtomRecord>& atoms
   withThermo([](ThermoFile& file) { file.sync(); });
   if (dump_) withDump([](DumpFile& file) { file.sync(); });
 
-  const CheckpointHeader header{
-      .settings = system_.settings,
-      .potentialFingerprint = system_.potential.fingerprint,
-      .box = system_.box,
-      .step = now.step,
-      .timeOrigin = system_.timeOrigin,
-      .atomCount = now.atoms,
-      .checksum = now.checksum,
-      .atomNames = {system_.atomNames.first, system_.atomNames.perCopy}};
+  const CheckpointHeader header{.settings = system_.settings,
+                                .potentialFingerprint = system_.potential.fingerprint,
+                                .box = system_.box,
+                                .step = now.step,
+                                .timeOrigin = system_.timeOrigin,
+                                .atomCount = now.atoms,
+                                .checksum = now.checksum,
+                                .atomNames = {system_.atomNames.first, system_.atomNames.perCopy}};
   try {
     writeCheckpoint(config_.checkpoint, header, atoms, setup_.ranks);
   } catch (const InputError& error) {

@@ -29,9 +29,9 @@ struct Sample {
 
 /// Where a run stands, between two steps.
 struct Moment {
-  std::int64_t step = 0;  // whose positions and forces the atoms hold
-  bool kickOwed = false;  // the velocities lack this step's second half kick
-  bool measured = false;  // the results hold more than the force
+  std::int64_t step = 0;        // whose positions and forces the atoms hold
+  bool kickOwed = false;        // the velocities lack this step's second half kick
+  bool measured = false;        // the results hold more than the force
   bool listsAreOldest = false;  // the next step will rebuild them
 };
 

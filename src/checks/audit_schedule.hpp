@@ -29,7 +29,8 @@ class AuditSchedule {
   /// Every other audit waits for the last step that some lists serve, where a pair is likeliest to
   /// be missing from them and the next step sorts the atoms.
   bool isDue(const Moment& now) const {
-    return now.step >= due_ && (!wantsOldLists_ || now.listsAreOldest || now.step >= due_ + patience);
+    return now.step >= due_ &&
+           (!wantsOldLists_ || now.listsAreOldest || now.step >= due_ + patience);
   }
 
   /// The intervals vary, so that audits fall into step with nothing else.

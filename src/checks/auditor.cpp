@@ -72,8 +72,8 @@ void Auditor::awaitForceAudit() {
 }
 
 Snapshot Auditor::drawSample(double atomsPerRank) {
-  return {probe_,
-          Sample(probe_.moment().step, atomsPerRank * setup_.ranks.size(), setup_.initial.atomCount)};
+  return {probe_, Sample(probe_.moment().step, atomsPerRank * setup_.ranks.size(),
+                         setup_.initial.atomCount)};
 }
 
 void Auditor::followSample() {
@@ -91,19 +91,20 @@ void Auditor::startForceAudit(const Snapshot& snapshot, std::launch when) {
   forces_.gather(probe_, groups);
 
   pendingStep_ = snapshot.moment.step;
-  pending_ = std::async(when, [this, when, sample = snapshot.sample,
-                               measured = snapshot.moment.measured, atoms = std::move(atoms),
-                               groups = std::move(groups)]() mutable {
-    if (when == std::launch::async) omp_set_num_threads(1);  // the others are taking steps
-    std::vector<Mismatch> found(groups.size());
-    onEachThread([&](Share share) {
-      for (std::size_t k = share.first(groups.size()); k < share.end(groups.size()); ++k)
-        found[k] = forces_.recompute(groups[k], measured);
-    });
-    Mismatch first;
-    for (const Mismatch& one : found) first.merge({sample.ticket(one.atom), one.atom, one.reason});
-    return first;
-  });
+  pending_ =
+      std::async(when, [this, when, sample = snapshot.sample, measured = snapshot.moment.measured,
+                        atoms = std::move(atoms), groups = std::move(groups)]() mutable {
+        if (when == std::launch::async) omp_set_num_threads(1);  // the others are taking steps
+        std::vector<Mismatch> found(groups.size());
+        onEachThread([&](Share share) {
+          for (std::size_t k = share.first(groups.size()); k < share.end(groups.size()); ++k)
+            found[k] = forces_.recompute(groups[k], measured);
+        });
+        Mismatch first;
+        for (const Mismatch& one : found)
+          first.merge({sample.ticket(one.atom), one.atom, one.reason});
+        return first;
+      });
 }
 
 void Auditor::checkListAge() {

@@ -22,8 +22,8 @@ enum class Fault : std::uint8_t {
 class CheckFailure : public std::runtime_error {
  public:
   /// If there is an atom, `reason` has "{atom}" where its name goes.
-  CheckFailure(std::int64_t step, const std::string& reason,
-               std::optional<std::uint64_t> atom = {}, Fault fault = Fault::none)
+  CheckFailure(std::int64_t step, const std::string& reason, std::optional<std::uint64_t> atom = {},
+               Fault fault = Fault::none)
       : std::runtime_error("step " + std::to_string(step) + ": " + reason),
         step(step),
         atom(atom),

@@ -56,8 +56,9 @@ std::string EnergyWatch::advice(const char* verb) const {
 
 void EnergyWatch::judge(Verdict& verdict) const {
   if (worstDrift_ > warning.at(highestKinetic_)) {
-    verdict.warn(fmt::format("step {}: the energy had drifted by {:.2g} eV/atom, more than {:.2g}: {}",
-                             worstStep_, worstDrift_, warning.at(highestKinetic_), advice("try")));
+    verdict.warn(
+        fmt::format("step {}: the energy had drifted by {:.2g} eV/atom, more than {:.2g}: {}",
+                    worstStep_, worstDrift_, warning.at(highestKinetic_), advice("try")));
   }
   if (pastTable_) {
     verdict.warn(

@@ -93,7 +93,8 @@ std::optional<std::string> resamplingWarning(const RunSetup& setup, const Evalua
   std::vector<Mean> derivatives(elements.size());
   double hottest = 1.5 * units::boltzmann * setup.method.temperature;
   for (const auto& [atom, result] : atoms) {
-    derivatives[atom.species].add(embedding(static_cast<int>(atom.species), result.density).derivative);
+    derivatives[atom.species].add(
+        embedding(static_cast<int>(atom.species), result.density).derivative);
     hottest = std::max(hottest, 0.5 * plain.massOf(atom) * dot(atom.velocity, atom.velocity));
   }
   std::vector<Partner> partners;
@@ -101,7 +102,8 @@ std::optional<std::string> resamplingWarning(const RunSetup& setup, const Evalua
     partners.push_back(
         {static_cast<std::uint8_t>(partners.size()), setup.ranks.merged(mean).value()});
   }
-  const double reachable = 2 + 5 * setup.ranks.max(hottest);  // eV; thermal collisions stay far below
+  const double reachable =
+      2 + 5 * setup.ranks.max(hottest);  // eV; thermal collisions stay far below
 
   const HostEvaluator exact(setup.potential, Precision::fp64);
   ForceError largest;

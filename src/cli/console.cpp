@@ -31,8 +31,7 @@ void Console::remark(const std::string& line) const {
   if (speaks_) std::fputs((line + "\n").c_str(), stderr);
 }
 
-void Console::describe(const Options& options, const System& system,
-                       const Placement& placement) {
+void Console::describe(const Options& options, const System& system, const Placement& placement) {
   const Settings& settings = system.settings;
   const Vec3& edges = system.box.edges();
   const Int3& grid = placement.grid;

@@ -16,8 +16,8 @@ struct Flag {
   std::string_view valueName;  // empty if the flag takes no value
   std::string_view help;
   void (*apply)(Options&, const FlagValue&);
-  /// The minor version that brought it. An abbreviation belongs to the oldest flags that it fits, so
-  /// a new flag never takes one away.
+  /// The minor version that brought it. An abbreviation belongs to the oldest flags that it fits,
+  /// so a new flag never takes one away.
   int since = 0;
 
   /// How messages name the flag: "-x (--nx)" or "--plan".

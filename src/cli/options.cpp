@@ -152,16 +152,17 @@ void refuseUnless(bool present, const char* needed, const Options& options, Name
 
 void refuseContradictions(const Options& options) {
   refuseCombination(options, "restart",
-                 {"nx", "ny", "nz", "lat", "temp", "delta", "lattice", "composition", "vacuum",
-                  "structure", "replicate", "velocity-unit"},
-                 "the checkpoint holds the initial state");
+                    {"nx", "ny", "nz", "lat", "temp", "delta", "lattice", "composition", "vacuum",
+                     "structure", "replicate", "velocity-unit"},
+                    "the checkpoint holds the initial state");
   refuseCombination(options, "pair", {"doeam"}, "each chooses the potential");
   refuseCombination(options, "structure", {"nx", "ny", "nz", "lat", "lattice", "composition"},
-                 "the file gives the box and the atoms");
+                    "the file gives the box and the atoms");
   refuseUnless(!options.structure.empty(), "--structure", options, {"replicate", "velocity-unit"});
   refuseUnless(!options.dump.empty(), "--dump", options, {"dump-every"});
   refuseUnless(!options.checkpoint.empty(), "--checkpoint", options, {"checkpoint-every"});
-  const bool holdsTemperature = options.method && methodCatalog().at(*options.method).holdsTemperature;
+  const bool holdsTemperature =
+      options.method && methodCatalog().at(*options.method).holdsTemperature;
   const bool thermostatInherited =
       !options.restart.empty() && !options.given.contains("thermostat");
   refuseUnless(holdsTemperature || thermostatInherited, "--thermostat langevin", options,
@@ -181,7 +182,8 @@ void addNotes(Options& options, const TypedValues& typed) {
   if (!options.eam && options.restart.empty() && !eamOnly.empty()) {
     options.notes.push_back(
         fmt::format("Warning: {} is running; add -e for EAM and for {} to take effect.",
-                    pairPotentials().at(options.pair.value_or(Settings{}.pair)).name, fmt::join(eamOnly, ", ")));
+                    pairPotentials().at(options.pair.value_or(Settings{}.pair)).name,
+                    fmt::join(eamOnly, ", ")));
   }
   auto idle = typedAmong(options, {"hilbert", "usePairlist", "ljInterpolation", "spline"});
   if (typed.contains("method") && typed.at("method") != "cpu_nl") {

@@ -106,7 +106,8 @@ int runJob(const std::vector<std::string>& arguments, const Instruments& instrum
   world.collectively([&] { options = parseOptions(arguments); });
   if (options.help || options.version) {
     Console console(world.isRoot());
-    console.say("{}", options.help ? usage(options.programName) : fmt::format("CoMD {}", version()));
+    console.say("{}",
+                options.help ? usage(options.programName) : fmt::format("CoMD {}", version()));
     return statusOfWrites(console);
   }
   if (!options.checkpoint.empty()) catchStopSignals();

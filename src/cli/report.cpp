@@ -88,8 +88,7 @@ Json reportOf(const Options& options, const System& system, const Placement& pla
                                   {"min", timer.least},   {"max", timer.most},
                                   {"mean", timer.mean},   {"stdev", timer.deviation}};
   }
-  return {{"program",
-           {{"name", options.programName}, {"version", version()}, {"date", dateNow()}}},
+  return {{"program", {{"name", options.programName}, {"version", version()}, {"date", dateNow()}}},
           {"options", optionsOf(options, system)},
           {"hardware",
            {{"host", hostName()},
@@ -138,15 +137,23 @@ struct RowLayout {
   std::string (*column)(std::string_view name, const std::string& number);
 };
 
-constexpr RowLayout jsonRows{"\n  \"rows\": []", "\n  \"rows\": [\n    {\n      ",
-                             "\n    },\n    {\n      ", "\n    }\n  ]", ",\n      ",
+constexpr RowLayout jsonRows{"\n  \"rows\": []",
+                             "\n  \"rows\": [\n    {\n      ",
+                             "\n    },\n    {\n      ",
+                             "\n    }\n  ]",
+                             ",\n      ",
                              [](std::string_view name, const std::string& value) {
                                return fmt::format("\"{}\": {}", name, value);
                              }};
-constexpr RowLayout yamlRows{"\nrows: []", "\nrows:\n  - ", "\n  - ", "", "\n    ",
+constexpr RowLayout yamlRows{"\nrows: []",
+                             "\nrows:\n  - ",
+                             "\n  - ",
+                             "",
+                             "\n    ",
                              [](std::string_view name, const std::string& value) {
                                const bool isText = value[0] == '"';
-                               return fmt::format("{}: {}", name, isText ? value : withPoint(value));
+                               return fmt::format("{}: {}", name,
+                                                  isText ? value : withPoint(value));
                              }};
 
 /// Puts the rows into `report` as it writes, and closes the file.

@@ -50,9 +50,18 @@ class AtomStore {
   std::size_t owned() const { return owned_; }
 
   AtomView view() const {
-    return {id_.data(),     species_.data(),  position_.view(),       velocity_.view(),
-            force_.view(),  listedAt_.view(), embeddingDerivative_.data(),          density_.data(),
-            energy_.data(), virial_.data(),   densityReceipt_.data(), forceReceipt_.data()};
+    return {id_.data(),
+            species_.data(),
+            position_.view(),
+            velocity_.view(),
+            force_.view(),
+            listedAt_.view(),
+            embeddingDerivative_.data(),
+            density_.data(),
+            energy_.data(),
+            virial_.data(),
+            densityReceipt_.data(),
+            forceReceipt_.data()};
   }
 
   /// Keeps the state of the own atoms, but not their results.

@@ -1,5 +1,6 @@
 // Chooses a rank's link cells at each rebuild, so that their number follows the atoms and not the
-// volume: a particle in a vast box gets cells as fine as a crystal's, and the vacuum a few wide ones.
+// volume: a particle in a vast box gets cells as fine as a crystal's, and the vacuum a few wide
+// ones.
 #pragma once
 
 #include <array>
@@ -13,7 +14,8 @@
 namespace comd {
 
 /// Joins thinly filled slices until there are at most `mostCells`, ghost cells included. `counts`
-/// has the atoms in each slice along x, then y, then z. The result has each slice's layer, likewise.
+/// has the atoms in each slice along x, then y, then z. The result has each slice's layer,
+/// likewise.
 std::vector<int> joinSlices(const Int3& slices, std::span<const std::uint32_t> counts,
                             double mostCells);
 

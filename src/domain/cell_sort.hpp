@@ -9,8 +9,8 @@ namespace comd {
 /// A counting sort. `keyOf(i)` is an item's cell, or `cells` to leave it out; `move(i, place)` puts
 /// it in its place. Afterwards cell c holds the places from starts[c] up to starts[c + 1].
 template <Backend B, class Key, class Move>
-void sortByCell(B& backend, std::size_t count, std::uint32_t cells,
-                Buffer<std::uint32_t>& starts, const Key& keyOf, const Move& move) {
+void sortByCell(B& backend, std::size_t count, std::uint32_t cells, Buffer<std::uint32_t>& starts,
+                const Key& keyOf, const Move& move) {
   // Each cursor ends at its cell's end, which is the next cell's start.
   std::uint32_t* cursors = starts.zeroed(std::size_t{cells} + 1) + 1;
   backend.forEach(count, [=] COMD_SHARED(std::size_t i) {

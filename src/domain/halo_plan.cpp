@@ -37,7 +37,8 @@ void HaloTraffic::tradeCounts(const Communicator& ranks) {
   for (std::size_t k = 0; k < peers.size(); ++k) {
     const std::size_t start = k * sizeof(HaloPeer);
     sends.push_back({peers[k].rank, start + offsetof(HaloPeer, sent), sizeof(std::uint64_t)});
-    receives.push_back({peers[k].rank, start + offsetof(HaloPeer, received), sizeof(std::uint64_t)});
+    receives.push_back(
+        {peers[k].rank, start + offsetof(HaloPeer, received), sizeof(std::uint64_t)});
   }
   MessageSet counts(ranks, 0, peers.data(), sends, peers.data(), receives);
   counts.startAll();

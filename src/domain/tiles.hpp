@@ -217,7 +217,7 @@ class Tiles {
   TileView view_;
   TilingRequest request_;
   double peakDensity_ = 0;  // atoms/Å³
-  Int3 largest_;  // cells along the edges of a tile with its halo
+  Int3 largest_;            // cells along the edges of a tile with its halo
   Buffer<CellBlock> tiles_;
   Buffer<RowStart> rows_;
   Buffer<std::uint32_t> ghostStarts_, ghostOrder_, staged_;

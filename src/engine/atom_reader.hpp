@@ -40,7 +40,8 @@ class AtomReader {
         backend_, store_.owned(),
         [=] COMD_SHARED(std::size_t i) { return sample.has(atoms.id[i]); },
         [=] COMD_SHARED(std::size_t i) {
-          return AtomRecord{atoms.state(i), measured ? atoms.result(i) : AtomResult{atoms.force[i]}};
+          return AtomRecord{atoms.state(i),
+                            measured ? atoms.result(i) : AtomResult{atoms.force[i]}};
         });
   }
 

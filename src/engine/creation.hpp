@@ -34,8 +34,7 @@ void growCrystal(B& backend, AtomStore& store, const Crystal& crystal, const Box
 }
 
 template <Backend B>
-void displaceAtoms(B& backend, AtomStore& store, const Box& box, double most,
-                   std::uint64_t seed) {
+void displaceAtoms(B& backend, AtomStore& store, const Box& box, double most, std::uint64_t seed) {
   const AtomView atoms = store.view();
   backend.forEach(store.owned(), [=] COMD_SHARED(std::size_t i) {
     ComdStream stream(atoms.id[i], ComdStream::displacements, seed);
@@ -57,8 +56,7 @@ struct MomentumSum {
 
 /// Draws Maxwell velocities for kT = 1 eV, removes the drift, and scales to exactly `temperature`.
 template <Backend B>
-void setTemperature(B& backend, AtomStore& store, const RunSetup& setup,
-                    double temperature) {
+void setTemperature(B& backend, AtomStore& store, const RunSetup& setup, double temperature) {
   const Masses masses(setup);
   const std::uint64_t seed = setup.method.seed;
   const AtomView atoms = store.view();
@@ -100,7 +98,8 @@ void createAtoms(B& backend, AtomStore& store, const RunSetup& setup) {
     appendAtoms(backend, store, initial.atoms, scratch);
   }
   if (initial.temperature) setTemperature(backend, store, setup, *initial.temperature);
-  if (initial.displacement > 0) displaceAtoms(backend, store, box, initial.displacement, setup.method.seed);
+  if (initial.displacement > 0)
+    displaceAtoms(backend, store, box, initial.displacement, setup.method.seed);
 }
 
 }  // namespace comd

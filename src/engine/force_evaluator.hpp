@@ -15,7 +15,8 @@ namespace comd {
 template <Backend B>
 class ForceEvaluator {
  public:
-  ForceEvaluator(B& backend, State& state, const RunSetup& setup, std::unique_ptr<PairEngine> engine)
+  ForceEvaluator(B& backend, State& state, const RunSetup& setup,
+                 std::unique_ptr<PairEngine> engine)
       : backend_(backend),
         state_(state),
         setup_(setup),

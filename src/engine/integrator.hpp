@@ -114,7 +114,8 @@ class Integrator {
   /// `thermostat(ThermostatInput)` gives an atom's new velocity. It is copied to the back end, and
   /// the energy that it adds is counted, so the drift check still applies.
   template <Backend B, class Thermostat = NoThermostat>
-  void kickAndDrift(State& state, StepMonitor<B>& monitor, const Thermostat& thermostat = {}) const {
+  void kickAndDrift(State& state, StepMonitor<B>& monitor,
+                    const Thermostat& thermostat = {}) const {
     const bool owed = std::exchange(state.kickOwed, true);
     if constexpr (std::is_same_v<Thermostat, NoThermostat>) {
       if (!masses_.several) {

@@ -25,17 +25,18 @@ void upgradeFromVersion1(Json& json) {
   const double steps = json.at("step").get<std::int64_t>() * json.at("time_step_fs").get<double>();
   const bool fromZero = json.at("time_fs") == steps;
   json.emplace("pair", "lj");
-  json.update({{"needs", Json::array()},
-               {"sections", sectionsFor(json.at("atoms"))},
-               {"masses", Json::object()},
-               {"method", json.at("damping_fs") > 0 ? "langevin" : "none"},
-               {"seed", 0},
-               {"state_key", 0},
-               {"grid_step", Box(edgesIn(json), mixed ? Precision::mixed : Precision::fp64).gridStep()},
-               {"origin_step", fromZero ? Json(0) : json.at("step")},
-               {"origin_time_fs", fromZero ? Json(0) : json.at("time_fs")},
-               {"first_atom_number", 0},
-               {"ids_per_copy", 0}});
+  json.update(
+      {{"needs", Json::array()},
+       {"sections", sectionsFor(json.at("atoms"))},
+       {"masses", Json::object()},
+       {"method", json.at("damping_fs") > 0 ? "langevin" : "none"},
+       {"seed", 0},
+       {"state_key", 0},
+       {"grid_step", Box(edgesIn(json), mixed ? Precision::mixed : Precision::fp64).gridStep()},
+       {"origin_step", fromZero ? Json(0) : json.at("step")},
+       {"origin_time_fs", fromZero ? Json(0) : json.at("time_fs")},
+       {"first_atom_number", 0},
+       {"ids_per_copy", 0}});
 }
 
 class HeaderReader {
@@ -45,15 +46,14 @@ class HeaderReader {
   CheckpointHeader read() const {
     // A later release lists here what a reader must not skip. This one knows of no such thing.
     for (const Json& feature : json_.at("needs")) refuse("a feature", feature);
-    CheckpointHeader header{
-        .settings = settings(),
-        .potentialFingerprint = json_.at("potential_fingerprint"),
-        .box = Box(edgesIn(json_), json_.at("grid_step").get<double>()),
-        .step = json_.at("step"),
-        .timeOrigin = {json_.at("origin_step"), json_.at("origin_time_fs")},
-        .atomCount = json_.at("atoms"),
-        .checksum = json_.at("checksum"),
-        .atomNames = {json_.at("first_atom_number"), json_.at("ids_per_copy")}};
+    CheckpointHeader header{.settings = settings(),
+                            .potentialFingerprint = json_.at("potential_fingerprint"),
+                            .box = Box(edgesIn(json_), json_.at("grid_step").get<double>()),
+                            .step = json_.at("step"),
+                            .timeOrigin = {json_.at("origin_step"), json_.at("origin_time_fs")},
+                            .atomCount = json_.at("atoms"),
+                            .checksum = json_.at("checksum"),
+                            .atomNames = {json_.at("first_atom_number"), json_.at("ids_per_copy")}};
     std::uint64_t atomBytes = 0;
     for (const Json& section : json_.at("sections")) {
       if (section.at("name") == "atoms") {
@@ -63,7 +63,8 @@ class HeaderReader {
       header.bodyBytes += section.at("bytes").get<std::uint64_t>();
     }
     if (atomBytes / sizeof(AtomState) != header.atomCount)
-      throw InputError("the checkpoint {} is damaged: its length does not match its atom count", path_);
+      throw InputError("the checkpoint {} is damaged: its length does not match its atom count",
+                       path_);
     return header;
   }
 

@@ -44,7 +44,8 @@ void requireWritable(const std::string& path) {
     return;
   }
   const fs::path target = linkTarget(path);
-  if (!Descriptor(open(target.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666))) refuse(errno);
+  if (!Descriptor(open(target.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)))
+    refuse(errno);
   fs::remove(target, ignored);
 }
 

@@ -8,11 +8,8 @@
 
 namespace comd {
 
-inline constexpr double picosecondsPerFemtosecond = 1e-3;
-inline constexpr const char* mixedTypes = "some atoms have a named type, and others a numbered one";
-
-/// Each starts before the file's first line.
-Structure readExtendedXyz(TextScanner& scanner, Share share);
+/// Each starts before its first line.
+Structure readExtendedXyz(TextScanner& scanner, const LineIndex& index, Share share);
 Structure readLammpsData(TextScanner& scanner, Share share);
 
 /// The lengths of the box with these edges, which must point along x, y and z.
@@ -20,6 +17,10 @@ Vec3 orthogonalBox(const std::array<Vec3, 3>& edges, const TextScanner& scanner)
 
 /// Makes sure that `structure` has at least `count` types, within a limit.
 void growTypes(Structure& structure, std::int64_t count, const TextScanner& scanner);
+
+void addAtom(Structure& structure, const StructureAtom& atom);
+/// That word of the scanner's line is an atom's charge.
+void noteCharge(Structure& structure, const TextScanner& scanner, std::size_t index);
 
 /// Three words of the scanner's line, starting at `first`.
 Vec3 readVector(const TextScanner& scanner, std::size_t first, std::string_view what);

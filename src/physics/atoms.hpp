@@ -69,7 +69,7 @@ struct AtomView {
   Columns<double> velocity;
   Columns<double> force;
   Columns<std::uint32_t> listedAt;  // coarse coordinates when the lists were built
-  double* embeddingDerivative;                    // F'(ρ)
+  double* embeddingDerivative;      // F'(ρ)
   double* density;                  // this and the next two are filled on measured steps only
   double* energy;
   double* virial;

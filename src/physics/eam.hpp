@@ -115,7 +115,8 @@ struct Eam {
       return tables.forceOverR(embedded + pairDerivative, r);
     } else {
       return tables.forceOverR(
-          mulAdd(pair.myTag + pair.otherTag, tables.densityDerivative(taken, r), pairDerivative), r);
+          mulAdd(pair.myTag + pair.otherTag, tables.densityDerivative(taken, r), pairDerivative),
+          r);
     }
   }
 

@@ -12,8 +12,8 @@
 
 namespace comd {
 
-/// Parabolas through three points for values. The derivatives are not their derivatives, but straight
-/// lines between centred differences.
+/// Parabolas through three points for values. The derivatives are not their derivatives, but
+/// straight lines between centred differences.
 struct ComdInterpolation {
   using Real = double;
 
@@ -47,7 +47,7 @@ struct ComdInterpolation {
   /// `readPair` would give the window of the pair function's own section.
   template <class N, class Read>
   COMD_INLINE N pairDerivative(const std::array<N, 4>& derivatives, const Radial<N>& r,
-                          const Read& /*readPair*/) const {
+                               const Read& /*readPair*/) const {
     return mulAdd(r.fraction, derivatives[2] - derivatives[0], derivatives[0]);
   }
   /// (dE/dr)/r, from a sum of the derivatives above.
@@ -90,7 +90,7 @@ struct LammpsInterpolation {
   }
   template <class N, class Read>
   COMD_INLINE N pairDerivative(const std::array<N, 4>& /*density*/, const Radial<N>& r,
-                          const Read& readPair) const {
+                               const Read& readPair) const {
     std::array<N, 4> c = readPair();
     return (densityDerivative(c, r) - energy(c, r)) * r.inverse;  // φ' = ((r·φ)' − φ)/r
   }
@@ -131,7 +131,7 @@ struct MixedInterpolation {
   }
   template <class N, class Read>
   COMD_INLINE N pairDerivative(const std::array<N, 4>& lines, const Radial<N>& r,
-                          const Read& /*readPair*/) const {
+                               const Read& /*readPair*/) const {
     return mulAdd(r.fraction, lines[1], lines[0]);
   }
   template <class N>

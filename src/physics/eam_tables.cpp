@@ -29,7 +29,9 @@ Points tamed(Points points) {
 
 /// CoMD repeats a table's end values beyond both ends.
 double pointAt(const Points& v, int i) { return v[std::clamp<int>(i, 0, std::ssize(v) - 1)]; }
-double centredDifference(const Points& v, int i) { return (pointAt(v, i + 1) - pointAt(v, i - 1)) / 2; }
+double centredDifference(const Points& v, int i) {
+  return (pointAt(v, i + 1) - pointAt(v, i - 1)) / 2;
+}
 
 /// LAMMPS's derivative at a point: fourth order where there is room.
 double knotDerivative(const Points& v, int i) {
@@ -86,8 +88,9 @@ Embedding makeEmbedding(const EamData& functions, double tableEnd, Convention co
       if (convention == Convention::comd) {
         const double derivative = centredDifference(v, i);
         const double bend = (v[i + 1] + pointAt(v, i - 1) - 2 * v[i]) / 2;
-        rows.push_back({{v[i], derivative, bend, 0},
-                        {derivative * perStep, (centredDifference(v, i + 1) - derivative) * perStep, 0, 0}});
+        rows.push_back(
+            {{v[i], derivative, bend, 0},
+             {derivative * perStep, (centredDifference(v, i + 1) - derivative) * perStep, 0, 0}});
       } else {
         const Cubic c = hermite(v, i);
         rows.push_back({c, {c[1] * perStep, 2 * c[2] * perStep, 3 * c[3] * perStep, 0}});
@@ -141,10 +144,12 @@ ComdInterpolation comdTables(const EamData& functions, const TermLimits& limits,
   for (int pairing = 0; pairing < pairings; ++pairing) {
     const int walled = walledIntervals(functions, pairing, Convention::comd, limits);
     for (int i = 0; i <= intervals; ++i) {
-      derivatives.push_back(
-          i < walled ? wall : centredDifference(functions.pair[pairing], i) / functions.distanceStep);
-      derivatives.push_back(
-          i < walled ? 0 : centredDifference(functions.density[pairing], i) / functions.distanceStep);
+      derivatives.push_back(i < walled ? wall
+                                       : centredDifference(functions.pair[pairing], i) /
+                                             functions.distanceStep);
+      derivatives.push_back(i < walled ? 0
+                                       : centredDifference(functions.density[pairing], i) /
+                                             functions.distanceStep);
     }
   }
   return {{placed(values, place), 2 * pairings, intervals},
@@ -204,8 +209,8 @@ MixedInterpolation mixedTables(const Interpolation& exact, double cutoff,
   constexpr std::array linePoints{-0.5773502691896257, 0.5773502691896257};
   constexpr std::array cubicPoints{-0.8611363115940526, -0.3399810435848563, 0.3399810435848563,
                                    0.8611363115940526};
-  // A coarse file's derivatives have kinks at its points, so those must be among the new ones. LAMMPS's
-  // derivatives also bend between them.
+  // A coarse file's derivatives have kinks at its points, so those must be among the new ones.
+  // LAMMPS's derivatives also bend between them.
   constexpr double wantedStep =
       std::is_same_v<Interpolation, ComdInterpolation> ? 0.0051 : 0.0026;  // Å
   const double parts = std::ceil(1 / (exact.inverseStep * wantedStep));
@@ -237,12 +242,14 @@ MixedInterpolation mixedTables(const Interpolation& exact, double cutoff,
     for (int i = 0; i < intervals; ++i) {
       fit(derivatives, linePoints, i, [&](const Radial<double>& r) {
         const auto readPair = [&] { return readDerivatives(pairings + pairing, r.interval); };
-        return i == 0
-                   ? wall
-                   : exact.forceOverR(exact.pairDerivative(readDerivatives(pairing, r.interval), r, readPair), r);
+        return i == 0 ? wall
+                      : exact.forceOverR(
+                            exact.pairDerivative(readDerivatives(pairing, r.interval), r, readPair),
+                            r);
       });
       fit(derivatives, linePoints, i, [&](const Radial<double>& r) {
-        return exact.forceOverR(exact.densityDerivative(readDerivatives(pairing, r.interval), r), r);
+        return exact.forceOverR(exact.densityDerivative(readDerivatives(pairing, r.interval), r),
+                                r);
       });
     }
   }

@@ -93,7 +93,8 @@ struct DensityPass {
 };
 
 /// Sums the force; on a measured step the virial too, and the energy if no density pass has. Only
-/// this pass checks each term: where a density or an energy would be out of range, the force is too.
+/// this pass checks each term: where a density or an energy would be out of range, the force is
+/// too.
 template <class Potential, bool Measure>
 struct ForcePass {
   using Real = typename Potential::Real;

@@ -1,5 +1,5 @@
-// A pair force is the pair function's part, plus each atom's F' times a part from the density. Both are
-// polynomials of low order within an interval of the tables, so 16 samples in each find their
+// A pair force is the pair function's part, plus each atom's F' times a part from the density. Both
+// are polynomials of low order within an interval of the tables, so 16 samples in each find their
 // largest values to well within a factor of 2. Each gets a quarter of the range.
 #include "physics/safe_zone.hpp"
 

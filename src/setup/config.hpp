@@ -52,8 +52,8 @@ struct Config {
   bool overlap = true;         // of halo exchange and interior forces
   bool gpuAwareMpi = false;
   bool mpiSelfHalo = false;
-  int gpuSharedKib = 0;     // 0: all that the card has
-  bool planOnly = false;    // nothing will run, so any grid and any size may be described
+  int gpuSharedKib = 0;   // 0: all that the card has
+  bool planOnly = false;  // nothing will run, so any grid and any size may be described
 
   // Rows, audits and files. An interval of 0 means the last step only.
   std::int64_t printRate = 10;

@@ -8,8 +8,7 @@ namespace comd {
 namespace {
 
 std::vector<FileUse> inputsOf(const Config& config, const System& system) {
-  std::vector<FileUse> inputs{{"--structure", config.structure},
-                              {"the program", "/proc/self/exe"}};
+  std::vector<FileUse> inputs{{"--structure", config.structure}, {"the program", "/proc/self/exe"}};
   const std::string user = config.potName || config.restart.empty()
                                ? "-p (--potName)"
                                : "the potential of " + config.restart;
@@ -30,7 +29,8 @@ void refuseOverwriting(const Config& config, const System& system) {
                                {"--dump", config.dump},
                                {"--checkpoint", config.checkpoint}};
   if (!config.checkpoint.empty())
-    outputs.push_back({"the temporary file of --checkpoint", partialCheckpointPath(config.checkpoint)});
+    outputs.push_back(
+        {"the temporary file of --checkpoint", partialCheckpointPath(config.checkpoint)});
 
   std::vector<FileUse> taken = inputsOf(config, system);
   for (const FileUse& extended : {outputs[1], outputs[2]}) {

@@ -1,8 +1,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <algorithm>
-
 #include "formats/checkpoint.hpp"
 #include "setup/chosen_settings.hpp"
 #include "setup/sources.hpp"
@@ -16,10 +14,8 @@ void requireSamePhysics(const Settings& saved, const Config& config) {
   const auto refuseIf = [&](bool differs, const char* setting, std::string_view was) {
     if (differs) throw InputError("--{}: {} was made with {}", setting, config.restart, was);
   };
-  std::vector<std::string> elements;
-  for (const std::string& element : config.elements) {
-    if (std::ranges::count(elements, element) == 0) elements.push_back(element);
-  }
+  std::vector<std::string> elements = withoutRepeats(config.elements);
+  std::erase(elements, "NULL");  // LAMMPS's word for a type without atoms
   const std::string potential = saved.eam ? "EAM" : pairPotentials().at(saved.pair).name;
   refuseIf(config.eam && !saved.eam, "doeam", potential);
   refuseIf(config.pair && (saved.eam || saved.pair != config.pair), "pair", potential);

@@ -88,7 +88,8 @@ void startFromCrystal(System& system, const Config& config, const Communicator& 
   system.initial.temperature = config.initialTemperature();
   system.atomSource = fmt::format("{} x {} x {} {} cells of {} Angstroms", config.cells.x,
                                   config.cells.y, config.cells.z, nameOf(lattice), constant);
-  if (isDefaultRun(system, config, lattice, constant)) system.expected = bundledFigures(config.cells.x);
+  if (isDefaultRun(system, config, lattice, constant))
+    system.expected = bundledFigures(config.cells.x);
 }
 
 }  // namespace comd

@@ -14,8 +14,7 @@ struct MemoryPlan {
   double hostBytes = 0;     // besides that, for reading and writing all atoms
 
   MemoryPlan() = default;
-  MemoryPlan(const Config& config, const System& system, const Int3& grid,
-             double bytesPerNeighbor);
+  MemoryPlan(const Config& config, const System& system, const Int3& grid, double bytesPerNeighbor);
 };
 
 /// Such as "1.25 GB".

@@ -12,7 +12,7 @@ namespace comd {
 
 struct Placement {
   std::unique_ptr<AnyBackend> backend;  // none on a rank that sleeps
-  std::string reason;                // for this back end
+  std::string reason;                   // for this back end
   Communicator workers;
   int sleepers = 0;
   Int3 grid;

@@ -97,7 +97,7 @@ System describeSystem(const Config& config, const Communicator& ranks) {
 }
 
 RunSetup makeSetup(const Config& config, System& system, const Communicator& ranks,
-                          const Int3& grid) {
+                   const Int3& grid) {
   InitialState initial = system.initial;
   initial.atomCount = static_cast<std::uint64_t>(system.atomCount);
   AtomProfile profile;

@@ -28,8 +28,8 @@ struct System {
   double atomCount = 0;  // it may be absurd
   TimeOrigin timeOrigin;
   std::optional<BundledFigures> expected;  // of a default run
-  double skin = 0;       // Å
-  InitialState initial;  // without its atoms
+  double skin = 0;                         // Å
+  InitialState initial;                    // without its atoms
   /// Where there is no crystal: this rank's share of the atoms, from anywhere in the box.
   std::function<std::vector<AtomState>()> loadAtoms;
 
@@ -47,6 +47,6 @@ System describeSystem(const Config& config, const Communicator& ranks);
 
 /// Loads the atoms, cuts the box among the ranks, and sends each atom to its owner.
 RunSetup makeSetup(const Config& config, System& system, const Communicator& ranks,
-                          const Int3& grid);
+                   const Int3& grid);
 
 }  // namespace comd

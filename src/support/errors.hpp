@@ -11,8 +11,8 @@
 
 namespace comd {
 
-/// The job cannot be run as asked. Every rank must throw it alike (see Communicator::collectively), so
-/// that it is printed once. Any other exception is one rank's own, and aborts the job.
+/// The job cannot be run as asked. Every rank must throw it alike (see Communicator::collectively),
+/// so that it is printed once. Any other exception is one rank's own, and aborts the job.
 class InputError : public std::runtime_error {
  public:
   explicit InputError(const std::string& message) : std::runtime_error(message) {}

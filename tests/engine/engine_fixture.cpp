@@ -17,8 +17,8 @@ struct Snapshot {
   std::vector<AtomRecord> atoms;  // all of them, on the root
 };
 
-Snapshot takeSnapshot(Simulation& simulation, const Measurement& totals) {
-  Snapshot snapshot{totals, Communicator::world().route<AtomRecord>({{0, simulation.atoms()}})};
+Snapshot takeSnapshot(Dynamics& dynamics, const Measurement& totals) {
+  Snapshot snapshot{totals, Communicator::world().route<AtomRecord>({{0, dynamics.atoms()}})};
   std::ranges::sort(snapshot.atoms, {}, [](const AtomRecord& atom) { return atom.state.id; });
   return snapshot;
 }
@@ -79,22 +79,22 @@ void Engine::SetUp() {
   backend_ = openCudaBackend({.device = world.rank() % gpus.count, .sharedKib = choice.sharedKib});
 }
 
-std::unique_ptr<Simulation> Engine::start(const RunSetup& setup) {
-  return backend_->simulate(setup, backend_->makePairEngine(setup.potential, setup.precision));
+std::unique_ptr<Dynamics> Engine::start(const RunSetup& setup) {
+  return backend_->start(setup, backend_->makePairEngine(setup.potential, setup.precision));
 }
 
 Activity Engine::expectPlainBits(const Scene& scene) {
   const RunSetup setup = scene.setup();
-  const std::unique_ptr<Simulation> simulation = start(setup);
-  std::vector<Snapshot> snapshots{takeSnapshot(*simulation, simulation->measure())};
+  const std::unique_ptr<Dynamics> dynamics = start(setup);
+  std::vector<Snapshot> snapshots{takeSnapshot(*dynamics, dynamics->measure())};
   for (const int steps : {scene.steps / 2, scene.steps - scene.steps / 2}) {
-    const Measurement totals = simulation->advance(steps, [](std::int64_t) { return false; });
-    snapshots.push_back(takeSnapshot(*simulation, totals));
+    for (int step = 1; step <= steps; ++step) dynamics->takeStep(step == steps, false);
+    snapshots.push_back(takeSnapshot(*dynamics, dynamics->measure()));
   }
   EXPECT_EQ(snapshots.back().totals.step, scene.steps);
   if (setup.ranks.isRoot()) assertSame(snapshots, scene);
 
-  const Activity activity = simulation->activity();
+  const Activity activity = dynamics->activity();
   const int listBuilds = setup.ranks.maxAsleep(static_cast<int>(activity.listBuilds));
   return {static_cast<std::uint64_t>(listBuilds), setup.ranks.sum(activity.migrations)};
 }
@@ -104,7 +104,7 @@ Fault Engine::faultAtStart(const Scene& scene) {
   try {
     start(setup)->measure();
   } catch (const CheckFailure& failure) {
-    return failure.report.fault();
+    return failure.fault;
   }
   return Fault::none;
 }

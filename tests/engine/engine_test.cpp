@@ -73,7 +73,7 @@ std::array<std::vector<double>, 3> cellFaces(const Scene& scene) {
   const double reach = scene.box.snap(ListSchedule::reach(scene.potential.cutoff, scene.skin));
   std::array<std::vector<double>, 3> faces;
   for (int rank = 0; rank < Communicator::world().size(); ++rank) {
-    const CellGrid grid(scene.domains().region(rank), reach, 0);
+    const CellGrid grid(scene.domains().region(rank), reach);
     for (int axis = 0; axis < 3; ++axis) {
       for (int cell = 0; cell < grid.owned.size[axis]; ++cell) {
         const double face = scene.box.snap(grid.region.low[axis] + cell * grid.width[axis]);
@@ -203,6 +203,15 @@ TEST_P(Engine, LargeSlabInAVastVacuum) {
   EXPECT_NEAR(energyWith(2e5), energyWith(20), 1e-4);  // the larger box has a coarser grid
 }
 
+TEST_P(Engine, ClumpsAndVapourInAVastBox) {
+  Scene scene(funcflCopper(), {3000, 2900, 3100});
+  for (const Vec3& middle : {Vec3{}, Vec3{700, 2000, 900}, Vec3{715, 30, 2500}})
+    scene.scatter(200, Region{middle, middle}.grown(8));
+  scene.scatter(400);
+  scene.steps = 16;
+  EXPECT_GT(expectPlainBits(scene).listBuilds, 1U);
+}
+
 TEST_P(Engine, ManyTiles) {
   Scene scene = liquid(funcflCopper(), {41.3, 37.9, 39.1});
   scene.steps = 2;
@@ -258,8 +267,8 @@ TEST_P(Engine, TwoAtomsAtOnePlaceAreOutOfRange) {
 }
 
 TEST_P(Engine, PairForcesOutOfRangeShowEvenWhereTheyCancel) {
-  // In a perfect lattice all totals are zero. F' alone makes the forces of the first too strong, and
-  // the distance alone those of the second.
+  // In a perfect lattice all totals are zero. F' alone makes the forces of the first too strong,
+  // and the distance alone those of the second.
   for (const auto& [potential, spacing] :
        {std::pair{madeUpAlloy(1, Convention::comd, 1e6), 2.5}, {lennardJonesPotential(), 1.25}}) {
     for (const Precision precision : precisions) {

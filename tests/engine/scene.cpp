@@ -56,14 +56,14 @@ Decomposition Scene::domains() const {
 
 RunSetup Scene::setup() const {
   RunSetup setup{.ranks = Communicator::world(),
-                        .domains = domains(),
-                        .potential = potential,
-                        .precision = precision,
-                        .initial = {.atomCount = atoms.size()},
-                        .timeStep = timeStep,
-                        .skin = skin,
-                        .overlap = overlap,
-                        .selfHaloThroughMpi = selfHaloThroughMpi};
+                 .domains = domains(),
+                 .potential = potential,
+                 .precision = precision,
+                 .initial = {.atomCount = atoms.size()},
+                 .method = {.timeStep = timeStep},
+                 .skin = skin,
+                 .overlap = overlap,
+                 .selfHaloThroughMpi = selfHaloThroughMpi};
   for (const AtomState& atom : atoms) {
     if (setup.domains.owner(atom.position) == setup.ranks.rank()) {
       setup.initial.atoms.push_back(atom);

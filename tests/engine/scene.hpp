@@ -5,7 +5,7 @@
 #include <random>
 #include <vector>
 
-#include "engine/dynamics.hpp"
+#include "domain/run_setup.hpp"
 
 namespace comd {
 

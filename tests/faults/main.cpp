@@ -2,7 +2,7 @@
 //
 //   comd_faulty FAULT STEP ATOM [CoMD's flags]
 //
-// saboteur.cpp and messages.cpp list the faults. With "none" the run is sound.
+// saboteur.cpp, setups.cpp and messages.cpp list the faults. With "none" the run is sound.
 #include <fmt/core.h>
 
 #include "cli/program.hpp"
@@ -19,8 +19,11 @@ int main(int argc, char** argv) {
   arguments[0] = "CoMD";
 
   const MpiRuntime mpi;
-  return runProgram(arguments, [&](std::unique_ptr<PairEngine> engine, Device& backend) {
-    const System system = describeSystem(parseOptions(arguments), Communicator::world());
-    return makeSaboteur(sabotage, system, std::move(engine), backend);
-  });
+  return runProgram(
+      arguments,
+      {.changeSetup = [&](RunSetup& setup) { spoilSetup(sabotage, setup); },
+       .wrapEngine =
+           [&](std::unique_ptr<PairEngine> engine, const System& system, Device& device) {
+             return makeSaboteur(sabotage, system, std::move(engine), device);
+           }});
 }

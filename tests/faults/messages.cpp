@@ -3,6 +3,8 @@
 //
 //   stale-positions, stale-derivatives   the halo of the step is that of the step before
 //   lose-migrant, double-migrant    in the first message of several migrants from the step on
+//   fail-close                      MPI_File_close reports an error from the step on
+#include <algorithm>
 #include <cstring>
 #include <map>
 #include <vector>
@@ -36,12 +38,19 @@ void spoilHalo(HaloSend& send) {
   send.lastSent.assign(send.buffer.begin(), send.buffer.end());
 }
 
+bool holdsOnlyAtoms(std::span<const std::byte> message) {
+  std::vector<AtomState> atoms(message.size() / sizeof(AtomState));
+  std::memcpy(static_cast<void*>(atoms.data()), message.data(), atoms.size() * sizeof(AtomState));
+  return message.size() % sizeof(AtomState) == 0 &&
+         std::ranges::all_of(atoms, [](const AtomState& atom) { return atom.species == 0; });
+}
+
 /// Returns what to send instead.
 std::span<const std::byte> spoilMigrants(std::span<const std::byte> message) {
   static std::vector<std::byte> spoilt;
   const bool chosen = plan.fault == "lose-migrant" || plan.fault == "double-migrant";
   if (!chosen || !spoilt.empty() || currentStep < plan.step) return message;
-  if (message.size() < 2 * sizeof(AtomState)) return message;
+  if (message.size() < 2 * sizeof(AtomState) || !holdsOnlyAtoms(message)) return message;
   spoilt.assign(message.begin(), message.end());
   if (plan.fault == "lose-migrant") {
     spoilt.resize(message.size() - sizeof(AtomState));
@@ -83,7 +92,14 @@ int MPI_Start(MPI_Request* request) {
   return PMPI_Start(request);
 }
 
-// Between a run's first and last audits, only migrants are sent this way.
+int MPI_File_close(MPI_File* file) {
+  const int status = PMPI_File_close(file);
+  if (comd::plan.fault != "fail-close" || comd::currentStep <= comd::plan.step) return status;
+  comd::announce(comd::plan, comd::plan.step);
+  return MPI_ERR_IO;
+}
+
+// Audits send this way too, but neither their records nor their requests look like atoms.
 int MPI_Issend(const void* buffer, int bytes, MPI_Datatype type, int peer, int tag, MPI_Comm ranks,
                MPI_Request* request) {
   const auto* first = static_cast<const std::byte*>(buffer);

@@ -93,7 +93,8 @@ void missDensity(Atom& atom) {
 const std::map<std::string, Damage> damages{
     {"wrong-densities", {PassKind::density, true, missDensity}},
     {"wrong-density", {PassKind::density, false, [](Atom& atom) { atom.density *= 1.001; }}},
-    {"nan-derivative", {PassKind::density, false, [](Atom& atom) { atom.derivative = notANumber; }}},
+    {"nan-derivative",
+     {PassKind::density, false, [](Atom& atom) { atom.derivative = notANumber; }}},
     {"zero-forces", {PassKind::force, true, [](Atom& atom) { atom.force = {}; }}},
     {"flip-last-bit", {PassKind::force, false, [](Atom& a) { a.force.y = flipped(a.force.y, 0); }}},
     {"flip-bit-40", {PassKind::force, false, [](Atom& a) { a.force.y = flipped(a.force.y, 40); }}},
@@ -120,7 +121,13 @@ class Saboteur final : public PairEngine {
     return engine_->tileBudget(atomsPerCell);
   }
   bool buildLists(const TileView& tiles, const AtomView& atoms) override {
-    return engine_->buildLists(tiles, atoms);
+    TileView searched = tiles;
+    if (sabotage_.fault == "late-rebuilds") searched.searchRadius = system_.reach();
+    if (sabotage_.fault == "short-search") {  // its squared radius is 14% short
+      searched.searchRadius *= std::sqrt(0.86F);
+      if (finishedStep_ < 0) announce(sabotage_, 0);
+    }
+    return engine_->buildLists(searched, atoms);
   }
 
   void run(const PassRequest& request, TileRange range, const TileView& tiles,

@@ -1,5 +1,5 @@
 // Stands between the time step and a back end's kernels, and does one kind of damage at one step.
-// It reaches the arrays through Backend::copy alone, so it works on every back end.
+// It reaches the arrays through Device::copy alone, so it works on every back end.
 #pragma once
 
 #include <memory>
@@ -22,6 +22,8 @@ void announce(const Sabotage& sabotage, std::int64_t step);
 
 std::unique_ptr<PairEngine> makeSaboteur(const Sabotage& sabotage, const System& system,
                                          std::unique_ptr<PairEngine> engine, Device& backend);
+
+void spoilSetup(const Sabotage& sabotage, RunSetup& setup);
 
 /// Tells the faults in messages.cpp which step the next messages belong to.
 void armMessages(const Sabotage& sabotage, std::int64_t step);

@@ -1,6 +1,7 @@
 """Fixtures for tests of the built program.
 
 COMD_PROGRAM        the executable (default build/bin/CoMD)
+COMD_MPI=0          that executable was built without MPI
 COMD_REQUIRE_GPU=1  fail the cuda cases, rather than skip them, if no GPU is usable
 LAMMPS_POTENTIALS   the potentials folder of lammps-data
 

@@ -17,6 +17,7 @@ DATA = ROOT / "tests/data"
 PROGRAM = Path(os.environ.get("COMD_PROGRAM", ROOT / "build/bin/CoMD")).absolute()
 POTENTIALS = Path(os.environ.get("LAMMPS_POTENTIALS", "/usr/share/lammps/potentials")).absolute()
 CORES = len(os.sched_getaffinity(0))
+HAS_MPI = os.environ.get("COMD_MPI", "1") == "1"
 HANG_SECONDS = 300
 NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
 
@@ -172,6 +173,8 @@ class Program:
                 process.kill()
 
     def _launch(self, flags, backend="openmp", ranks=None, threads=1, name="", env=None, prefix=()):
+        if ranks and not HAS_MPI:
+            pytest.skip("this build has no MPI")
         self.report.unlink(missing_ok=True)
         words = [*prefix, *(["mpirun", "-np", str(ranks)] if ranks else [])]
         words += [PROGRAM.with_name(name) if name else PROGRAM, "--json", self.report.name]

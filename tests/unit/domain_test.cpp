@@ -4,6 +4,7 @@
 #include <random>
 #include <set>
 
+#include "domain/cell_layout.hpp"
 #include "domain/halo_plan.hpp"
 #include "domain/list_schedule.hpp"
 #include "domain/tiling.hpp"
@@ -88,7 +89,7 @@ bool holds(const CellBlock& block, const Int3& cell) {
 
 Ghosts ghostsByLinks(const Decomposition& domains, const Vec3& atom) {
   const int rank = domains.owner(atom);
-  const CellGrid grid(domains.region(rank), reach, 100);
+  const CellGrid grid(domains.region(rank), reach);
   Ghosts ghosts;
   for (const HaloLink& link : planHaloLinks(domains, rank, grid, reach)) {
     if (!holds(link.cells, grid.cellOf(atom)) || !link.region.contains(atom)) continue;
@@ -116,7 +117,7 @@ TEST(HaloLinks, TakeAnAtomOnceToEveryImageWithinReach) {
 
 TEST(HaloLinks, ARankAmong4096HasOnlyIts26Neighbours) {
   const Decomposition domains(Box({1e4, 1e4, 1e4}, Precision::fp64), {16, 16, 16});
-  const CellGrid grid(domains.region(0), reach, 25'000'000);
+  const CellGrid grid(domains.region(0), reach);
   const std::vector<HaloLink> links = planHaloLinks(domains, 0, grid, reach);
   ASSERT_EQ(links.size(), 26U);
   EXPECT_TRUE(std::ranges::is_sorted(links, {}, &HaloLink::peer));
@@ -136,13 +137,24 @@ TEST(HaloLinks, OwnImagesComeLast) {
 }
 
 TEST(CellGrid, OwnAtomsAndGhostsNeverShareACell) {
-  const CellGrid grid({{10, 0, 0}, {21, 1, 30}}, reach, 100);
+  const CellGrid grid({{10, 0, 0}, {21, 1, 30}}, reach);
   EXPECT_EQ(grid.owned.size, (Int3{4, 1, 10}));
   EXPECT_EQ(grid.cellOf({10, 0, 0}), (Int3{2, 2, 2}));
   EXPECT_EQ(grid.cellOf(grid.region.grown(0x1p-40).low), (Int3{1, 1, 1}));
   EXPECT_EQ(grid.cellOf(grid.region.grown(-0x1p-40).high), (Int3{5, 2, 11}));
   EXPECT_EQ(grid.cellOf({21, 1, 30}), (Int3{6, 3, 12}));
   EXPECT_EQ(grid.cellOf({10 - reach, 1 + reach, 30 + reach}), (Int3{0, 4, 13}));
+}
+
+TEST(CellLayout, FullSlicesStayApartAndTheVacuumIsJoined) {
+  std::vector<std::uint32_t> counts(3000, 1);  // a vapour, and in it a particle 30 slices wide
+  for (int axis = 0; axis < 3; ++axis) std::fill_n(&counts[1000 * axis + 500], 30, 1500);
+  const std::vector<int> layers = joinSlices({1000, 1000, 1000}, counts, 0x1p18);
+  EXPECT_LE(std::pow(layers.back() + 5, 3), 0x1p18);
+  for (int axis = 0; axis < 3; ++axis) {
+    EXPECT_EQ(layers[1000 * axis], 0);
+    EXPECT_EQ(layers[1000 * axis + 529] - layers[1000 * axis + 500], 29);
+  }
 }
 
 TilingRequest requestFor(const Int3& cells, int sites, int workers) {

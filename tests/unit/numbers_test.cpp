@@ -6,8 +6,8 @@
 #include <limits>
 #include <random>
 
-#include "physics/receipts.hpp"
 #include "physics/exact_sums.hpp"
+#include "physics/receipts.hpp"
 
 namespace comd {
 namespace {

@@ -9,6 +9,8 @@
 #include <sstream>
 
 #include "cli/flags.hpp"
+#include "setup/chosen_settings.hpp"
+#include "setup/file_plan.hpp"
 #include "support/errors.hpp"
 
 namespace comd {
@@ -26,7 +28,7 @@ testing::AssertionResult contains(const std::string& text, const std::string& pa
 
 testing::AssertionResult refused(const std::string& flags, const std::string& message) {
   try {
-    parse(flags);
+    refuseOverwriting(parse(flags), {});
   } catch (const InputError& error) {
     return contains(error.what(), message) << " for " << flags;
   }
@@ -45,10 +47,11 @@ TEST(Options, DefaultsAreThoseOfCoMD) {
   EXPECT_EQ(options.cells, (Int3{20, 20, 20}));
   EXPECT_EQ(options.steps, 100);
   EXPECT_EQ(options.printRate, 10);
-  EXPECT_EQ(options.timeStep, 1);
-  EXPECT_EQ(options.temperature, 600);
-  EXPECT_EQ(options.potDir, "pots");
-  EXPECT_EQ(options.potName, "Cu_u6.eam");
+  EXPECT_EQ(options.initialTemperature(), 600);
+  const Settings settings = chosenSettings({}, options);
+  EXPECT_EQ(settings.method.timeStep, 1);
+  EXPECT_EQ(settings.potDir, "pots");
+  EXPECT_EQ(settings.potName, "Cu_u6.eam");
   EXPECT_FALSE(options.grid);
   EXPECT_TRUE(options.given.empty());
   EXPECT_TRUE(options.notes.empty());
@@ -73,7 +76,6 @@ TEST(Options, ReadsTheFlagsOfCoMDInBothForms) {
     EXPECT_EQ(options.displacement, 0.25);
     EXPECT_EQ(options.potDir, "in");
     EXPECT_EQ(options.potName, "Ni.eam");
-    EXPECT_EQ(options.potType, "setfl");
     EXPECT_EQ(options.skin, 0.125);
     EXPECT_FALSE(options.overlap);
   }
@@ -88,7 +90,7 @@ TEST(Options, ReadsMaterialFlags) {
   EXPECT_EQ(options.lattice, Lattice::hcp);
   EXPECT_EQ(options.composition, (decltype(options.composition){{"Ni", 0.75}, {"Al", 0.25}}));
   EXPECT_EQ(options.vacuum, 12);
-  EXPECT_TRUE(options.langevin);
+  EXPECT_EQ(options.method, "langevin");
   EXPECT_EQ(options.damping, 50);
   EXPECT_EQ(options.targetTemperature, 900);
   EXPECT_EQ(options.precision, Precision::mixed);
@@ -99,14 +101,14 @@ TEST(Options, ReadsFileAndMachineFlags) {
       "--structure a --replicate 1,2,3 --json b --thermo c --dump d --dump-every 4 --checkpoint e "
       "--checkpoint-every 5 --check full --simd avx2 --gpu-aware-mpi --mpi-self-halo "
       "--gpu-shared-memory 48 --plan");
-  EXPECT_EQ(options.structure + options.json + options.thermo + options.dump + options.checkpoint,
+  EXPECT_EQ(options.structure + options.report + options.thermo + options.dump + options.checkpoint,
             "abcde");
   EXPECT_EQ(options.replicate, (Int3{1, 2, 3}));
   EXPECT_EQ(options.dumpEvery, 4);
   EXPECT_EQ(options.checkpointEvery, 5);
   EXPECT_EQ(options.simd, "avx2");
   EXPECT_EQ(options.gpuSharedKib, 48);
-  EXPECT_TRUE(options.fullCheck && options.gpuAwareMpi && options.mpiSelfHalo && options.plan);
+  EXPECT_TRUE(options.fullCheck && options.gpuAwareMpi && options.mpiSelfHalo && options.planOnly);
 }
 
 TEST(Options, FollowsGetoptLong) {
@@ -118,10 +120,38 @@ TEST(Options, FollowsGetoptLong) {
   EXPECT_EQ(parse("-ex 7 --nSt 3").given, (std::set<std::string>{"doeam", "nx", "nSteps"}));
 }
 
+TEST(Options, WholeNumbersMayHaveAnExponent) {
+  EXPECT_EQ(parse("-N 1e4").steps, 10'000);
+  EXPECT_EQ(parse("-N 2.50E+3").steps, 2500);
+  EXPECT_EQ(parse("--seed 9.007199254740993e15").seed, 9'007'199'254'740'993U);
+}
+
+TEST(Options, EveryAbbreviationOfRelease200KeepsItsMeaning) {
+  std::istringstream released(
+      "backend check checkpoint checkpoint-every composition convention damping delta doeam dt "
+      "dump dump-every elements gpu-aware-mpi gpu-shared-memory gpuAsync gpuProfile help hilbert "
+      "json lat lattice ljInterpolation method mpi-self-halo nSteps nx ny nz pair plan potDir "
+      "potName potType precision printRate replicate restart simd skinDistance spline structure "
+      "target-temp temp thermo thermostat usePairlist vacuum version xproc yproc zproc");
+  const std::vector<std::string> names{std::istream_iterator<std::string>(released), {}};
+  for (const std::string& name : names) {
+    // A value that is missing, or one too many, makes the message name the flag.
+    const Flag& flag = *std::ranges::find(allFlags(), name, &Flag::name);
+    const bool takesValue = !flag.valueName.empty();
+    for (std::string start = name; !start.empty(); start.pop_back()) {
+      const auto fits = [&](const std::string& other) { return other.starts_with(start); };
+      if (start != name && std::ranges::count_if(names, fits) > 1) continue;
+      EXPECT_TRUE(refused("--" + start + (takesValue ? "" : "=1"),
+                          flag.label() + (takesValue ? " needs a value" : " takes no value")));
+    }
+  }
+  EXPECT_TRUE(parse("--stri").strict);
+}
+
 TEST(Options, FillsInWhatWasNotTyped) {
   EXPECT_EQ(parse("-j 2").grid, (Int3{1, 2, 1}));
   EXPECT_EQ(parse("-e -t setfl").potName, "Cu01.eam.alloy");
-  EXPECT_EQ(parse("--thermostat langevin -T 900").targetTemperature, 900);
+  EXPECT_EQ(chosenSettings({}, parse("--thermostat langevin -T 900")).method.temperature, 900);
   EXPECT_FALSE(parse("--thermostat langevin --restart saved").targetTemperature);
 }
 
@@ -194,7 +224,9 @@ TEST(Options, RefusesWordsThatAreNoFlags) {
 
 TEST(Options, RefusesBadValuesNamingFlagAndValue) {
   const std::vector<std::pair<std::string, std::vector<std::string>>> cases = {
-      {"-x", {"0", "-1", "4.9", "1e2", "0x10", "20a", "1000001", "4294967316", "+-1", "+", "-y"}},
+      {"-x",
+       {"0", "-1", "4.9", "1.5e0", "1e-1", "e1", "1e", "1e19", "0x10", "20a", "1000001",
+        "4294967316", "+-1", "+", "-y"}},
       {"-i", {"0", "2147483648"}},
       {"-N", {"-1", "1000000000000001", "99999999999999999999"}},
       {"-n", {"0"}},
@@ -207,6 +239,9 @@ TEST(Options, RefusesBadValuesNamingFlagAndValue) {
       {"-t", {"fs"}},
       {"-m", {"fastest"}},
       {"--json", {"-e"}},
+      {"--seed", {"-1", "1.5", "9223372036854775808"}},
+      {"--mass", {"Cu", "Cu=0.01", "Cu=1,Cu=2"}},
+      {"--velocity-unit", {"m/s"}},
       {"--vacuum", {"-1"}},
       {"--damping", {"0"}},
       {"--target-temp", {"-1"}},
@@ -214,7 +249,7 @@ TEST(Options, RefusesBadValuesNamingFlagAndValue) {
       {"--gpu-shared-memory", {"0"}},
       {"--backend", {"gpu"}},
       {"--replicate", {"2", "2,2,2,2", "2,,2"}},
-      {"--elements", {"Ni,", "Ni,Ni", "-e", "A,B,C,D,E,F,G,H,I,J,K,L,M,N,O,P,Q"}},
+      {"--elements", {"Ni,", "-e", "A,B,C,D,E,F,G,H,I,J,K,L,M,N,O,P,Q"}},
       {"--composition", {"Ni", "Ni=", "=1", "Ni=0.5,Ni=0.5", "Ni=0.75,Al=0.24999", "Ni=75,Al=25"}},
   };
   for (const auto& [flag, values] : cases) {
@@ -256,6 +291,9 @@ TEST(Options, RefusesToWriteOverAnotherFileOfTheRun) {
   EXPECT_TRUE(refused("--structure a --dump b/../a", "--structure and --dump name the same file"));
   EXPECT_TRUE(refused("--restart a --json a", "--restart and --json name the same file"));
   EXPECT_TRUE(refused("-e -p a --dump pots/a", "(--potName) and --dump name the same file"));
+  EXPECT_TRUE(refused("--checkpoint a --json a.partial", "--json and the temporary file of"));
+  EXPECT_TRUE(refused("--checkpoint a --restart a.partial", "--restart and the temporary file of"));
+  EXPECT_TRUE(refused("--restart a --dump b --json b.cut", "cut from --dump and --json"));
   EXPECT_EQ(parse("--restart a --checkpoint a").checkpoint, "a");
 }
 
@@ -264,7 +302,7 @@ TEST(Options, SeesThroughLinksToAnInputFile) {
   const std::string link = file + ".link";
   std::ofstream(file) << "1\n";
   std::filesystem::create_hard_link(file, link);
-  EXPECT_THROW(parseOptions({"CoMD", "--structure", file, "--dump", link}), InputError);
+  EXPECT_THROW(refuseOverwriting({.structure = file, .dump = link}, {}), InputError);
   std::filesystem::remove(link);
   std::filesystem::remove(file);
 }

@@ -32,9 +32,11 @@ void expectStandardNormal(const Draw& draw) {
 }
 
 TEST(Random, GaussiansAreStandardNormal) {
-  expectStandardNormal([](int id) { return gaussianVector(ComdStream(id, 123)); });
-  expectStandardNormal([](int id) { return gaussianVector(StepStream(id, 7)); });
-  expectStandardNormal([](int step) { return gaussianVector(StepStream(7, step)); });
+  expectStandardNormal([](int id) { return gaussianVector(ComdStream(id, 123, 0)); });
+  expectStandardNormal([](int id) { return gaussianVector(StepStream(id, 7, 0)); });
+  expectStandardNormal([](int step) { return gaussianVector(StepStream(7, step, 0)); });
+  expectStandardNormal([](int seed) { return gaussianVector(ComdStream(7, 123, seed)); });
+  expectStandardNormal([](int seed) { return gaussianVector(StepStream(7, 7, scramble(seed))); });
 }
 
 TEST(Random, StreamsDifferByPurposeAndByEveryPartOfTheIdAndStep) {
@@ -42,10 +44,10 @@ TEST(Random, StreamsDifferByPurposeAndByEveryPartOfTheIdAndStep) {
   constexpr std::array<std::uint64_t, 7> numbers{
       0, 1, 2, 1ULL << 32, (1ULL << 32) + 1, 1ULL << 33, (1ULL << 40) - 1};
   for (const std::uint64_t id : numbers) {
-    firsts.insert(ComdStream(id, ComdStream::velocities).uniform());
-    firsts.insert(ComdStream(id, ComdStream::displacements).uniform());
+    firsts.insert(ComdStream(id, ComdStream::velocities, 0).uniform());
+    firsts.insert(ComdStream(id, ComdStream::displacements, 0).uniform());
     for (const std::uint64_t step : numbers) {
-      firsts.insert(StepStream(id, static_cast<std::int64_t>(step)).uniform());
+      firsts.insert(StepStream(id, static_cast<std::int64_t>(step), 0).uniform());
     }
   }
   EXPECT_EQ(firsts.size(), 7U * (2 + 7));
@@ -57,7 +59,7 @@ TEST(Random, ShuffledIsAPermutation) {
   for (const std::uint64_t count : {1, 2, 3, 4, 5, 16, 17, 1000, 4096, 4097}) {
     std::vector<std::uint64_t> indices(count), places;
     std::iota(indices.begin(), indices.end(), 0);
-    for (const std::uint64_t index : indices) places.push_back(shuffled(index, count));
+    for (const std::uint64_t index : indices) places.push_back(shuffled(index, count, 0));
     std::ranges::sort(places);
     EXPECT_EQ(places, indices) << count;
   }
@@ -67,7 +69,7 @@ TEST(Random, ShuffledSpreadsNeighboursOverTheWholeRangePast2To32) {
   constexpr std::uint64_t count = 100'000'000'000;
   std::array<int, 10> tenths{};
   for (std::uint64_t index = count - 10'000; index < count; ++index) {
-    tenths.at(shuffled(index, count) / (count / 10)) += 1;
+    tenths.at(shuffled(index, count, 0) / (count / 10)) += 1;
   }
   for (const int found : tenths) EXPECT_NEAR(found, 1000, 150);
 }
