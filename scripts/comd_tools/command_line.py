@@ -2,23 +2,36 @@
 
 import argparse
 import importlib.util
+import io
 import math
+import os
 import shlex
-import signal
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
+from . import interruption
 from .errors import InputError
+from .reporting import progress
+from .text_files import LARGEST
 
 Item = TypeVar("Item")
 Action = Callable[[argparse.Namespace], int]
+
+LARGEST_SIZE = 1_000_000  # cells along an edge, as in CoMD itself
 
 
 def positive_integer(text: str) -> int:
     if not text.strip().isdecimal() or int(text) == 0:
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above zero")
+    return int(text)
+
+
+def size(text: str) -> int:
+    """Cells along an edge, or a number of ranks or threads."""
+    if positive_integer(text) > LARGEST_SIZE:
+        raise argparse.ArgumentTypeError(f"{text} is more than {LARGEST_SIZE:,}")
     return int(text)
 
 
@@ -29,7 +42,7 @@ def positive_number(text: str) -> float:
         number = math.nan
     if not 0 < number < math.inf:
         raise argparse.ArgumentTypeError(f"{text!r} is not a number above zero")
-    return number
+    return min(number, LARGEST)
 
 
 def one_of(*choices: str) -> Callable[[str], str]:
@@ -49,7 +62,8 @@ def list_of(parse_item: Callable[[str], Item]) -> Callable[[str], list[Item]]:
 def command_words(text: str) -> list[str]:
     """Splits a command as a shell would, though no shell ever sees it."""
     try:
-        words = [text] if Path(text).is_file() else shlex.split(text)
+        # Path.is_file raises if the command is too long for the name of a file.
+        words = [text] if os.path.isfile(text) else shlex.split(text)  # noqa: PTH113
     except ValueError as error:
         raise argparse.ArgumentTypeError(f"{text!r}: {error}") from error
     if not words:
@@ -73,6 +87,12 @@ def picture_file(text: str) -> Path:
     if importlib.util.find_spec("matplotlib") is None:
         raise argparse.ArgumentTypeError(f"plots need matplotlib, which {sys.executable} lacks")
     return output_file(text)
+
+
+def protect_inputs(inputs: Sequence[Path], outputs: Sequence[Path | None]) -> None:
+    for output in outputs:
+        if output and output.is_file() and any(map(output.samefile, inputs)):
+            raise InputError(f"{output} is an input, which an output may not replace")
 
 
 def add_run_options(parser: argparse.ArgumentParser) -> None:
@@ -107,6 +127,14 @@ def add_launcher_option(parser: argparse.ArgumentParser, default: Sequence[str])
     )
 
 
+def add_reference_option(parser: argparse.ArgumentParser, alternative: str) -> None:
+    parser.add_argument(
+        "--no-reference",
+        action="store_true",
+        help=f"leave the bundled figures aside, and judge only by {alternative}",
+    )
+
+
 def add_report_options(parser: argparse.ArgumentParser, picture: str) -> None:
     parser.add_argument("--json", type=output_file, metavar="FILE", help="write results as JSON")
     parser.add_argument(
@@ -131,13 +159,19 @@ def subcommands(
 def run_tool(parser: argparse.ArgumentParser, words: Sequence[str]) -> int:
     """Calls the `action` that the parser selects. The words after `--` become `flags`."""
     split = words.index("--") if "--" in words else len(words)
-    arguments = parser.parse_args(words[:split])
-    arguments.flags = list(words[split + 1 :])
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a running job ends too
+    interruption.catch_signals()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a log may hold any character
     try:
-        return int(arguments.action(arguments))
+        arguments = parser.parse_args(words[:split])
+        arguments.flags = list(words[split + 1 :])
+        status = int(arguments.action(arguments))
     except (InputError, OSError) as error:
-        print(f"{parser.prog}: error: {error}", file=sys.stderr)
-        return 2
+        progress(f"{parser.prog}: error: {error}")
+        status = 2
     except KeyboardInterrupt:
+        status = 130
+    if interruption.requested():
+        progress(f"{parser.prog}: interrupted")
         return 130
+    return status

@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from .reporting import printable
+
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 BLUE, ORANGE, RED, GREEN, GREY = "#0072b2", "#e69f00", "#d55e00", "#009e73", "#999999"
 
@@ -15,7 +17,7 @@ def panels(path: Path, title: str, count: int) -> Iterator[list[Any]]:
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(8, 2.2 + 2.2 * count), dpi=130, constrained_layout=True)
-    figure.suptitle(title.replace("$", r"\$"))  # a file's name is not a formula
+    figure.suptitle(printable(title).replace("$", r"\$"))  # a file's name is not a formula
     column = list(figure.subplots(count, 1, sharex=True, squeeze=False)[:, 0])
     for axes in column:
         axes.grid(alpha=0.3)

@@ -10,10 +10,11 @@ import tempfile
 import threading
 import time
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from . import interruption
 from .errors import InputError
 from .scratch import anchored, scratch_folder
 
@@ -57,20 +58,26 @@ class Runner:
     ) -> Run:
         log = self.folder / f"{name}.log"
         # Under the logs and not /tmp, which the other nodes of a cluster cannot see.
-        with scratch_folder(self.folder, inputs) as scratch, log.open("wb") as stream:
+        with (
+            scratch_folder(self.folder, inputs) as scratch,
+            log.open("wb") as stream,
+            ExitStack() as ending,
+        ):
             start = time.perf_counter()
-            try:
-                process = subprocess.Popen(
-                    [anchored(word) for word in command],
-                    cwd=scratch,
-                    env={**os.environ, **(environment or {})},
-                    stdin=subprocess.DEVNULL,
-                    stdout=stream,
-                    stderr=subprocess.STDOUT,
-                    start_new_session=True,
-                )
-            except OSError as error:
-                return Run(log, "", 0, f"cannot start {command[0]}: {error.strerror}")
+            with interruption.postponed():
+                try:
+                    process = subprocess.Popen(
+                        [anchored(word) for word in command],
+                        cwd=scratch,
+                        env={**os.environ, **(environment or {})},
+                        stdin=subprocess.DEVNULL,
+                        stdout=stream,
+                        stderr=subprocess.STDOUT,
+                        start_new_session=True,
+                    )
+                except OSError as error:
+                    return Run(log, "", 0, f"cannot start {command[0]}: {error.strerror}")
+                ending.callback(_end, process)
             status = _wait(process, self.timeout)
             seconds = time.perf_counter() - start
         text = log.read_text(encoding="utf-8", errors="replace")
@@ -87,14 +94,19 @@ class Runner:
 
 
 def _wait(process: "subprocess.Popen[bytes]", timeout: float) -> int | None:
-    """The exit status, or None after a time-out. Leaves no process behind, even on Ctrl-C."""
+    """The exit status, or None after a time-out."""
     # Popen.wait(timeout) polls, which would add up to 50 ms to a measured time.
     waiter = threading.Thread(target=process.wait)
     waiter.start()
-    try:
-        waiter.join(timeout)
-        return process.returncode
-    finally:
+    deadline = time.monotonic() + timeout
+    while waiter.is_alive() and time.monotonic() < deadline:
+        waiter.join(0.1)  # a signal that lands on the waiter does not wake this thread
+    return process.returncode
+
+
+def _end(process: "subprocess.Popen[bytes]") -> None:
+    """Leaves no process of the run behind."""
+    with interruption.postponed():
         for request in (signal.SIGTERM, signal.SIGKILL):
             with suppress(ProcessLookupError):
                 os.killpg(process.pid, request)

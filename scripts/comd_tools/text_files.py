@@ -8,6 +8,9 @@ from pathlib import Path
 
 from .errors import InputError
 
+# No real result comes near this, and sums, products and plots of smaller numbers stay finite.
+LARGEST = 1e100
+
 
 def read_text(path: Path) -> str:
     text = path.read_text(encoding="utf-8-sig", errors="replace")
@@ -34,9 +37,22 @@ class Record:
             raise InputError(f"{self.place}: {column} is {text!r}, not a plain number") from None
 
 
+def read_table(path: Path, required: Sequence[str]) -> list[Record]:
+    records = read_records(path, read_text(path), required)
+    if records is None:
+        raise InputError(f"{path} lacks the columns {', '.join(required)}")
+    return records
+
+
 def read_records(path: Path, text: str, required: Sequence[str]) -> list[Record] | None:
     """The rows under the first line that names the required columns; None if no line does."""
-    lines = text.split("\n")
+    try:
+        return _find_records(path, text.split("\n"), required)
+    except csv.Error as error:
+        raise InputError(f"{path} cannot be read as CSV: {error}") from error
+
+
+def _find_records(path: Path, lines: list[str], required: Sequence[str]) -> list[Record] | None:
     for start, line in enumerate(lines):
         if not all(name in _column_name(line) for name in required):
             continue

@@ -1,15 +1,16 @@
 """comd-plot: energy, temperature and pressure against time."""
 
 import argparse
-import json
 import math
 import sys
 from pathlib import Path
 
 from . import figures
-from .command_line import picture_file, run_tool
+from .command_line import picture_file, protect_inputs, run_tool
 from .errors import InputError
-from .text_files import read_records, read_text
+from .json_report import parse_json
+from .reporting import printable
+from .text_files import LARGEST, read_records, read_text
 
 # The total has a panel of its own: its drift is far too small to show beside its two parts.
 _PANELS = {
@@ -34,7 +35,7 @@ def read_series(path: Path) -> dict[str, list[float]]:
 
 def _report_series(path: Path, text: str) -> dict[str, list[float]]:
     try:
-        rows = json.loads(text)["rows"]
+        rows = parse_json(text)["rows"]
         # JSON has no NaN, so a run that blew up holds null.
         series = {
             column: [math.nan if row[column] is None else float(row[column]) for row in rows]
@@ -50,11 +51,16 @@ def _report_series(path: Path, text: str) -> dict[str, list[float]]:
 
 
 def _draw(arguments: argparse.Namespace) -> int:
+    # What cannot be drawn leaves a gap.
+    series = {
+        column: [value if abs(value) < LARGEST else math.nan for value in values]
+        for column, values in read_series(arguments.file).items()
+    }
     try:
         output = picture_file(arguments.output or str(arguments.file.with_suffix(".png")))
     except argparse.ArgumentTypeError as error:
         raise InputError(error) from error
-    series = read_series(arguments.file)
+    protect_inputs([arguments.file], [output])
     times, unit = series["time_fs"], "fs"
     if max(times) > _LONGEST_IN_FEMTOSECONDS:
         times, unit = [time / 1000 for time in times], "ps"
@@ -65,7 +71,7 @@ def _draw(arguments: argparse.Namespace) -> int:
             axes.set_ylabel(label)
             axes.ticklabel_format(axis="y", useOffset=False)
         panels[-1].set_xlabel(f"time ({unit})")
-    print(f"Wrote {output}")
+    print(printable(f"Wrote {output}"))
     return 0
 
 

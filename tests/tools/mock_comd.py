@@ -13,14 +13,15 @@ import time
 from pathlib import Path
 
 INITIAL_ENERGY = -3.460523233086
-COMD_ENERGIES = {3: -3.460529307836, 4: -3.460530802668, 5: -3.460530230964, 6: -3.460531042788}
+BUNDLED = Path(__file__).parents[2] / "scripts/comd_tools/reference.csv"
 FIRST_WRONG_STEP = 37
 
 parser = argparse.ArgumentParser(allow_abbrev=False)
 for flag, default in {"-x": 20, "-y": 20, "-z": 20, "-N": 100, "-n": 10, "-T": 600}.items():
     parser.add_argument(flag, type=int, default=default)
-for flag in ("-d", "--backend", "--json", "--dump", "--thermo"):
+for flag in ("-d", "-t", "--precision", "--backend", "--json", "--dump", "--thermo"):
     parser.add_argument(flag)
+parser.add_argument("-e", action="store_true")
 options, _ = parser.parse_known_args()
 
 atoms = 4 * options.x * options.y * options.z
@@ -40,27 +41,34 @@ if "crash" in faults:
     os.kill(os.getpid(), signal.SIGKILL)
 if "hang" in faults:
     print("started", flush=True)
+    if "MOCK_PID" in os.environ:  # a link appears whole or not at all
+        Path(os.environ["MOCK_PID"]).symlink_to(str(os.getpid()))
     time.sleep(60)
 if "once" in faults and not Path("has-happened").exists():
     Path("has-happened").touch()
     faults.add("diverge")
 
+figures = {line.split(",")[0]: line.split(",") for line in BUNDLED.read_text().splitlines()}
+figure = figures.get(str(options.x)) if options.x == options.y == options.z else None
+default = options.e and options.T == 600 and not options.t and options.precision != "mixed"
+
 
 def checksum(step):
-    return f"{atoms + step + ('diverge' in faults and step >= FIRST_WRONG_STEP) * 2**60:016x}"
+    right = int(figure[2], 16) if figure and default and step == 100 else atoms + step
+    return f"{right ^ ('diverge' in faults and step >= FIRST_WRONG_STEP) << 60:016x}"
 
 
-energy = COMD_ENERGIES.get(
-    options.x, -3.46053005 + random.Random(atoms).gauss(0, 1) * 1e-5 / atoms**0.5
-)
-energy += (options.T - 600) * 1e-6 + ("wrong" in faults) * 2e-5
+scattered = -3.46053005 + random.Random(atoms).gauss(0, 1) * 1e-5 / atoms**0.5
+energy = float(figure[1]) if figure else scattered
+energy += (options.T - 600) * 1e-7 + ("wrong" in faults) * 2e-5
 verdict, reasons = ("FAIL", ["step 7: <atom 3> & \x1b[0m"]) if "fail" in faults else ("PASS", [])
+if "self-check" in faults and default and options.N == 100 and checksum(100) != figure[2]:
+    verdict, reasons = "FAIL", ["the checksum is not the bundled one"]
 rate = 3.0 * (ranks * threads) ** 0.5
 
 print(f"Simulation Validation:\n  Initial energy  : {INITIAL_ENERGY}")
 print(f"  Final energy    : {energy:.12f}\n  Final atom count : {atoms}, no atoms lost")
-if "checksum" in faults:
-    print(f"  State checksum  : {checksum(options.N)}")
+print(f"  State checksum  : {checksum(options.N)}")
 print(f"  Verdict         : {verdict}", *(f"    - {reason}" for reason in reasons), sep="\n")
 print(f" Average atom rate:  {rate:.2f} atoms/us")
 
@@ -74,21 +82,19 @@ if options.dump:
     Path(options.dump).write_text("\n".join([str(atoms), f"energy={energy}", *lines]))
 if options.json:
     steps = sorted({*range(0, options.N, options.n), options.N})
-    report = {
-        "hardware": {"backend": options.backend, "device": "mock", "ranks": ranks},
-        "rows": [
-            {"step": step, "potential_energy": -3.538, "checksum": checksum(step)} for step in steps
-        ],
-        "results": {
-            "atoms": atoms,
-            "final_energy": energy,
-            "checksum": checksum(options.N),
-            "verdict": verdict,
-            "reasons": reasons,
-            "atoms_per_us": rate,
-            "backend_bytes": 300 * atoms,
-            "peak_host_bytes": 500 * atoms,
-        },
+    report = json.loads(Path(__file__).with_name("data").joinpath("default.json").read_text())
+    report["hardware"] = {"backend": options.backend or "openmp", "device": "mock", "ranks": ranks}
+    row = report["rows"][0] | {"total_energy": energy, "atoms": atoms}
+    report["rows"] = [row | {"step": step, "checksum": checksum(step)} for step in steps]
+    report["results"] |= {
+        "atoms": atoms,
+        "final_energy": energy,
+        "checksum": checksum(options.N),
+        "verdict": verdict,
+        "reasons": reasons,
+        "atoms_per_us": rate,
+        "backend_bytes": 300 * atoms,
+        "peak_host_bytes": 500 * atoms,
     }
-    Path(options.json).write_text(json.dumps(report))
+    Path(options.json).write_text(json.dumps([] if "garbled" in faults else report))
 sys.exit(verdict == "FAIL")

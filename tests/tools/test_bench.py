@@ -40,6 +40,23 @@ def test_repeats_must_agree(bench):
     assert "different checksums" in result.rows[0]["failure"]
 
 
+def test_results_that_are_wrong_every_time_fail(bench):
+    words = ["--workloads", "solid:3,solid:101,lj:20,lj:3", "--repeat", "1"]
+    result = bench(*words, faults="all=gpu 3=diverge 101=wrong")
+    solid, large, lennard_jones, unknown = result.rows
+    assert "the reference checksum is 7202d271de861e1f" in solid["failure"]
+    assert "from the bundled sizes" in large["failure"]
+    assert "the reference checksum is ceb5d58109084b02" in lennard_jones["failure"]
+    assert (result.returncode, unknown["reference"]) == (1, None)
+    words[1] = "solid:3"
+    assert bench(*words, "--no-reference", faults="all=gpu all=diverge").returncode == 0
+
+
+def test_scaling_is_held_to_the_bundled_figures(bench):
+    result = bench("weak", "--workload", "solid:3", "--repeat", "1", faults="all=wrong")
+    assert ["eV/atom from the" in row["failure"] for row in result.rows] == [True, True]
+
+
 def test_lammps_counts_at_the_better_of_ranks_and_threads(bench, work):
     (work / "lmp").write_text(MOCK_LAMMPS)
     (work / "lmp").chmod(0o755)
@@ -50,6 +67,7 @@ def test_lammps_counts_at_the_better_of_ranks_and_threads(bench, work):
         ("solid:3", "LAMMPS by threads", 6 / 2),
         ("solid:3:mixed", "LAMMPS by threads", 6 / 2),
     ]
+    assert [row["reference"] for row in result.rows] == ["matches the reference", None]
 
 
 @pytest.mark.skipif(not shutil.which("lmp"), reason="needs LAMMPS")

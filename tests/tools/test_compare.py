@@ -49,3 +49,32 @@ def test_a_lone_variant_is_compared_with_its_repeats(compare, words, runs):
 def test_a_launcher_that_starts_too_few_ranks_is_noticed(compare):
     result = compare("--backends", "openmp", "--threads", "1", "--launcher", "env OTHER={ranks}")
     assert result.reasons[1] == "ran on 1 of 2 ranks"
+
+
+ONE_RANK = ("--backends", "openmp", "--grids", "1x1x1")
+
+
+@pytest.mark.parametrize(
+    ("words", "fault", "reason"),
+    [
+        ([], "diverge", "the reference checksum is 7202d271de861e1f"),
+        (["--", "--strict", "-n", "5"], "wrong", "2.0e-05 eV/atom from the reference"),
+        (["--", "-x", "9"], "wrong", "from the bundled sizes"),
+        ([], "garbled", "no readable --json report"),
+    ],
+)
+def test_a_result_that_is_wrong_every_time_fails(compare, words, fault, reason):
+    result = compare(*ONE_RANK, *words, faults=f"all={fault}")
+    assert (result.returncode, result.verdicts) == (1, ["FAIL", "FAIL"])
+    assert reason in result.reasons[1]
+
+
+@pytest.mark.parametrize("words", [["--no-reference"], ["--", "--seed", "7"]])
+def test_without_a_figure_equal_bits_suffice(compare, words):
+    assert compare(*ONE_RANK, *words, faults="all=diverge").verdicts == ["PASS", "PASS"]
+
+
+def test_a_wrong_first_run_is_blamed_and_traced_though_it_failed_itself(compare):
+    result = compare(*ONE_RANK, faults="threads1=diverge all=self-check")
+    assert result.verdicts == ["FAIL", "PASS"]
+    assert "the first differing step is 37" in result.reasons[0]

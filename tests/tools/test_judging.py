@@ -1,6 +1,5 @@
 """The rules by which energies and rates are judged."""
 
-import csv
 import random
 
 import pytest
@@ -27,21 +26,6 @@ def passing(cases):
 def scattered(sizes, centre=-3.46053005, scatter=1.65e-5, seed=0):
     stream = random.Random(seed)
     return {n: stream.gauss(centre, scatter / atoms_in_cube(n) ** 0.5) for n in sizes}
-
-
-@pytest.fixture
-def comd_energies(root):
-    lines = (root / "tests/data/comd-sizes.csv").read_text().splitlines()
-    rows = csv.DictReader(line for line in lines if not line.startswith("#"))
-    return {
-        int(row["args"].split()[2]): float(row["total"]) for row in rows if row["step"] == "100"
-    }
-
-
-def test_confirmed_figures_are_those_of_comd(comd_energies):
-    expected = {**comd_energies, 49: -3.460530040624, 100: -3.460530062932}
-    confirmed = {n: figure.energy for n, figure in read_references().items() if figure.confirmed}
-    assert confirmed == pytest.approx(expected, rel=0, abs=1e-9)
 
 
 def test_every_run_of_correct_sizes_agrees_without_a_reference():
@@ -89,7 +73,7 @@ def test_a_size_past_the_reference_is_judged_by_the_bundled_sizes():
 
 @pytest.mark.parametrize(("checksum", "verdict"), [("a" * 16, "PASS"), ("b" * 16, "FAIL")])
 def test_checksums_must_equal_the_reference(checksum, verdict):
-    references = {4: Reference(-3.46, "a" * 16, confirmed=False)}
+    references = {4: Reference(-3.46, "a" * 16, witnesses=())}
     assert judged({4: -3.46}, references, checksum=checksum)[4].verdict == verdict
 
 
@@ -104,12 +88,37 @@ def test_a_steep_smooth_climb_in_rate_is_believed_and_a_jump_is_not(sizes):
 
 @pytest.mark.parametrize(
     "flags",
-    ["-i 2 -j2 --zproc=2", "-T 600.0 -N100 -D 1", "-T 5 -T 600", "-eHn 5", "--backend cuda -S .2"],
+    [
+        "-i 2 -j2 --zproc=2",
+        "-T 600.0 -N100 -D 1",
+        "-T 5 -T 600",
+        "-eHn 5",
+        "--backend cuda -S .2",
+        "--strict --no-yaml",
+        "--seed 0 -N 1e2",
+        "--mass Cu=63.55",
+        "--pre double",
+    ],
 )
 def test_flags_that_leave_the_physics_alone(flags):
     assert not physics_of_flags(flags.split())
 
 
-@pytest.mark.parametrize("flags", ["-T300", "-t setfl", "--precision=mixed", "-s", "--unheard-of"])
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "-T300",
+        "-t setfl",
+        "--precision=mixed",
+        "-s",
+        "--unheard-of",
+        "--seed 7",
+        "--mass Cu=65",
+        "--velocity-unit A/fs",
+        "--str a.xyz",
+        "--v",
+        "-p a/Ni_u3.eam,a/Cu_u6.eam",
+    ],
+)
 def test_flags_that_change_the_physics(flags):
     assert physics_of_flags(flags.split())

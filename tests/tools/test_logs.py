@@ -91,6 +91,10 @@ def test_forms_of_the_same_results(judge_text, text):
         ("n,final_energy\n4,-3,46", "line 2: 3 values for 2 columns"),
         ("n,final_energy\n4.5,-3.46", "line 2: n is 4.5"),
         ("n,final_energy\n", "no rows"),
+        ("n,final_energy\n1e300,-3.46", "line 2: n is 1e300"),
+        pytest.param("n,final_energy\n4," + "1" * 200_000, "as CSV", id="long cell"),
+        ('{"cases": []}', "it lacks 'options'"),
+        pytest.param('{"rows":' * 100_000, "nested too deeply", id="deep JSON"),
         ("eam.log: Final energy : -3.46", "line 1: no size in the name"),
         ("Final energy : -3.46\nFinal energy : -3.47", "grep -H"),
         ("n,final_energy\n4,-3.46".encode("utf-16"), "not UTF-8"),
@@ -100,6 +104,11 @@ def test_unusable_files_are_refused(judge_text, text, message):
     result = judge_text(text)
     assert result.returncode == 2
     assert message in result.stderr
+
+
+def test_an_output_may_not_replace_an_input(judge_text, work):
+    assert judge_text(comd_log(), "--junit", "./input").returncode == 2
+    assert (work / "input").read_text() == comd_log()
 
 
 def test_the_plot_marks_passes_and_failures(validate, root, work):

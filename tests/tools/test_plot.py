@@ -24,8 +24,12 @@ def test_tables_and_reports_give_the_same_series(tmp_path, text):
     }
 
 
-def test_a_name_with_dollars_stays_text(tool, work):
-    (work / "a$^$b.csv").write_text(TABLE)
+def test_a_folder_is_refused(tool):
+    assert tool("comd-plot", ".").returncode == 2
+
+
+def test_dollars_in_a_name_and_values_that_cannot_be_drawn(tool, work):
+    (work / "a$^$b.csv").write_text(TABLE + "\n20,inf,1e308,nan,0,0,0\n30,30,-1e308,0,0,0,0")
     assert tool("comd-plot", "a$^$b.csv").returncode == 0
     assert (work / "a$^$b.png").read_bytes().startswith(b"\x89PNG")
 

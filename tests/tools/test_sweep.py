@@ -30,6 +30,11 @@ def test_it_carries_on_past_every_kind_of_failure(sweep, work):
     assert "<atom 3> &" in suite.findall("*/failure")[-1].get("message")
 
 
+def test_a_huge_time_limit_and_a_long_command_are_taken(sweep, mock_program):
+    program = f"env PADDING={'x' * 300} {mock_program}"
+    assert sweep("3", "--timeout", "1e300", "--program", program).verdicts == ["PASS"]
+
+
 def test_skipping_everything_is_no_success(sweep):
     assert sweep("3", faults="all=small").returncode == 1
 
@@ -56,6 +61,8 @@ def test_relative_paths_work_and_nothing_is_littered(sweep, work, flags):
     [
         (["9:3"], "FIRST:LAST"),
         (["0"], "above zero"),
+        (["1:99999999999999"], "more than 1,000,000"),
+        (["3", "--junit", "x" * 300], "too long"),
         (["3", "--", "-x", "5"], "size"),
         (["3", "--junit", "absent/junit.xml"], "no folder absent"),
     ],
@@ -76,15 +83,21 @@ def test_an_installed_tool_finds_its_package_and_program(validate, root, tmp_pat
     assert result.verdicts == ["PASS", "FAIL"]
 
 
-@pytest.mark.parametrize(
-    ("faults", "written"), [("all=checksum", True), ("", False), ("all=checksum 4=wrong", False)]
-)
-def test_only_sound_runs_become_the_reference(tool, mock_program, work, faults, written):
-    words = ["--sizes", "2:4", "--program", mock_program, "--output", "new.csv"]
-    assert (tool("comd-validate", "reference", *words, faults=faults).returncode == 0) == written
-    assert (work / "new.csv").exists() == written
-    if written:
-        lines = (work / "new.csv").read_text().splitlines()
-        assert "4,-3.460530802668,0000000000000164,yes" in lines
-        assert any(line.startswith("2,") and line.endswith("84,no") for line in lines)
-        assert any(line.startswith("100,") for line in lines)
+@pytest.fixture
+def regenerate(tool, mock_program):
+    words = ["--sizes", "4,31", "--program", mock_program, "--output", "new.csv"]
+    return lambda faults: tool("comd-validate", "reference", *words, faults=faults).returncode
+
+
+def test_new_bits_become_the_reference_though_the_program_knows_the_old(regenerate, work):
+    assert regenerate("all=diverge all=self-check") == 0
+    lines = (work / "new.csv").read_text().splitlines()
+    assert "4,-3.460530802668,c9be755c2ff6e1ba,yes,CoMD 1.1" in lines
+    assert "31,-3.460530021646,0f7b11e1887302f2,no,this program alone" in lines
+    assert "100,-3.460530062932,b83a44ac9b96603c,yes,published" in lines
+
+
+@pytest.mark.parametrize("faults", ["31=wrong", "4=fail"])
+def test_only_sound_runs_become_the_reference(regenerate, work, faults):
+    assert regenerate(faults) == 1
+    assert not (work / "new.csv").exists()

@@ -16,7 +16,15 @@ from ..locations import find_potentials
 from ..program import Program, Report
 from ..reporting import Column
 from .lammps import Lammps, LammpsResult
-from .measurement import DEFAULT_LAUNCHER, Row, noting_failure, spread_over, summarise, timed_run
+from .measurement import (
+    DEFAULT_LAUNCHER,
+    Row,
+    noting_failure,
+    spread_over,
+    summarise,
+    timed_run,
+    until_interrupted,
+)
 from .plots import plot_rates
 from .report import report
 from .workloads import Workload
@@ -31,7 +39,7 @@ def run(arguments: Namespace) -> int:
     lammps = Lammps(arguments.lammps, potentials, program.launcher, program.runner)
     peer_layouts = lammps.layouts(arguments.cores)
     rows: list[Row] = []
-    for workload in arguments.workloads:
+    for workload in until_interrupted(arguments.workloads):
         precisions = arguments.precision if workload.precision == "double" else ["mixed"]
         contenders = [replace(workload, precision=precision) for precision in precisions]
         new_rows = [{"workload": str(ours), "cores": arguments.cores} for ours in contenders]
@@ -71,14 +79,20 @@ def _race(
     peer = "LAMMPS" + (
         " by ranks" if best.ranks > 1 else " by threads" if best.threads != 1 else ""
     )
-    return [{**_against(reports, theirs[best]), "peer": peer} for reports in ours.values()]
+    return [
+        {**_against(arguments, reports, theirs[best]), "peer": peer} for reports in ours.values()
+    ]
 
 
-def _against(reports: Sequence[Report], results: Sequence[LammpsResult]) -> Row:
+def _against(
+    arguments: Namespace, reports: Sequence[Report], results: Sequence[LammpsResult]
+) -> Row:
     ours, theirs = reports[0].rows[0]["potential_energy"], results[0].lattice_energy
-    if abs(ours - theirs) > _SAME_SYSTEM:
-        raise RunError(f"not the same system: CoMD starts at {ours:.4f}, LAMMPS at {theirs:.4f} eV")
-    row = summarise(reports)
+    if ours is None or not abs(ours - theirs) <= _SAME_SYSTEM:
+        raise RunError(
+            f"not the same system: CoMD starts at {ours or 0:.4f}, LAMMPS at {theirs:.4f} eV"
+        )
+    row = summarise(arguments, reports)
     peer_rates = [result.rate for result in results]
     ratios = [rate / peer_rate for rate, peer_rate in zip(row["rates"], peer_rates, strict=True)]
     return row | {

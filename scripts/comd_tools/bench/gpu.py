@@ -6,7 +6,7 @@ from functools import partial
 from ..launch import Layout
 from ..program import Program
 from ..reporting import Column
-from .measurement import DEFAULT_LAUNCHER, Row, measure, noting_failure
+from .measurement import DEFAULT_LAUNCHER, Row, measure, noting_failure, until_interrupted
 from .plots import plot_rates
 from .report import report
 from .workloads import Workload
@@ -30,7 +30,7 @@ Their best on solid:100: 568 bytes/atom (LAMMPS, mixed) and a process of 2.35 s 
 def run(arguments: Namespace) -> int:
     program = Program.from_arguments(arguments, DEFAULT_LAUNCHER)
     rows: list[Row] = []
-    for workload in arguments.workloads:
+    for workload in until_interrupted(arguments.workloads):
         flags = [
             *workload.flags(workload.material.gpu_steps),
             "--backend",
@@ -40,7 +40,7 @@ def run(arguments: Namespace) -> int:
         row: Row = {"workload": str(workload)}
         rows.append(row)
         with noting_failure(row):
-            row |= measure(program, workload.file_name, Layout(), flags, arguments.repeat)
+            row |= measure(arguments, program, workload.file_name, Layout(), flags)
             if workload in PEERS:
                 row["peer"], row["peer_atoms_per_us"] = PEERS[workload]
                 row["ratio"] = row["atoms_per_us"] / row["peer_atoms_per_us"]

@@ -37,8 +37,9 @@ thermo_modify norm yes
 thermo {material.print_rate}
 run {material.cpu_steps}
 """
-_FIRST_ROW = re.compile(r"^\s*Step .*\n\s*0\s+(\S+)", re.M)
-_LOOP = re.compile(r"Loop time of (\S+) on (\d+) procs for (\d+) steps with (\d+) atoms")
+_NUMBER = r"-?\d+(?:\.\d*)?(?:e[-+]?\d+)?"
+_FIRST_ROW = re.compile(rf"^\s*Step .*\n\s*0\s+({_NUMBER})", re.M)
+_LOOP = re.compile(rf"Loop time of ({_NUMBER}) on (\d+) procs for (\d+) steps with (\d+) atoms")
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,8 @@ class Lammps:
         seconds, cores, steps, atoms = map(float, loop.groups())
         if cores != layout.ranks * (layout.threads or 1):
             raise RunError(f"LAMMPS used {cores:.0f} core(s), which is not what was asked for")
+        if not atoms * steps * seconds > 0:
+            raise RunError("LAMMPS has no rate, as its loop took no time or had no work")
         rate = atoms * steps / seconds / 1e6
         progress(f"{name}: {rate:.2f} atoms/us")
         return LammpsResult(rate, float(first_row[1]))

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ..command_line import (
     add_launcher_option,
+    add_reference_option,
     add_report_options,
     add_run_options,
     command_words,
@@ -13,6 +14,7 @@ from ..command_line import (
     one_of,
     positive_integer,
     run_tool,
+    size,
     subcommands,
 )
 from . import cpu, gpu, scaling
@@ -34,6 +36,7 @@ columns:
   bytes/atom   peak GPU memory, or on a CPU peak resident memory, over all ranks
   process (s)  wall time of the whole process; the median
   efficiency   rate per rank or thread, over that of the smallest count
+  bundled figures  what the result matches; empty where no figure applies
 
 examples:
   comd-bench --json gpu.json --plot gpu.png
@@ -42,7 +45,8 @@ examples:
   comd-bench strong --workload solid:64 --by threads --counts 1,2,4,8,16
   comd-bench weak --workload solid:100 --counts 1,8,64 --launcher 'srun --gpus-per-task 1'
 
-Exit status: 1 if a run fails or checksums differ, 2 for bad input, else 0 at any speed."""
+Exit status: 1 if a run fails, or differs from another or from the bundled figures, 2 for bad
+input, 130 if interrupted, else 0 at any speed."""
 
 
 def _add_workloads(parser: argparse.ArgumentParser, default: list[Workload]) -> None:
@@ -98,7 +102,7 @@ def _add_scaling_options(parser: argparse.ArgumentParser, workload: str, meaning
     )
     parser.add_argument(
         "--counts",
-        type=list_of(positive_integer),
+        type=list_of(size),
         default="1,2",
         metavar="LIST",
         help="numbers of ranks or threads (default: %(default)s)",
@@ -138,6 +142,7 @@ def main() -> int:
             metavar="N",
             help="runs of which to take the median (default: %(default)s)",
         )
+        add_reference_option(command, "agreement between the runs")
         add_launcher_option(command, DEFAULT_LAUNCHER)
         add_run_options(command)
         add_report_options(command, "the results")

@@ -1,15 +1,20 @@
 """Turns repeated runs into one row of results."""
 
+import itertools
 import statistics
-from collections.abc import Iterator, Sequence
+from argparse import Namespace
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
+from .. import interruption
 from ..errors import RunError
 from ..launch import Layout
 from ..program import Program, Report
 from ..reporting import progress
+from .expectations import hold_to_figures
 
+Item = TypeVar("Item")
 Row = dict[str, Any]
 
 DEFAULT_LAUNCHER = ("mpirun",)
@@ -21,17 +26,20 @@ def spread_over(count: int, by: str) -> Layout:
 
 def timed_run(program: Program, name: str, layout: Layout, flags: Sequence[str]) -> Report:
     report = program.report(name, layout, flags)
-    if not report.results["atoms_per_us"]:
+    if not (report.results["atoms_per_us"] or 0) > 0:
         raise RunError("the run has no rate, as it took no steps")
     progress(f"{name}: {report.results['atoms_per_us']:.2f} atoms/us")
     return report
 
 
-def measure(program: Program, name: str, layout: Layout, flags: Sequence[str], repeat: int) -> Row:
-    return summarise([timed_run(program, f"{name}.{i + 1}", layout, flags) for i in range(repeat)])
+def measure(
+    arguments: Namespace, program: Program, name: str, layout: Layout, flags: Sequence[str]
+) -> Row:
+    turns = range(1, arguments.repeat + 1)
+    return summarise(arguments, [timed_run(program, f"{name}.{i}", layout, flags) for i in turns])
 
 
-def summarise(reports: Sequence[Report]) -> Row:
+def summarise(arguments: Namespace, reports: Sequence[Report]) -> Row:
     checksums = sorted({report.results["checksum"] for report in reports})
     if len(checksums) > 1:
         raise RunError(f"the repeats gave different checksums: {', '.join(checksums)}")
@@ -47,15 +55,23 @@ def summarise(reports: Sequence[Report]) -> Row:
         "bytes_per_atom": max(report.results[memory] for report in reports) / atoms,
         "process_seconds": statistics.median(report.run.seconds for report in reports),
         "checksum": checksums[0],
+        "reference": None if arguments.no_reference else hold_to_figures(reports[0]),
     }
+
+
+def until_interrupted(items: Iterable[Item]) -> Iterator[Item]:
+    return itertools.takewhile(lambda _: not interruption.requested(), items)
 
 
 @contextmanager
 def noting_failure(*rows: Row) -> Iterator[None]:
-    """A failed run costs only its own rows."""
+    """A failed run costs only its own rows. So does an interrupted one, which must be the last."""
     try:
         yield
     except RunError as error:
         progress(f"{rows[0]['workload']}: {error}")
         for row in rows:
             row["failure"] = str(error)
+    except KeyboardInterrupt:
+        for row in rows:
+            row["failure"] = "interrupted"

@@ -30,6 +30,7 @@ def report(
         Column("bytes_per_atom", "bytes/atom", ".0f"),
         Column("process_seconds", "process (s)", ".2f"),
         Column("checksum", "checksum"),
+        Column("reference", "bundled figures"),
         Column("failure", "FAILED"),
     ]
     print_table(columns, rows)

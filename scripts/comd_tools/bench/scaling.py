@@ -7,7 +7,14 @@ from functools import partial
 from ..errors import RunError
 from ..program import Program
 from ..reporting import Column
-from .measurement import DEFAULT_LAUNCHER, Row, measure, noting_failure, spread_over
+from .measurement import (
+    DEFAULT_LAUNCHER,
+    Row,
+    measure,
+    noting_failure,
+    spread_over,
+    until_interrupted,
+)
 from .plots import plot_scaling
 from .report import report
 
@@ -24,7 +31,7 @@ def run(arguments: Namespace) -> int:
     strong = arguments.command == "strong"
     rows: list[Row] = []
     first: Row = {}
-    for count in sorted(arguments.counts):
+    for count in until_interrupted(sorted(arguments.counts)):
         row: Row = {"workload": str(arguments.workload), "by": arguments.by, "count": count}
         rows.append(row)
         with noting_failure(row):
@@ -51,4 +58,4 @@ def _measure(
     else:
         layout = replace(layout, threads=arguments.threads_per_rank)
     name = f"{workload.file_name}.{arguments.by}-{count}"
-    return measure(program, name, layout, [*flags, *arguments.flags], arguments.repeat)
+    return measure(arguments, program, name, layout, [*flags, *arguments.flags])

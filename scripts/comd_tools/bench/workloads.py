@@ -3,7 +3,7 @@
 import argparse
 from dataclasses import dataclass
 
-from ..command_line import one_of, positive_integer
+from ..command_line import one_of, size
 from ..program import box_flags
 
 PRECISIONS = ("double", "mixed")
@@ -39,7 +39,7 @@ class Workload:
         if len(rest) not in (1, 2):
             raise argparse.ArgumentTypeError(f"{text!r} is not like solid:20 or solid:20:mixed")
         precision = one_of(*PRECISIONS)(rest[1]) if rest[1:] else "double"
-        return Workload(one_of(*MATERIALS)(kind), positive_integer(rest[0]), precision)
+        return Workload(one_of(*MATERIALS)(kind), size(rest[0]), precision)
 
     def __str__(self) -> str:
         return f"{self.kind}:{self.n}" + (":mixed" if self.precision == "mixed" else "")

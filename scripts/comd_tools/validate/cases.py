@@ -1,5 +1,7 @@
 """One run and what is known against it."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -8,6 +10,11 @@ from .physics import Physics
 
 def atoms_in_cube(n: int) -> int:
     return 4 * n**3
+
+
+def size_of_box(cells: Sequence[int]) -> tuple[int | None, int]:
+    """The fcc cells along an edge, if the box is a cube, and the number of atoms."""
+    return cells[0] if len(set(cells)) == 1 else None, 4 * math.prod(cells)
 
 
 @dataclass
@@ -20,6 +27,8 @@ class Case:
     energy_error: float | None = None  # from the value that it was judged against
     tolerance: float | None = None  # the largest error that would have passed
     swing: float = 0  # sets the scatter between sizes when the physics is not the default
+    drifts: bool = False  # its total energy moved more than a sound run's does
+    audited: bool = False  # the program checked the run, and gave a verdict
     rate: float | None = None  # atoms/us
     checksum: str | None = None
     seconds: float | None = None

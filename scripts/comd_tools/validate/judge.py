@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from . import agreement
 from .agreement import Sample
 from .cases import Case, atoms_in_cube
+from .physics import depends_on_size
 from .rates import flag_rates
 from .reference import Reference
 
@@ -21,12 +22,31 @@ def judge(
 ) -> None:
     for physics in {case.physics for case in cases}:
         family = [case for case in cases if case.physics == physics and not case.skipped]
-        _judge_family(family, {} if physics else references, scatter or _scatter(family))
+        # With a scatter, the user says how far even such sizes may differ.
+        if depends_on_size(physics) and not scatter:
+            for case in family:
+                _judge_alone(case)
+        else:
+            _judge_family(family, {} if physics else references, scatter or _scatter(family))
         flag_rates(family)
 
 
+def _is_witness(case: Case) -> bool:
+    """Runs that drift alike would agree, and within a tolerance that their drift has widened."""
+    return case.passed and not case.drifts
+
+
+def _judge_alone(case: Case) -> None:
+    if case.audited and _is_witness(case):
+        case.support = "passes the program's own checks; no other size can confirm it"
+    elif case.passed:
+        case.failures.append(
+            "no other size can confirm it, so it needs the program's verdict and a steady energy"
+        )
+
+
 def _scatter(family: Sequence[Case]) -> float:
-    swings = [case.swing for case in family if case.physics and case.passed]
+    swings = [case.swing for case in family if case.physics and _is_witness(case)]
     return max(agreement.DEFAULT_SCATTER, _SCATTER_PER_SWING * statistics.median(swings or [0]))
 
 
@@ -54,7 +74,7 @@ def _judge_family(
         elif case.passed:
             case.failures.append(
                 f"no reference applies, and no {agreement.SMALLEST_GROUP} or more sizes "
-                "form one agreeing group"
+                "form one agreeing group" + " without drifting" * case.drifts
             )
 
 
@@ -65,7 +85,8 @@ def _agreed_energy(measured: Sequence[tuple[Case, Sample]], scatter: float) -> f
     for case, sample in measured:
         if sample in frozen:
             case.failures.append("the same energy as other sizes: the atoms did not move")
-    return agreement.agreed_energy({sample for case, sample in measured if case.passed}, scatter)
+    witnesses = {sample for case, sample in measured if _is_witness(case)}
+    return agreement.agreed_energy(witnesses, scatter)
 
 
 def _compare_with_reference(case: Case, energy: float, reference: Reference) -> None:

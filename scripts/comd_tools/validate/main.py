@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ..command_line import (
     add_launcher_option,
+    add_reference_option,
     add_report_options,
     add_run_options,
     list_of,
@@ -14,6 +15,7 @@ from ..command_line import (
     positive_integer,
     positive_number,
     run_tool,
+    size,
     subcommands,
 )
 from . import actions
@@ -29,13 +31,14 @@ examples:
   comd-validate compare --backends cuda --grids 1x1x1 --size 100 --minutes 30
   comd-validate logs eam.n*.log
 
-Exit status: 0 if no case fails, 1 if one does or all are skipped, 2 for bad input."""
+Exit status: 0 if no case fails, 1 if one does or all are skipped, 2 for bad input,
+130 if interrupted."""
 
 
 def _sizes(text: str) -> list[int]:
     sizes: set[int] = set()
     for item in text.split(","):
-        bounds = [positive_integer(bound) for bound in item.split(":")]
+        bounds = [size(bound) for bound in item.split(":")]
         first, last, step = [*bounds, 1][:3] if len(bounds) > 1 else (bounds[0], bounds[0], 1)
         if len(bounds) > 3 or last < first:
             raise argparse.ArgumentTypeError(f"{item!r} is not N, FIRST:LAST or FIRST:LAST:STEP")
@@ -46,7 +49,7 @@ def _sizes(text: str) -> list[int]:
 def _grid(text: str) -> Grid:
     if text.count("x") != 2:
         raise argparse.ArgumentTypeError(f"{text!r} is not a grid like 2x2x1")
-    return tuple(map(positive_integer, text.split("x")))
+    return tuple(map(size, text.split("x")))
 
 
 def _add_sweep_options(parser: argparse.ArgumentParser) -> None:
@@ -62,7 +65,7 @@ def _add_sweep_options(parser: argparse.ArgumentParser) -> None:
 def _add_compare_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--size",
-        type=positive_integer,
+        type=size,
         default=10,
         metavar="N",
         help="unit cells along an edge (default: %(default)s)",
@@ -87,14 +90,13 @@ def _add_compare_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--minutes", type=positive_number, default=0, help="keep repeating for this long"
     )
+    add_reference_option(parser, "agreement between the runs")
     add_launcher_option(parser, actions.DEFAULT_LAUNCHER)
     add_run_options(parser)
 
 
 def _add_judging_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--no-reference", action="store_true", help="judge only by agreement between sizes"
-    )
+    add_reference_option(parser, "agreement between sizes")
     parser.add_argument(
         "--scatter",
         type=positive_number,
@@ -123,7 +125,8 @@ def main() -> int:
         type=Path,
         nargs="+",
         metavar="FILE",
-        help="a whole log, CSV with n and final_energy, or the lines of grep 'Final energy' *log",
+        help="a whole log, a JSON report, CSV with n and final_energy, "
+        "or the lines of grep 'Final energy' *log",
     )
     for command in (sweep, reference):
         _add_sweep_options(command)

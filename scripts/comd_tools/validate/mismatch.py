@@ -29,7 +29,7 @@ def locate(program: Program, flags: Sequence[str], variants: tuple[Variant, Vari
     names = [f"mismatch-{variants[1].name}.{side}" for side in ("expected", "found")]
     try:
         traces = [
-            program.report(f"{name}.steps", variant.layout, [*flags, *variant.flags, "-n", "1"])
+            program.any_report(f"{name}.steps", variant.layout, [*flags, *variant.flags, "-n", "1"])
             for name, variant in zip(names, variants, strict=True)
         ]
         step = first_differing_step(*traces)
@@ -39,9 +39,9 @@ def locate(program: Program, flags: Sequence[str], variants: tuple[Variant, Vari
         dumps = [program.runner.folder / f"{name}.xyz" for name in names]
         for name, variant, dump in zip(names, variants, dumps, strict=True):
             ending = ["-N", str(steps), "--dump", str(dump)]
-            program.report(f"{name}.dump", variant.layout, [*flags, *variant.flags, *ending])
+            program.any_report(f"{name}.dump", variant.layout, [*flags, *variant.flags, *ending])
         return f"the first differing step is {step}, where {_differing_atoms(*dumps)}"
-    except (RunError, OSError) as error:
+    except (RunError, OSError, ValueError) as error:
         return f"a rerun to locate it failed: {error}"
 
 

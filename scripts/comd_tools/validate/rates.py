@@ -8,6 +8,7 @@ import math
 import statistics
 from collections.abc import Sequence
 
+from ..text_files import LARGEST
 from .cases import Case
 
 _NEIGHBOURS = 4
@@ -16,7 +17,7 @@ _MARGIN = 5  # above what caches and a busy machine do to a rate
 
 def flag_rates(family: Sequence[Case]) -> None:
     for case in family:
-        if case.rate is not None and not math.isfinite(case.rate):
+        if case.rate is not None and not (case.rate == 0 or 1 / LARGEST < case.rate < LARGEST):
             case.warnings.append(f"the rate is {case.rate}")
             case.rate = None
     timed = [(case, case.atoms, case.rate) for case in family if case.atoms and case.rate]

@@ -1,6 +1,6 @@
 """Runs the cubic EAM case at many sizes, relying only on what every CoMD variant has."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from ..program import box_flags
 from ..reporting import progress
@@ -12,14 +12,12 @@ from .printout import read_printout
 
 def run_sweep(
     runner: Runner, program: Sequence[str], sizes: Sequence[int], flags: Sequence[str]
-) -> list[Case]:
+) -> Iterator[Case]:
     physics = physics_of_flags(flags)
-    cases = []
     for index, n in enumerate(sizes, start=1):
         run = runner.run(f"eam.n{n}", [*program, "-e", *box_flags(n, n, n), *flags])
         case = Case(f"n={n}", n, atoms_in_cube(n), physics, seconds=run.seconds, log=run.log)
         read_printout(case, run.text, run.problem)
         outcome = f"{case.final_energy:.12f}" if case.passed else case.reason
         progress(f"[{index}/{len(sizes)}] {case.name}: {outcome} ({run.seconds:.1f} s)")
-        cases.append(case)
-    return cases
+        yield case
