@@ -1,7 +1,30 @@
-// The kernel of every pass: one thread for each atom, over full lists.
+// The kernel of every pass: one thread for each atom, over full lists. Plainly:
 //
-// One block lives on each multiprocessor. It keeps the table in shared memory, and works through
-// tiles in the rest of it.
+//   for each tile                                                   sumTiles
+//     copy its atoms and those around it into stage[slot]           stageTile
+//     for each own atom i, on a thread of its own                   sumAtoms
+//       for each slot j in i's list                                 sumList
+//         sums += pass.terms(makePair(stage[i], stage[j]), ...)     addPairs
+//       pass.finish(i, sums)
+//
+// Each pair is computed twice, once from each side, so no thread writes to another's atom.
+//
+// One block lives on each multiprocessor, and takes tile after tile. What the inner loop reads at
+// random is in the block's shared memory (shared_memory.cuh):
+//
+//   | the table, in up to 8 or 16 interleaved copies | the stage: x y z tag, for each slot |
+//
+// The lists stay in global memory, as groups of four 16-bit entries. Neighbouring threads read
+// neighbouring groups, so a warp's loads coalesce (neighbor_lists.cuh):
+//
+//                thread 0   thread 1   thread 2   ...
+//   group 0      j j j j    j j j j    j j j j
+//   group 1      j j j j    j j j j    j j j j
+//   group 2      j j        j j j j    j
+//
+// An atom is first summed the fast way: from the part of the table that is in shared memory, with
+// no check on the range of its terms. That is sound inside the SafeZone (physics/safe_zone.hpp).
+// The rare atom with a pair outside it is summed again, `Careful`ly, from the whole table.
 #pragma once
 
 #include "shared_memory.cuh"
@@ -41,8 +64,8 @@ struct Assignment {
   __device__ int own() const { return warpsFirst() + (threadIdx.x & (atomsPerWarp() - 1)); }
   __device__ int sharer() const { return threadIdx.x % 32 >> (5 - sharerBits); }
 
-  /// The same, but the compiler cannot tell. It then works out again whatever depends on it, and
-  /// leaves the inner loop the registers.
+  /// The same value, hidden from the compiler. It then recomputes whatever depends on it, where it
+  /// would otherwise hold that in registers throughout the inner loop.
   __device__ Assignment recomputed() const {
     Assignment copy = *this;
     asm volatile("" : "+r"(copy.first), "+r"(copy.sharerBits)::"memory");

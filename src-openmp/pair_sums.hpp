@@ -1,6 +1,29 @@
-// Runs a pass over one tile's half lists. Pairs go through three short loops, a batch at a time:
-// separations, then 1/r and the place in the tables, then terms and sums. One long loop would
-// outrun the processor's look-ahead, and leave it waiting on each pair's chain of roots and loads.
+// Runs a pass over one tile's half lists, on one thread. Plainly:
+//
+//   copy the tile's atoms and those around it into sites[slot], and zero sums[slot]
+//   for each own atom i
+//     for each slot j in i's list
+//       terms = pass.terms(makePair(sites[i], sites[j]), ...)
+//       sums[i] += terms.mine
+//       sums[j] += terms.other      (wasted if j is not the tile's own: its tile has the pair too)
+//     pass.finish(i, sums[i])
+//
+// The inner loop takes a vector of neighbours at a time, and is cut into three short ones that each
+// run over a batch of about 128 pairs. One long loop would outrun the processor's look-ahead, and
+// leave it waiting on each pair's chain of roots and loads. With four lanes:
+//
+//   lists, end to end   | atom 0: 6 slots | atom 1: 3 | atom 2: 8 slots |
+//   vectors             [j j j j][j j - -] [j j j -]   [j j j j][j j j j]    - is past the cutoff
+//
+//   separate     sites_  → pairs_     separations and r²
+//   locate       pairs_  → radials_   1/r, and the place in the tables
+//   accumulate   both    → sums_      the terms, added to both atoms
+//
+// All of it lies in the thread's scratch memory:
+//
+//   sites_   by slot, in 16-byte pieces:  x y | x y | ...  and  z tag | z tag | ...   in double
+//                                         x y z tag | x y z tag | ...                 in float
+//   sums_    by slot, the pass's sums side by side, padded to 16 bytes
 #pragma once
 
 #include <bit>

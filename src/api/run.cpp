@@ -62,10 +62,6 @@ Outcome Run::advance(std::int64_t steps, Observer& observer) {
 void Run::begin(Observer& observer) {
   now_ = dynamics_->measure();
   auditEnd();
-  if (system_.settings.eam && setup_.precision == Precision::mixed) {
-    if (const auto warning = resamplingWarning(setup_, auditor_.evaluator(), survey()))
-      outcome_.verdict.warn(*warning);
-  }
   recorder_.open(now_.step, observer);
   addRow(0, observer);
   if (config_.dumpEvery > 0 && (!recorder_.hasFrames() || isDue(now_.step, config_.dumpEvery)))
@@ -144,6 +140,11 @@ void Run::checkReference() {
 void Run::auditEnd() {
   if (config_.fullCheck) auditor_.checkAll(dynamics_->atoms());
   auditor_.checkEnd(now_);
+  if (!system_.settings.eam || setup_.precision != Precision::mixed || tablesAreRough_) return;
+  if (const auto warning = resamplingWarning(setup_, auditor_.evaluator(), survey())) {
+    outcome_.verdict.warn(*warning);
+    tablesAreRough_ = true;
+  }
 }
 
 void Run::writeFrame() {

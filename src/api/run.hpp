@@ -41,6 +41,7 @@ class Run {
   Recorder recorder_;
   Measurement now_;
   std::int64_t end_ = 0;
+  bool tablesAreRough_ = false;
 };
 
 }  // namespace comd

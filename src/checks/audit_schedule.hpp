@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <utility>
 
 #include "checks/atom_probe.hpp"
 
@@ -14,21 +15,26 @@ class AuditSchedule {
   /// Of the work of the steps.
   static constexpr double share = 0.008;
 
-  /// `auditCost` is the back end's.
-  AuditSchedule(std::int64_t firstStep, double atomsPerRank, double auditCost) : due_(firstStep) {
+  /// `auditCost` is the back end's. An EAM force depends on two shells of neighbours, so without
+  /// embedding the same work checks far more atoms.
+  AuditSchedule(std::int64_t firstStep, double atomsPerRank, double auditCost, bool embeds)
+      : due_(firstStep) {
     // A step of few atoms is bound by latency, and costs no less than one of this many.
     const double stepCost = std::max(atomsPerRank, auditCost / 2);
-    atomsPerRank_ = std::clamp(scanCost / 3 * stepCost / auditCost, 3.0, 16.0);
+    const double atoms = std::clamp(scanCost / 3 * stepCost / auditCost, 3.0, 16.0);
+    atomsPerRank_ = embeds ? atoms : 24;
     // Waiting for the samples costs about as much as one more atom.
-    const double steps = scanCost + (atomsPerRank_ + 1) * auditCost / stepCost;
-    interval_ = static_cast<std::int64_t>(steps / share);
+    interval_ = static_cast<std::int64_t>((scanCost + (atoms + 1) * auditCost / stepCost) / share);
   }
 
   double atomsPerRank() const { return atomsPerRank_; }
 
-  /// Every other audit waits for the last step that some lists serve, where a pair is likeliest to
-  /// be missing from them and the next step sorts the atoms.
-  bool isDue(const Moment& now) const {
+  /// At every step. Every other audit waits for the last step that some lists serve, where a pair
+  /// is likeliest to be missing from them and the next step sorts the atoms. The first lists do not
+  /// count: a perfect lattice has no pairs between its shells to miss.
+  bool isDue(const Moment& now) {
+    if (now.listsAreOldest && std::exchange(firstLists_, false) && wantsOldLists_)
+      due_ = std::max(due_, now.step + 1);
     return now.step >= due_ &&
            (!wantsOldLists_ || now.listsAreOldest || now.step >= due_ + patience);
   }
@@ -47,6 +53,7 @@ class AuditSchedule {
   std::int64_t interval_;
   std::int64_t due_;
   bool wantsOldLists_ = true;
+  bool firstLists_ = true;
 };
 
 }  // namespace comd

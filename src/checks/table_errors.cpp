@@ -17,19 +17,6 @@ const Embedding* embeddingOf(const Evaluator& evaluator) {
       evaluator);
 }
 
-/// Exact, so that it is the same on any ranks.
-struct Mean {
-  WideSum sum;
-  std::uint64_t count = 0;
-
-  void add(double value) { merge({WideSum(value), 1}); }
-  void merge(const Mean& other) {
-    sum += other.sum;
-    count += other.count;
-  }
-  double value() const { return count > 0 ? sum.value() / static_cast<double>(count) : 0; }
-};
-
 /// One side of a pair.
 struct Partner {
   std::uint8_t species;
@@ -52,26 +39,31 @@ double pairForce(const Evaluator& evaluator, double r, const Partner& a, const P
       evaluator);
 }
 
-struct ForceError {
-  double distance = 0, exact = 0, mixed = 0;
-
-  double size() const { return std::abs(mixed - exact); }
+constexpr auto keepSteeper = [](double& kept, const double& other) {
+  if (std::pair(std::abs(other), other) > std::pair(std::abs(kept), kept)) kept = other;
 };
 
-/// Walks in from the cutoff, until coming any closer would cost a pair more than `energy`.
-ForceError largestError(const Evaluator& exact, const Evaluator& mixed, double cutoff,
-                        const Partner& a, const Partner& b, double energy) {
+struct ForceError {
+  double distance = 0;  // Å
+  double exact = 0, mixed = 0;
+};
+
+/// The farthest that matters. It walks in from the cutoff, until coming any closer would cost a
+/// pair more than `energy`.
+ForceError outermostError(const Evaluator& exact, const Evaluator& mixed, double cutoff,
+                          const Partner& a, const Partner& b, double energy) {
   constexpr double stride = 1e-4;     // Å; no table is finer by much
   constexpr double tolerance = 0.05;  // eV/Å, or that share of a force over 1 eV/Å
-  ForceError largest;
-  double climbed = 0;  // eV above the bottom of the well
-  for (double r = cutoff - stride; r > stride && climbed < energy; r -= stride) {
+  double climbed = 0;                 // eV above the bottom of the well
+  for (double r = cutoff - stride; r > stride; r -= stride) {
     const ForceError here{r, pairForce(exact, r, a, b), pairForce(mixed, r, a, b)};
     climbed = std::max(0.0, climbed - here.exact * stride);
-    const bool matters = here.size() > tolerance * std::max(1.0, std::abs(here.exact));
-    if (matters && climbed < energy && here.size() > largest.size()) largest = here;
+    // A pair at the wall in front of the range of the sums fails the run.
+    if (climbed > energy || std::abs(here.mixed) > forceRange<float>) break;
+    if (std::abs(here.mixed - here.exact) > tolerance * std::max(1.0, std::abs(here.exact)))
+      return here;
   }
-  return largest;
+  return {};
 }
 
 }  // namespace
@@ -79,10 +71,10 @@ ForceError largestError(const Evaluator& exact, const Evaluator& mixed, double c
 double meanEnergyOutsideForces(const Evaluator& evaluator, std::span<const AtomRecord> atoms,
                                const Communicator& ranks) {
   const Embedding& embedding = *embeddingOf(evaluator);
-  Mean mean;
+  WideSum sum;  // exact, so that it is the same on any ranks
   for (const auto& [state, result] : atoms)
-    mean.add(embedding.energyOutsideForces(static_cast<int>(state.species), result.density));
-  return ranks.merged(mean).value();
+    sum += WideSum(embedding.energyOutsideForces(static_cast<int>(state.species), result.density));
+  return ranks.sum(sum).value() / static_cast<double>(ranks.sum(atoms.size()));
 }
 
 std::optional<std::string> resamplingWarning(const RunSetup& setup, const Evaluator& mixed,
@@ -90,29 +82,29 @@ std::optional<std::string> resamplingWarning(const RunSetup& setup, const Evalua
   const Embedding& embedding = *embeddingOf(mixed);
   const PlainStep plain(setup);
   const std::vector<Element>& elements = setup.potential.elements;
-  std::vector<Mean> derivatives(elements.size());
+  BySpecies<double> steepest{};  // F', which scales any error in the density
   double hottest = 1.5 * units::boltzmann * setup.method.temperature;
   for (const auto& [atom, result] : atoms) {
-    derivatives[atom.species].add(
-        embedding(static_cast<int>(atom.species), result.density).derivative);
+    const double derivative = embedding(static_cast<int>(atom.species), result.density).derivative;
+    keepSteeper(steepest[atom.species], derivative);
     hottest = std::max(hottest, 0.5 * plain.massOf(atom) * dot(atom.velocity, atom.velocity));
   }
   std::vector<Partner> partners;
-  for (const Mean& mean : derivatives) {
+  for (std::size_t species = 0; species < elements.size(); ++species) {
     partners.push_back(
-        {static_cast<std::uint8_t>(partners.size()), setup.ranks.merged(mean).value()});
+        {static_cast<std::uint8_t>(species), setup.ranks.reduced(steepest[species], keepSteeper)});
   }
-  const double reachable =
-      2 + 5 * setup.ranks.max(hottest);  // eV; thermal collisions stay far below
+  const double reachable = 2 + 5 * setup.ranks.max(hottest);  // eV; heat stays far below this
 
   const HostEvaluator exact(setup.potential, Precision::fp64);
-  ForceError largest;
+  ForceError outermost;
   std::string pairing;
   for (const Partner& a : partners) {
     for (const Partner& b : std::span(partners).subspan(a.species)) {
-      const ForceError error = largestError(*exact, mixed, setup.potential.cutoff, a, b, reachable);
-      if (error.size() <= largest.size()) continue;
-      largest = error;
+      const ForceError error =
+          outermostError(*exact, mixed, setup.potential.cutoff, a, b, reachable);
+      if (error.distance <= outermost.distance) continue;
+      outermost = error;
       pairing = elements[a.species].name + "-" + elements[b.species].name;
     }
   }
@@ -120,7 +112,7 @@ std::optional<std::string> resamplingWarning(const RunSetup& setup, const Evalua
   return fmt::format(
       "the potential's table is too rough for mixed precision: at {:.3f} Angstroms the force of a "
       "{} pair is {:.3g} eV/Angstrom, and {:.3g} in double; use --precision double",
-      largest.distance, pairing, largest.mixed, largest.exact);
+      outermost.distance, pairing, outermost.mixed, outermost.exact);
 }
 
 }  // namespace comd

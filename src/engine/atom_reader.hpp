@@ -40,8 +40,11 @@ class AtomReader {
         backend_, store_.owned(),
         [=] COMD_SHARED(std::size_t i) { return sample.has(atoms.id[i]); },
         [=] COMD_SHARED(std::size_t i) {
-          return AtomRecord{atoms.state(i),
-                            measured ? atoms.result(i) : AtomResult{atoms.force[i]}};
+          AtomRecord record;  // nvcc 13.0 crashes if this is one conditional expression
+          record.state = atoms.state(i);
+          record.result.force = atoms.force[i];
+          if (measured) record.result = atoms.result(i);
+          return record;
         });
   }
 

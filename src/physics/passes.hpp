@@ -1,6 +1,22 @@
 // The passes over the pairs: which sums each atom collects, and what becomes of them. A back end's
-// kernel knows nothing of the physics. For each atom it adds up `terms` over the neighbours, in
-// any order, and calls `finish`. A pair that is not `inside` the cutoff gives terms of zero.
+// kernel knows nothing of the physics. Whatever its layout, it does this:
+//
+//   for each own atom i
+//     sums = 0
+//     for each neighbour j in i's list, in any order
+//       pair = makePair(pass.site(i), pass.site(j))
+//       sums += pass.terms(pair, potential.locate(r²), r² ≤ cutoff², table reader).mine
+//     pass.finish(i, sums)
+//
+// checks/reference.cpp is that very loop. A kernel with half lists also adds `.other` to j's sums.
+// Each sum is an integer on a fixed grid (exact_sums.hpp), and a pair past the cutoff gives zeros.
+// Those in brackets are summed on measured steps only:
+//
+//                  sum 0     1     2          3     4          5
+//   DensityPass    −pairs    ρ     (energy)                                leaves F'(ρ)
+//   ForcePass      −pairs    f.x   f.y        f.z   (virial)   (energy)    leaves the force
+//
+// The force pass sums the energy only for a pair potential, which has no density pass.
 #pragma once
 
 #include <array>

@@ -89,7 +89,7 @@ void missDensity(Atom& atom) {
 }
 
 /// With "-resealed" after its name, damage to a force leaves the receipt that a faulty kernel
-/// would.
+/// would. One whose name ends in "-from" is done at every step from the chosen one on.
 const std::map<std::string, Damage> damages{
     {"wrong-densities", {PassKind::density, true, missDensity}},
     {"wrong-density", {PassKind::density, false, [](Atom& atom) { atom.density *= 1.001; }}},
@@ -105,6 +105,8 @@ const std::map<std::string, Damage> damages{
     {"take-next-id", {PassKind::force, false, [](Atom& atom) { atom.id += 1; }}},
     {"hurl", {PassKind::force, false, [](Atom& atom) { atom.velocity.x = 1.5; }}},
     {"nudge", {PassKind::force, false, [](Atom& a) { a.velocity.x = flipped(a.velocity.x, 40); }}},
+    {"nudge-from",
+     {PassKind::force, true, [](Atom& a) { a.velocity.x = flipped(a.velocity.x, 3); }}},
     {"warm", {PassKind::force, true, [](Atom& atom) { atom.velocity = atom.velocity * 1.02; }}},
     {"heat", {PassKind::force, true, [](Atom& atom) { atom.velocity = atom.velocity * 2; }}},
 };
@@ -132,7 +134,8 @@ class Saboteur final : public PairEngine {
 
   void run(const PassRequest& request, TileRange range, const TileView& tiles,
            const AtomView& atoms) override {
-    const bool due = request.step == sabotage_.step;
+    const bool lasts = sabotage_.fault.ends_with("-from");
+    const bool due = lasts ? request.step >= sabotage_.step : request.step == sabotage_.step;
     if (due && skips(request)) {
       announce(sabotage_, request.step);
     } else {

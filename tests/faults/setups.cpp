@@ -7,20 +7,12 @@
 namespace comd {
 namespace {
 
-void scaleMasses(RunSetup& setup, double factor) {
-  for (Element& element : setup.potential.elements) element.mass *= factor;
-}
-
 const std::map<std::string, void (*)(RunSetup&)> slips{
     // The integrator stores neither positions nor velocities.
     {"frozen", [](RunSetup& setup) { setup.method.timeStep = 0; }},
-    // Each drift is 0.1% too long, and the kicks are right.
-    {"long-drift",
-     [](RunSetup& setup) {
-       setup.method.timeStep *= 1.001;
-       scaleMasses(setup, 1.001);
-     }},
-    {"heavy-atoms", [](RunSetup& setup) { scaleMasses(setup, 1 + 1e-9); }},
+    // Each drift is 0.1% too long. So are the kicks, but a lattice has no forces at first.
+    {"long-drift", [](RunSetup& setup) { setup.method.timeStep *= 1.001; }},
+    {"heavy-atoms", [](RunSetup& setup) { setup.potential.elements[0].mass *= 1 + 1e-9; }},
     {"loud-noise", [](RunSetup& setup) { setup.method.temperature *= 1.01; }},
     {"other-seed", [](RunSetup& setup) { setup.method.seed += 1; }},
     // The lists serve for too long. The saboteur gives their search its right radius.

@@ -208,6 +208,69 @@ def test_between_rows_only_the_checksum_of_another_run_sees(run, fault):
     run(fault, BETWEEN_ROWS, f"{EAM} --check full").assert_goes_unseen(run("none", 0))
 
 
+@pytest.mark.parametrize("fault", ["drop-both-sides", "wrong-densities", "nudge"])
+@pytest.mark.parametrize("steps", ["", "-N 130 -n 60"])
+def test_in_a_default_run_the_bundled_checksum_sees_them(run, fault, steps):
+    result = run(fault, BETWEEN_ROWS, f"-e -x 4 -y 4 -z 4 {steps}")
+    result.assert_fails(100, "this default run has .* the bundled one .* is d9be755c2ff6e1ba .*")
+
+
+DEFAULT = "-e -x 12 -y 12 -z 12"
+MELT = f"{DEFAULT} -T 6000 -D 2 -N 300"
+LANGEVIN = f"{EAM} --thermostat langevin"
+HOST_DISAGREES = r"the {} of atom \d+ is .*, but the host finds .*"
+
+
+@pytest.mark.parametrize("flags", [DEFAULT, MELT, LJ])
+@pytest.mark.parametrize("fault", ["frozen", "long-drift"])
+def test_the_host_redoes_the_step(run, fault, flags):
+    run(fault, 0, flags).assert_fails(1, HOST_DISAGREES.format("position"))
+
+
+@pytest.mark.parametrize(
+    ("fault", "flags"), [("long-drift", EAM), ("loud-noise", LANGEVIN), ("other-seed", LANGEVIN)]
+)
+def test_a_wrong_first_step_names_the_same_atom_on_any_ranks(run, fault, flags):
+    result = run(fault, 0, flags)
+    result.assert_fails(1, HOST_DISAGREES.format("position"))
+    assert run(fault, 0, flags, ranks=2).reason == result.reason
+
+
+def test_the_host_adds_up_the_row(run):
+    run("heavy-atoms", 0).assert_fails(0, "the kinetic energy is .*, but the host finds .*")
+
+
+@pytest.mark.parametrize(("flags", "ranks"), [(DEFAULT, 1), (MELT, 1), (MELT, 2), (DEFAULT[3:], 1)])
+def test_a_short_list_search_shows_when_the_lists_are_oldest(run, flags, ranks):
+    result = run("short-search", 0, flags, ranks)
+    result.assert_fails(r"\d\d?", HOST_DISAGREES.format("(force|pair count)"))
+
+
+def test_lists_that_serve_too_long(run):
+    run("late-rebuilds", 0, MELT).assert_fails(r"\d+", "the neighbour lists are out of date.*")
+
+
+def test_audits_go_on_through_a_run(run):
+    # From step 150 on, every step nudges every atom, by far too little to move the energy.
+    flags = "-e -x 12 -y 12 -z 12 -T 900 -N 3000 -n 1000"
+    result = run("nudge-from", 150, flags)
+    result.assert_fails(r"\d+", HOST_DISAGREES.format("velocity"))
+    assert 150 <= int(re.match(r"step (\d+)", result.reason)[1]) < 2000
+    assert run("nudge-from", 150, flags).reason == result.reason
+
+
+def test_a_wrong_state_is_not_saved(run, tmp_path):
+    run("frozen", 0, f"{EAM} --checkpoint state --checkpoint-every 1").assert_fails(1, ".*")
+    assert list(tmp_path.glob("state*")) == []
+
+
+def test_a_failed_close_is_a_failed_save(run, tmp_path):
+    result = run("fail-close", BETWEEN_ROWS, f"{EAM} --checkpoint state", ranks=2)
+    assert (result.status, result.verdict) == (0, "WARN")
+    assert result.reason.startswith(f"step {LAST_ROW} was not saved: cannot write state.partial")
+    assert list(tmp_path.glob("state*")) == []
+
+
 def test_energy_drift_warns(run):
     result = run("warm", BETWEEN_ROWS)
     assert (result.status, result.verdict) == (0, "WARN")

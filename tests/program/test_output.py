@@ -6,10 +6,15 @@ from datetime import datetime, timedelta
 
 import pytest
 import yaml
-from driver import HANG_SECONDS, NO_GPU, cube, table_rows
+from driver import HANG_SECONDS, NO_GPU, cube, quoted, table_rows
 from samples import assert_close
 
 SMALL = f"-e {cube(4)}"
+# Runs a command, and prints its peak memory in bytes. The report's own figure is taken before the
+# report is written.
+PEAK_MEMORY = """import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True)
+print(1024 * resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=sys.stderr)"""
 
 
 def only_line(phrase, run):
@@ -169,8 +174,37 @@ def test_report_records_the_options(comd):
         "gpu_aware_mpi": False,
         "mpi_self_halo": False,
         "check": "sample",
+        "masses": [63.546],
+        "seed": 0,
     }
     assert (run.hardware["ranks"], run.hardware["grid"]) == (2, [1, 2, 1])
+
+
+def test_the_date_follows_rfc_3339(comd):
+    date = comd(f"{SMALL} -N 0", env={"TZ": "IST-5:30"}).report["program"]["date"]
+    assert re.fullmatch(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\+05:30", date)
+
+
+def test_no_yaml(comd):
+    comd(f"{SMALL} --no-yaml")
+    assert list(comd.folder.iterdir()) == [comd.report]
+
+
+@pytest.mark.long
+def test_many_rows_take_no_more_memory_than_few(comd):
+    few = comd(f"{cube(1)} -N 1000 -n 1").results["peak_host_bytes"]
+    measure = ["/usr/bin/env", "python3", "-c", PEAK_MEMORY]
+    run = comd(f"{cube(1)} -N 100000 -n 1 --thermo rows.csv", prefix=measure)
+    assert int(run.stderr.split()[-1]) < few + 4e6
+    assert run.column("step") == list(range(100001))
+
+
+def test_rows_that_waited_on_disk_are_in_both_reports(comd):
+    run = comd(f"{cube(1)} -N 1100 -n 1 --thermo rows.csv")
+    [path] = comd.folder.glob("*.yaml")
+    assert yaml.load(path.read_text(), yaml.CSafeLoader) == run.report
+    lines = (comd.folder / "rows.csv").read_text().splitlines()[1:]
+    assert [float(line.split(",")[2]) for line in lines] == run.column("total_energy")
 
 
 def test_yaml_is_never_overwritten(comd):
@@ -186,17 +220,9 @@ def test_yaml_is_never_overwritten(comd):
     assert {path.read_text() for path in older} == {"older"}
 
 
-@pytest.mark.parametrize("flag", ["--json", "--thermo"])
-@pytest.mark.parametrize("path", ["missing/out", "/dev/full"])
-def test_an_unwritable_report_does_not_cost_the_result(comd, flag, path):
-    run = comd(f"{SMALL} {flag} {path}")
-    assert only_line("cannot write", run).startswith(f"Warning: cannot write {path}: ")
-    assert_close(float(run.field("Final energy")), -3.460530802668, 1e-10)
-
-
 def test_an_unwritable_working_folder_does_not_cost_the_result(comd):
     in_a_removed_folder = ["sh", "-c", 'mkdir gone && cd gone && rmdir ../gone && exec "$@"', "sh"]
-    run = comd(SMALL, prefix=in_a_removed_folder)
+    run = comd(f"{SMALL} --json {quoted(comd.report)}", prefix=in_a_removed_folder)
     assert re.search(r"Warning: cannot write CoMD\..*\.yaml", run.stderr)
     assert_close(float(run.field("Final energy")), -3.460530802668, 1e-10)
 

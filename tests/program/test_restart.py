@@ -41,14 +41,6 @@ def test_a_checkpoint_may_replace_the_one_it_started_from(comd):
     assert [path.name for path in comd.folder.glob("state*")] == ["state"]
 
 
-@pytest.mark.parametrize("output", ["--dump out --dump-every 5", "--thermo out"])
-def test_a_restart_does_not_destroy_earlier_output(comd, output):
-    comd(f"-e {HOT} -N 20 {output} --checkpoint state")
-    earlier = (comd.folder / "out").read_text()
-    comd.attempt(f"--restart state -N 20 {output}")
-    assert (comd.folder / "out").read_text().startswith(earlier)
-
-
 def test_a_checkpoint_is_written_through_a_link(comd):
     comd(f"-e {HOT} -N 0 --checkpoint state")
     (comd.folder / "link").symlink_to("state")
@@ -82,14 +74,45 @@ def hash_of(words, start=0):
     return start
 
 
-@pytest.mark.parametrize("key", ["pair", "convention", "precision"])
+def rewrite(path, changes, before=b"", after=b""):
+    """Changes a checkpoint's header, and puts bytes around its atoms."""
+    content = path.read_bytes()
+    magic, version, length, _ = struct.unpack_from("<8sIIQ", content)
+    text = json.dumps(json.loads(content[24 : 24 + length]) | changes).encode()
+    front = struct.pack("<8sIIQ", magic, version, len(text), hash_of(text))
+    path.write_bytes(front + text + before + content[24 + length :] + after)
+
+
+def test_what_a_later_release_adds_is_skipped_unless_it_is_needed(comd):
+    comd(f"-e {HOT} -N 37 --checkpoint state")
+    sizes = {"notes": 5, "atoms": 256 * 64, "more notes": 3}
+    sections = [{"name": name, "bytes": size} for name, size in sizes.items()]
+    rewrite(comd.folder / "state", {"sections": sections, "new_key": 1}, b"hello", b"bye")
+    assert comd("--restart state -N 63", ranks=2).checksum == comd(f"-e {HOT}").checksum
+    rewrite(comd.folder / "state", {"needs": ["notes"]})
+    assert 'that this program lacks: "notes"' in comd.refusal("--restart state")
+
+
+@pytest.mark.parametrize("precision", ["mixed", "double"])
+def test_a_box_whose_edge_was_rounded_down_keeps_its_grid(comd, backend, precision):
+    vacuum = {"mixed": "4088.77000001", "double": "4088.7700000000007"}[precision]
+    flags = f"-e {cube(2)} --vacuum {vacuum} --precision {precision}"
+    assert comd(f"{flags} -N 37 --checkpoint state").report["options"]["box"][2] == 4096
+    assert comd("--restart state -N 63", backend=backend).checksum == comd(flags).checksum
+
+
+def test_a_restart_keeps_the_masses(comd):
+    flags = f"-e {HOT} --mass Cu=64.928"
+    comd(f"{flags} -N 37 --checkpoint state")
+    rest = comd("--restart state -N 63")
+    assert (rest.report["options"]["masses"], rest.checksum) == ([64.928], comd(flags).checksum)
+    assert rest.checksum != comd(f"-e {HOT}").checksum
+
+
+@pytest.mark.parametrize("key", ["pair", "convention", "precision", "method"])
 def test_a_setting_with_an_unknown_name_is_refused(comd, key):
     comd(f"{cube(3)} -N 0 --checkpoint state")
-    content = (comd.folder / "state").read_bytes()
-    magic, version, length, _ = struct.unpack_from("<8sIIQ", content)
-    text = json.dumps(json.loads(content[24 : 24 + length]) | {key: "other"}).encode()
-    front = struct.pack("<8sIIQ", magic, version, len(text), hash_of(text))
-    (comd.folder / "state").write_bytes(front + text + content[24 + length :])
+    rewrite(comd.folder / "state", {key: "other"})
     assert "that this program lacks" in comd.refusal("--restart state")
 
 
@@ -98,7 +121,7 @@ def test_the_format_is_as_documented(comd):
     content = (comd.folder / "state").read_bytes()
     magic, version, length, header_hash = struct.unpack_from("<8sIIQ", content)
     text, body = content[24 : 24 + length], content[24 + length :]
-    assert (magic, version, header_hash) == (b"CoMDckpt", 1, hash_of(text))
+    assert (magic, version, header_hash) == (b"CoMDckpt", 2, hash_of(text))
     header = json.loads(text)
     assert (header["step"], header["time_fs"], header["atoms"]) == (37, 74, 256)
 

@@ -62,8 +62,6 @@ scattered = -3.46053005 + random.Random(atoms).gauss(0, 1) * 1e-5 / atoms**0.5
 energy = float(figure[1]) if figure else scattered
 energy += (options.T - 600) * 1e-7 + ("wrong" in faults) * 2e-5
 verdict, reasons = ("FAIL", ["step 7: <atom 3> & \x1b[0m"]) if "fail" in faults else ("PASS", [])
-if "self-check" in faults and default and options.N == 100 and checksum(100) != figure[2]:
-    verdict, reasons = "FAIL", ["the checksum is not the bundled one"]
 rate = 3.0 * (ranks * threads) ** 0.5
 
 print(f"Simulation Validation:\n  Initial energy  : {INITIAL_ENERGY}")

@@ -89,8 +89,8 @@ def regenerate(tool, mock_program):
     return lambda faults: tool("comd-validate", "reference", *words, faults=faults).returncode
 
 
-def test_new_bits_become_the_reference_though_the_program_knows_the_old(regenerate, work):
-    assert regenerate("all=diverge all=self-check") == 0
+def test_new_bits_become_the_reference(regenerate, work):
+    assert regenerate("all=diverge") == 0
     lines = (work / "new.csv").read_text().splitlines()
     assert "4,-3.460530802668,c9be755c2ff6e1ba,yes,CoMD 1.1" in lines
     assert "31,-3.460530021646,0f7b11e1887302f2,no,this program alone" in lines

@@ -71,8 +71,9 @@ MpiRuntime::MpiRuntime() {
   COMD_MPI(MPI_Initialized, &running);
   if (running != 0) return;
   prepareToRunAlone();
-  // Shared file pointers are not used, and theirs are lock files and a semaphore that jobs share.
-  setenv("OMPI_MCA_sharedfp", "^individual,lockedfile,sm", 0);
+  // Open MPI sets up shared file pointers, which are never used here. Its other ways to do so take
+  // lock files, or a semaphore whose name every job would share.
+  setenv("OMPI_MCA_sharedfp", "individual", 0);
   int provided = 0;
   COMD_MPI(MPI_Init_thread, nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
   started_ = true;
