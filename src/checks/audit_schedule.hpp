@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <utility>
 
 #include "checks/atom_probe.hpp"
 
@@ -13,31 +12,29 @@ namespace comd {
 class AuditSchedule {
  public:
   /// Of the work of the steps.
-  static constexpr double share = 0.008;
+  static constexpr double share = 0.006;
 
   /// `auditCost` is the back end's. An EAM force depends on two shells of neighbours, so without
   /// embedding the same work checks far more atoms.
   AuditSchedule(std::int64_t firstStep, double atomsPerRank, double auditCost, bool embeds)
-      : due_(firstStep) {
+      : due_(firstStep + warmUp) {
     // A step of few atoms is bound by latency, and costs no less than one of this many.
     const double stepCost = std::max(atomsPerRank, auditCost / 2);
-    const double atoms = std::clamp(scanCost / 3 * stepCost / auditCost, 3.0, 16.0);
-    atomsPerRank_ = embeds ? atoms : 24;
+    const double atoms = std::clamp(scanCost / 3 * stepCost / auditCost, 4.0, 16.0);
+    atomsPerRank_ = embeds ? atoms : 16;
     // Waiting for the samples costs about as much as one more atom.
     interval_ = static_cast<std::int64_t>((scanCost + (atoms + 1) * auditCost / stepCost) / share);
   }
 
   double atomsPerRank() const { return atomsPerRank_; }
 
-  /// At every step. Every other audit waits for the last step that some lists serve, where a pair
-  /// is likeliest to be missing from them and the next step sorts the atoms. The first lists do not
-  /// count: a perfect lattice has no pairs between its shells to miss.
-  bool isDue(const Moment& now) {
-    if (now.listsAreOldest && std::exchange(firstLists_, false) && wantsOldLists_)
-      due_ = std::max(due_, now.step + 1);
-    return now.step >= due_ &&
-           (!wantsOldLists_ || now.listsAreOldest || now.step >= due_ + patience);
+  /// Every other audit waits for the last step that some lists serve, where a pair is likeliest to
+  /// be missing from them and the next step sorts the atoms.
+  bool isDue(const Moment& now) const {
+    return now.step >= latest() || (now.step >= due_ && now.listsAreOldest);
   }
+  /// The step at which an audit is due however young the lists are.
+  std::int64_t latest() const { return due_ + (wantsOldLists_ ? patience : 0); }
 
   /// The intervals vary, so that audits fall into step with nothing else.
   void scheduleAfter(std::int64_t step) {
@@ -46,14 +43,16 @@ class AuditSchedule {
   }
 
  private:
-  static constexpr double scanCost = 0.15;      // in steps: picking the samples out of all atoms
+  static constexpr double scanCost = 0.15;  // in steps: picking the samples out of all atoms
+  /// Steps. While atoms are still near a perfect lattice, no pair lies between its shells to be
+  /// missed.
+  static constexpr std::int64_t warmUp = 30;
   static constexpr std::int64_t patience = 50;  // steps; in a cold solid the lists never grow old
 
   double atomsPerRank_;
   std::int64_t interval_;
   std::int64_t due_;
   bool wantsOldLists_ = true;
-  bool firstLists_ = true;
 };
 
 }  // namespace comd

@@ -18,7 +18,7 @@ Auditor::Auditor(const RunSetup& setup, Replay replay, AtomProbe& probe, double 
       replay_(replay),
       probe_(probe),
       forces_(setup),
-      schedule_(setup.initial.step + 1, atomsPerRank(setup), auditCost, setup.potential.embeds) {}
+      schedule_(setup.initial.step, atomsPerRank(setup), auditCost, setup.potential.embeds) {}
 
 void Auditor::checkEnd(const Measurement& now) {
   settle();

@@ -76,6 +76,8 @@ void Console::describe(const Options& options, const System& system, const Place
         placement.sleepers);
   }
   say("  Threads per rank : {} ({})", placement.threads.threads, placement.threads.reason);
+  if (!placement.halo.empty())
+    say("  Halo transport   : {} ({})", placement.halo, placement.haloReason);
   say("  List skin        : {:.3g} Angstroms", system.skin);
   const MemoryPlan& memory = placement.memory;
   say("  Atoms per rank   : {:.0f}, and about {:.0f} ghosts", memory.atoms, memory.ghosts);

@@ -114,6 +114,12 @@ void setMethod(Options& options, Value value) {
   options.backend = "openmp";
 }
 
+void setGpuAwareMpi(Options& options, Value /*none*/) {
+  if (options.halo != "auto" && options.halo != "mpi")
+    throw InputError("--gpu-aware-mpi cannot be combined with --halo {}", options.halo);
+  options.halo = "mpi";
+}
+
 template <int axis>
 void setCells(Options& options, Value value) {
   options.cells[axis] = value.count(mostCells);
@@ -240,8 +246,15 @@ std::vector<Flag> machineFlags() {
        [](Options& options, Value value) { options.skin = value.between(0, 1); }},
       {'a', "gpuAsync", "0|1", "overlap halo exchange and interior forces [1]",
        [](Options& options, Value value) { options.overlap = value.whole(0, 1) == 1; }},
-      {0, "gpu-aware-mpi", "", "hand device buffers to MPI", turnOn<&Options::gpuAwareMpi>},
-      {0, "mpi-self-halo", "", "send a rank's own periodic halos through MPI",
+      {0, "halo", "TRANSPORT", "auto, staged, mpi, peer or nccl [auto]",
+       [](Options& options, Value value) {
+         options.halo = value.oneOf({"auto", "staged", "mpi", "peer", "nccl"});
+       },
+       1},
+      {0, "halo-timeout", "SECONDS", "longest wait for another rank; 0 for no limit [600]",
+       [](Options& options, Value value) { options.haloTimeout = value.notNegative(); }, 1},
+      {0, "gpu-aware-mpi", "", "the same as --halo mpi", setGpuAwareMpi},
+      {0, "mpi-self-halo", "", "send a rank's own periodic halos by the transport",
        turnOn<&Options::mpiSelfHalo>},
       {0, "gpu-shared-memory", "KIB", "cap the shared memory that a GPU block uses",
        [](Options& options, Value value) { options.gpuSharedKib = value.count(largestInt); }},

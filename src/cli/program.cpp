@@ -16,6 +16,7 @@ void printError(const std::string& message) {
 }
 
 /// Runs `work` on the ranks of a group. Bad input is thrown by all of them, and printed by one.
+/// Any other error ends the job from here, since freeing a GPU that waits for another would hang.
 template <class Work>
 int statusOf(const Communicator& ranks, const Work& work) {
   try {
@@ -23,6 +24,13 @@ int statusOf(const Communicator& ranks, const Work& work) {
   } catch (const InputError& error) {
     if (ranks.isRoot()) printError(error.what());
     return exitStatus::refused;
+  } catch (const std::exception& error) {
+    // The other ranks know nothing of this, and would wait for ever.
+    const bool memory = dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
+    std::fflush(stdout);
+    fmt::print(stderr, "CoMD: error on rank {}: {}\n", Communicator::world().rank(),
+               memory ? "out of memory" : error.what());
+    MpiRuntime::abort(exitStatus::broken);
   }
 }
 
@@ -121,17 +129,7 @@ int runJob(const std::vector<std::string>& arguments, const Instruments& instrum
 }  // namespace
 
 int runProgram(const std::vector<std::string>& arguments, const Instruments& instruments) {
-  const Communicator world = Communicator::world();
-  try {
-    return statusOf(world, [&] { return runJob(arguments, instruments); });
-  } catch (const std::exception& error) {
-    // The other ranks know nothing of this, and would wait for ever.
-    const bool memory = dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
-    std::fflush(stdout);
-    fmt::print(stderr, "CoMD: error on rank {}: {}\n", world.rank(),
-               memory ? "out of memory" : error.what());
-    MpiRuntime::abort(exitStatus::broken);
-  }
+  return statusOf(Communicator::world(), [&] { return runJob(arguments, instruments); });
 }
 
 }  // namespace comd

@@ -49,7 +49,7 @@ Json optionsOf(const Options& options, const System& system) {
           {"precision", nameOf(settings.precision)},
           {"skin", system.skin},
           {"overlap", options.overlap},
-          {"gpu_aware_mpi", options.gpuAwareMpi},
+          {"gpu_aware_mpi", options.halo == "mpi"},
           {"mpi_self_halo", options.mpiSelfHalo},
           {"check", options.fullCheck ? "full" : "sample"},
           {"masses", masses},
@@ -96,7 +96,8 @@ Json reportOf(const Options& options, const System& system, const Placement& pla
             {"device", placement.backend->hardware()},
             {"ranks", outcome.ranks},
             {"grid", toJson(placement.grid)},
-            {"threads", placement.threads.threads}}},
+            {"threads", placement.threads.threads},
+            {"halo", placement.halo.empty() ? Json() : Json(placement.halo)}}},
           {"rows", Json::array()},
           {"timers", timers},
           {"results", resultsOf(system, outcome)}};

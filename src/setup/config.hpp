@@ -50,7 +50,8 @@ struct Config {
   std::optional<Int3> grid;    // of ranks
   std::optional<double> skin;  // as a fraction of the cutoff
   bool overlap = true;         // of halo exchange and interior forces
-  bool gpuAwareMpi = false;
+  std::string halo = "auto";   // the transport: or "staged", "mpi", "peer" or "nccl"
+  double haloTimeout = 600;    // seconds; 0: wait for ever
   bool mpiSelfHalo = false;
   int gpuSharedKib = 0;   // 0: all that the card has
   bool planOnly = false;  // nothing will run, so any grid and any size may be described

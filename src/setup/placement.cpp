@@ -39,7 +39,7 @@ class Placer {
     if (works) placement.threads = shareOutCores(nodeWorkers);
     world_.collectively([&] {
       if (!works) return;
-      placement.backend = openCudaBackend({device, config_.gpuAwareMpi, config_.gpuSharedKib});
+      placement.backend = openCudaBackend({device, config_.halo == "mpi", config_.gpuSharedKib});
       planMemory(placement);
       requireGpuMemory(placement, config_.grid ? card.size() : 1);
       requireHostMemory(placement.memory.hostBytes, nodeWorkers.size());
@@ -105,7 +105,7 @@ Placement place(const Config& config, const System& system, const Communicator& 
         "out",
         grid.x, grid.y, grid.z, product<std::int64_t>(grid), world.size());
   }
-  if (config.gpuAwareMpi && !MpiRuntime::readsGpuMemory()) {
+  if (config.halo == "mpi" && !MpiRuntime::readsGpuMemory()) {
     throw InputError("--gpu-aware-mpi: this MPI library does not say that it can use GPU memory");
   }
   const Placer placer(config, system, world);

@@ -17,6 +17,8 @@ struct Placement {
   int sleepers = 0;
   Int3 grid;
   ThreadChoice threads;
+  std::string halo;        // the transport; empty if no ghost travels
+  std::string haloReason;  // for that one, and against the others
   MemoryPlan memory;
   double availableBytes = 0;  // on this rank's GPU or node
 };

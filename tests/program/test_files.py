@@ -1,4 +1,4 @@
-"""Output files: their paths, what they may not replace, failed writes, and restarts after a kill."""
+"""Output files: paths, what they may not replace, failed writes, and restarts after a kill."""
 
 import os
 import re
@@ -123,7 +123,7 @@ def test_a_fail_keeps_status_1_whatever_could_not_be_written(comd):
     assert comd.attempt(f"{SMALL} -D 200 --thermo /dev/full").status == 1
 
 
-DEEP = os.sep.join(["d" * 200] * 20)
+DEEP = "/".join(["d" * 200] * 20)
 ODD_NAMES = {"letter": "s", "colon": "ufs:a:b", "246": "s" * 246, "255": "s" * 255}
 ODD_NAMES |= {"deep": f"{DEEP}/{'s' * (4095 - len(DEEP) - 1)}", "words": "é %s {0} \n'"}
 
@@ -138,4 +138,4 @@ def test_any_legal_path_works(comd, monkeypatch, kind, ranks):
     assert first.results["verdict"] == "PASS"
     assert comd(f"--restart {quoted(state)} -N 0").checksum == first.checksum
     assert comd(f"-e --structure {quoted(frames)} -N 0").results["atoms"] == 32
-    shutil.rmtree(DEEP.split(os.sep)[0])  # noqa: PTH206
+    shutil.rmtree(DEEP.split("/")[0])

@@ -108,7 +108,8 @@ TEST(Options, ReadsFileAndMachineFlags) {
   EXPECT_EQ(options.checkpointEvery, 5);
   EXPECT_EQ(options.simd, "avx2");
   EXPECT_EQ(options.gpuSharedKib, 48);
-  EXPECT_TRUE(options.fullCheck && options.gpuAwareMpi && options.mpiSelfHalo && options.planOnly);
+  EXPECT_TRUE(options.fullCheck && options.halo == "mpi" && options.mpiSelfHalo &&
+              options.planOnly);
 }
 
 TEST(Options, FollowsGetoptLong) {
