@@ -3,9 +3,10 @@
 #include <cub/device/device_scan.cuh>
 
 #include "engine/any_backend.hpp"
-#include "halo_transport.cuh"
+#include "halo_transports.cuh"
 #include "methods/catalog/start.hpp"
 #include "pair_engine.cuh"
+#include "step_batch.cuh"
 
 namespace comd::cuda {
 
@@ -34,21 +35,50 @@ struct AddValues {
   }
 };
 
+/// The part of a reduction that this block's threads find, in its first thread.
+template <class T, class Function, class... Arguments>
+__device__ T reduceInBlock(std::size_t count, const Function& function, const Arguments&... more) {
+  T part{};
+  for (std::size_t i = std::size_t{blockIdx.x} * blockThreads + threadIdx.x; i < count;
+       i += std::size_t{gridDim.x} * blockThreads) {
+    function(i, part, more...);
+  }
+  using BlockReduce = cub::BlockReduce<T, blockThreads>;
+  __shared__ typename BlockReduce::TempStorage storage;
+  return BlockReduce(storage).Reduce(part, MergeParts{});
+}
+
 /// Each block writes its part straight to the host, which merges the few hundred of them.
 template <class T, class Function>
 __global__ void __launch_bounds__(blockThreads)
     reduceKernel(TimeStamp stamp, std::size_t count, const __grid_constant__ Function function,
                  T* parts) {
   stamp.begin();
-  T part{};
-  for (std::size_t i = std::size_t{blockIdx.x} * blockThreads + threadIdx.x; i < count;
-       i += std::size_t{gridDim.x} * blockThreads) {
-    function(i, part);
-  }
-  using BlockReduce = cub::BlockReduce<T, blockThreads>;
-  __shared__ typename BlockReduce::TempStorage storage;
-  part = BlockReduce(storage).Reduce(part, MergeParts{});
+  const T part = reduceInBlock<T>(count, function);
   if (threadIdx.x == 0) parts[blockIdx.x] = part;
+}
+
+struct Atomics {
+  using Word = unsigned long long;
+  __device__ static std::uint64_t add(std::uint64_t& to, std::uint64_t value) {
+    return atomicAdd(reinterpret_cast<Word*>(&to), value);
+  }
+  __device__ static void min(std::uint64_t& to, std::uint64_t value) {
+    atomicMin(reinterpret_cast<Word*>(&to), value);
+  }
+  __device__ static void max(std::uint32_t& to, std::uint32_t value) { atomicMax(&to, value); }
+};
+
+/// The sweep of a step in a batch. Its tally stays on the GPU.
+template <class Sweep>
+__global__ void __launch_bounds__(blockThreads)
+    sweepKernel(TimeStamp stamp, std::size_t count, const __grid_constant__ Sweep sweep,
+                StepControl* control) {
+  stamp.begin();
+  const StepClock now = control->clock;
+  if (control->halted) return;
+  const StepTally part = reduceInBlock<StepTally>(count, sweep, now);
+  if (threadIdx.x == 0) part.mergeInto<Atomics>(control->tally);
 }
 
 class CudaBackend final : public AnyBackend {
@@ -58,15 +88,17 @@ class CudaBackend final : public AnyBackend {
     Event done = makeEvent();
   };
   static constexpr std::size_t largestPart = 256;  // bytes
+  static constexpr std::size_t longestShortCopy = 1 << 18;
 
  public:
+  using StepBatch = cuda::StepBatch;
   static constexpr unsigned rowLanes = 4;  // so that their stores coalesce
   static constexpr std::size_t runLength = 1;
 
   explicit CudaBackend(const GpuSettings& settings)
-      : settings_(settings),
-        gpu_(settings.device, settings.sharedKib, timers),
-        scanScratch_(*this) {}
+      : gpu_(settings.device, settings.sharedKib, timers),
+        scanScratch_(*this),
+        batch_(*this, gpu_) {}
 
   std::string name() const override { return "cuda"; }
   std::string hardware() const override { return gpu_.properties().name; }
@@ -81,28 +113,57 @@ class CudaBackend final : public AnyBackend {
 
   void copy(void* to, const void* from, std::size_t bytes) override {
     if (bytes == 0) return;
-    COMD_CUDA(cudaMemcpyAsync, to, from, bytes, cudaMemcpyDefault, gpu_.stream());
-    COMD_CUDA(cudaStreamSynchronize, gpu_.stream());
+    gpu_.synchronize();  // which, unlike the wait inside a copy, keeps the time limit
+    upload(to, from, bytes);
+    gpu_.synchronize();
+  }
+  /// CUDA stages pageable memory before it returns.
+  void upload(void* to, const void* from, std::size_t bytes) override {
+    if (bytes > 0) COMD_CUDA(cudaMemcpyAsync, to, from, bytes, cudaMemcpyDefault, gpu_.stream());
+  }
+  /// A short one goes by way of pinned memory, and so takes a single wait.
+  void download(void* to, const void* from, std::size_t bytes) override {
+    if (bytes == 0 || bytes > longestShortCopy) return copy(to, from, bytes);
+    upload(shortCopies_.get(), from, bytes);
+    gpu_.synchronize();
+    std::memcpy(to, shortCopies_.get(), bytes);
   }
   void zero(void* memory, std::size_t bytes) override {
     COMD_CUDA(cudaMemsetAsync, memory, 0, bytes, gpu_.stream());
   }
   void settle() override { gpu_.settle(); }
 
-  std::unique_ptr<HaloTransport> makeHaloTransport(const Communicator& ranks) override {
-    return std::make_unique<MpiTransport>(*this, gpu_, ranks, settings_.awareMpi);
+  /// "mpi" is never tried unasked, since a library that wrongly claims to read GPU memory crashes.
+  std::vector<std::string> haloTransports(const Communicator& ranks) const override {
+    const bool oneNode = ranks.min(ranks.node().size()) == ranks.size();
+    if (oneNode) return {"peer", "nccl", "staged"};
+    return {"nccl", "peer", "staged"};
+  }
+  std::unique_ptr<HaloTransport> makeHaloTransport(const std::string& name,
+                                                   const Communicator& ranks) override {
+    if (name == "peer") return makePeerTransport(*this, gpu_, ranks);
+    if (name == "nccl") return makeNcclTransport(*this, gpu_, ranks);
+    return makeMpiTransport(*this, gpu_, ranks, name == "mpi");
   }
   std::unique_ptr<PairEngine> makePairEngine(const Potential& potential,
                                              Precision precision) override {
     return makeGpuEngine(*this, gpu_, potential, precision);
   }
-  std::unique_ptr<Dynamics> start(const RunSetup& setup,
-                                  std::unique_ptr<PairEngine> engine) override;
+  std::unique_ptr<Dynamics> start(const RunSetup& setup, std::unique_ptr<PairEngine> engine,
+                                  HaloTransport* transport) override;
 
   template <class Function>
   void forEach(std::size_t count, const Function& function) {
     if (count > 0)
       gpu_.launch(forEachKernel<Function>, blocksFor(count), blockThreads, 0, count, function);
+  }
+
+  StepBatch& stepBatch() { return batch_; }
+
+  template <class Sweep>
+  void sweepInBatch(StepControl* control, const Sweep& sweep) {
+    gpu_.launch(sweepKernel<Sweep>, residentBlocks<sweepKernel<Sweep>>(sweep.runs()), blockThreads,
+                0, sweep.runs(), sweep, control);
   }
 
   template <class T>
@@ -126,15 +187,13 @@ class CudaBackend final : public AnyBackend {
     template <class Function>
     void start(std::size_t count, const Function& function) {
       Gpu& gpu = backend_.gpu_;
-      static const int resident = residentBlocks(reduceKernel<T, Function>);
-      blocks_ =
-          std::clamp<std::size_t>(blocksFor(count), 1, std::size_t(resident) * gpu.processors());
+      blocks_ = backend_.residentBlocks<reduceKernel<T, Function>>(count);
       gpu.launch(reduceKernel<T, Function>, blocks_, blockThreads, 0, count, function, parts());
       COMD_CUDA(cudaEventRecord, landing_.done.get(), gpu.stream());
     }
 
     T finish() const {
-      COMD_CUDA(cudaEventSynchronize, landing_.done.get());
+      backend_.gpu_.await(landing_.done);
       T total{};
       // Parts are emptied, so that a launch that did not run cannot pass for one that did.
       for (unsigned block = 0; block < blocks_; ++block)
@@ -161,11 +220,15 @@ class CudaBackend final : public AnyBackend {
  private:
   static unsigned blocksFor(std::size_t count) { return (count + blockThreads - 1) / blockThreads; }
 
-  template <class Kernel>
-  static int residentBlocks(Kernel kernel) {
-    int blocks = 0;
-    COMD_CUDA(cudaOccupancyMaxActiveBlocksPerMultiprocessor, &blocks, kernel, blockThreads, 0);
-    return blocks;
+  /// As many as `count` items need, but no more than the GPU can hold at once.
+  template <auto kernel>
+  unsigned residentBlocks(std::size_t count) const {
+    static const int each = [] {
+      int blocks = 0;
+      COMD_CUDA(cudaOccupancyMaxActiveBlocksPerMultiprocessor, &blocks, kernel, blockThreads, 0);
+      return blocks;
+    }();
+    return std::clamp<std::size_t>(blocksFor(count), 1, std::size_t(each) * gpu_.processors());
   }
 
   Landing borrowLanding() {
@@ -188,17 +251,20 @@ class CudaBackend final : public AnyBackend {
     if (memory != nullptr) warnOnError(cudaFree(memory));
   }
 
-  GpuSettings settings_;
   Gpu gpu_;
   Buffer<std::byte> scanScratch_;
   std::vector<Landing> landings_;
+  Pinned shortCopies_ = makePinned(longestShortCopy);
+  StepBatch batch_;
 };
 
 static_assert(Backend<CudaBackend>);
 
 std::unique_ptr<Dynamics> CudaBackend::start(const RunSetup& setup,
-                                             std::unique_ptr<PairEngine> engine) {
-  return startMethod(*this, setup, std::move(engine), AllMethods{});
+                                             std::unique_ptr<PairEngine> engine,
+                                             HaloTransport* transport) {
+  batch_.forget();
+  return startMethod(*this, setup, std::move(engine), transport, AllMethods{});
 }
 
 }  // namespace comd::cuda

@@ -18,6 +18,11 @@ __global__ void onlyStamp(TimeStamp stamp) { stamp.begin(); }
 
 void markRange(const char* name) { name != nullptr ? nvtxRangePushA(name) : nvtxRangePop(); }
 
+bool isReady(cudaError_t status) {
+  if (status != cudaErrorNotReady) check(status, "waiting for the GPU");
+  return status == cudaSuccess;
+}
+
 std::string versionText(int version) {
   return std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 10);
 }
@@ -75,12 +80,14 @@ Gpu::Gpu(int device, int sharedKib, Timers& timers) : timers_(timers) {
 }
 
 TimeStamp Gpu::nextStamp() {
+  static const bool eager = getenv("EAGER") != nullptr;
   std::uint32_t open = timers_.open();
   for (int timer = 0; timer < timerCount; ++timer) {
     if (!timerKinds[timer].onBackend) open &= ~(1U << timer);
   }
   const std::uint32_t before = std::exchange(openAtLastLaunch_, open);
-  return {static_cast<unsigned long long*>(nanoseconds_.get()), open & ~before, before & ~open};
+  return {static_cast<unsigned long long*>(nanoseconds_.get()), open & ~before, before & ~open,
+          eager};
 }
 
 void Gpu::allowSharedMemory(const void* kernel) {
@@ -89,6 +96,27 @@ void Gpu::allowSharedMemory(const void* kernel) {
   COMD_CUDA(cudaFuncSetAttribute, kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
             static_cast<int>(properties_.sharedMemPerBlockOptin - staticSharedBytes));
   allowed_.push_back(kernel);
+}
+
+void Gpu::await(const std::function<bool()>& done) {
+  constexpr unsigned spinsPerQuery = 256;  // a query is slow, and only finds errors
+  unsigned spins = 0;
+  const auto isOver = [&] {
+    return done() || (++spins % spinsPerQuery == 0 && isReady(cudaStreamQuery(stream_.get())));
+  };
+  if (ranks_) return ranks_->await(isOver);
+  while (!isOver()) {
+  }
+}
+
+void Gpu::await(const Event& event) {
+  if (!ranks_) return COMD_CUDA(cudaEventSynchronize, event.get());
+  ranks_->await([&] { return isReady(cudaEventQuery(event.get())); });
+}
+
+void Gpu::synchronize() {
+  if (!ranks_) return COMD_CUDA(cudaStreamSynchronize, stream_.get());
+  ranks_->await([&] { return isReady(cudaStreamQuery(stream_.get())); });
 }
 
 void Gpu::settle() {

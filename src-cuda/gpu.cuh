@@ -4,11 +4,14 @@
 #include <cuda_runtime.h>
 
 #include <cstdint>
+#include <functional>
 #include <memory>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <vector>
 
+#include "parallel/communicator.hpp"
 #include "support/timers.hpp"
 
 namespace comd::cuda {
@@ -45,11 +48,13 @@ Pinned makePinned(std::size_t bytes);
 struct TimeStamp {
   unsigned long long* nanoseconds;  // by timer
   std::uint32_t opened, closed;
+  bool eager;
 
   /// Every kernel calls this before it touches anything that another kernel writes. From Hopper on,
   /// a kernel may start while the one before it still runs, and waits for it here.
   __device__ void begin() const {
 #if __CUDA_ARCH__ >= 900
+    if (eager) cudaTriggerProgrammaticLaunchCompletion();
     cudaGridDependencySynchronize();
     cudaTriggerProgrammaticLaunchCompletion();
 #endif
@@ -68,7 +73,11 @@ class Gpu {
   /// Throws InputError if this build has no code for the card.
   Gpu(int device, int sharedKib, Timers& timers);
 
-  cudaStream_t stream() const { return stream_.get(); }
+  /// For queueing anything but the kernels of `launch`.
+  cudaStream_t stream() {
+    afterKernel_ = false;
+    return stream_.get();
+  }
   const cudaDeviceProp& properties() const { return properties_; }
   int processors() const { return properties_.multiProcessorCount; }
   /// The dynamic shared memory that one block may use.
@@ -82,10 +91,18 @@ class Gpu {
     cudaLaunchAttribute early{};
     early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
     early.val.programmaticStreamSerializationAllowed = 1;
-    const cudaLaunchConfig_t configuration{blocks,   threads, sharedBytes,
-                                           stream(), &early,  startsEarly_ ? 1U : 0U};
+    const bool overlaps = std::exchange(afterKernel_, true) && startsEarly_;
+    const cudaLaunchConfig_t configuration{blocks,        threads, sharedBytes,
+                                           stream_.get(), &early,  overlaps ? 1U : 0U};
     COMD_CUDA(cudaLaunchKernelEx, &configuration, kernel, nextStamp(), arguments...);
   }
+
+  /// From now on the stream may wait for these ranks, so the host's waits keep their time limit.
+  void mayWaitFor(const Communicator& ranks) { ranks_ = ranks; }
+  /// Until `done()`, or until the stream has nothing left to do.
+  void await(const std::function<bool()>& done);
+  void await(const Event& event);
+  void synchronize();
 
   /// Waits for all kernels, and writes their times into the timers.
   void settle();
@@ -98,6 +115,8 @@ class Gpu {
   cudaDeviceProp properties_{};
   std::size_t sharedBytes_ = 0;
   bool startsEarly_ = false;  // whether the kernels were compiled to wait for each other
+  bool afterKernel_ = false;  // the last thing queued is one
+  std::optional<Communicator> ranks_;
   Stream stream_;
   Owned<void*, cudaFree> nanoseconds_;
   std::uint32_t openAtLastLaunch_ = 0;

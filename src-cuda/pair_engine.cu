@@ -92,12 +92,16 @@ class GpuEngine final : public PairEngine {
   void run(const PassRequest& request, TileRange range, const TileView& tiles,
            const AtomView& atoms) override {
     if (tiles.ownedAtoms == 0) return;
-    visitPass(evaluator_, request, [&](const auto& pass) { launch(pass, range, tiles, atoms); });
+    visitPass(evaluator_, request,
+              [&](const auto& pass) { launch(pass, request, range, tiles, atoms); });
   }
+
+  Lead lead() const override { return Lead::replayed; }
 
  private:
   template <class Pass>
-  void launch(const Pass& pass, TileRange range, const TileView& tiles, const AtomView& atoms) {
+  void launch(const Pass& pass, const PassRequest& request, TileRange range, const TileView& tiles,
+              const AtomView& atoms) {
     const int sites = (tiles.mostStaged + bankClasses - 1) / bankClasses * bankClasses;
     const std::size_t stageBytes = sites * siteBytes_;
     const int blocks = std::min(range.end - range.first, gpu_.processors());
@@ -113,7 +117,8 @@ class GpuEngine final : public PairEngine {
     layout.largestTag = zone_.largestTag;
     gpu_.launch(onChip ? sumTiles<Pass, true> : sumTiles<Pass, false>, blocks, passThreads<Pass>,
                 onChip ? layout.tableBytes + stageBytes : 0, pass, tiles, range, atoms,
-                lists_.view(), layout, tickets_.data());
+                lists_.view(), layout, tickets_.data(), DensityReceipt::stampOf(request.step),
+                request.clock);
   }
 
   Gpu& gpu_;

@@ -139,12 +139,13 @@ __device__ inline void prefetch(const void* address) {
 }
 
 /// Several loads from each thread are under way at once. The first of them do not wait for
-/// the block to be done with the tile before. A tag outside the safe zone sets `careful`.
-template <class Pass, class StageType>
+/// the block to be done with the tile before, nor for `beforeAtoms`. A tag outside the safe zone
+/// sets `careful`.
+template <class Pass, class StageType, class Wait>
 __device__ __forceinline__ void stageTile(const Pass& pass, const AtomView& atoms,
                                           const TileAtoms& tile, const ListView& lists,
                                           const PassLayout& layout, const StageType& stage,
-                                          bool& careful) {
+                                          bool& careful, const Wait& beforeAtoms) {
   constexpr int batch = (768 < passThreads<Pass> ? 3 : 5) * (3 - StageType::pieces);
   const auto indexAt = [&](int slot) { return slot < tile.stagedCount ? tile.staged[slot] : 0; };
   std::uint32_t indices[batch];
@@ -155,6 +156,7 @@ __device__ __forceinline__ void stageTile(const Pass& pass, const AtomView& atom
     prefetch(lists.counts + tile.firstOwn + own);
     prefetch(tile.ownSlots + own);
   }
+  beforeAtoms();
   __syncthreads();
   for (int first = threadIdx.x; first < tile.stagedCount; first += batch * blockDim.x) {
     Site<typename Pass::Real> sites[batch];
@@ -181,7 +183,7 @@ __device__ __forceinline__ void sumAtoms(const Pass& pass, const AtomView& atoms
                                          const TileAtoms& tile, const ListView& lists,
                                          const PassLayout& layout, const StageType& stage,
                                          const TableCell<TableType>* tableCells, bool careful,
-                                         Assignment task) {
+                                         Assignment task, const std::uint32_t& receiptStamp) {
   // A term out of range reaches the other lanes in the count, above the bits of a receipt.
   constexpr float outOfRange = 0x1p16F;
   AtomSums<Pass> atom;
@@ -207,31 +209,31 @@ __device__ __forceinline__ void sumAtoms(const Pass& pass, const AtomView& atoms
   if (task.own() < tile.ownCount && task.sharer() == 0) {
     atom.sums[0] = __float2int_rz(-atom.pairs);
     pass.finish(atoms, tile.staged[tile.ownSlots[task.own()]], atom.sums,
-                !Pass::checksTerms || atom.pairs < outOfRange);
+                !Pass::checksTerms || atom.pairs < outOfRange, receiptStamp);
   }
 }
 
-/// `tickets` is 0 before and after.
+/// `tickets` is 0 before and after. A `clock` overrules the stamp.
 template <class Pass, bool OnChip>
 __global__ void __launch_bounds__(passThreads<Pass>, 1)
     sumTiles(TimeStamp stamp, const __grid_constant__ Pass pass,
              const __grid_constant__ TileView tiles, TileRange range,
              const __grid_constant__ AtomView atoms, ListView lists, PassLayout layout,
-             unsigned* tickets) {
+             unsigned* tickets, std::uint32_t receiptStamp, const StepClock* clock) {
   using Real = typename Pass::Real;
   using TableType = decltype(pass.table());
   extern __shared__ float4 shared[];
   // The tile in hand, the next, and the one being drawn. One without a list of atoms ends the
   // queue.
   __shared__ TileAtoms queue[3];
-  __shared__ bool careful;  // once set, it stays so
+  __shared__ bool careful;            // once set, it stays so
+  __shared__ std::uint32_t stampNow;  // to spare the inner loop a register
 
   TableCell<TableType>* tableCells = nullptr;
   if (OnChip && TableType::span > 0 && layout.copies > 0) {
     tableCells = reinterpret_cast<TableCell<TableType>*>(shared);
     stageTable(pass.table(), layout, tableCells);
   }
-  stamp.begin();
   const Stage<Real, Pass::readsTags> stage(
       OnChip ? reinterpret_cast<std::byte*>(shared) + layout.tableBytes
              : layout.spill + std::size_t{blockIdx.x} * layout.stageSites * sizeof(Site<Real>));
@@ -245,20 +247,29 @@ __global__ void __launch_bounds__(passThreads<Pass>, 1)
   if (threadIdx.x == 0) queue[0] = firstTile;
   if (threadIdx.x == 0) careful = false;
   if (threadIdx.x == 32) queue[1] = tileAt(gridDim.x + blockIdx.x);
-  stageTile(pass, atoms, firstTile, lists, layout, stage, careful);
+  // Tables, tiles and lists are older than the kernel before this one, so only the atoms wait for
+  // it.
+  StepClock now{.stamp = receiptStamp};
+  stageTile(pass, atoms, firstTile, lists, layout, stage, careful, [&] {
+    stamp.begin();
+    if (clock != nullptr) now = *clock;
+  });
+  if (now.idle) return;
+  if (threadIdx.x == 0) stampNow = now.stamp;
+  __syncthreads();
   for (int turn = 0;; turn = (turn + 1) % 3) {
     const TileAtoms& tile = queue[turn];
     for (Assignment task(0, tile.ownCount); task.warpsFirst() < tile.ownCount;
          task = {task.end(), tile.ownCount}) {
       sumAtoms(pass, atoms, tile, lists, layout, stage, tableCells,
-               Pass::checksTerms && Pass::readsTags && careful, task);
+               Pass::checksTerms && Pass::readsTags && careful, task, stampNow);
     }
     const TileAtoms next = queue[(turn + 1) % 3];
     if (next.staged == nullptr) return;
     if (threadIdx.x == blockDim.x - 1) {  // whose warp has the least to do
       queue[(turn + 2) % 3] = tileAt(2 * gridDim.x + atomicInc(tickets, count - gridDim.x - 1));
     }
-    stageTile(pass, atoms, next, lists, layout, stage, careful);
+    stageTile(pass, atoms, next, lists, layout, stage, careful, [] {});
   }
 }
 

@@ -11,6 +11,7 @@
 #include "methods/catalog/start.hpp"
 #include "pair_engine.hpp"
 #include "parallel/node.hpp"
+#include "support/errors.hpp"
 #include "support/share.hpp"
 
 namespace comd::openmp {
@@ -89,16 +90,22 @@ class OpenmpBackend final : public AnyBackend {
     });
   }
 
-  std::unique_ptr<HaloTransport> makeHaloTransport(const Communicator& ranks) override {
+  std::vector<std::string> haloTransports(const Communicator& /*ranks*/) const override {
+    return {"mpi"};
+  }
+  std::unique_ptr<HaloTransport> makeHaloTransport(const std::string& name,
+                                                   const Communicator& ranks) override {
+    // The atoms are in host memory already, so staging is plain MPI.
+    if (name != "mpi" && name != "staged") throw InputError("only the CUDA back end has it");
     return std::make_unique<MpiTransport>(*this, ranks);
   }
   std::unique_ptr<PairEngine> makePairEngine(const Potential& potential,
                                              Precision precision) override {
     return makeThreadedEngine(*this, kernels_, potential, precision);
   }
-  std::unique_ptr<Dynamics> start(const RunSetup& setup,
-                                  std::unique_ptr<PairEngine> engine) override {
-    return startMethod(*this, setup, std::move(engine), AllMethods{});
+  std::unique_ptr<Dynamics> start(const RunSetup& setup, std::unique_ptr<PairEngine> engine,
+                                  HaloTransport* transport) override {
+    return startMethod(*this, setup, std::move(engine), transport, AllMethods{});
   }
 
   template <class Function>

@@ -1,7 +1,7 @@
 // Halos by MPI, which reads and writes the very buffers that the kernels do.
 #pragma once
 
-#include "backend/buffer.hpp"
+#include "backend/halo_buffers.hpp"
 #include "backend/halo_messages.hpp"
 
 namespace comd::openmp {
@@ -9,13 +9,12 @@ namespace comd::openmp {
 class MpiTransport final : public HaloTransport {
  public:
   MpiTransport(Device& device, Communicator ranks)
-      : timers_(device.timers), ranks_(std::move(ranks)), outgoing_(device), incoming_(device) {}
+      : timers_(device.timers), ranks_(std::move(ranks)), buffers_(device) {}
 
-  Buffers plan(const std::vector<HaloPeer>& peers) override {
-    const Buffers buffers{outgoing_.reserve(widest * sumOver(peers, &HaloPeer::sent)),
-                          incoming_.reserve(widest * sumOver(peers, &HaloPeer::received))};
-    messages_ = HaloMessages(ranks_, peers, buffers);
-    return buffers;
+  std::vector<HaloSlots> plan(const std::vector<HaloPeer>& peers) override {
+    if (buffers_.plan(peers))
+      messages_ = HaloMessages(ranks_, peers, buffers_.outgoing(), buffers_.incoming());
+    return buffers_.slots();
   }
 
   void begin(int width) override {
@@ -31,7 +30,7 @@ class MpiTransport final : public HaloTransport {
  private:
   Timers& timers_;
   Communicator ranks_;
-  Buffer<double> outgoing_, incoming_;
+  HaloBuffers buffers_;
   HaloMessages messages_;
 };
 

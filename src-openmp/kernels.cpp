@@ -15,17 +15,18 @@ __attribute__((flatten)) SearchResult search(const TileView& tiles, int tile, co
 }
 
 template <class Pass>
-__attribute__((flatten, noinline)) void sumTile(const Pass& pass, const TileAtoms& tile,
-                                                AtomView atoms, TileLists lists,
-                                                std::byte* scratch) {
-  TileSums<Pass>(pass, tile, scratch).run(atoms, lists);
+__attribute__((flatten, noinline)) void sumTile(const Pass& pass, std::uint32_t stamp,
+                                                const TileAtoms& tile, AtomView atoms,
+                                                TileLists lists, std::byte* scratch) {
+  TileSums<Pass>(pass, stamp, tile, scratch).run(atoms, lists);
 }
 
 __attribute__((flatten)) void sum(const Evaluator& evaluator, const PassRequest& request,
                                   const TileAtoms& tile, const AtomView& atoms,
                                   const TileLists& lists, std::byte* scratch) {
-  visitPass(evaluator, request,
-            [&](const auto& pass) { sumTile(pass, tile, atoms, lists, scratch); });
+  visitPass(evaluator, request, [&](const auto& pass) {
+    sumTile(pass, DensityReceipt::stampOf(request.step), tile, atoms, lists, scratch);
+  });
 }
 
 }  // namespace

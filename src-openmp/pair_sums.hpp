@@ -95,8 +95,10 @@ class TileSums {
   };
 
  public:
-  COMD_INLINE TileSums(const Pass& pass, const TileAtoms& tile, std::byte* scratch)
+  COMD_INLINE TileSums(const Pass& pass, std::uint32_t stamp, const TileAtoms& tile,
+                       std::byte* scratch)
       : pass_(pass),
+        stamp_(stamp),
         tile_(tile),
         sums_(carve<Word>(scratch, std::size_t(tile.stagedCount) * words)),
         pairs_(carve<Pair<N>>(scratch, mostVectors)),
@@ -252,10 +254,11 @@ class TileSums {
     const std::size_t slot = tile_.ownSlots[own];
     typename Pass::Sums sums;
     for (int k = 0; k < Pass::sumCount; ++k) sums[k] = sums_[slot * words + k];
-    pass_.finish(atoms, tile_.staged[slot], sums, inRange);
+    pass_.finish(atoms, tile_.staged[slot], sums, inRange, stamp_);
   }
 
   const Pass pass_;
+  const std::uint32_t stamp_;
   const TileAtoms tile_;
   std::array<Real*, pieces> sites_;
   Word* const sums_;

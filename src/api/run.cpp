@@ -18,7 +18,7 @@ Run::Run(const Config& config, System& system, const Placement& placement,
       system_(system),
       timers_(placement.backend->timers),
       setup_(makeSetup(config, system, placement.workers, placement.grid)),
-      dynamics_(start(*placement.backend, instruments)),
+      dynamics_(start(placement, instruments)),
       auditor_(setup_, methodCatalog().at(setup_.method.key).replay, *dynamics_,
                placement.backend->auditCost()),
       energy_([this] {
@@ -30,11 +30,13 @@ Run::Run(const Config& config, System& system, const Placement& placement,
   for (const std::string& warning : system.warnings) outcome_.verdict.warn(warning);
 }
 
-std::unique_ptr<Dynamics> Run::start(AnyBackend& backend, const Instruments& instruments) {
+std::unique_ptr<Dynamics> Run::start(const Placement& placement, const Instruments& instruments) {
+  AnyBackend& backend = *placement.backend;
   if (instruments.changeSetup) instruments.changeSetup(changedSetup_.emplace(setup_));
   std::unique_ptr<PairEngine> engine = backend.makePairEngine(setup_.potential, setup_.precision);
   if (instruments.wrapEngine) engine = instruments.wrapEngine(std::move(engine), system_, backend);
-  return backend.start(changedSetup_ ? *changedSetup_ : setup_, std::move(engine));
+  return backend.start(changedSetup_ ? *changedSetup_ : setup_, std::move(engine),
+                       placement.transport.get());
 }
 
 Outcome Run::advance(std::int64_t steps, Observer& observer) {
@@ -94,12 +96,16 @@ void Run::loop(Observer& observer) {
 /// Returns whether a rank wished to stop, in which case it may have ended sooner.
 bool Run::stepTo(std::int64_t step, Observer& observer) {
   const auto timer = timers_.time(Timer::timestep);
+  const Communicator::TimeLimit limit(setup_.ranks, config_.haloTimeout);
   bool stopping = false;
-  bool last = false;
-  for (std::int64_t next = now_.step + 1; !last; ++next) {
-    last = next == step || stopping;
-    auditor_.beforeStep(next == end_);
-    stopping = dynamics_->takeStep(last, observer.beforeStep(next - 1)) || stopping;
+  for (bool last = false; !last;) {
+    const std::int64_t at = dynamics_->moment().step;
+    last = at + 1 == step || stopping;
+    auditor_.beforeStep(at + 1 == end_);
+    const bool wishToStop = observer.beforeStep(at);
+    const std::int64_t most = std::min(step - 1 - at, auditor_.stepsUntilNeeded());
+    stopping |=
+        last ? dynamics_->takeStep(true, wishToStop) : dynamics_->takeSteps(most, wishToStop);
   }
   now_ = dynamics_->measure();
   return stopping;

@@ -17,7 +17,7 @@ class Run {
   Outcome advance(std::int64_t steps, Observer& observer);
 
  private:
-  std::unique_ptr<Dynamics> start(AnyBackend& backend, const Instruments& instruments);
+  std::unique_ptr<Dynamics> start(const Placement& placement, const Instruments& instruments);
   void begin(Observer& observer);
   void loop(Observer& observer);
   bool stepTo(std::int64_t step, Observer& observer);

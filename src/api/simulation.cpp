@@ -23,11 +23,11 @@ Simulation::Simulation(Config config, const Communicator& ranks, Instruments ins
       ranks_(ranks.split(0)),
       system_(describeWithFiles(config_, ranks_)),
       placement_(place(config_, system_, ranks_)) {
-  // A structure's atoms are shared among the ranks that read it.
-  if (placement_.sleepers == 0 && works()) return;
   std::string refusal;
   try {
-    if (works()) system_ = describeSystem(config_, placement_.workers);
+    // A structure's atoms are shared among the ranks that read it.
+    if (works() && placement_.sleepers > 0) system_ = describeSystem(config_, placement_.workers);
+    if (works()) chooseHaloTransport(config_, system_, placement_, instruments_.wrapTransport);
   } catch (const InputError& error) {
     refusal = error.what();
   }

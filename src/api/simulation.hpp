@@ -13,7 +13,7 @@
 
 #include "api/observer.hpp"
 #include "api/outcome.hpp"
-#include "setup/placement.hpp"
+#include "setup/halo_choice.hpp"
 
 namespace comd {
 
@@ -24,6 +24,7 @@ struct Instruments {
   std::function<void(RunSetup&)> changeSetup;
   std::function<std::unique_ptr<PairEngine>(std::unique_ptr<PairEngine>, const System&, Device&)>
       wrapEngine;
+  TransportWrapper wrapTransport;
 };
 
 /// All of its ranks make every call together, and on bad input all throw InputError.

@@ -44,13 +44,13 @@ class Buffer {
   }
 
   T* upload(std::span<const T> items) {
-    backend_->copy(reserve(items.size()), items.data(), items.size_bytes());
+    backend_->upload(reserve(items.size()), items.data(), items.size_bytes());
     return data();
   }
 
   std::vector<T> download(std::size_t count) const {
     std::vector<T> items(count);
-    backend_->copy(items.data(), data_, count * sizeof(T));
+    backend_->download(items.data(), data_, count * sizeof(T));
     return items;
   }
 

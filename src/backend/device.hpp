@@ -9,6 +9,7 @@
 #include <memory>
 #include <mutex>
 #include <string>
+#include <vector>
 
 #include "backend/halo_transport.hpp"
 #include "backend/pair_engine.hpp"
@@ -47,6 +48,10 @@ class Device {
   std::uint64_t peakBytes() const { return peakBytes_; }
   /// In any direction. Host memory is done with, or filled, when this returns.
   virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
+  /// From the host, whose memory is done with when this returns. It waits for no earlier work.
+  virtual void upload(void* to, const void* from, std::size_t bytes) { copy(to, from, bytes); }
+  /// To the host.
+  virtual void download(void* to, const void* from, std::size_t bytes) { copy(to, from, bytes); }
   virtual void zero(void* memory, std::size_t bytes) = 0;
 
   /// Waits for all work so far, and brings the timers up to date.
@@ -54,7 +59,11 @@ class Device {
 
   virtual std::unique_ptr<PairEngine> makePairEngine(const Potential& potential,
                                                      Precision precision) = 0;
-  virtual std::unique_ptr<HaloTransport> makeHaloTransport(const Communicator& ranks) = 0;
+  /// The transports to try between these ranks, the fastest first.
+  virtual std::vector<std::string> haloTransports(const Communicator& ranks) const = 0;
+  /// All ranks call this together. If they cannot have that transport, all throw InputError.
+  virtual std::unique_ptr<HaloTransport> makeHaloTransport(const std::string& name,
+                                                           const Communicator& ranks) = 0;
 
   Timers timers;
 

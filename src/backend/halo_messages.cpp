@@ -11,12 +11,12 @@ constexpr std::size_t pieceBytes = std::size_t{1} << 20;
 std::vector<Message> messagesFor(const std::vector<HaloPeer>& peers, std::uint64_t HaloPeer::*count,
                                  int width) {
   std::vector<Message> messages;
-  std::size_t offset = 0;
+  std::size_t start = 0;
   for (const HaloPeer& peer : peers) {
-    const std::size_t end = offset + peer.*count * width * sizeof(double);
-    for (; offset < end; offset += messages.back().bytes) {
+    const std::size_t end = start + peer.*count * width * sizeof(double);
+    for (std::size_t offset = start; offset < end; offset += pieceBytes)
       messages.push_back({peer.rank, offset, std::min(pieceBytes, end - offset)});
-    }
+    start += peer.*count * HaloTransport::widest * sizeof(double);
   }
   return messages;
 }
@@ -24,20 +24,13 @@ std::vector<Message> messagesFor(const std::vector<HaloPeer>& peers, std::uint64
 }  // namespace
 
 HaloMessages::HaloMessages(const Communicator& ranks, const std::vector<HaloPeer>& peers,
-                           HaloTransport::Buffers buffers) {
+                           const double* outgoing, double* incoming) {
   for (const int width : {1, HaloTransport::widest}) {
     auto& [sends, receives, messages] = round(width);
     sends = messagesFor(peers, &HaloPeer::sent, width);
     receives = messagesFor(peers, &HaloPeer::received, width);
-    messages = std::make_unique<MessageSet>(ranks, width, buffers.outgoing, sends, buffers.incoming,
-                                            receives);
+    messages = std::make_unique<MessageSet>(ranks, width, outgoing, sends, incoming, receives);
   }
-}
-
-std::size_t sumOver(const std::vector<HaloPeer>& peers, std::uint64_t HaloPeer::*count) {
-  std::size_t sum = 0;
-  for (const HaloPeer& peer : peers) sum += peer.*count;
-  return sum;
 }
 
 }  // namespace comd

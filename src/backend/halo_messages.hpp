@@ -19,17 +19,14 @@ class HaloMessages {
   };
 
   HaloMessages() = default;
-  /// `buffers` are those that MPI reads and writes.
+  /// MPI reads and writes these buffers, which are laid out as HaloBuffers are.
   HaloMessages(const Communicator& ranks, const std::vector<HaloPeer>& peers,
-               HaloTransport::Buffers buffers);
+               const double* outgoing, double* incoming);
 
   Round& round(int width) { return rounds_[width / HaloTransport::widest]; }
 
  private:
   std::array<Round, 2> rounds_;
 };
-
-/// Of the atoms that are sent, or received.
-std::size_t sumOver(const std::vector<HaloPeer>& peers, std::uint64_t HaloPeer::*count);
 
 }  // namespace comd

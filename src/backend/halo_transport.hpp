@@ -1,37 +1,76 @@
 // How ghosts' numbers get from one rank's memory to another's. domain/halo.hpp decides what is
 // sent, and packs and unpacks it.
+//
+// Each peer has a slot in either direction, with room for more atoms than it needs, so that a plan
+// outlasts most rebuilds. A slot holds the first number of every atom, then the second, and so on:
+//
+//   | x x x x x x . . | y y y y y y . . | z z z z z z . . |      F' fills only the first third
 #pragma once
 
+#include <array>
+#include <cstddef>
 #include <cstdint>
 #include <vector>
 
 namespace comd {
 
-/// A rank that this one trades ghosts with, and how many go each way.
+/// A rank that this one trades ghosts with, and the atoms that its slots have room for.
 struct HaloPeer {
   int rank;
   std::uint64_t sent = 0, received = 0;
+
+  bool operator==(const HaloPeer&) const = default;
+};
+
+/// Where kernels pack for one peer, and unpack from it: on even turns, and on odd ones. A transport
+/// that writes into another rank's memory needs both, since that rank may still be reading the
+/// last.
+struct HaloSlots {
+  std::array<double*, 2> outgoing;
+  std::array<const double*, 2> incoming;
+
+  bool operator==(const HaloSlots&) const = default;
+};
+
+/// A few bytes that go from every rank to every rank, along with a halo. In the back end's memory.
+struct Notes {
+  static constexpr std::size_t bytes = 96;
+
+  std::byte* const* outlets = nullptr;  // this rank writes its note to each
+  int outletCount = 0;
+  const std::byte* inbox = nullptr;  // after `finish`, the notes of all ranks
+  int ranks = 0;
+};
+
+/// How far ahead of the back end the host may queue its steps.
+enum class Lead {
+  none,     // the host has a part to play in each
+  queued,   // it may queue many
+  replayed  // it may also record a few, and play them over and over
 };
 
 class HaloTransport {
  public:
   /// The most numbers that travel for one atom: its position.
   static constexpr int widest = 3;
-
-  /// In the back end's memory. Each holds the peers' atoms end to end, in the order of the plan.
-  struct Buffers {
-    double* outgoing = nullptr;
-    double* incoming = nullptr;
-  };
+  /// After so many exchanges, a transport asks the very same of the back end again.
+  static constexpr int period = 4;
 
   virtual ~HaloTransport() = default;
 
-  /// At each rebuild of the lists. The buffers last until the next.
-  virtual Buffers plan(const std::vector<HaloPeer>& peers) = 0;
+  /// At each rebuild of the lists, on all ranks, with no exchange under way. By peer.
+  virtual std::vector<HaloSlots> plan(const std::vector<HaloPeer>& peers) = 0;
+  /// Of the next exchange, from 0 up to `period`.
+  virtual int turn() const { return 0; }
   /// After the packing has been asked for. `width` is the numbers for each atom, 1 or `widest`.
   virtual void begin(int width) = 0;
-  /// Work that is asked for after this finds the incoming buffer full.
+  /// Work that is asked for after this finds the incoming slots full.
   virtual void finish(int width) = 0;
+
+  /// With none, the interior tiles are computed while the host passes the messages on.
+  virtual Lead lead() const { return Lead::none; }
+  /// Only with some lead. Makes the next exchange carry notes.
+  virtual Notes attachNotes() { return {}; }
 };
 
 }  // namespace comd

@@ -2,6 +2,7 @@
 // and tables is its own business.
 #pragma once
 
+#include "backend/halo_transport.hpp"
 #include "backend/tile_view.hpp"
 #include "physics/passes.hpp"
 
@@ -35,6 +36,8 @@ class PairEngine {
   virtual bool buildLists(const TileView& tiles, const AtomView& atoms) = 0;
   virtual void run(const PassRequest& request, TileRange range, const TileView& tiles,
                    const AtomView& atoms) = 0;
+  /// With some, `run` follows a request's clock.
+  virtual Lead lead() const { return Lead::none; }
 };
 
 }  // namespace comd

@@ -53,6 +53,10 @@ void Auditor::beforeStep(bool isLast) {
   }
 }
 
+std::int64_t Auditor::stepsUntilNeeded() const {
+  return followed_ ? 1 : schedule_.latest() - probe_.moment().step;
+}
+
 void Auditor::settle() {
   awaitForceAudit();
   followSample();

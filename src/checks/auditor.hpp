@@ -29,6 +29,8 @@ class Auditor {
   /// Before each step. The host works on this audit while the steps go on, so a mismatch in the
   /// forces may be thrown by a later call.
   void beforeStep(bool isLast);
+  /// After that: how many steps may be taken before the next call, unless the lists grow old.
+  std::int64_t stepsUntilNeeded() const;
   /// Completes the audits of the steps so far.
   void settle();
   /// After another check has failed: that failure, or an earlier one that the host was still after.

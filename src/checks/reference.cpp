@@ -71,7 +71,7 @@ void sumAtom(const Pass& pass, const AtomView& atoms, std::size_t i,
       }
     }
   }
-  pass.finish(atoms, i, sums, inRange);
+  pass.finish(atoms, i, sums, inRange, DensityReceipt::stampOf(0));
 }
 
 /// Calls `work(atom, its neighbours, this thread's virial)` for the chosen atoms, and returns the

@@ -29,6 +29,7 @@ std::string describe(Fault fault) {
 }  // namespace
 
 void requireSound(const StepTally& tally, std::int64_t step, std::uint64_t atomCount) {
+  if (tally.isSound(atomCount)) return;
   if (tally.atoms != atomCount) {
     throw CheckFailure(step,
                        fmt::format("{} atoms were integrated, not {}", tally.atoms, atomCount));
@@ -38,9 +39,7 @@ void requireSound(const StepTally& tally, std::int64_t step, std::uint64_t atomC
     throw CheckFailure(step, describe(fault),
                        hasAtom ? std::optional(tally.fault.atom()) : std::nullopt, fault);
   }
-  if (tally.force != Triple<std::uint64_t>{}) {
-    throw CheckFailure(step, "the total force is not zero: the two sides of some pair disagree");
-  }
+  throw CheckFailure(step, "the total force is not zero: the two sides of some pair disagree");
 }
 
 }  // namespace comd

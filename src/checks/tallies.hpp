@@ -42,7 +42,11 @@ class FaultReport {
       : word_(static_cast<std::uint64_t>(fault) << 56 | (id & noAtom)) {}
 
   COMD_INLINE void merge(const FaultReport& other) { word_ = lesser(word_, other.word_); }
-  Fault fault() const { return static_cast<Fault>(word_ >> 56); }
+  template <class Atomic>
+  COMD_INLINE void mergeInto(FaultReport& shared) const {
+    if (fault() != Fault::none) Atomic::min(shared.word_, word_);
+  }
+  COMD_INLINE Fault fault() const { return static_cast<Fault>(word_ >> 56); }
   std::uint64_t atom() const { return word_ & noAtom; }
 
  private:
@@ -68,8 +72,8 @@ struct StepTally {
   WideSum heat;  // eV that the thermostat added
   /// The longest move since the lists were built, in coarse steps², as the bits of a float.
   std::uint32_t farthestSquared = 0;
-  std::uint16_t pastTable = 0;  // some density lay past the end of F's table
-  std::uint16_t stop = 0;       // some rank was asked to stop
+  std::uint32_t pastTable = 0;  // some density lay past the end of F's table
+  std::uint32_t stop = 0;       // some rank was asked to stop
 
   COMD_INLINE void merge(const StepTally& other) {
     atoms += other.atoms;
@@ -81,8 +85,26 @@ struct StepTally {
     stop |= other.stop;
   }
 
+  /// The same, into a tally that other threads merge into at once.
+  template <class Atomic>
+  COMD_INLINE void mergeInto(StepTally& shared) const {
+    Atomic::add(shared.atoms, atoms);
+    for (int axis = 0; axis < 3; ++axis) Atomic::add(shared.force[axis], force[axis]);
+    fault.mergeInto<Atomic>(shared.fault);
+    heat.addTo<Atomic>(shared.heat);
+    Atomic::max(shared.farthestSquared, farthestSquared);
+    if (pastTable != 0) Atomic::max(shared.pastTable, pastTable);
+  }
+
+  /// Of a tally over all ranks. `requireSound` says what is wrong with one that is not.
+  COMD_INLINE bool isSound(std::uint64_t atomCount) const {
+    return atoms == atomCount && fault.fault() == Fault::none && (force.x | force.y | force.z) == 0;
+  }
+
   /// In Å.
-  double farthest() const { return std::sqrt(floatFromBits(farthestSquared)) * coarseStep; }
+  COMD_INLINE double farthest() const {
+    return std::sqrt(floatFromBits(farthestSquared)) * coarseStep;
+  }
 
   COMD_INLINE void report(Fault found, const AtomView& view, std::size_t i) {
     fault.merge(FaultReport(found, view.id[i]));

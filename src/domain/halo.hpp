@@ -2,42 +2,25 @@
 // nothing ever travels back.
 #pragma once
 
+#include <optional>
+
 #include "domain/atom_store.hpp"
+#include "domain/halo_payloads.hpp"
 #include "domain/halo_plan.hpp"
 
 namespace comd {
 
-// What can travel: `width` numbers for each atom.
-
-struct PositionPayload {
-  static constexpr int width = 3;
-  COMD_INLINE static Vec3 load(const AtomView& atoms, std::size_t i, const Vec3& shift) {
-    return atoms.position[i] + shift;
+/// Of `count` items in ascending order of `start`, the last that starts at or before `place`.
+template <class Item, class Start>
+COMD_INLINE std::uint32_t holderOf(std::uint64_t place, const Item* items, std::uint32_t count,
+                                   Start Item::*start) {
+  std::uint32_t k = 0;
+  for (std::uint32_t end = count; end - k > 1;) {
+    const std::uint32_t middle = (k + end) / 2;
+    (items[middle].*start <= place ? k : end) = middle;
   }
-  COMD_INLINE static void store(const AtomView& atoms, std::size_t i, const Vec3& payload) {
-    atoms.position.set(i, payload);
-  }
-};
-
-struct DerivativePayload {
-  static constexpr int width = 1;
-  COMD_INLINE static double load(const AtomView& atoms, std::size_t i, const Vec3& /*shift*/) {
-    return atoms.embeddingDerivative[i];
-  }
-  COMD_INLINE static void store(const AtomView& atoms, std::size_t i, double payload) {
-    atoms.embeddingDerivative[i] = payload;
-  }
-};
-
-struct SpeciesPayload {
-  static constexpr int width = 1;
-  COMD_INLINE static double load(const AtomView& atoms, std::size_t i, const Vec3& /*shift*/) {
-    return atoms.species[i];
-  }
-  COMD_INLINE static void store(const AtomView& atoms, std::size_t i, double payload) {
-    atoms.species[i] = static_cast<std::uint8_t>(payload);
-  }
-};
+  return k;
+}
 
 struct GhostSource {
   std::uint32_t atom, link;
@@ -53,11 +36,7 @@ struct GhostSearch {
 
   /// Counts those of one cell of one link, and lists them too if there is a `list`.
   COMD_INLINE std::uint32_t operator()(std::uint64_t item, GhostSource* list) const {
-    std::uint32_t k = 0;
-    for (std::uint32_t end = linkCount; end - k > 1;) {
-      const std::uint32_t middle = (k + end) / 2;
-      (links[middle].firstCell <= item ? k : end) = middle;
-    }
+    const std::uint32_t k = holderOf(item, links, linkCount, &HaloLink::firstCell);
     const HaloLink& link = links[k];
     const std::uint32_t cell = allCells.index(link.cells.cell(item - link.firstCell));
     std::uint32_t found = 0;
@@ -70,22 +49,42 @@ struct GhostSearch {
   }
 };
 
+/// Stands for a small task that one thread of a halo's kernel does on the side, to save it a
+/// launch.
+struct NoErrand {
+  COMD_INLINE void operator()() const {}
+};
+
+template <class Errand, class Body>
+struct ErrandFirst {
+  static constexpr std::size_t warp = 32;  // whose other lanes would only wait for the errand
+  Errand errand;
+  Body body;
+
+  COMD_INLINE void operator()(std::size_t item) const {
+    if (item >= warp) body(item - warp);
+    if (item == 0) errand();
+  }
+};
+
 template <Backend B>
 class Halo {
  public:
-  Halo(B& backend, AtomStore& store, const Communicator& ranks, bool selfAsPeer)
+  /// There is a `transport` wherever there are peers.
+  Halo(B& backend, AtomStore& store, const Communicator& ranks, bool selfAsPeer,
+       HaloTransport* transport)
       : backend_(backend),
         store_(store),
-        ranks_(ranks),
-        selfAsPeer_(selfAsPeer),
-        transport_(backend.makeHaloTransport(ranks)),
+        transport_(transport),
+        traffic_(ranks, selfAsPeer),
         links_(backend),
+        lanes_(backend),
         offsets_(backend),
         linkStarts_(backend),
         sources_(backend) {}
 
   std::size_t ghosts() const { return traffic_.received + traffic_.copied; }
-  bool hasMessages() const { return traffic_.sent + traffic_.received > 0; }
+  bool hasPeers() const { return traffic_.hasPeers(); }
 
   /// Chooses the ghosts among atoms that are sorted by cell, and makes room for those to come.
   void choose(const std::vector<HaloLink>& plan, const CellGrid& grid,
@@ -106,12 +105,16 @@ class Halo {
     backend_.forEach(linkCount + 1, [=] COMD_SHARED(std::size_t k) {
       linkStarts[k] = offsets[k < linkCount ? links[k].firstCell : items];
     });
-    traffic_ = HaloTraffic(plan, linkStarts_.download(linkCount + 1), ranks_.rank(), selfAsPeer_);
-    if (!traffic_.peers.empty()) {
-      const auto timer = backend_.timers.time(Timer::commHalo);
-      traffic_.tradeCounts(ranks_);
-      buffers_ = transport_->plan(traffic_.peers);
+    const std::vector<std::uint32_t> starts = linkStarts_.download(linkCount + 1);
+    {
+      std::optional<Timers::Scope> timer;
+      if (hasPeers()) {
+        backend_.timers.count(Timer::commHalo);
+        timer.emplace(backend_.timers, Timer::commHalo);
+      }
+      traffic_.plan(plan, starts, transport_);
     }
+    lanes_.upload(traffic_.lanes);
 
     GhostSource* sources = sources_.reserve(traffic_.sent + traffic_.copied);
     backend_.forEach(items,
@@ -120,58 +123,76 @@ class Halo {
   }
 
   /// Updates this rank's own periodic images, and starts the messages to the others.
-  template <class Payload>
-  void begin() {
+  template <class Payload, class Errand = NoErrand>
+  void begin(const Errand& errand = {}) {
     const AtomView atoms = store_.view();
     const GhostSource* sources = sources_.data();
     const HaloLink* links = links_.data();
-    auto* outgoing = payloadIn<Payload>(buffers_.outgoing);
+    const HaloLane* lanes = lanes_.data();
     const std::size_t sent = traffic_.sent;
     const std::size_t firstCopy = store_.owned() + traffic_.received;
-    backend_.forEach(sent + traffic_.copied, [=] COMD_SHARED(std::size_t k) {
-      const auto payload = Payload::load(atoms, sources[k].atom, links[sources[k].link].shift);
+    const int side = side_ = hasPeers() ? transport_->turn() % 2 : 0;
+    forEachWith(errand, sent + traffic_.copied, [=] COMD_SHARED(std::size_t k) {
+      const GhostSource source = sources[k];
+      const HaloLink& link = links[source.link];
+      std::array<double, Payload::width> numbers;
+      for (int n = 0; n < Payload::width; ++n)
+        numbers[n] = Payload::load(atoms, source.atom, n, link.shift);
       if (k < sent) {
-        outgoing[k] = payload;
+        const HaloLane& lane = lanes[link.lane];
+        double* first = lane.slots.outgoing[side] + (k - lane.firstSent);
+        const std::size_t room = lane.room.sent;
+        for (int n = 0; n < Payload::width; ++n) first[n * room] = numbers[n];
       } else {
-        Payload::store(atoms, firstCopy + (k - sent), payload);
+        for (int n = 0; n < Payload::width; ++n)
+          Payload::store(atoms, firstCopy + (k - sent), n, numbers[n]);
       }
     });
-    if (hasMessages()) transport_->begin(Payload::width);
+    if (hasPeers()) transport_->begin(Payload::width);
   }
 
-  template <class Payload>
-  void finish() {
-    if (!hasMessages()) return;
+  /// Only where there are peers.
+  template <class Payload, class Errand = NoErrand>
+  void finish(const Errand& errand = {}) {
     transport_->finish(Payload::width);
     const AtomView atoms = store_.view();
-    const auto* incoming = payloadIn<Payload>(buffers_.incoming);
+    const HaloLane* lanes = lanes_.data();
+    const auto laneCount = static_cast<std::uint32_t>(traffic_.lanes.size());
     const std::size_t firstGhost = store_.owned();
-    backend_.forEach(traffic_.received, [=] COMD_SHARED(std::size_t k) {
-      Payload::store(atoms, firstGhost + k, incoming[k]);
+    const int side = side_;
+    forEachWith(errand, traffic_.received, [=] COMD_SHARED(std::size_t k) {
+      const HaloLane& lane = lanes[holderOf(k, lanes, laneCount, &HaloLane::firstReceived)];
+      const double* first = lane.slots.incoming[side] + (k - lane.firstReceived);
+      std::array<double, Payload::width> numbers;
+      for (int n = 0; n < Payload::width; ++n) numbers[n] = first[n * lane.room.received];
+      for (int n = 0; n < Payload::width; ++n) Payload::store(atoms, firstGhost + k, n, numbers[n]);
     });
   }
 
   template <class Payload>
   void exchange() {
     begin<Payload>();
-    finish<Payload>();
+    if (hasPeers()) finish<Payload>();
   }
 
  private:
-  template <class Payload>
-  static auto* payloadIn(double* numbers) {
-    static_assert(sizeof(Vec3) == HaloTransport::widest * sizeof(double));
-    return reinterpret_cast<std::conditional_t<Payload::width == 3, Vec3, double>*>(numbers);
+  template <class Errand, class Body>
+  void forEachWith(const Errand& errand, std::size_t count, const Body& body) {
+    if constexpr (std::is_same_v<Errand, NoErrand>) {
+      backend_.forEach(count, body);
+    } else {
+      backend_.forEach(count + ErrandFirst<Errand, Body>::warp,
+                       ErrandFirst<Errand, Body>{errand, body});
+    }
   }
 
   B& backend_;
   AtomStore& store_;
-  Communicator ranks_;
-  bool selfAsPeer_;
-  std::unique_ptr<HaloTransport> transport_;
+  HaloTransport* transport_;
   HaloTraffic traffic_;
-  HaloTransport::Buffers buffers_;
+  int side_ = 0;  // of the slots, in the exchange that is under way
   Buffer<HaloLink> links_;
+  Buffer<HaloLane> lanes_;
   Buffer<std::uint32_t> offsets_, linkStarts_;
   Buffer<GhostSource> sources_;
 };

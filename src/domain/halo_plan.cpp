@@ -5,6 +5,16 @@
 #include "parallel/messages.hpp"
 
 namespace comd {
+namespace {
+
+/// A slot keeps its size while that fits. Sender and receiver both go by this, so they agree.
+std::uint64_t roomFor(std::uint64_t count, std::uint64_t room) {
+  constexpr std::uint64_t warp = 32;  // so that each number's part of a slot is aligned
+  const std::uint64_t ample = (count + count / 32) / warp * warp + 2 * warp;
+  return room > count && room <= ample + count / 16 + warp ? room : ample;
+}
+
+}  // namespace
 
 std::vector<HaloLink> planHaloLinks(const Decomposition& domains, int rank, const CellGrid& grid,
                                     double reach) {
@@ -18,32 +28,46 @@ std::vector<HaloLink> planHaloLinks(const Decomposition& domains, int rank, cons
                         [&](const HaloLink& link) { return link.peer != rank; });
   for (std::size_t k = 1; k < links.size(); ++k) {
     links[k].firstCell = links[k - 1].firstCell + links[k - 1].cells.count();
+    links[k].lane = links[k - 1].lane + (links[k].peer != links[k - 1].peer ? 1 : 0);
   }
   return links;
 }
 
-HaloTraffic::HaloTraffic(const std::vector<HaloLink>& links,
-                         const std::vector<std::uint32_t>& linkStarts, int rank, bool selfAsPeer) {
-  for (std::size_t k = 0; k < links.size() && (selfAsPeer || links[k].peer != rank); ++k) {
-    if (peers.empty() || peers.back().rank != links[k].peer) peers.push_back({links[k].peer});
-    peers.back().sent += linkStarts[k + 1] - linkStarts[k];
-    sent = linkStarts[k + 1];
+std::vector<int> peersOf(const std::vector<HaloLink>& links, int rank, bool selfAsPeer) {
+  std::vector<int> peers;
+  for (const HaloLink& link : links) {
+    if (link.lane == std::ssize(peers) && (selfAsPeer || link.peer != rank))
+      peers.push_back(link.peer);
   }
-  copied = linkStarts.back() - sent;
+  return peers;
 }
 
-void HaloTraffic::tradeCounts(const Communicator& ranks) {
-  std::vector<Message> sends, receives;
-  for (std::size_t k = 0; k < peers.size(); ++k) {
-    const std::size_t start = k * sizeof(HaloPeer);
-    sends.push_back({peers[k].rank, start + offsetof(HaloPeer, sent), sizeof(std::uint64_t)});
-    receives.push_back(
-        {peers[k].rank, start + offsetof(HaloPeer, received), sizeof(std::uint64_t)});
+void HaloTraffic::plan(const std::vector<HaloLink>& links,
+                       const std::vector<std::uint32_t>& linkStarts, HaloTransport* transport) {
+  sent = received = 0;
+  if (hasPeers()) {
+    const std::vector<int> ranks = peersOf(links, ranks_.rank(), selfAsPeer_);
+    std::vector<std::uint64_t> outgoing(ranks.size());
+    for (std::size_t k = 0; k < links.size() && links[k].lane < std::ssize(ranks); ++k)
+      outgoing[links[k].lane] += linkStarts[k + 1] - linkStarts[k];
+    const std::vector<std::uint64_t> incoming = trade(ranks_, ranks, outgoing);
+
+    lanes.resize(ranks.size());  // the bricks stay where they are, and so do the peers
+    std::vector<HaloPeer> peers;
+    for (std::size_t k = 0; k < ranks.size(); ++k) {
+      const HaloPeer before = lanes[k].room;
+      peers.push_back(
+          {ranks[k], roomFor(outgoing[k], before.sent), roomFor(incoming[k], before.received)});
+    }
+    const std::vector<HaloSlots> slots = transport->plan(peers);
+    for (std::size_t k = 0; k < ranks.size(); ++k) {
+      lanes[k] = {static_cast<std::uint32_t>(sent), static_cast<std::uint32_t>(received), peers[k],
+                  slots[k]};
+      sent += outgoing[k];
+      received += incoming[k];
+    }
   }
-  MessageSet counts(ranks, 0, peers.data(), sends, peers.data(), receives);
-  counts.startAll();
-  counts.finish([](std::size_t /*receive*/) {});
-  for (const HaloPeer& peer : peers) received += peer.received;
+  copied = linkStarts.back() - sent;
 }
 
 }  // namespace comd

@@ -19,25 +19,42 @@ struct HaloLink {
   Vec3 shift;
   CellBlock cells;          // that the region overlaps
   std::uint64_t firstCell;  // in a count that runs through all the links
+  int lane = 0;             // the place of its peer among the peers
 };
 
 /// In order of peer, except that this rank's own links come last.
 std::vector<HaloLink> planHaloLinks(const Decomposition& domains, int rank, const CellGrid& grid,
                                     double reach);
 
-/// Ghosts that come in messages precede those that a rank copies for itself; likewise the sent.
-struct HaloTraffic {
-  std::vector<HaloPeer> peers;
-  std::size_t sent = 0, received = 0, copied = 0;
-
-  HaloTraffic() = default;
-  /// `linkStarts` has the place of each link's first atom in the list of all sent, and their
-  /// number. With `selfAsPeer`, a rank's own periodic images travel as messages too.
-  HaloTraffic(const std::vector<HaloLink>& links, const std::vector<std::uint32_t>& linkStarts,
-              int rank, bool selfAsPeer);
-
-  /// Tells each peer how many it will get, and hears the same from it.
-  void tradeCounts(const Communicator& ranks);
+/// What the kernels know of one peer.
+struct HaloLane {
+  std::uint32_t firstSent, firstReceived;  // among those of all peers
+  HaloPeer room;
+  HaloSlots slots;
 };
+
+/// Ghosts that come in messages precede those that a rank copies for itself; likewise the sent.
+class HaloTraffic {
+ public:
+  /// With `selfAsPeer`, a rank's own periodic images travel as messages too.
+  HaloTraffic(Communicator ranks, bool selfAsPeer)
+      : ranks_(std::move(ranks)), selfAsPeer_(selfAsPeer) {}
+
+  std::size_t sent = 0, received = 0, copied = 0;
+  std::vector<HaloLane> lanes;
+
+  bool hasPeers() const { return selfAsPeer_ || ranks_.size() > 1; }
+  /// `linkStarts` has the place of each link's first atom in the list of all sent, and their
+  /// number. All ranks call this together, and tell their peers how many will come.
+  void plan(const std::vector<HaloLink>& links, const std::vector<std::uint32_t>& linkStarts,
+            HaloTransport* transport);
+
+ private:
+  Communicator ranks_;
+  bool selfAsPeer_;
+};
+
+/// The ranks that the links lead to, each once and in their order.
+std::vector<int> peersOf(const std::vector<HaloLink>& links, int rank, bool selfAsPeer);
 
 }  // namespace comd

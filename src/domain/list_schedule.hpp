@@ -6,7 +6,7 @@
 // answer. In the rare case that the lists had run out after all, it rebuilds and computes again.
 #pragma once
 
-#include <algorithm>
+#include "physics/numbers.hpp"
 
 namespace comd {
 
@@ -17,10 +17,10 @@ class ListSchedule {
   /// The list radius, with a margin for the rounding of coarse coordinates.
   static double reach(double cutoff, double skin) { return cutoff + skin + 1e-3; }
 
-  bool expectsExpiry() const { return farthest_ + 1.1 * growth_ >= limit_; }
+  COMD_INLINE bool expectsExpiry() const { return farthest_ + 1.1 * growth_ >= limit_; }
   /// Takes the longest move since the last rebuild, in Å.
-  void observe(double farthest) {
-    growth_ = std::max(0.0, farthest - farthest_);
+  COMD_INLINE void observe(double farthest) {
+    growth_ = greater(0.0, farthest - farthest_);
     farthest_ = farthest;
   }
   bool expired() const { return farthest_ > limit_; }

@@ -13,9 +13,9 @@ namespace comd {
 
 class AnyBackend : public Device {
  public:
-  /// Creates the atoms, and computes the first forces.
-  virtual std::unique_ptr<Dynamics> start(const RunSetup& setup,
-                                          std::unique_ptr<PairEngine> engine) = 0;
+  /// Creates the atoms, and computes the first forces. There is a `transport` if ghosts travel.
+  virtual std::unique_ptr<Dynamics> start(const RunSetup& setup, std::unique_ptr<PairEngine> engine,
+                                          HaloTransport* transport) = 0;
 };
 
 /// The SIMD targets that this processor can run, best first.
@@ -33,8 +33,7 @@ int gpuIdentity(int device);
 
 struct GpuSettings {
   int device = 0;
-  bool awareMpi = false;  // hand MPI the GPU's own buffers
-  int sharedKib = 0;      // the most shared memory that a block may use; 0 for all there is
+  int sharedKib = 0;  // the most shared memory that a block may use; 0 for all there is
 };
 /// Throws InputError if this build cannot run on the card.
 std::unique_ptr<AnyBackend> openCudaBackend(const GpuSettings& settings);

@@ -12,11 +12,14 @@ struct Activity {
   std::uint64_t migrations = 0;
 };
 
-/// All ranks call `takeStep` and `measure` together, and on a failed check all throw CheckFailure.
+/// All ranks make these calls together, and on a failed check all throw CheckFailure.
 class Dynamics : public AtomProbe {
  public:
   /// Only a `measured` step sums the energies. Returns whether any rank wishes to stop.
   virtual bool takeStep(bool measured, bool wishToStop) = 0;
+  /// Takes from one to `most` steps that are not measured: as many as the back end can take by
+  /// itself. It ends early when the lists are oldest, or when any rank wishes to stop, and says so.
+  virtual bool takeSteps(std::int64_t most, bool wishToStop) = 0;
   /// At the start, or after a measured step.
   virtual Measurement measure() = 0;
   virtual Activity activity() const = 0;

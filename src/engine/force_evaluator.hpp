@@ -16,17 +16,19 @@ template <Backend B>
 class ForceEvaluator {
  public:
   ForceEvaluator(B& backend, State& state, const RunSetup& setup,
-                 std::unique_ptr<PairEngine> engine)
+                 std::unique_ptr<PairEngine> engine, HaloTransport* transport)
       : backend_(backend),
         state_(state),
         setup_(setup),
         engine_(std::move(engine)),
+        transport_(transport),
+        overlap_(setup.overlap && haloLead() == Lead::none),
         reach_(state.box.snap(ListSchedule::reach(setup.potential.cutoff, setup.skin))),
         schedule_(setup.skin),
         migration_(backend),
         cells_(backend),
-        halo_(backend, state.atoms, setup.ranks, setup.selfHaloThroughMpi),
-        tiles_(backend, remoteAxes(setup), setup.overlap),
+        halo_(backend, state.atoms, setup.ranks, setup.selfHaloThroughMpi, transport),
+        tiles_(backend, remoteAxes(setup), overlap_),
         cellStarts_(backend) {}
 
   /// For atoms that have just been made, anywhere in the box.
@@ -54,6 +56,32 @@ class ForceEvaluator {
     if (rebuilt_ || schedule_.expired()) schedule_.restart();
   }
 
+  // Steps in a batch: see step_control.hpp.
+
+  /// There is no batch across a rebuild.
+  Lead lead() const {
+    return haloLead() == Lead::none || listsAreOldest() ? Lead::none
+                                                        : std::min(haloLead(), engine_->lead());
+  }
+  /// While this stays the same, so do the kernels of a step and all their arguments.
+  std::uint64_t layout() const {
+    return activity_.listBuilds * HaloTransport::period + (transport_ ? transport_->turn() : 0);
+  }
+  /// A guess from the lists before. A batch that is too long ends in idle kernels.
+  std::int64_t stepsLeftInLists() const {
+    const std::int64_t age = state_.step - listedAt_;
+    return age < lastLifetime_ ? lastLifetime_ - age : 2 + age / 2;
+  }
+  ListSchedule& schedule() { return schedule_; }
+
+  /// `referee` makes the errands that post and judge the sweep's tally.
+  template <class Referee>
+  void computeInBatch(const Referee& referee) {
+    rebuilt_ = false;
+    const Notes notes = halo_.hasPeers() ? transport_->attachNotes() : Notes{};
+    runPasses(false, referee.clock(), referee.afterSweep(notes), referee.afterHalo(notes));
+  }
+
   bool measured() const { return measured_; }
   bool listsAreOldest() const { return schedule_.expectsExpiry(); }
   /// Once the atoms are too crowded for lists, no forces are computed.
@@ -61,7 +89,10 @@ class ForceEvaluator {
   const Activity& activity() const { return activity_; }
 
  private:
+  Lead haloLead() const { return transport_ != nullptr ? transport_->lead() : Lead::replayed; }
+
   void rebuildLists() {
+    lastLifetime_ = state_.step - 1 - std::exchange(listedAt_, state_.step);
     const auto timer = backend_.timers.time(Timer::redistribute);
     const Decomposition& domains = setup_.domains;
     const int rank = setup_.ranks.rank();
@@ -87,18 +118,20 @@ class ForceEvaluator {
 
   /// Ghosts get their positions, and the density pass leaves F'(ρ) with each atom. Ghosts get F',
   /// and the force pass runs. A pair potential needs only the positions and the force pass.
-  void runPasses(bool measured) {
+  template <class First = NoErrand, class Second = NoErrand>
+  void runPasses(bool measured, const StepClock* clock = nullptr, const First& withPacking = {},
+                 const Second& withUnpacking = {}) {
     backend_.timers.count(Timer::force);
     measured_ = measured;
     const bool embeds = setup_.potential.embeds;
-    const PassRequest density{PassKind::density, measured, state_.step};
-    const PassRequest force{PassKind::force, measured, state_.step};
+    const PassRequest density{PassKind::density, measured, state_.step, clock};
+    const PassRequest force{PassKind::force, measured, state_.step, clock};
     if (std::exchange(ghostsAreFresh_, false)) {
       run(embeds ? density : force, {0, tiles_.view().count});
     } else {
       backend_.timers.count(Timer::redistribute);
       exchangeAndRun<PositionPayload>(embeds ? density : force, Timer::redistribute,
-                                      Timer::atomHalo);
+                                      Timer::atomHalo, withPacking, withUnpacking);
     }
     if (embeds) exchangeAndRun<DerivativePayload>(force, Timer::force, Timer::eamHalo);
   }
@@ -118,19 +151,20 @@ class ForceEvaluator {
   }
 
   /// The interior tiles are computed while the halo is under way.
-  template <class Payload>
-  void exchangeAndRun(const PassRequest& request, Timer outer, Timer inner) {
-    const int interior = setup_.overlap ? tiles_.view().interiorCount : 0;
+  template <class Payload, class First = NoErrand, class Second = NoErrand>
+  void exchangeAndRun(const PassRequest& request, Timer outer, Timer inner,
+                      const First& withPacking = {}, const Second& withUnpacking = {}) {
+    const int interior = overlap_ ? tiles_.view().interiorCount : 0;
     {
       const auto outerTimer = backend_.timers.resume(outer);
       const auto innerTimer = backend_.timers.time(inner);
-      halo_.template begin<Payload>();
+      halo_.template begin<Payload>(withPacking);
     }
     run(request, {0, interior});
-    if (halo_.hasMessages()) {
+    if (halo_.hasPeers()) {
       const auto outerTimer = backend_.timers.resume(outer);
       const auto innerTimer = backend_.timers.resume(inner);
-      halo_.template finish<Payload>();
+      halo_.template finish<Payload>(withUnpacking);
     }
     run(request, {interior, tiles_.view().count});
   }
@@ -139,6 +173,8 @@ class ForceEvaluator {
   State& state_;
   const RunSetup& setup_;
   std::unique_ptr<PairEngine> engine_;
+  HaloTransport* transport_;  // wherever there are peers
+  bool overlap_;
   double reach_;
   ListSchedule schedule_;
   Migration<B> migration_;
@@ -147,6 +183,8 @@ class ForceEvaluator {
   Tiles<B> tiles_;
   Buffer<std::uint32_t> cellStarts_;
   Activity activity_;
+  std::int64_t listedAt_ = state_.step;
+  std::int64_t lastLifetime_ = 0;  // the steps without a rebuild that the lists before served
   bool listed_ = false;
   bool rebuilt_ = false;  // for the last forces
   bool measured_ = false;

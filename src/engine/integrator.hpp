@@ -54,11 +54,11 @@ struct KickAndDrift {
   Masses masses;
   Box box;
   double timeStep;  // fs
-  std::int64_t step;
   bool kickOwed;
   Thermostat thermostat;
 
-  COMD_INLINE void operator()(const AtomView& atoms, AtomRun run, StepTally& tally) const {
+  COMD_INLINE void operator()(const AtomView& atoms, AtomRun run, std::int64_t step,
+                              StepTally& tally) const {
     std::uint64_t stuck = 0;
     std::uint32_t farthestSquared = tally.farthestSquared;
     WideSum heat;
@@ -119,12 +119,10 @@ class Integrator {
     const bool owed = std::exchange(state.kickOwed, true);
     if constexpr (std::is_same_v<Thermostat, NoThermostat>) {
       if (!masses_.several) {
-        return monitor.sweep(
-            KickAndDrift<false, Thermostat>{masses_, state.box, timeStep_, state.step, owed});
+        return monitor.sweep(KickAndDrift<false, Thermostat>{masses_, state.box, timeStep_, owed});
       }
     }
-    monitor.sweep(KickAndDrift<true, Thermostat>{masses_, state.box, timeStep_, state.step, owed,
-                                                 thermostat});
+    monitor.sweep(KickAndDrift<true, Thermostat>{masses_, state.box, timeStep_, owed, thermostat});
   }
 
  private:
@@ -138,7 +136,8 @@ struct KickAndMeasure {
   Box box;
   bool kickOwed;
 
-  COMD_INLINE void operator()(const AtomView& atoms, AtomRun run, RowTally& tally) const {
+  COMD_INLINE void operator()(const AtomView& atoms, AtomRun run, std::int64_t /*step*/,
+                              RowTally& tally) const {
     for (std::size_t k = 0; k < run.count; ++k) {
       const std::size_t i = run.first + k;
       AtomState atom = atoms.state(i);

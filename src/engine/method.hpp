@@ -19,6 +19,7 @@ concept Method = std::constructible_from<M, const RunSetup&> &&
   // Whether it takes a damping time and a target temperature.
   { M::holdsTemperature } -> std::convertible_to<bool>;
   // Moves all atoms, by one sweep of the monitor's. Integrator::kickAndDrift makes such a sweep.
+  // A GPU may record this once and play it for many steps, so only the sweep knows the step.
   method.move(state, monitor);
   // The same for one atom on the host, written plainly. The audits demand the same bits of both.
   { &M::replay } -> std::convertible_to<Replay>;

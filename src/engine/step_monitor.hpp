@@ -8,6 +8,7 @@
 #include "checks/tallies.hpp"
 #include "domain/run_setup.hpp"
 #include "engine/state.hpp"
+#include "engine/step_control.hpp"
 
 namespace comd {
 
@@ -16,6 +17,7 @@ template <std::size_t Length, class Work>
 struct CheckedSweep {
   AtomView atoms;
   std::size_t count;
+  std::int64_t step;
   Expectation expected;
   Work work;
 
@@ -23,10 +25,15 @@ struct CheckedSweep {
 
   template <class Tally>
   COMD_INLINE void operator()(std::size_t k, Tally& tally) const {
+    (*this)(k, tally, StepClock{step, expected.stamp});
+  }
+  template <class Tally>
+  COMD_INLINE void operator()(std::size_t k, Tally& tally, const StepClock& now) const {
     const AtomRun run{k * Length, Length == 1 ? 1 : lesser(Length, count - k * Length)};
-    const bool sound = tally.inspect(atoms, run, expected);
-    work(atoms, run, tally);
-    if (!sound) tally.diagnose(atoms, run, expected);
+    const Expectation expectedNow{now.stamp, expected.embeds, expected.forceGrid};
+    const bool sound = tally.inspect(atoms, run, expectedNow);
+    work(atoms, run, now.step, tally);
+    if (!sound) tally.diagnose(atoms, run, expectedNow);
   }
 };
 
@@ -36,14 +43,27 @@ class StepMonitor {
   StepMonitor(B& backend, const State& state, const RunSetup& setup)
       : backend_(backend), state_(state), setup_(setup), reduction_(backend) {}
 
-  /// A method's one sweep of a step. `work(atoms, run, stepTally)` moves a run of atoms, and tells
-  /// the tally how far they have come since the lists were built.
+  /// A method's one sweep of a step. `work(atoms, run, step, tally)` moves a run of atoms, and
+  /// tells the tally how far they have come since the lists were built.
   template <class Work>
   void sweep(const Work& work) {
     const auto timer = backend_.timers.time(Timer::position);
     const auto checked = checkedSweep(work);
+    if constexpr (RunsAhead<B>) {
+      if (batch_ != nullptr) return backend_.sweepInBatch(batch_, checked);
+    }
     reduction_.start(checked.runs(), checked);
-    sweptStep_ = state_.step;
+  }
+
+  /// Until `judgeBatch`, sweeps go by this record in the back end's memory, and report to it.
+  void joinBatch(StepControl* control) { batch_ = control; }
+  /// Takes that record once it has halted, and throws CheckFailure unless its last step is sound.
+  const StepTally& judgeBatch(const StepControl& halted) {
+    batch_ = nullptr;
+    heat_ += halted.heat;
+    pastTable_ = pastTable_ || halted.pastTable;
+    accept(halted.tally, state_.step - 1);
+    return halted.tally;
   }
 
   /// Starts to merge that sweep's tally over the ranks.
@@ -56,18 +76,18 @@ class StepMonitor {
     merge_ = setup_.ranks.startMerge(tally_);
   }
 
-  /// Waits for it, and throws CheckFailure unless it is sound.
+  /// Once the state is at the next step: waits for it, and throws CheckFailure unless it is sound.
   const StepTally& judge() {
     if (setup_.ranks.size() == 1) tally_.merge(reduction_.finish());
     {
       const auto timer = backend_.timers.time(Timer::commReduce);
       merge_.wait();
     }
-    accept(tally_, sweptStep_);
+    accept(tally_, state_.step - 1);
     return tally_;
   }
 
-  /// The sweep of a row: `work(atoms, run, rowTally)` adds a run of atoms to its totals.
+  /// The sweep of a row: `work(atoms, run, step, tally)` adds a run of atoms to its totals.
   template <class Work>
   Measurement measure(FaultReport fault, const Work& work) {
     RowTally row;
@@ -104,7 +124,7 @@ class StepMonitor {
     const Expectation expected{
         DensityReceipt::stampOf(state_.step), setup_.potential.embeds,
         FixedPoint<double>(mixed ? strongestForce<float> : strongestForce<double>)};
-    return {state_.atoms.view(), state_.atoms.owned(), expected, work};
+    return {state_.atoms.view(), state_.atoms.owned(), state_.step, expected, work};
   }
 
   void accept(const StepTally& tally, std::int64_t step) {
@@ -119,7 +139,7 @@ class StepMonitor {
   typename B::template Reduction<StepTally> reduction_;
   StepTally tally_;
   Communicator::PendingMerge merge_;
-  std::int64_t sweptStep_ = 0;
+  StepControl* batch_ = nullptr;
   std::optional<std::uint64_t> firstIds_;
   WideSum heat_;
   bool pastTable_ = false;

@@ -11,11 +11,15 @@ namespace comd {
 template <Backend B, Method<B> M>
 class TimeLoop final : public Dynamics {
  public:
-  TimeLoop(B& backend, const RunSetup& setup, std::unique_ptr<PairEngine> engine)
-      : state_{AtomStore(backend), setup.domains.box(), setup.initial.step},
+  TimeLoop(B& backend, const RunSetup& setup, std::unique_ptr<PairEngine> engine,
+           HaloTransport* transport)
+      : backend_(backend),
+        atomCount_(setup.initial.atomCount),
+        ranks_(setup.ranks.size()),
+        state_{AtomStore(backend), setup.domains.box(), setup.initial.step},
         masses_(setup),
         method_(setup),
-        forces_(backend, state_, setup, std::move(engine)),
+        forces_(backend, state_, setup, std::move(engine), transport),
         monitor_(backend, state_, setup),
         reader_(backend, state_.atoms) {
     createAtoms(backend, state_.atoms, setup);
@@ -30,6 +34,13 @@ class TimeLoop final : public Dynamics {
     const StepTally& tally = monitor_.judge();  // hear from the other ranks; a fault stops all
     forces_.confirm(tally.farthest());          // once more, if the lists were spent after all
     return tally.stop != 0;
+  }
+
+  bool takeSteps(std::int64_t most, bool wishToStop) override {
+    if constexpr (RunsAhead<B>) {
+      if (forces_.lead() != Lead::none) return takeBatch(most, wishToStop);
+    }
+    return takeStep(false, wishToStop);
   }
 
   Measurement measure() override {
@@ -51,6 +62,38 @@ class TimeLoop final : public Dynamics {
   double longestTravel() override { return reader_.longestTravel(); }
 
  private:
+  /// The same step, over and over, with the back end as its own judge: see step_control.hpp.
+  bool takeBatch(std::int64_t most, bool wishToStop) {
+    StepControl control{
+        .clock = {state_.step, DensityReceipt::stampOf(state_.step)},
+        .lastStep = state_.step + std::min({most, forces_.stepsLeftInLists(), longestBatch()}),
+        .atomCount = atomCount_,
+        .schedule = forces_.schedule(),
+        .tally = {.fault = forces_.fault(), .stop = wishToStop}};
+    auto& batch = backend_.stepBatch();
+    control = batch.run(control, forces_, [&](const auto& referee) {
+      monitor_.joinBatch(referee.control);
+      method_.move(state_, monitor_);
+      state_.step += 1;
+      forces_.computeInBatch(referee);
+    });
+    state_.step = control.clock.step;
+    const StepTally& tally = monitor_.judgeBatch(control);
+    forces_.schedule() = control.schedule;
+    forces_.confirm(tally.farthest());
+    return tally.stop != 0;
+  }
+
+  /// Short enough for the GPU's queue, and for a signal to be answered well within a second.
+  std::int64_t longestBatch() const {
+    constexpr double atomSteps = 4e7;
+    return static_cast<std::int64_t>(
+        std::clamp(atomSteps * ranks_ / static_cast<double>(atomCount_), 1.0, 65.0));
+  }
+
+  B& backend_;
+  std::uint64_t atomCount_;
+  int ranks_;
   State state_;
   Masses masses_;
   M method_;

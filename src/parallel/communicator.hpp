@@ -137,6 +137,23 @@ class Communicator {
     return incoming;
   }
 
+  /// Spins until `done()`. Merges, routes and message sets all wait in here.
+  void await(const std::function<bool()>& done) const;
+
+  /// While one of these lives, an `await` that takes longer than `seconds` throws
+  /// std::runtime_error, on the rank that can name the stuck one. All ranks make theirs together.
+  class TimeLimit {
+   public:
+    /// 0 means no limit.
+    TimeLimit(const Communicator& ranks, double seconds);
+    ~TimeLimit();
+    TimeLimit(const TimeLimit&) = delete;
+    TimeLimit& operator=(const TimeLimit&) = delete;
+
+   private:
+    std::shared_ptr<Handle> handle_;
+  };
+
   /// Runs `work`, which must not communicate. If it throws InputError on any rank, all ranks throw
   /// that error.
   void collectively(const std::function<void()>& work) const;

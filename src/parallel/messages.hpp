@@ -43,4 +43,17 @@ class MessageSet {
   std::unique_ptr<Requests> requests_;
 };
 
+/// Sends each of `peers` its item, and returns theirs. They must all call this too.
+template <class T>
+std::vector<T> trade(const Communicator& ranks, const std::vector<int>& peers,
+                     const std::vector<T>& items) {
+  std::vector<Message> messages;
+  for (const int peer : peers) messages.push_back({peer, messages.size() * sizeof(T), sizeof(T)});
+  std::vector<T> theirs(peers.size());
+  MessageSet set(ranks, 0, items.data(), messages, theirs.data(), messages);
+  set.startAll();
+  set.finish([](std::size_t /*receive*/) {});
+  return theirs;
+}
+
 }  // namespace comd

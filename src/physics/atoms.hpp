@@ -48,6 +48,7 @@ struct Columns {
   T *x, *y, *z;
 
   COMD_INLINE Triple<T> operator[](std::size_t i) const { return {x[i], y[i], z[i]}; }
+  COMD_INLINE T* along(int axis) const { return axis == 0 ? x : axis == 1 ? y : z; }
   COMD_INLINE void set(std::size_t i, const Triple<T>& value) const {
     x[i] = value.x;
     y[i] = value.y;

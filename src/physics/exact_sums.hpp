@@ -98,6 +98,13 @@ class WideSum {
     store(load() + other.load());
     return *this;
   }
+  /// The same, to a sum that other threads add to at once. `Atomic::add` returns what was there.
+  template <class Atomic>
+  COMD_INLINE void addTo(WideSum& shared) const {
+    if (low_ == 0 && high_ == 0) return;
+    const bool carry = Atomic::add(shared.low_, low_) > ~low_;
+    Atomic::add(reinterpret_cast<std::uint64_t&>(shared.high_), high_ + (carry ? 1 : 0));
+  }
   double value() const { return static_cast<double>(load()) * 0x1p-52; }
 
  private:

@@ -55,7 +55,6 @@ struct DensityPass {
   using Sums = std::array<WordOf<Real>, sumCount>;
 
   Potential potential;
-  std::uint32_t stamp;
   FixedPoint<Real> density{potential.densityRange};
   FixedPoint<Real> energy{energyRange<Real>};
   WordOf<Real> tableEnd = density.stepsIn(potential.embedding.tableEnd);
@@ -90,8 +89,8 @@ struct DensityPass {
     return terms;
   }
 
-  COMD_INLINE void finish(const AtomView& atoms, std::size_t i, const Sums& sums,
-                          bool inRange) const {
+  COMD_INLINE void finish(const AtomView& atoms, std::size_t i, const Sums& sums, bool inRange,
+                          std::uint32_t stamp) const {
     const double rho = density.value(sums[1]);
     const auto embedded = potential.embedding(Potential::alloy ? atoms.species[i] : 0, rho);
     atoms.embeddingDerivative[i] = embedded.derivative;
@@ -124,7 +123,6 @@ struct ForcePass {
   using Sums = std::array<WordOf<Real>, sumCount>;
 
   Potential potential;
-  std::uint32_t stamp;
   FixedPoint<Real> force{forceRange<Real>, lengthUnit<Real>};
   FixedPoint<Real> virial{virialRange<Real>};
   FixedPoint<Real> energy{energyRange<Real>};
@@ -164,8 +162,8 @@ struct ForcePass {
     return terms;
   }
 
-  COMD_INLINE void finish(const AtomView& atoms, std::size_t i, const Sums& sums,
-                          bool inRange) const {
+  COMD_INLINE void finish(const AtomView& atoms, std::size_t i, const Sums& sums, bool inRange,
+                          std::uint32_t stamp) const {
     if constexpr (Measure) atoms.virial[i] = virial.value(sums[4]);
     if constexpr (sumsEnergy) {
       atoms.density[i] = 0;
@@ -183,25 +181,32 @@ struct ForcePass {
 
 enum class PassKind { density, force };
 
+/// What the kernels of a step need to know of it, where the host has queued them too early to say.
+struct StepClock {
+  std::int64_t step = 0;
+  std::uint32_t stamp = 0;  // of that step's receipts
+  bool idle = false;  // the steps have halted, and the kernels still queued have nothing to do
+};
+
 struct PassRequest {
   PassKind kind;
   bool measure;
   std::int64_t step;
+  const StepClock* clock = nullptr;  // in the back end's memory; it overrules `step`
 };
 
 /// Calls `visit` with the pass that is asked for. A potential without a density pass skips it.
 template <class Visitor>
 void visitPass(const Evaluator& evaluator, const PassRequest& request, Visitor&& visit) {
   std::visit(
-      [&,
-       stamp = DensityReceipt::stampOf(request.step)]<class Potential>(const Potential& potential) {
+      [&]<class Potential>(const Potential& potential) {
         if (request.kind == PassKind::force) {
-          if (request.measure) return visit(ForcePass<Potential, true>{potential, stamp});
-          return visit(ForcePass<Potential, false>{potential, stamp});
+          if (request.measure) return visit(ForcePass<Potential, true>{potential});
+          return visit(ForcePass<Potential, false>{potential});
         }
         if constexpr (Potential::embeds) {
-          if (request.measure) return visit(DensityPass<Potential, true>{potential, stamp});
-          return visit(DensityPass<Potential, false>{potential, stamp});
+          if (request.measure) return visit(DensityPass<Potential, true>{potential});
+          return visit(DensityPass<Potential, false>{potential});
         }
       },
       evaluator);

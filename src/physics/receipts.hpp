@@ -28,7 +28,9 @@ struct DensityReceipt {
   }
 
   /// A run ends at the first pass that is missed, so a stale stamp is one step old.
-  static std::uint32_t stampOf(std::int64_t step) { return (step % 7 + 1) * (pairMask + 1); }
+  COMD_INLINE static std::uint32_t stampOf(std::int64_t step) {
+    return (step % 7 + 1) * (pairMask + 1);
+  }
 
   COMD_INLINE std::uint32_t pairs() const { return word & pairMask; }
 };

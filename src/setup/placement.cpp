@@ -39,7 +39,7 @@ class Placer {
     if (works) placement.threads = shareOutCores(nodeWorkers);
     world_.collectively([&] {
       if (!works) return;
-      placement.backend = openCudaBackend({device, config_.halo == "mpi", config_.gpuSharedKib});
+      placement.backend = openCudaBackend({device, config_.gpuSharedKib});
       planMemory(placement);
       requireGpuMemory(placement, config_.grid ? card.size() : 1);
       requireHostMemory(placement.memory.hostBytes, nodeWorkers.size());

@@ -17,6 +17,7 @@ struct Placement {
   int sleepers = 0;
   Int3 grid;
   ThreadChoice threads;
+  std::unique_ptr<HaloTransport> transport;
   std::string halo;        // the transport; empty if no ghost travels
   std::string haloReason;  // for that one, and against the others
   MemoryPlan memory;

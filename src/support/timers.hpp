@@ -77,6 +77,10 @@ class Timers {
   /// For work that comes in pieces: count it once, and resume the timer for each piece.
   void count(Timer timer) { calls[static_cast<int>(timer)] += 1; }
   [[nodiscard]] Scope resume(Timer timer) { return {*this, timer}; }
+  void clear(Timer timer) {
+    seconds[static_cast<int>(timer)] = 0;
+    calls[static_cast<int>(timer)] = 0;
+  }
   /// One bit for each timer that is running.
   std::uint32_t open() const { return open_; }
   double operator[](Timer timer) const { return seconds[static_cast<int>(timer)]; }

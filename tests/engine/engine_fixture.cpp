@@ -80,7 +80,11 @@ void Engine::SetUp() {
 }
 
 std::unique_ptr<Dynamics> Engine::start(const RunSetup& setup) {
-  return backend_->start(setup, backend_->makePairEngine(setup.potential, setup.precision));
+  const bool travels = setup.ranks.size() > 1 || setup.selfHaloThroughMpi;
+  if (travels && !transport_)
+    transport_ = backend_->makeHaloTransport(GetParam().halo, setup.ranks);
+  return backend_->start(setup, backend_->makePairEngine(setup.potential, setup.precision),
+                         travels ? transport_.get() : nullptr);
 }
 
 Activity Engine::expectPlainBits(const Scene& scene) {
@@ -88,7 +92,9 @@ Activity Engine::expectPlainBits(const Scene& scene) {
   const std::unique_ptr<Dynamics> dynamics = start(setup);
   std::vector<Snapshot> snapshots{takeSnapshot(*dynamics, dynamics->measure())};
   for (const int steps : {scene.steps / 2, scene.steps - scene.steps / 2}) {
-    for (int step = 1; step <= steps; ++step) dynamics->takeStep(step == steps, false);
+    const std::int64_t last = dynamics->moment().step + steps;
+    for (std::int64_t left = 0; (left = last - dynamics->moment().step) > 0;)
+      left > 1 ? dynamics->takeSteps(left - 1, false) : dynamics->takeStep(true, false);
     snapshots.push_back(takeSnapshot(*dynamics, dynamics->measure()));
   }
   EXPECT_EQ(snapshots.back().totals.step, scene.steps);

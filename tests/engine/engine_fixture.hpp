@@ -16,6 +16,7 @@ struct BackendChoice {
   std::string name;
   std::string simd;  // empty for CUDA
   int sharedKib = 0;
+  std::string halo = "staged";
 
   friend std::ostream& operator<<(std::ostream& out, const BackendChoice& choice) {
     return out << choice.name;
@@ -35,6 +36,7 @@ class Engine : public testing::TestWithParam<BackendChoice> {
 
  private:
   std::unique_ptr<AnyBackend> backend_;
+  std::unique_ptr<HaloTransport> transport_;
 };
 
 }  // namespace comd

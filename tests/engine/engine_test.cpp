@@ -304,13 +304,13 @@ TEST_P(Engine, TooManyNeighboursAreReported) {
   EXPECT_EQ(faultAtStart(scene), Fault::crowded);
 }
 
-INSTANTIATE_TEST_SUITE_P(, Engine,
-                         testing::Values(BackendChoice{"avx512", "avx512"},
-                                         BackendChoice{"avx2", "avx2"},
-                                         BackendChoice{"portable", "portable"},
-                                         BackendChoice{"cuda"}, BackendChoice{"cuda4KiB", "", 4},
-                                         BackendChoice{"cuda48KiB", "", 48}),
-                         testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(
+    , Engine,
+    testing::Values(BackendChoice{"avx512", "avx512"}, BackendChoice{"avx2", "avx2"},
+                    BackendChoice{"portable", "portable"}, BackendChoice{"cuda"},
+                    BackendChoice{"cudaPeer", "", 0, "peer"}, BackendChoice{"cuda4KiB", "", 4},
+                    BackendChoice{"cuda48KiB", "", 48}),
+    testing::PrintToStringParamName());
 
 }  // namespace
 }  // namespace comd

@@ -10,12 +10,12 @@ namespace comd {
 
 template <Backend B, class First, class... Others>
 std::unique_ptr<Dynamics> startMethod(B& backend, const RunSetup& setup,
-                                      std::unique_ptr<PairEngine> engine,
+                                      std::unique_ptr<PairEngine> engine, HaloTransport* transport,
                                       MethodList<First, Others...> /*candidates*/) {
   if (setup.method.key == First::key)
-    return std::make_unique<TimeLoop<B, First>>(backend, setup, std::move(engine));
+    return std::make_unique<TimeLoop<B, First>>(backend, setup, std::move(engine), transport);
   if constexpr (sizeof...(Others) > 0) {
-    return startMethod(backend, setup, std::move(engine), MethodList<Others...>{});
+    return startMethod(backend, setup, std::move(engine), transport, MethodList<Others...>{});
   } else {
     throw std::logic_error("there is no method " + setup.method.key);
   }

@@ -19,6 +19,7 @@
 namespace comd {
 
 struct Communicator::Request {
+  Communicator ranks;
   MPI_Request request = MPI_REQUEST_NULL;
 };
 
@@ -137,14 +138,14 @@ Communicator::PendingMerge Communicator::startMerge(void* value, std::size_t byt
     COMD_MPI(MPI_Type_commit, &type);
     kind = mergeKinds.insert(kind, {merge, type});
   }
-  pending.request_ = std::make_shared<Request>();
+  pending.request_ = std::make_shared<Request>(Request{*this});
   COMD_MPI(MPI_Iallreduce, MPI_IN_PLACE, value, 1, kind->type, mergeOperation,
            handle_->communicator, &pending.request_->request);
   return pending;
 }
 
 void Communicator::PendingMerge::wait() {
-  if (request_) COMD_MPI(MPI_Wait, &request_->request, MPI_STATUS_IGNORE);
+  if (request_) request_->ranks.await([&] { return isDone(request_->request); });
 }
 
 void Communicator::sumInPlace(std::span<int> values) const {
@@ -206,7 +207,7 @@ void Communicator::routeBytes(const std::map<int, std::span<const std::byte>>& o
   }
   MPI_Request barrier = MPI_REQUEST_NULL;
   int sent = 0;
-  while (sent == 0 || !isDone(barrier)) {
+  await([&] {
     int arrived = 0;
     MPI_Status status;
     COMD_MPI(MPI_Iprobe, MPI_ANY_SOURCE, tag, communicator, &arrived, &status);
@@ -216,10 +217,11 @@ void Communicator::routeBytes(const std::map<int, std::span<const std::byte>>& o
       COMD_MPI(MPI_Recv, makeRoom(length / itemBytes), length, MPI_BYTE, status.MPI_SOURCE, tag,
                communicator, MPI_STATUS_IGNORE);
     }
-    if (sent != 0) continue;
+    if (sent != 0) return isDone(barrier);
     COMD_MPI(MPI_Testall, static_cast<int>(sends.size()), sends.data(), &sent, MPI_STATUSES_IGNORE);
     if (sent != 0) COMD_MPI(MPI_Ibarrier, communicator, &barrier);
-  }
+    return false;
+  });
 }
 
 }  // namespace comd

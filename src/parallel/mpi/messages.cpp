@@ -5,26 +5,31 @@
 namespace comd {
 
 struct MessageSet::Requests {
+  Communicator ranks;
   std::vector<MPI_Request> sends, receives;
   std::vector<int> completed;
 
   /// Returns false once no receive is under way.
-  template <class SomeCall>
-  bool collect(SomeCall call, const Arrival& arrived) {
+  bool collect(const Arrival& arrived) {
     int count = MPI_UNDEFINED;
-    checkMpi(call(static_cast<int>(receives.size()), receives.data(), &count, completed.data(),
-                  MPI_STATUSES_IGNORE),
-             "receiving a halo");
+    COMD_MPI(MPI_Testsome, static_cast<int>(receives.size()), receives.data(), &count,
+             completed.data(), MPI_STATUSES_IGNORE);
     if (count == MPI_UNDEFINED) return false;
     for (int k = 0; k < count; ++k) arrived(completed[k]);
     return true;
+  }
+
+  bool allSent() {
+    int sent = 0;
+    COMD_MPI(MPI_Testall, static_cast<int>(sends.size()), sends.data(), &sent, MPI_STATUSES_IGNORE);
+    return sent != 0;
   }
 };
 
 MessageSet::MessageSet(const Communicator& ranks, int channel, const void* outgoing,
                        const std::vector<Message>& sends, void* incoming,
                        const std::vector<Message>& receives)
-    : requests_(std::make_unique<Requests>()) {
+    : requests_(std::make_unique<Requests>(Requests{ranks})) {
   for (const Message& message : sends) {
     COMD_MPI(MPI_Send_init, static_cast<const std::byte*>(outgoing) + message.offset,
              static_cast<int>(message.bytes), MPI_BYTE, message.peer, firstHaloTag + channel,
@@ -56,13 +61,10 @@ void MessageSet::startAll() {
   for (std::size_t send = 0; send < requests_->sends.size(); ++send) startSend(send);
 }
 
-void MessageSet::poll(const Arrival& arrived) { requests_->collect(MPI_Testsome, arrived); }
+void MessageSet::poll(const Arrival& arrived) { requests_->collect(arrived); }
 
 void MessageSet::finish(const Arrival& arrived) {
-  while (requests_->collect(MPI_Waitsome, arrived)) {
-  }
-  COMD_MPI(MPI_Waitall, static_cast<int>(requests_->sends.size()), requests_->sends.data(),
-           MPI_STATUSES_IGNORE);
+  requests_->ranks.await([&] { return !requests_->collect(arrived) && requests_->allSent(); });
 }
 
 }  // namespace comd

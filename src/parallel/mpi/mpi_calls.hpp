@@ -30,10 +30,14 @@ struct Communicator::Handle {
   Handle& operator=(const Handle&) = delete;
 
   MPI_Comm communicator;
-  int routeTag = 0;  // 0 and 1 in turn; halo messages use the tags above
+  int routeTag = 0;        // 0 and 1 in turn; the tags above are named below
+  double timeLimit = 0;    // seconds
+  std::string hostBefore;  // of the rank before this one, round a ring
 };
 
-inline constexpr int firstHaloTag = 2;
+inline constexpr int rollCallTag = 2;
+inline constexpr int hostNameTag = 3;
+inline constexpr int firstHaloTag = 4;
 
 /// MPI counts in int, so longer runs of bytes go in pieces.
 inline constexpr std::size_t longestPiece = std::size_t{1} << 30;

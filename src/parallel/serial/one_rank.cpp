@@ -32,6 +32,13 @@ void Communicator::broadcast(std::string& /*text*/, int /*root*/) const {}
 void Communicator::barrier() const {}
 int Communicator::maxAsleep(int value) const { return value; }
 
+Communicator::TimeLimit::TimeLimit(const Communicator& /*ranks*/, double /*seconds*/) {}
+Communicator::TimeLimit::~TimeLimit() = default;
+void Communicator::await(const std::function<bool()>& done) const {
+  while (!done()) {
+  }
+}
+
 std::vector<std::byte> Communicator::gatherBytes(std::span<const std::byte> bytes) const {
   return {bytes.begin(), bytes.end()};
 }

@@ -1,32 +1,28 @@
 // Halos between a GPU and MPI. By default they pass through pinned host memory, on streams of their
 // own, while the main stream computes the interior.
-#pragma once
-
-#include <vector>
-
-#include "backend/buffer.hpp"
+#include "backend/halo_buffers.hpp"
 #include "backend/halo_messages.hpp"
-#include "gpu.cuh"
+#include "halo_transports.cuh"
 
 namespace comd::cuda {
+namespace {
 
 class MpiTransport final : public HaloTransport {
  public:
-  /// With `direct`, MPI is handed the GPU's own buffers.
-  MpiTransport(Device& device, const Gpu& gpu, Communicator ranks, bool direct)
+  MpiTransport(Device& device, Gpu& gpu, Communicator ranks, bool direct)
       : timers_(device.timers),
         gpu_(gpu),
         ranks_(std::move(ranks)),
         direct_(direct),
-        outgoing_(device),
-        incoming_(device) {}
+        buffers_(device) {}
 
-  Buffers plan(const std::vector<HaloPeer>& peers) override {
-    forKernels_ = {outgoing_.reserve(widest * sumOver(peers, &HaloPeer::sent)),
-                   incoming_.reserve(widest * sumOver(peers, &HaloPeer::received))};
-    forMpi_ = direct_ ? forKernels_ : pinnedBuffers();
-    messages_ = HaloMessages(ranks_, peers, forMpi_);
-    return forKernels_;
+  std::vector<HaloSlots> plan(const std::vector<HaloPeer>& peers) override {
+    if (buffers_.plan(peers)) {
+      forKernels_ = {buffers_.outgoing(), buffers_.incoming()};
+      forMpi_ = direct_ ? forKernels_ : pinnedBuffers();
+      messages_ = HaloMessages(ranks_, peers, forMpi_.outgoing, forMpi_.incoming);
+    }
+    return buffers_.slots();
   }
 
   /// Only queues the copies to the host, so that the interior's work is queued before any wait.
@@ -49,10 +45,10 @@ class MpiTransport final : public HaloTransport {
     const auto deliver = [&](std::size_t k) {
       if (!direct_) copyMessage(forKernels_.incoming, forMpi_.incoming, round.receives[k], inward_);
     };
-    COMD_CUDA(cudaEventSynchronize, posted_[0].get());
+    gpu_.await(posted_[0]);
     round.messages->startReceives();
     for (std::size_t send = 0; send < round.sends.size(); ++send) {
-      if (!direct_) COMD_CUDA(cudaEventSynchronize, posted_[send + 1].get());
+      if (!direct_) gpu_.await(posted_[send + 1]);
       round.messages->startSend(send);
       round.messages->poll(deliver);
     }
@@ -62,15 +58,19 @@ class MpiTransport final : public HaloTransport {
   }
 
  private:
+  struct Buffers {
+    double *outgoing, *incoming;
+  };
+
   Buffers pinnedBuffers() {
-    const std::size_t numbers = outgoing_.capacity() + incoming_.capacity();
+    const std::size_t numbers = buffers_.sent() + buffers_.received();
     if (numbers > pinnedNumbers_) {
       COMD_CUDA(cudaStreamSynchronize, inward_.get());
-      pinned_ = makePinned(numbers * sizeof(double));
-      pinnedNumbers_ = numbers;
+      pinnedNumbers_ = withSlack(numbers);
+      pinned_ = makePinned(pinnedNumbers_ * sizeof(double));
     }
     auto* host = static_cast<double*>(pinned_.get());
-    return {host, host + outgoing_.capacity()};
+    return {host, host + buffers_.sent()};
   }
 
   static void copyMessage(double* to, const double* from, const Message& message,
@@ -81,18 +81,25 @@ class MpiTransport final : public HaloTransport {
   }
 
   Timers& timers_;
-  const Gpu& gpu_;
+  Gpu& gpu_;
   Communicator ranks_;
   bool direct_;
-  Buffer<double> outgoing_, incoming_;
+  HaloBuffers buffers_;
   Pinned pinned_;
   std::size_t pinnedNumbers_ = 0;
-  Buffers forKernels_, forMpi_;
+  Buffers forKernels_{}, forMpi_{};
   HaloMessages messages_;
   Stream outward_ = makeStream();
   Stream inward_ = makeStream();
   std::vector<Event> posted_;
   Event delivered_ = makeEvent();
 };
+
+}  // namespace
+
+std::unique_ptr<HaloTransport> makeMpiTransport(Device& device, Gpu& gpu, const Communicator& ranks,
+                                                bool direct) {
+  return std::make_unique<MpiTransport>(device, gpu, ranks, direct);
+}
 
 }  // namespace comd::cuda

@@ -1,0 +1,133 @@
+// Queues a batch of steps that the GPU takes by itself (engine/step_control.hpp), and hears where
+// it halted. A launch costs the host more than a small kernel costs the GPU, so a few steps are
+// recorded as a CUDA graph, which is played until the lists are next rebuilt.
+#pragma once
+
+#include <cuda/atomic>
+#include <optional>
+
+#include "backend/buffer.hpp"
+#include "engine/step_control.hpp"
+#include "gpu.cuh"
+
+namespace comd::cuda {
+
+/// In the host's memory. The GPU writes it early in the last step, so the host can queue what comes
+/// next while that step's passes run.
+struct HaltReport {
+  StepControl control;
+  int filled;
+
+  __host__ __device__ auto flag() {
+    return ::cuda::atomic_ref<int, ::cuda::thread_scope_system>(filled);
+  }
+};
+
+/// Makes the errands that go with the halo of positions.
+struct Referee {
+  StepControl* control;
+  HaltReport* report;
+
+  struct Errand {
+    StepControl* control;
+    HaltReport* report;
+    Notes notes;
+    bool posts, judges;
+
+    COMD_INLINE void operator()() const {
+      StepControl local = *control;
+      if (posts) local.post(notes);
+      const bool halts = judges && local.judge(notes);
+      *control = local;
+      if (!halts) return;
+      report->control = local;
+      report->flag().store(1, ::cuda::memory_order_release);
+    }
+  };
+
+  const StepClock* clock() const { return &control->clock; }
+  /// Without peers there is nothing to unpack, and no note to wait for.
+  Errand afterSweep(const Notes& notes) const {
+    return {control, report, notes, true, notes.ranks == 0};
+  }
+  Errand afterHalo(const Notes& notes) const { return {control, report, notes, false, true}; }
+};
+
+static __global__ void startBatch(TimeStamp stamp, StepControl* control, StepControl start) {
+  stamp.begin();
+  *control = start;
+}
+
+class StepBatch {
+ public:
+  StepBatch(Device& device, Gpu& gpu)
+      : gpu_(gpu),
+        timers_(device.timers),
+        control_(device),
+        report_(makePinned(sizeof(HaltReport))) {}
+
+  /// For another run, whose layouts are not this one's.
+  void forget() { recordedLayout_.reset(); }
+
+  /// `queueStep(referee)` queues one step. Returns the record as it was when it halted.
+  template <class Forces, class QueueStep>
+  StepControl run(const StepControl& start, const Forces& forces, const QueueStep& queueStep) {
+    auto* report = static_cast<HaltReport*>(report_.get());
+    report->flag().store(0);
+    const Referee referee{control_.reserve(1), report};
+    gpu_.launch(startBatch, 1, 1, 0, referee.control, start);
+
+    // The first step differs from the rest: it may have no kick owed.
+    const auto callsBefore = timers_.calls;
+    queueStep(referee);
+    const auto callsAfterOne = timers_.calls;
+    std::int64_t left = start.lastStep - start.clock.step - 1;
+    const bool worthRecording = recordedLayout_ == forces.layout() || left >= 2 * recordedSteps;
+    if (forces.lead() == Lead::replayed && worthRecording && left >= recordedSteps) {
+      if (std::exchange(recordedLayout_, forces.layout()) != forces.layout()) {
+        record([&] {
+          for (int step = 0; step < recordedSteps; ++step) queueStep(referee);
+        });
+      }
+      for (; left >= recordedSteps; left -= recordedSteps)
+        COMD_CUDA(cudaGraphLaunch, graph_.get(), gpu_.stream());
+    }
+    for (; left > 0; --left) queueStep(referee);
+
+    gpu_.await([&] { return report->flag().load(::cuda::memory_order_acquire) != 0; });
+    if (report->flag().load() == 0)
+      throw CheckFailure(start.clock.step, "the steps that were queued on the GPU did not run");
+    const std::int64_t taken = report->control.clock.step - start.clock.step;
+    for (int k = 0; k < timerCount; ++k)
+      timers_.calls[k] = callsBefore[k] + taken * (callsAfterOne[k] - callsBefore[k]);
+    return report->control;
+  }
+
+ private:
+  /// They leave any transport on the turn that they found it on.
+  static constexpr int recordedSteps = HaloTransport::period;
+
+  void record(const std::function<void()>& queue) {
+    COMD_CUDA(cudaStreamBeginCapture, gpu_.stream(), cudaStreamCaptureModeThreadLocal);
+    queue();
+    cudaGraph_t captured = nullptr;
+    COMD_CUDA(cudaStreamEndCapture, gpu_.stream(), &captured);
+    const Owned<cudaGraph_t, cudaGraphDestroy> graph(captured);
+    // Giving the last graph new arguments is far quicker than making one.
+    cudaGraphExecUpdateResultInfo outcome{};
+    if (graph_ && cudaGraphExecUpdate(graph_.get(), captured, &outcome) == cudaSuccess) return;
+    cudaGetLastError();  // which clears it
+    cudaGraphExec_t made = nullptr;
+    COMD_CUDA(cudaGraphInstantiate, &made, captured, 0);
+    graph_.reset(made);
+  }
+
+  Gpu& gpu_;
+  Timers& timers_;
+  Buffer<StepControl> control_;
+  Pinned report_;
+  Owned<cudaGraphExec_t, cudaGraphExecDestroy> graph_;
+  std::optional<std::uint64_t> recordedLayout_;
+};
+
+}  // namespace comd::cuda

@@ -1,0 +1,133 @@
+#include "setup/halo_choice.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "domain/halo_plan.hpp"
+#include "support/errors.hpp"
+
+namespace comd {
+namespace {
+
+constexpr std::uint64_t trialAtoms = 4096;
+
+/// Different for every sender, receiver and round, and nowhere zero.
+std::vector<std::uint64_t> pattern(int from, int to, int round, std::size_t words) {
+  std::vector<std::uint64_t> numbers(words);
+  const std::uint64_t key = extendHash(extendHash(from, to), round);
+  for (std::size_t k = 0; k < words; ++k) numbers[k] = extendHash(key, k) | 1;
+  return numbers;
+}
+
+class Trial {
+ public:
+  Trial(HaloTransport& transport, Device& device, const Communicator& ranks,
+        const std::vector<int>& neighbors)
+      : transport_(transport), device_(device), ranks_(ranks) {
+    for (const int rank : neighbors) peers_.push_back({rank, trialAtoms, trialAtoms});
+    slots_ = transport.plan(peers_);
+  }
+
+  /// Both widths on every turn, and the notes if there are any.
+  void run() {
+    for (int round = 0; round < 2 * HaloTransport::period; ++round)
+      exchange(round, round < HaloTransport::period ? HaloTransport::widest : 1);
+    if (const std::string first = ranks_.firstNonEmpty(problem_); !first.empty())
+      throw InputError("{}", first);
+  }
+
+ private:
+  static constexpr std::size_t noteWords = Notes::bytes / sizeof(std::uint64_t);
+  static constexpr int everyone = -1;
+
+  void exchange(int round, int width) {
+    const int me = ranks_.rank();
+    const int side = transport_.turn() % 2;
+    for (std::size_t k = 0; k < peers_.size(); ++k)
+      write(slots_[k].outgoing[side], pattern(me, peers_[k].rank, round, width * trialAtoms));
+    const Notes notes = transport_.attachNotes();
+    std::vector<std::byte*> outlets(notes.outletCount);
+    device_.copy(outlets.data(), notes.outlets, outlets.size() * sizeof(std::byte*));
+    for (std::byte* outlet : outlets) write(outlet, pattern(me, everyone, round, noteWords));
+
+    transport_.begin(width);
+    transport_.finish(width);
+
+    for (std::size_t k = 0; k < peers_.size(); ++k) {
+      const int from = peers_[k].rank;
+      expect(slots_[k].incoming[side], from, pattern(from, me, round, width * trialAtoms));
+    }
+    std::vector<std::uint64_t> all(notes.ranks * noteWords);
+    device_.copy(all.data(), notes.inbox, notes.ranks * Notes::bytes);
+    for (int from = 0; from < notes.ranks; ++from) {
+      const auto found = std::span(all).subspan(from * noteWords, noteWords);
+      if (!std::ranges::equal(found, pattern(from, everyone, round, noteWords))) blame(from);
+    }
+  }
+
+  void write(void* to, const std::vector<std::uint64_t>& numbers) {
+    device_.copy(to, numbers.data(), numbers.size() * sizeof(std::uint64_t));
+  }
+  void expect(const void* at, int from, const std::vector<std::uint64_t>& numbers) {
+    std::vector<std::uint64_t> found(numbers.size());
+    device_.copy(found.data(), at, found.size() * sizeof(std::uint64_t));
+    if (found != numbers) blame(from);
+  }
+  void blame(int from) {
+    if (!problem_.empty()) return;
+    problem_ = fmt::format("the test pattern from rank {} reached rank {} on {} damaged", from,
+                           ranks_.rank(), hostName());
+  }
+
+  HaloTransport& transport_;
+  Device& device_;
+  const Communicator& ranks_;
+  std::vector<HaloPeer> peers_;
+  std::vector<HaloSlots> slots_;
+  std::string problem_;
+};
+
+std::vector<int> neighborsOf(const Config& config, const System& system,
+                             const Placement& placement) {
+  const Decomposition domains(system.box, placement.grid);
+  const int rank = placement.workers.rank();
+  const CellGrid grid(domains.region(rank), system.reach(), 1);
+  return peersOf(planHaloLinks(domains, rank, grid, system.reach()), rank, config.mpiSelfHalo);
+}
+
+}  // namespace
+
+void chooseHaloTransport(const Config& config, const System& system, Placement& placement,
+                         const TransportWrapper& wrap) {
+  const Communicator& ranks = placement.workers;
+  Device& device = *placement.backend;
+  const bool typed = config.halo != "auto";
+  const bool travels = ranks.size() > 1 || config.mpiSelfHalo;
+  if (config.planOnly || !(travels || typed)) return;
+
+  const Communicator::TimeLimit limit(ranks, config.haloTimeout);
+  std::vector<std::string> failures;
+  for (const std::string& name : typed ? std::vector{config.halo} : device.haloTransports(ranks)) {
+    std::unique_ptr<HaloTransport> transport;
+    try {
+      transport = device.makeHaloTransport(name, ranks);
+      if (!travels) return;
+      if (wrap) transport = wrap(std::move(transport), name, device);
+      Trial(*transport, device, ranks, neighborsOf(config, system, placement)).run();
+    } catch (const InputError& error) {
+      if (typed) throw InputError("--halo {}: {}", name, error.what());
+      failures.push_back(fmt::format("not {}: {}", name, error.what()));
+      continue;
+    }
+    failures.insert(failures.begin(),
+                    typed ? "as asked" : "auto: the fastest that passed its test");
+    placement.transport = std::move(transport);
+    placement.halo = name;
+    placement.haloReason = fmt::format("{}", fmt::join(failures, "; "));
+    device.timers.clear(Timer::commHalo);
+    return;
+  }
+  throw InputError("no halo transport works: {}", fmt::join(failures, "; "));
+}
+
+}  // namespace comd
