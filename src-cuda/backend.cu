@@ -36,12 +36,12 @@ struct AddValues {
 };
 
 /// The part of a reduction that this block's threads find, in its first thread.
-template <class T, class Function, class... Arguments>
-__device__ T reduceInBlock(std::size_t count, const Function& function, const Arguments&... more) {
+template <class T, class Function>
+__device__ T reduceInBlock(std::size_t count, const Function& function) {
   T part{};
   for (std::size_t i = std::size_t{blockIdx.x} * blockThreads + threadIdx.x; i < count;
        i += std::size_t{gridDim.x} * blockThreads) {
-    function(i, part, more...);
+    function(i, part);
   }
   using BlockReduce = cub::BlockReduce<T, blockThreads>;
   __shared__ typename BlockReduce::TempStorage storage;
@@ -73,12 +73,17 @@ struct Atomics {
 template <class Sweep>
 __global__ void __launch_bounds__(blockThreads)
     sweepKernel(TimeStamp stamp, std::size_t count, const __grid_constant__ Sweep sweep,
-                StepControl* control) {
+                BatchRecord* batch) {
   stamp.begin();
-  const StepClock now = control->clock;
-  if (control->halted) return;
-  const StepTally part = reduceInBlock<StepTally>(count, sweep, now);
-  if (threadIdx.x == 0) part.mergeInto<Atomics>(control->tally);
+  const StepClock now = batch->control.clock;
+  const bool halted = batch->control.halted;
+  if (blockIdx.x == 0 && threadIdx.x == blockThreads - 1)
+    batch->passStamp = halted ? 0 : StepClock(now.step + 1).stamp;
+  if (halted) return;
+  // Backwards: the force pass ended at the last atoms, which are still in the L2 cache.
+  const StepTally part = reduceInBlock<StepTally>(
+      count, [&](std::size_t i, StepTally& tally) { sweep(count - 1 - i, tally, now); });
+  if (threadIdx.x == 0) part.mergeInto<Atomics>(batch->control.tally);
 }
 
 class CudaBackend final : public AnyBackend {
@@ -109,6 +114,10 @@ class CudaBackend final : public AnyBackend {
     return free;
   }
   double bytesPerNeighbor() const override { return 2.9; }  // full lists of equal length
+  /// A rebuild has a fixed cost of many small steps, and a solid never outgrows a skin of 1 Å.
+  double skinFor(double entries) const override {
+    return entries < 2.8e6 ? 1 : entries < 1.2e7 ? 0.72 : usualSkin;
+  }
   double auditCost() const override { return 1e5; }
 
   void copy(void* to, const void* from, std::size_t bytes) override {
@@ -161,9 +170,9 @@ class CudaBackend final : public AnyBackend {
   StepBatch& stepBatch() { return batch_; }
 
   template <class Sweep>
-  void sweepInBatch(StepControl* control, const Sweep& sweep) {
+  void sweepInBatch(BatchRecord* batch, const Sweep& sweep) {
     gpu_.launch(sweepKernel<Sweep>, residentBlocks<sweepKernel<Sweep>>(sweep.runs()), blockThreads,
-                0, sweep.runs(), sweep, control);
+                0, sweep.runs(), sweep, batch);
   }
 
   template <class T>

@@ -80,14 +80,12 @@ Gpu::Gpu(int device, int sharedKib, Timers& timers) : timers_(timers) {
 }
 
 TimeStamp Gpu::nextStamp() {
-  static const bool eager = getenv("EAGER") != nullptr;
   std::uint32_t open = timers_.open();
   for (int timer = 0; timer < timerCount; ++timer) {
     if (!timerKinds[timer].onBackend) open &= ~(1U << timer);
   }
   const std::uint32_t before = std::exchange(openAtLastLaunch_, open);
-  return {static_cast<unsigned long long*>(nanoseconds_.get()), open & ~before, before & ~open,
-          eager};
+  return {static_cast<unsigned long long*>(nanoseconds_.get()), open & ~before, before & ~open};
 }
 
 void Gpu::allowSharedMemory(const void* kernel) {

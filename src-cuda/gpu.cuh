@@ -48,13 +48,11 @@ Pinned makePinned(std::size_t bytes);
 struct TimeStamp {
   unsigned long long* nanoseconds;  // by timer
   std::uint32_t opened, closed;
-  bool eager;
 
   /// Every kernel calls this before it touches anything that another kernel writes. From Hopper on,
   /// a kernel may start while the one before it still runs, and waits for it here.
   __device__ void begin() const {
 #if __CUDA_ARCH__ >= 900
-    if (eager) cudaTriggerProgrammaticLaunchCompletion();
     cudaGridDependencySynchronize();
     cudaTriggerProgrammaticLaunchCompletion();
 #endif

@@ -39,7 +39,8 @@ PassLayout fitTable(const TableType& table, int firstInterval, double bytes) {
 class GpuEngine final : public PairEngine {
  public:
   GpuEngine(Device& memory, Gpu& gpu, const Potential& potential, Precision precision)
-      : gpu_(gpu),
+      : memory_(memory),
+        gpu_(gpu),
         evaluator_(potential.makeEvaluator(precision,
                                            [&](std::span<const std::byte> table) {
                                              return tables_.emplace_back(memory).upload(table);
@@ -89,6 +90,12 @@ class GpuEngine final : public PairEngine {
     return lists_.build(tiles, atoms);
   }
 
+  int firstListLength(int /*tile*/, std::uint32_t own) override {
+    std::uint16_t length = 0;
+    memory_.download(&length, lists_.view().counts + own, sizeof length);
+    return length;
+  }
+
   void run(const PassRequest& request, TileRange range, const TileView& tiles,
            const AtomView& atoms) override {
     if (tiles.ownedAtoms == 0) return;
@@ -96,6 +103,8 @@ class GpuEngine final : public PairEngine {
               [&](const auto& pass) { launch(pass, request, range, tiles, atoms); });
   }
 
+  /// That saves two launches a step, but costs each tile at the edge one more load in a chain.
+  bool stagesImages(std::size_t atoms) const override { return atoms < 300'000; }
   Lead lead() const override { return Lead::replayed; }
 
  private:
@@ -117,10 +126,11 @@ class GpuEngine final : public PairEngine {
     layout.largestTag = zone_.largestTag;
     gpu_.launch(onChip ? sumTiles<Pass, true> : sumTiles<Pass, false>, blocks, passThreads<Pass>,
                 onChip ? layout.tableBytes + stageBytes : 0, pass, tiles, range, atoms,
-                lists_.view(), layout, tickets_.data(), DensityReceipt::stampOf(request.step),
-                request.clock);
+                lists_.view(), layout, tickets_.data(),
+                PassStep{DensityReceipt::stampOf(request.step), request.batch, request.judges});
   }
 
+  Device& memory_;
   Gpu& gpu_;
   std::deque<Buffer<std::byte>> tables_;
   Evaluator evaluator_;

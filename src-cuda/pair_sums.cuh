@@ -27,6 +27,7 @@
 // The rare atom with a pair outside it is summed again, `Careful`ly, from the whole table.
 #pragma once
 
+#include "batch_record.cuh"
 #include "shared_memory.cuh"
 
 namespace comd::cuda {
@@ -48,15 +49,21 @@ struct AtomSums {
   unsigned closest = ~0U;           // as `rankOf` the least r²
 };
 
-/// Which atom of a tile a lane works on. When a tile has too few atoms left for the block, 2 or 4
-/// lanes share one, and take the groups of its list in turn.
+/// Which atom of a tile a lane works on. When a tile has too few atoms left for the block, up to
+/// 16 lanes share one, and take the groups of its list in turn.
 struct Assignment {
   int first;       // the block's first atom in this round
   int sharerBits;  // 2^this lanes share an atom
 
   __device__ Assignment(int first, int ownCount) : first(first) {
     const int left = ownCount - first;
-    sharerBits = 8 * left >= 6 * blockDim.x ? 0 : 16 * left >= 5 * blockDim.x ? 1 : 2;
+    if (8 * left >= 6 * blockDim.x) {
+      sharerBits = 0;
+    } else if (16 * left >= 5 * blockDim.x) {
+      sharerBits = 1;
+    } else {
+      sharerBits = left > 16 ? 2 : left > 8 ? 3 : 4;
+    }
   }
   __device__ int end() const { return first + (blockDim.x >> sharerBits); }
   __device__ int atomsPerWarp() const { return 32 >> sharerBits; }
@@ -110,13 +117,15 @@ __device__ __forceinline__ AtomSums<Pass> sumList(const Pass& pass, const StageT
   const unsigned place = placeOf(tile.ownSlots[own], stage.pieces);
   const uint2* groups =
       lists.groups + (std::size_t{lists.stride} * task.sharer() + tile.firstOwn + own);
-  uint2 next = __ldcs(groups);
+  const int start = task.sharer() * groupEntries;
+  uint2 next{};
+  if (start < leastEntries || start < whole) next = __ldcs(groups);
   const int turn = groupEntries << task.sharerBits;
   const unsigned stride = lists.stride << task.sharerBits;
   const auto mine = stage.get(place);
 
   AtomSums<Pass> atom;
-  int left = task.own() == own ? whole - task.sharer() * groupEntries : 0;
+  int left = task.own() == own ? whole - start : 0;
   // Pairs are added two at a time, and each brings a bias that is taken off here.
   const int fullTurns = max(left, 0) >> task.sharerBits >> 2;
   const int added =
@@ -138,19 +147,32 @@ __device__ inline void prefetch(const void* address) {
   asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
 }
 
-/// Several loads from each thread are under way at once. The first of them do not wait for
-/// the block to be done with the tile before, nor for `beforeAtoms`. A tag outside the safe zone
-/// sets `careful`.
+/// Several loads from each thread are under way at once. The first of them do not wait for the
+/// block to be done with the tile before, nor for `beforeAtoms`. A tag outside the safe zone sets
+/// `careful`.
 template <class Pass, class StageType, class Wait>
 __device__ __forceinline__ void stageTile(const Pass& pass, const AtomView& atoms,
-                                          const TileAtoms& tile, const ListView& lists,
-                                          const PassLayout& layout, const StageType& stage,
-                                          bool& careful, const Wait& beforeAtoms) {
+                                          const TileView& tiles, const TileAtoms& tile,
+                                          const ListView& lists, const PassLayout& layout,
+                                          const StageType& stage, bool& careful,
+                                          const Wait& beforeAtoms) {
+  using Real = typename Pass::Real;
   constexpr int batch = (768 < passThreads<Pass> ? 3 : 5) * (3 - StageType::pieces);
-  const auto indexAt = [&](int slot) { return slot < tile.stagedCount ? tile.staged[slot] : 0; };
-  std::uint32_t indices[batch];
+  constexpr std::uint32_t unshifted = ~0U;
+  const auto firstImage = tiles.images.sources != nullptr ? std::uint32_t(tiles.ownedAtoms) : ~0U;
+  GhostSource sources[batch];
+  const auto findSources = [&](int first) {
 #pragma unroll
-  for (int k = 0; k < batch; ++k) indices[k] = indexAt(threadIdx.x + k * blockDim.x);
+    for (int k = 0; k < batch; ++k) {
+      const int slot = first + k * blockDim.x;
+      sources[k] = {slot < tile.stagedCount ? tile.staged[slot] : 0, unshifted};
+    }
+#pragma unroll
+    for (GhostSource& source : sources) {
+      if (source.atom >= firstImage) source = tiles.images.sources[source.atom - firstImage];
+    }
+  };
+  findSources(threadIdx.x);
   for (int own = 4 * threadIdx.x; own < tile.ownCount; own += 4 * blockDim.x) {
     prefetch(lists.groups + tile.firstOwn + own);
     prefetch(lists.counts + tile.firstOwn + own);
@@ -158,22 +180,26 @@ __device__ __forceinline__ void stageTile(const Pass& pass, const AtomView& atom
   }
   beforeAtoms();
   __syncthreads();
-  for (int first = threadIdx.x; first < tile.stagedCount; first += batch * blockDim.x) {
-    Site<typename Pass::Real> sites[batch];
+  for (int first = threadIdx.x; first < tile.stagedCount;) {
+    Vec3 positions[batch];
+    Real tags[batch];
 #pragma unroll
     for (int k = 0; k < batch; ++k) {
-      sites[k] = pass.site(atoms, indices[k]);
-      indices[k] = indexAt(first + (batch + k) * blockDim.x);
+      positions[k] = atoms.position[sources[k].atom];
+      tags[k] = pass.tag(atoms, sources[k].atom);
     }
 #pragma unroll
     for (int k = 0; k < batch; ++k) {
       const int slot = first + k * blockDim.x;
-      if (slot < tile.stagedCount) stage.put(placeOf(slot, StageType::pieces), sites[k]);
+      if (sources[k].link != unshifted)
+        positions[k] = positions[k] + tiles.images.shifts[sources[k].link];
+      if (slot < tile.stagedCount)
+        stage.put(placeOf(slot, StageType::pieces), Site<Real>::at(positions[k], tags[k]));
       if constexpr (Pass::checksTerms && Pass::readsTags) {
-        if (!(magnitude(sites[k].tag) <= static_cast<typename Pass::Real>(layout.largestTag)))
-          careful = true;
+        if (!(magnitude(tags[k]) <= static_cast<Real>(layout.largestTag))) careful = true;
       }
     }
+    if ((first += batch * blockDim.x) < tile.stagedCount) findSources(first);
   }
   __syncthreads();
 }
@@ -213,13 +239,23 @@ __device__ __forceinline__ void sumAtoms(const Pass& pass, const AtomView& atoms
   }
 }
 
-/// `tickets` is 0 before and after. A `clock` overrules the stamp.
+/// As in a PassRequest.
+struct PassStep {
+  std::uint32_t stamp;
+  BatchRecord* batch;
+  bool judges;
+};
+
+/// Out of line, so that it takes none of the pass's registers.
+__device__ __noinline__ inline void judge(BatchRecord* batch) { Judging{batch}(); }
+
+/// `tickets` is 0 before and after.
 template <class Pass, bool OnChip>
 __global__ void __launch_bounds__(passThreads<Pass>, 1)
     sumTiles(TimeStamp stamp, const __grid_constant__ Pass pass,
              const __grid_constant__ TileView tiles, TileRange range,
              const __grid_constant__ AtomView atoms, ListView lists, PassLayout layout,
-             unsigned* tickets, std::uint32_t receiptStamp, const StepClock* clock) {
+             unsigned* tickets, PassStep step) {
   using Real = typename Pass::Real;
   using TableType = decltype(pass.table());
   extern __shared__ float4 shared[];
@@ -249,16 +285,21 @@ __global__ void __launch_bounds__(passThreads<Pass>, 1)
   if (threadIdx.x == 32) queue[1] = tileAt(gridDim.x + blockIdx.x);
   // Tables, tiles and lists are older than the kernel before this one, so only the atoms wait for
   // it.
-  StepClock now{.stamp = receiptStamp};
-  stageTile(pass, atoms, firstTile, lists, layout, stage, careful, [&] {
+  stageTile(pass, atoms, tiles, firstTile, lists, layout, stage, careful, [&] {
     stamp.begin();
-    if (clock != nullptr) now = *clock;
+    if (step.batch != nullptr) step.stamp = step.batch->passStamp;
   });
-  if (now.idle) return;
-  if (threadIdx.x == 0) stampNow = now.stamp;
+  if (step.stamp == 0) return;
+  if (threadIdx.x == 0) stampNow = step.stamp;
   __syncthreads();
+  if (step.judges && blockIdx.x == 0 && threadIdx.x == blockDim.x - 1) judge(step.batch);
   for (int turn = 0;; turn = (turn + 1) % 3) {
     const TileAtoms& tile = queue[turn];
+    if (threadIdx.x >= blockDim.x - 64) {  // warps that have the least to do
+      const TileAtoms& next = queue[(turn + 1) % 3];
+      for (int slot = 32 * (threadIdx.x % 64); slot < next.stagedCount; slot += 32 * 64)
+        prefetch(next.staged + slot);
+    }
     for (Assignment task(0, tile.ownCount); task.warpsFirst() < tile.ownCount;
          task = {task.end(), tile.ownCount}) {
       sumAtoms(pass, atoms, tile, lists, layout, stage, tableCells,
@@ -269,7 +310,7 @@ __global__ void __launch_bounds__(passThreads<Pass>, 1)
     if (threadIdx.x == blockDim.x - 1) {  // whose warp has the least to do
       queue[(turn + 2) % 3] = tileAt(2 * gridDim.x + atomicInc(tickets, count - gridDim.x - 1));
     }
-    stageTile(pass, atoms, next, lists, layout, stage, careful, [] {});
+    stageTile(pass, atoms, tiles, next, lists, layout, stage, careful, [] {});
   }
 }
 

@@ -3,59 +3,17 @@
 // recorded as a CUDA graph, which is played until the lists are next rebuilt.
 #pragma once
 
-#include <cuda/atomic>
 #include <optional>
 
 #include "backend/buffer.hpp"
-#include "engine/step_control.hpp"
+#include "batch_record.cuh"
 #include "gpu.cuh"
 
 namespace comd::cuda {
 
-/// In the host's memory. The GPU writes it early in the last step, so the host can queue what comes
-/// next while that step's passes run.
-struct HaltReport {
-  StepControl control;
-  int filled;
-
-  __host__ __device__ auto flag() {
-    return ::cuda::atomic_ref<int, ::cuda::thread_scope_system>(filled);
-  }
-};
-
-/// Makes the errands that go with the halo of positions.
-struct Referee {
-  StepControl* control;
-  HaltReport* report;
-
-  struct Errand {
-    StepControl* control;
-    HaltReport* report;
-    Notes notes;
-    bool posts, judges;
-
-    COMD_INLINE void operator()() const {
-      StepControl local = *control;
-      if (posts) local.post(notes);
-      const bool halts = judges && local.judge(notes);
-      *control = local;
-      if (!halts) return;
-      report->control = local;
-      report->flag().store(1, ::cuda::memory_order_release);
-    }
-  };
-
-  const StepClock* clock() const { return &control->clock; }
-  /// Without peers there is nothing to unpack, and no note to wait for.
-  Errand afterSweep(const Notes& notes) const {
-    return {control, report, notes, true, notes.ranks == 0};
-  }
-  Errand afterHalo(const Notes& notes) const { return {control, report, notes, false, true}; }
-};
-
-static __global__ void startBatch(TimeStamp stamp, StepControl* control, StepControl start) {
+static __global__ void startBatch(TimeStamp stamp, BatchRecord* batch, BatchRecord start) {
   stamp.begin();
-  *control = start;
+  *batch = start;
 }
 
 class StepBatch {
@@ -63,8 +21,10 @@ class StepBatch {
   StepBatch(Device& device, Gpu& gpu)
       : gpu_(gpu),
         timers_(device.timers),
-        control_(device),
-        report_(makePinned(sizeof(HaltReport))) {}
+        record_(device),
+        report_(makePinned(sizeof(HaltReport))) {
+    record_.reserve(1);
+  }
 
   /// For another run, whose layouts are not this one's.
   void forget() { recordedLayout_.reset(); }
@@ -74,15 +34,15 @@ class StepBatch {
   StepControl run(const StepControl& start, const Forces& forces, const QueueStep& queueStep) {
     auto* report = static_cast<HaltReport*>(report_.get());
     report->flag().store(0);
-    const Referee referee{control_.reserve(1), report};
-    gpu_.launch(startBatch, 1, 1, 0, referee.control, start);
+    const Referee referee{record_.data()};
+    gpu_.launch(startBatch, 1, 1, 0, referee.batch, BatchRecord{start, report});
 
     // The first step differs from the rest: it may have no kick owed.
     const auto callsBefore = timers_.calls;
     queueStep(referee);
     const auto callsAfterOne = timers_.calls;
     std::int64_t left = start.lastStep - start.clock.step - 1;
-    const bool worthRecording = recordedLayout_ == forces.layout() || left >= 2 * recordedSteps;
+    const bool worthRecording = recordedLayout_ == forces.layout() || left >= 3 * recordedSteps;
     if (forces.lead() == Lead::replayed && worthRecording && left >= recordedSteps) {
       if (std::exchange(recordedLayout_, forces.layout()) != forces.layout()) {
         record([&] {
@@ -105,7 +65,7 @@ class StepBatch {
 
  private:
   /// They leave any transport on the turn that they found it on.
-  static constexpr int recordedSteps = HaloTransport::period;
+  static constexpr int recordedSteps = 2 * HaloTransport::period;
 
   void record(const std::function<void()>& queue) {
     COMD_CUDA(cudaStreamBeginCapture, gpu_.stream(), cudaStreamCaptureModeThreadLocal);
@@ -124,7 +84,7 @@ class StepBatch {
 
   Gpu& gpu_;
   Timers& timers_;
-  Buffer<StepControl> control_;
+  Buffer<BatchRecord> record_;
   Pinned report_;
   Owned<cudaGraphExec_t, cudaGraphExecDestroy> graph_;
   std::optional<std::uint64_t> recordedLayout_;

@@ -55,6 +55,10 @@ class ThreadedEngine final : public PairEngine {
     return !crowded;
   }
 
+  int firstListLength(int tile, std::uint32_t /*own*/) override {
+    return lists_[tile].counts.data()[0];
+  }
+
   void run(const PassRequest& request, TileRange range, const TileView& tiles,
            const AtomView& atoms) override {
     forEachTile(tiles, range, [&](int tile, std::byte* scratch) {

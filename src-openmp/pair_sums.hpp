@@ -143,7 +143,7 @@ class TileSums {
 
   COMD_INLINE void stage(const AtomView& atoms) const {
     for (int slot = 0; slot < tile_.stagedCount; ++slot) {
-      Site<Real> site = pass_.site(atoms, tile_.staged[slot]);
+      Site<Real> site = siteOf(pass_, atoms, tile_.staged[slot]);
       field(slot, 0) = site.x;
       field(slot, 1) = site.y;
       field(slot, 2) = site.z;
@@ -237,7 +237,7 @@ class TileSums {
   /// Finishes once more each atom that has a term out of range.
   COMD_INLINE void checkEachTerm(const AtomView& atoms, const TileLists& lists) const {
     const DirectReader<TableType> reader{pass_.table()};
-    const auto siteIn = [&](int slot) { return pass_.site(atoms, tile_.staged[slot]); };
+    const auto siteIn = [&](int slot) { return siteOf(pass_, atoms, tile_.staged[slot]); };
     const Place* list = lists.places;
     for (int own = 0; own < tile_.ownCount; ++own) {
       for (const Place* end = list + lists.counts[own]; list < end; ++list) {

@@ -5,12 +5,14 @@
 
 namespace comd {
 
-void Recorder::open(std::int64_t step, Observer& observer) {
+void Recorder::open(const Measurement& now, Observer& observer) {
+  const std::int64_t step = now.step;
   const bool restarted = !config_.restart.empty();
   const auto lastStepIn = [&](const std::string& path, FindSoundPart find) {
     if (!restarted || path.empty()) return none;
     const auto note = [&](const std::string& text) { observer.note(text); };
-    return cutBackTo(step, path, find, note).lastStep.value_or(none);
+    const std::vector outputs{config_.report, config_.thermo, config_.dump, config_.checkpoint};
+    return cutBackTo(now, path, find, outputs, note).lastStep.value_or(none);
   };
   setup_.ranks.collectively([&] {
     if (!setup_.ranks.isRoot()) return;

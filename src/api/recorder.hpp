@@ -17,8 +17,8 @@ class Recorder {
   Recorder(const Config& config, const System& system, const RunSetup& setup, Outcome& outcome)
       : config_(config), system_(system), setup_(setup), outcome_(outcome) {}
 
-  /// A restart first cuts the files back to `step`. Throws InputError.
-  void open(std::int64_t step, Observer& observer);
+  /// A restart first cuts the files back to this step. Throws InputError.
+  void open(const Measurement& now, Observer& observer);
   /// At the end of a call to run. A later frame opens the dump again.
   void pause();
 

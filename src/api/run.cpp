@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "checks/table_errors.hpp"
+#include "checks/totals_audit.hpp"
 #include "methods/catalog/catalog.hpp"
 
 namespace comd {
@@ -64,7 +65,7 @@ Outcome Run::advance(std::int64_t steps, Observer& observer) {
 void Run::begin(Observer& observer) {
   now_ = dynamics_->measure();
   auditEnd();
-  recorder_.open(now_.step, observer);
+  recorder_.open(now_, observer);
   addRow(0, observer);
   if (config_.dumpEvery > 0 && (!recorder_.hasFrames() || isDue(now_.step, config_.dumpEvery)))
     writeFrame();
@@ -146,6 +147,8 @@ void Run::checkReference() {
 void Run::auditEnd() {
   if (config_.fullCheck) auditor_.checkAll(dynamics_->atoms());
   auditor_.checkEnd(now_);
+  const Row row = recorder_.rowOf(now_);
+  auditPressure(setup_, now_, row.temperature, row.pressure);
   if (!system_.settings.eam || setup_.precision != Precision::mixed || tablesAreRough_) return;
   if (const auto warning = resamplingWarning(setup_, auditor_.evaluator(), survey())) {
     outcome_.verdict.warn(*warning);

@@ -2,6 +2,7 @@
 
 #include "api/run.hpp"
 #include "setup/file_plan.hpp"
+#include "setup/skin_choice.hpp"
 #include "support/errors.hpp"
 
 namespace comd {
@@ -27,6 +28,7 @@ Simulation::Simulation(Config config, const Communicator& ranks, Instruments ins
   try {
     // A structure's atoms are shared among the ranks that read it.
     if (works() && placement_.sleepers > 0) system_ = describeSystem(config_, placement_.workers);
+    if (works()) chooseSkin(config_, system_, placement_);
     if (works()) chooseHaloTransport(config_, system_, placement_, instruments_.wrapTransport);
   } catch (const InputError& error) {
     refusal = error.what();

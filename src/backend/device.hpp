@@ -19,6 +19,8 @@
 
 namespace comd {
 
+inline constexpr double usualSkin = 0.5;  // Å; the cost of a step changes little around it
+
 class Device {
  public:
   virtual ~Device() = default;
@@ -30,6 +32,8 @@ class Device {
   virtual std::uint64_t availableBytes() const = 0;
   /// List memory for each neighbour that an atom has on average.
   virtual double bytesPerNeighbor() const = 0;
+  /// The list skin in Å for a rank with so many list entries, counted at the usual skin.
+  virtual double skinFor(double /*entries*/) const { return usualSkin; }
   /// About how many atom-steps of copper it loses while the host audits one atom.
   virtual double auditCost() const = 0;
 

@@ -45,6 +45,7 @@ struct Notes {
 /// How far ahead of the back end the host may queue its steps.
 enum class Lead {
   none,     // the host has a part to play in each
+  oneStep,  // the back end judges a step by itself, but the host must see each one
   queued,   // it may queue many
   replayed  // it may also record a few, and play them over and over
 };

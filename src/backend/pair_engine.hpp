@@ -34,9 +34,15 @@ class PairEngine {
   virtual TileBudget tileBudget(double atomsPerCell) const = 0;
   /// Lists the pairs within the search radius. Returns false if an atom has too many.
   virtual bool buildLists(const TileView& tiles, const AtomView& atoms) = 0;
+  /// The length of the list of a tile's first own atom, which is the `own`-th of all tiles. Even a
+  /// half list has all of that atom's neighbours.
+  virtual int firstListLength(int tile, std::uint32_t own) = 0;
   virtual void run(const PassRequest& request, TileRange range, const TileView& tiles,
                    const AtomView& atoms) = 0;
-  /// With some, `run` follows a request's clock.
+  /// Whether, among so many atoms, `run` would rather stage a ghost from the atom that it is an
+  /// image of than have it copied first.
+  virtual bool stagesImages(std::size_t /*atoms*/) const { return false; }
+  /// With some, `run` follows a request's batch.
   virtual Lead lead() const { return Lead::none; }
 };
 

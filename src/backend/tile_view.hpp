@@ -26,6 +26,17 @@ struct TileAtoms {
   int stagedCount, ownCount;
 };
 
+/// The own atom that a ghost, or an atom that is sent, is a copy of.
+struct GhostSource {
+  std::uint32_t atom, link;
+};
+
+/// On a rank that has no peers, every ghost is a periodic image of one of its own atoms.
+struct OwnImages {
+  const GhostSource* sources = nullptr;  // by ghost
+  const Vec3* shifts = nullptr;          // by link
+};
+
 struct TileView {
   /// Slots are 16-bit, and an engine may spread them over twice the range.
   static constexpr int mostSites = 32'760;
@@ -38,6 +49,7 @@ struct TileView {
   const RowStart* rows = nullptr;  // rowsPerTile for each tile
   const std::uint32_t* staged = nullptr;
   const std::uint16_t* ownSlots = nullptr;
+  OwnImages images;  // if there are any, the passes must not read the ghosts themselves
   int count = 0;
   int interiorCount = 0;  // the first tiles, which need no ghosts from messages
   int rowsPerTile = 0;

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "checks/totals_audit.hpp"
 #include "support/threads.hpp"
 
 namespace comd {
@@ -23,10 +24,12 @@ Auditor::Auditor(const RunSetup& setup, Replay replay, AtomProbe& probe, double 
 void Auditor::checkEnd(const Measurement& now) {
   settle();
   followed_ = drawSample(atomsAtEnds);
-  startForceAudit(*followed_, std::launch::deferred);
-  settle();
+  std::packaged_task<Mismatch()> audit = prepareForceAudit(*followed_);
+  audit();
+  audit.get_future().get().requireNone(now.step, setup_.ranks);
   checkListAge();
-  if (atomsPerRank(setup_) <= mostAtomsToRecount) checkTotals(now);
+  if (atomsPerRank(setup_) <= mostAtomsToRecount) auditTotals(setup_, probe_.atoms(), now);
+  if (now.step == setup_.initial.step) auditTemperature(setup_, now);
 }
 
 VirialTensor Auditor::checkAll(std::span<const AtomRecord> atoms) {
@@ -42,14 +45,17 @@ VirialTensor Auditor::checkAll(std::span<const AtomRecord> atoms) {
 void Auditor::beforeStep(bool isLast) {
   followSample();
   const Moment now = probe_.moment();
-  if (schedule_.isDue(now)) {
-    settle();
-    schedule_.scheduleAfter(now.step);
+  if (followed_) return;  // this is the first step of a run
+  if (schedule_.isDue(now) || isLast) {
+    // The last step brings the kick that ends a run, and makes sure of forces without energies.
+    awaitForceAudits(1);
+    if (!isLast) schedule_.scheduleAfter(now.step);
     followed_ = drawSample(schedule_.atomsPerRank());
-    startForceAudit(*followed_, std::launch::async);
+    pending_.emplace_back(now.step, background_.submit(prepareForceAudit(*followed_)));
     if (now.listsAreOldest) checkListAge();
-  } else if (isLast && !followed_) {
-    followed_ = drawSample(atomsAtEnds);  // this step also covers the kick that ends a run
+  } else if (!now.kickOwed && !std::exchange(followedAfterRow_, true)) {
+    followed_ =
+        drawSample(atomsAtEnds);  // a lattice has no forces to tell the first step's kicks by
   }
 }
 
@@ -58,21 +64,25 @@ std::int64_t Auditor::stepsUntilNeeded() const {
 }
 
 void Auditor::settle() {
-  awaitForceAudit();
   followSample();
+  awaitForceAudits(0);
 }
 
 CheckFailure Auditor::earliest(const CheckFailure& failure) {
   try {
-    awaitForceAudit();
+    awaitForceAudits(0);
   } catch (const CheckFailure& other) {
     if (other.step < failure.step) return other;
   }
   return failure;
 }
 
-void Auditor::awaitForceAudit() {
-  if (pending_.valid()) pending_.get().requireNone(pendingStep_, setup_.ranks);
+void Auditor::awaitForceAudits(std::size_t left) {
+  while (pending_.size() > left) {
+    auto [step, result] = std::move(pending_.front());
+    pending_.pop_front();
+    result.get().requireNone(step, setup_.ranks);
+  }
 }
 
 Snapshot Auditor::drawSample(double atomsPerRank) {
@@ -88,17 +98,15 @@ void Auditor::followSample() {
       .requireNone(step, setup_.ranks);
 }
 
-void Auditor::startForceAudit(const Snapshot& snapshot, std::launch when) {
+std::packaged_task<Mismatch()> Auditor::prepareForceAudit(const Snapshot& snapshot) {
   auto atoms = std::make_unique<const std::vector<AtomRecord>>(snapshot.atoms);
   std::vector<ForceAudit::Group> groups;
   for (const AtomRecord& atom : *atoms) groups.push_back({{&atom, 1}});
   forces_.gather(probe_, groups);
 
-  pendingStep_ = snapshot.moment.step;
-  pending_ =
-      std::async(when, [this, when, sample = snapshot.sample, measured = snapshot.moment.measured,
-                        atoms = std::move(atoms), groups = std::move(groups)]() mutable {
-        if (when == std::launch::async) omp_set_num_threads(1);  // the others are taking steps
+  return std::packaged_task<Mismatch()>(
+      [this, sample = snapshot.sample, measured = snapshot.moment.measured,
+       atoms = std::move(atoms), groups = std::move(groups)]() mutable {
         std::vector<Mismatch> found(groups.size());
         onEachThread([&](Share share) {
           for (std::size_t k = share.first(groups.size()); k < share.end(groups.size()); ++k)
@@ -119,28 +127,6 @@ void Auditor::checkListAge() {
                      fmt::format("the neighbour lists are out of date: an atom has moved {:.3g} "
                                  "Angstroms since they were built, more than half their skin",
                                  travel));
-}
-
-void Auditor::checkTotals(const Measurement& now) {
-  const PlainStep plain(setup_);
-  RowTally host;
-  for (auto [atom, result] : probe_.atoms()) {
-    host.potential += WideSum(result.energy);
-    host.kinetic += WideSum(0.5 * plain.massOf(atom) * dot(atom.velocity, atom.velocity));
-    host.virial += WideSum(result.virial);
-    atom.position = setup_.domains.box().wrap(atom.position);
-    host.checksum += stateHash(atom);
-  }
-  host = setup_.ranks.merged(host);
-  const auto require = [&](const char* what, auto found, auto recounted) {
-    if (found == recounted) return;
-    throw CheckFailure(now.step,
-                       fmt::format("the {} is {}, but the host finds {}", what, found, recounted));
-  };
-  require("potential energy", now.potential, host.potential.value());
-  require("kinetic energy", now.kinetic, host.kinetic.value());
-  require("virial", now.virial, host.virial.value() / 2);
-  require("sum of the atoms' hashes", now.checksum, host.checksum);
 }
 
 }  // namespace comd

@@ -3,13 +3,14 @@
 // CheckFailure.
 #pragma once
 
-#include <future>
+#include <deque>
 #include <optional>
 
 #include "checks/audit_schedule.hpp"
 #include "checks/force_audit.hpp"
 #include "checks/step_audit.hpp"
 #include "checks/tallies.hpp"
+#include "support/background.hpp"
 
 namespace comd {
 
@@ -41,10 +42,10 @@ class Auditor {
  private:
   Snapshot drawSample(double atomsPerRank);
   void followSample();
-  void awaitForceAudit();
-  void startForceAudit(const Snapshot& snapshot, std::launch when);
+  std::packaged_task<Mismatch()> prepareForceAudit(const Snapshot& snapshot);
+  /// Until no more than `left` are under way.
+  void awaitForceAudits(std::size_t left);
   void checkListAge();
-  void checkTotals(const Measurement& now);
 
   const RunSetup& setup_;
   Replay replay_;
@@ -52,8 +53,9 @@ class Auditor {
   ForceAudit forces_;
   AuditSchedule schedule_;
   std::optional<Snapshot> followed_;  // until its step has been taken
-  std::int64_t pendingStep_ = 0;
-  std::future<Mismatch> pending_;
+  bool followedAfterRow_ = false;
+  std::deque<std::pair<std::int64_t, std::future<Mismatch>>> pending_;  // with their steps
+  Background<Mismatch> background_;
 };
 
 }  // namespace comd

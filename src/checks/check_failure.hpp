@@ -10,6 +10,8 @@ namespace comd {
 /// Causes come before their effects: the first one found is the one reported.
 enum class Fault : std::uint8_t {
   crowded,
+  changedInRebuild,
+  listIncomplete,
   densityMissing,
   outOfRange,
   forceMissing,

@@ -76,15 +76,28 @@ Mismatch ForceAudit::recompute(Group& group, bool measured, VirialTensor* virial
     if (targets.back() == group.surroundings.size())
       return {atom.state.id, atom.state.id, "{atom} is not where its rank's region is"};
   }
-  const std::vector<AtomResult> results =
-      computePlainly(*evaluator_, group.surroundings, targets, std::cref(search), virial);
+  VirialTensor tensor;
+  const std::vector<AtomResult> results = computePlainly(
+      *evaluator_, group.surroundings, targets, std::cref(search), measured ? &tensor : nullptr);
+  if (virial != nullptr) virial->merge(tensor);
   for (std::size_t k = 0; k < results.size(); ++k) {
     const auto& [state, found] = group.atoms[k];
     const AtomResult host = measured ? results[k] : AtomResult{results[k].force};
     if (found != host && state.id < first.order)
       first = {state.id, state.id, difference(found, host)};
   }
-  return first;
+  if (!measured || !first.reason.empty()) return first;
+
+  // The host shares the passes' code, but sums the tensor without it.
+  const double trace = tensor.sums[0].value() + tensor.sums[4].value() + tensor.sums[8].value();
+  double sum = 0, rounding = 0;  // eV, with room for mixed precision
+  for (const AtomResult& result : results) {
+    sum += result.virial;
+    rounding += 0.01 + 1e-4 * std::abs(result.virial);
+  }
+  if (std::abs(sum - trace) <= rounding) return first;
+  const std::uint64_t id = group.atoms[0].state.id;
+  return {id, id, disagreement(results.size() > 1 ? "virial on the rank" : "virial", sum, trace)};
 }
 
 }  // namespace comd

@@ -50,12 +50,12 @@ void sumAtom(const Pass& pass, const AtomView& atoms, std::size_t i,
              const std::vector<Neighbor>& neighbors, VirialTensor* virial) {
   using Real = typename Pass::Real;
   const DirectReader<decltype(pass.table())> reader{pass.table()};
-  const Site<Real> mine = pass.site(atoms, i);
+  const Site<Real> mine = siteOf(pass, atoms, i);
   typename Pass::Sums sums{};
   bool inRange = true;
   for (const auto& [j, shift] : neighbors) {
     const Pair<Real> pair =
-        makePair(mine, Site<Real>::at(atoms.position[j] + shift, pass.site(atoms, j).tag));
+        makePair(mine, Site<Real>::at(atoms.position[j] + shift, pass.tag(atoms, j)));
     if (pair.squared > pass.potential.cutoffSquared) continue;
     const Radial<Real> radial = pass.potential.locate(pair.squared);
     const auto terms = pass.terms(pair, radial, true, reader);

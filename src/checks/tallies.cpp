@@ -9,6 +9,10 @@ std::string describe(Fault fault) {
   switch (fault) {
     case Fault::crowded:
       return "the atoms are too crowded for the neighbour lists: they have collapsed";
+    case Fault::changedInRebuild:
+      return "an atom was changed as the atoms migrated or were sorted";
+    case Fault::listIncomplete:
+      return "the neighbour list of {atom} lacks atoms that lie within the cutoff plus the skin";
     case Fault::densityMissing:
       return "the density pass did not run on {atom}";
     case Fault::outOfRange:

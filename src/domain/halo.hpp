@@ -22,10 +22,6 @@ COMD_INLINE std::uint32_t holderOf(std::uint64_t place, const Item* items, std::
   return k;
 }
 
-struct GhostSource {
-  std::uint32_t atom, link;
-};
-
 /// Finds the atoms that each link wants, a cell at a time.
 struct GhostSearch {
   const HaloLink* links;
@@ -78,6 +74,7 @@ class Halo {
         transport_(transport),
         traffic_(ranks, selfAsPeer),
         links_(backend),
+        shifts_(backend),
         lanes_(backend),
         offsets_(backend),
         linkStarts_(backend),
@@ -120,6 +117,14 @@ class Halo {
     backend_.forEach(items,
                      [=] COMD_SHARED(std::size_t item) { search(item, sources + offsets[item]); });
     store_.resize(store_.owned(), ghosts());
+  }
+
+  /// After `choose`, where there are no peers.
+  OwnImages ownImages(const std::vector<HaloLink>& plan) {
+    std::vector<Vec3> shifts;
+    shifts.reserve(plan.size());
+    for (const HaloLink& link : plan) shifts.push_back(link.shift);
+    return {sources_.data(), shifts_.upload(shifts)};
   }
 
   /// Updates this rank's own periodic images, and starts the messages to the others.
@@ -192,6 +197,7 @@ class Halo {
   HaloTraffic traffic_;
   int side_ = 0;  // of the slots, in the exchange that is under way
   Buffer<HaloLink> links_;
+  Buffer<Vec3> shifts_;
   Buffer<HaloLane> lanes_;
   Buffer<std::uint32_t> offsets_, linkStarts_;
   Buffer<GhostSource> sources_;

@@ -83,6 +83,7 @@ class Tiles {
   }
 
   const TileView& view() const { return view_; }
+  void stageFrom(const OwnImages& images) { view_.images = images; }
 
   /// Returns false if the atoms around some cell are too many for a tile.
   bool build(const AtomStore& store, std::size_t ghosts, const CellGrid& grid,

@@ -1,6 +1,7 @@
 // Gives a rank's atoms their forces. Migration, cells, ghosts, tiles and lists are all hidden here.
 #pragma once
 
+#include "checks/rebuild_checks.hpp"
 #include "domain/cell_layout.hpp"
 #include "domain/halo.hpp"
 #include "domain/list_schedule.hpp"
@@ -79,16 +80,19 @@ class ForceEvaluator {
   void computeInBatch(const Referee& referee) {
     rebuilt_ = false;
     const Notes notes = halo_.hasPeers() ? transport_->attachNotes() : Notes{};
-    runPasses(false, referee.clock(), referee.afterSweep(notes), referee.afterHalo(notes));
+    runPasses(false, referee.batch, referee.afterSweep(notes), referee.afterHalo(notes));
   }
 
   bool measured() const { return measured_; }
   bool listsAreOldest() const { return schedule_.expectsExpiry(); }
-  /// Once the atoms are too crowded for lists, no forces are computed.
-  FaultReport fault() const { return FaultReport(listed_ ? Fault::none : Fault::crowded); }
+  /// Of any rebuild so far. Once the atoms are too crowded for lists, no forces are computed.
+  FaultReport fault() const { return fault_; }
   const Activity& activity() const { return activity_; }
 
  private:
+  bool stagesImages() const {
+    return !halo_.hasPeers() && engine_->stagesImages(state_.atoms.owned());
+  }
   Lead haloLead() const { return transport_ != nullptr ? transport_->lead() : Lead::replayed; }
 
   void rebuildLists() {
@@ -97,35 +101,48 @@ class ForceEvaluator {
     const Decomposition& domains = setup_.domains;
     const int rank = setup_.ranks.rank();
     AtomStore& store = state_.atoms;
+    const bool checked = isCheckedBuild(activity_.listBuilds += 1);
+    const auto checksum = [&] {
+      return checked ? stateChecksum(backend_, store, state_.box, setup_.ranks) : 0;
+    };
+    const std::uint64_t before = checksum();
     const std::size_t leavers = migration_.migrate(store, setup_.ranks, domains);
     cells_.choose(domains.region(rank), reach_, state_.box, store.view().position, store.owned());
     const CellGrid& grid = cells_.onBackend;
     sortAtoms(backend_, store, state_.box, grid, leavers, cellStarts_);
+    if (checksum() != before) fault_.merge(FaultReport(Fault::changedInRebuild));
     {
       const auto haloTimer = backend_.timers.time(Timer::atomHalo);
-      halo_.choose(planHaloLinks(domains, rank, cells_.onHost, reach_), grid, cellStarts_.data());
+      const std::vector<HaloLink> links = planHaloLinks(domains, rank, cells_.onHost, reach_);
+      halo_.choose(links, grid, cellStarts_.data());
+      if (stagesImages()) tiles_.stageFrom(halo_.ownImages(links));
       halo_.template exchange<PositionPayload>();
       if (setup_.potential.elements.size() > 1) halo_.template exchange<SpeciesPayload>();
     }
     const auto listTimer = backend_.timers.time(Timer::neighborList);
     listed_ = tiles_.build(store, halo_.ghosts(), grid, cellStarts_.data(), reach_, *engine_) &&
               engine_->buildLists(tiles_.view(), store.view());
+    if (!listed_) {
+      fault_.merge(FaultReport(Fault::crowded));
+    } else if (checked) {
+      fault_.merge(checkLists(backend_, *engine_, tiles_.view(), store.view(),
+                              setup_.potential.cutoff + setup_.skin, activity_.listBuilds));
+    }
     store.voidReceipts();
     ghostsAreFresh_ = true;
-    activity_.listBuilds += 1;
     activity_.migrations += leavers;
   }
 
   /// Ghosts get their positions, and the density pass leaves F'(ρ) with each atom. Ghosts get F',
   /// and the force pass runs. A pair potential needs only the positions and the force pass.
   template <class First = NoErrand, class Second = NoErrand>
-  void runPasses(bool measured, const StepClock* clock = nullptr, const First& withPacking = {},
+  void runPasses(bool measured, BatchRecord* batch = nullptr, const First& withPacking = {},
                  const Second& withUnpacking = {}) {
     backend_.timers.count(Timer::force);
     measured_ = measured;
     const bool embeds = setup_.potential.embeds;
-    const PassRequest density{PassKind::density, measured, state_.step, clock};
-    const PassRequest force{PassKind::force, measured, state_.step, clock};
+    const PassRequest density{PassKind::density, measured, state_.step, batch};
+    const PassRequest force{PassKind::force, measured, state_.step, batch};
     if (std::exchange(ghostsAreFresh_, false)) {
       run(embeds ? density : force, {0, tiles_.view().count});
     } else {
@@ -152,8 +169,13 @@ class ForceEvaluator {
 
   /// The interior tiles are computed while the halo is under way.
   template <class Payload, class First = NoErrand, class Second = NoErrand>
-  void exchangeAndRun(const PassRequest& request, Timer outer, Timer inner,
-                      const First& withPacking = {}, const Second& withUnpacking = {}) {
+  void exchangeAndRun(PassRequest request, Timer outer, Timer inner, const First& withPacking = {},
+                      const Second& withUnpacking = {}) {
+    if (stagesImages()) {
+      backend_.timers.count(inner);
+      request.judges = !std::is_same_v<First, NoErrand>;
+      return run(request, {0, tiles_.view().count});
+    }
     const int interior = overlap_ ? tiles_.view().interiorCount : 0;
     {
       const auto outerTimer = backend_.timers.resume(outer);
@@ -183,6 +205,7 @@ class ForceEvaluator {
   Tiles<B> tiles_;
   Buffer<std::uint32_t> cellStarts_;
   Activity activity_;
+  FaultReport fault_;
   std::int64_t listedAt_ = state_.step;
   std::int64_t lastLifetime_ = 0;  // the steps without a rebuild that the lists before served
   bool listed_ = false;

@@ -7,15 +7,24 @@
 //   unpack          and, on the side, `judge`: all ranks' tallies are merged
 //   the passes      as ever
 //
+// A rank without peers packs nothing, so its first pass does both on the side.
 // All ranks judge the same tallies, so they halt at the same step.
 #pragma once
 
 #include "backend/halo_transport.hpp"
 #include "checks/tallies.hpp"
 #include "domain/list_schedule.hpp"
-#include "physics/passes.hpp"
 
 namespace comd {
+
+struct StepClock {
+  std::int64_t step = 0;
+  std::uint32_t stamp = 0;  // of that step's receipts
+
+  StepClock() = default;
+  COMD_INLINE explicit StepClock(std::int64_t step)
+      : step(step), stamp(DensityReceipt::stampOf(step)) {}
+};
 
 struct StepControl {
   StepClock clock;
@@ -32,10 +41,8 @@ struct StepControl {
   /// After the sweep.
   COMD_INLINE void post(const Notes& notes) {
     static_assert(sizeof(StepTally) <= Notes::bytes && Notes::bytes % alignof(StepTally) == 0);
-    clock.idle = halted;
     if (halted) return;
-    clock.step += 1;
-    clock.stamp = DensityReceipt::stampOf(clock.step);
+    clock = StepClock(clock.step + 1);
     for (int k = 0; k < notes.outletCount; ++k)
       *reinterpret_cast<StepTally*>(notes.outlets[k]) = tally;
   }

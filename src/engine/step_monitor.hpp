@@ -17,7 +17,7 @@ template <std::size_t Length, class Work>
 struct CheckedSweep {
   AtomView atoms;
   std::size_t count;
-  std::int64_t step;
+  StepClock clock;
   Expectation expected;
   Work work;
 
@@ -25,7 +25,7 @@ struct CheckedSweep {
 
   template <class Tally>
   COMD_INLINE void operator()(std::size_t k, Tally& tally) const {
-    (*this)(k, tally, StepClock{step, expected.stamp});
+    (*this)(k, tally, clock);
   }
   template <class Tally>
   COMD_INLINE void operator()(std::size_t k, Tally& tally, const StepClock& now) const {
@@ -56,7 +56,7 @@ class StepMonitor {
   }
 
   /// Until `judgeBatch`, sweeps go by this record in the back end's memory, and report to it.
-  void joinBatch(StepControl* control) { batch_ = control; }
+  void joinBatch(BatchRecord* batch) { batch_ = batch; }
   /// Takes that record once it has halted, and throws CheckFailure unless its last step is sound.
   const StepTally& judgeBatch(const StepControl& halted) {
     batch_ = nullptr;
@@ -124,7 +124,7 @@ class StepMonitor {
     const Expectation expected{
         DensityReceipt::stampOf(state_.step), setup_.potential.embeds,
         FixedPoint<double>(mixed ? strongestForce<float> : strongestForce<double>)};
-    return {state_.atoms.view(), state_.atoms.owned(), state_.step, expected, work};
+    return {state_.atoms.view(), state_.atoms.owned(), StepClock(state_.step), expected, work};
   }
 
   void accept(const StepTally& tally, std::int64_t step) {
@@ -139,7 +139,7 @@ class StepMonitor {
   typename B::template Reduction<StepTally> reduction_;
   StepTally tally_;
   Communicator::PendingMerge merge_;
-  StepControl* batch_ = nullptr;
+  BatchRecord* batch_ = nullptr;
   std::optional<std::uint64_t> firstIds_;
   WideSum heat_;
   bool pastTable_ = false;

@@ -65,14 +65,14 @@ class TimeLoop final : public Dynamics {
   /// The same step, over and over, with the back end as its own judge: see step_control.hpp.
   bool takeBatch(std::int64_t most, bool wishToStop) {
     StepControl control{
-        .clock = {state_.step, DensityReceipt::stampOf(state_.step)},
+        .clock = StepClock(state_.step),
         .lastStep = state_.step + std::min({most, forces_.stepsLeftInLists(), longestBatch()}),
         .atomCount = atomCount_,
         .schedule = forces_.schedule(),
         .tally = {.fault = forces_.fault(), .stop = wishToStop}};
     auto& batch = backend_.stepBatch();
     control = batch.run(control, forces_, [&](const auto& referee) {
-      monitor_.joinBatch(referee.control);
+      monitor_.joinBatch(referee.batch);
       method_.move(state_, monitor_);
       state_.step += 1;
       forces_.computeInBatch(referee);
@@ -86,6 +86,7 @@ class TimeLoop final : public Dynamics {
 
   /// Short enough for the GPU's queue, and for a signal to be answered well within a second.
   std::int64_t longestBatch() const {
+    if (forces_.lead() == Lead::oneStep) return 1;
     constexpr double atomSteps = 4e7;
     return static_cast<std::int64_t>(
         std::clamp(atomSteps * ranks_ / static_cast<double>(atomCount_), 1.0, 65.0));

@@ -43,6 +43,7 @@ void discardPartial(const std::string& path, const Communicator& ranks) {
 
 void writePartial(const std::string& path, const Communicator& ranks,
                   const std::function<void(SharedFile&)>& fill) {
+  discardPartial(path, ranks);  // one that was left behind may be a link
   try {
     SharedFile file(ranks, partialCheckpointPath(path));
     fill(file);

@@ -60,20 +60,24 @@ void DumpFile::write(const Measurement& now, double time, const std::vector<Atom
   file_.append(std::as_bytes(std::span(text)));
 }
 
-SoundPart DumpFile::findSoundPart(std::istream& file, std::int64_t step) {
+SoundPart DumpFile::findSoundPart(std::istream& file, const Measurement& now) {
   SoundPart sound;
   for (std::string line; readWholeLine(file, line);) {
     const Words count = splitWords(line);
     std::int64_t atoms = count.size() == 1 ? parseInteger(count[0]).value_or(-1) : -1;
     if (atoms < 0 || !readWholeLine(file, line)) break;
     std::optional<std::int64_t> frameStep;
+    std::optional<double> energy;
     for (const std::string_view word : splitWords(line)) {
       if (word.starts_with("step=")) frameStep = parseInteger(word.substr(5));
+      if (word.starts_with("energy=")) energy = parseNumber(word.substr(7));
     }
-    if (frameStep > step) break;
+    if (!frameStep || frameStep > now.step) break;
+    const bool differs = frameStep == now.step && energy != now.potential;
+    if (differs || static_cast<std::uint64_t>(atoms) != now.atoms) return {};
     while (atoms > 0 && readWholeLine(file, line)) --atoms;
     if (atoms > 0) break;
-    sound = {static_cast<std::uint64_t>(file.tellg()), frameStep ? frameStep : sound.lastStep};
+    sound = {static_cast<std::uint64_t>(file.tellg()), frameStep};
   }
   return sound;
 }

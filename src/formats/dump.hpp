@@ -23,7 +23,7 @@ class DumpFile {
   void sync() { file_.sync(); }
   void close() { file_.close(); }
 
-  static SoundPart findSoundPart(std::istream& file, std::int64_t step);
+  static SoundPart findSoundPart(std::istream& file, const Measurement& now);
 
  private:
   const RunSetup& setup_;

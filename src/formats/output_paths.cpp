@@ -49,14 +49,18 @@ void requireWritable(const std::string& path) {
   fs::remove(target, ignored);
 }
 
-void requireDifferent(const FileUse& first, const FileUse& second) {
-  if (first.path.empty() || second.path.empty()) return;
+bool isSameFile(const std::string& first, const std::string& second) {
+  if (first.empty() || second.empty()) return false;
   std::error_code error;
   const auto resolve = [&error](const fs::path& path) {
     const fs::path resolved = fs::weakly_canonical(fs::absolute(linkTarget(path), error), error);
     return error ? path.lexically_normal() : resolved;
   };
-  if (fs::equivalent(first.path, second.path, error) || resolve(first.path) == resolve(second.path))
+  return fs::equivalent(first, second, error) || resolve(first) == resolve(second);
+}
+
+void requireDifferent(const FileUse& first, const FileUse& second) {
+  if (isSameFile(first.path, second.path))
     throw InputError("{} and {} name the same file, '{}'", first.user, second.user, second.path);
 }
 

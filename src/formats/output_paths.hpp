@@ -24,6 +24,7 @@ struct FileUse {
 };
 
 /// Sees through links and "..", whether or not the files exist yet.
+bool isSameFile(const std::string& first, const std::string& second);
 void requireDifferent(const FileUse& first, const FileUse& second);
 
 }  // namespace comd

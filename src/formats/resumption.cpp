@@ -1,5 +1,6 @@
 #include "formats/resumption.hpp"
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 
@@ -10,19 +11,25 @@ namespace comd {
 
 namespace fs = std::filesystem;
 
-SoundPart cutBackTo(std::int64_t step, const std::string& path, FindSoundPart find,
+SoundPart cutBackTo(const Measurement& now, const std::string& path, FindSoundPart find,
+                    const std::vector<std::string>& outputs,
                     const std::function<void(const std::string&)>& note) {
   std::error_code error;
   if (!fs::is_regular_file(path, error)) return {};
   std::ifstream file(path, std::ios::binary);
   if (!file) throw InputError("cannot read {}: {}", path, std::strerror(errno));
-  const SoundPart sound = find(file, step);
+  const SoundPart sound = find(file, now);
   if (file.bad()) throw InputError("cannot read {}: {}", path, std::strerror(errno));
   if (sound.bytes == fs::file_size(path, error)) return sound;
 
-  std::string aside = pathBeside(path, cutSuffix);
-  for (int attempt = 2; fs::exists(fs::symlink_status(aside, error)); ++attempt)
-    aside = pathBeside(path, fmt::format("{}-{}", cutSuffix, attempt));
+  const auto isTaken = [&](const std::string& name) {
+    return fs::exists(fs::symlink_status(name, error)) ||
+           std::ranges::any_of(outputs,
+                               [&](const std::string& other) { return isSameFile(name, other); });
+  };
+  std::string aside = pathBeside(path, ".cut");
+  for (int attempt = 2; isTaken(aside); ++attempt)
+    aside = pathBeside(path, fmt::format(".cut-{}", attempt));
   std::ofstream rest(aside, std::ios::binary);
   file.clear();
   rest << file.seekg(static_cast<std::streamoff>(sound.bytes)).rdbuf();
@@ -31,7 +38,9 @@ SoundPart cutBackTo(std::int64_t step, const std::string& path, FindSoundPart fi
     throw InputError("cannot write {}: {}", aside, std::strerror(errno));
   fs::resize_file(path, sound.bytes, error);
   if (error) throw InputError("cannot write {}: {}", path, error.message());
-  note(fmt::format("Note: what {} held after step {} is now in {}.", path, step, aside));
+  note(sound.bytes > 0
+           ? fmt::format("Note: what {} held after step {} is now in {}.", path, now.step, aside)
+           : fmt::format("Note: {} held nothing of this run, and is now in {}.", path, aside));
   return sound;
 }
 

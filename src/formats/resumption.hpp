@@ -7,6 +7,9 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <vector>
+
+#include "checks/tallies.hpp"
 
 namespace comd {
 
@@ -16,13 +19,14 @@ struct SoundPart {
   std::optional<std::int64_t> lastStep;
 };
 
-using FindSoundPart = SoundPart (*)(std::istream& file, std::int64_t step);
+/// Nothing of a file is sound if it does not fit `now`, the restart's first row: it is another
+/// run's.
+using FindSoundPart = SoundPart (*)(std::istream& file, const Measurement& now);
 
-inline constexpr const char* cutSuffix = ".cut";
-
-/// Moves what follows the sound part to a new file beside this one, and says so through `note`.
-/// Throws InputError.
-SoundPart cutBackTo(std::int64_t step, const std::string& path, FindSoundPart find,
+/// Moves what follows the sound part to a new file beside this one, which is none of `outputs`, and
+/// says so through `note`. Throws InputError.
+SoundPart cutBackTo(const Measurement& now, const std::string& path, FindSoundPart find,
+                    const std::vector<std::string>& outputs,
                     const std::function<void(const std::string&)>& note);
 
 /// Reads a line that was written to its end. After a crash, a file may end in zeros instead.

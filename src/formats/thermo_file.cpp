@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 
@@ -40,12 +41,18 @@ void ThermoFile::fail() const {
   throw InputError("cannot write {}: {}", path_, std::strerror(errno));
 }
 
-SoundPart ThermoFile::findSoundPart(std::istream& file, std::int64_t step) {
+SoundPart ThermoFile::findSoundPart(std::istream& file, const Measurement& now) {
+  constexpr std::size_t potentialColumn = 3;  // which a restart's other flags cannot change
   SoundPart sound;
   for (std::string line; readWholeLine(file, line); sound.bytes += line.size() + 1) {
-    const auto rowStep = parseInteger(std::string_view(line).substr(0, line.find(',')));
-    if (rowStep > step) break;
-    if (rowStep) sound.lastStep = rowStep;
+    if (sound.bytes == 0 && !line.starts_with("step,time_fs,")) return {};
+    std::ranges::replace(line, ',', ' ');
+    const Words cells = splitWords(line);
+    const auto step = cells.size() > potentialColumn ? parseInteger(cells[0]) : std::nullopt;
+    if (step > now.step) break;
+    if (step == now.step && parseNumber(cells[potentialColumn]) != Row(now, 0, 1).potential)
+      return {};
+    if (step) sound.lastStep = step;
   }
   return sound;
 }

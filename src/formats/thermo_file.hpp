@@ -19,7 +19,7 @@ class ThermoFile {
   /// Returns once all rows are on the disk.
   void sync();
 
-  static SoundPart findSoundPart(std::istream& file, std::int64_t step);
+  static SoundPart findSoundPart(std::istream& file, const Measurement& now);
 
  private:
   [[noreturn]] void fail() const;

@@ -43,7 +43,10 @@ class Langevin {
   static void replay(const PlainStep& plain, AtomState& atom, const Vec3& force,
                      std::int64_t step) {
     const MethodSettings& settings = plain.settings();
-    const double m = memoryOf(settings);
+    const double x = settings.timeStep / settings.damping;
+    double growth = x / 24;
+    for (const double coefficient : {1.0 / 6, 1.0 / 2, 1.0}) growth = x * (coefficient + growth);
+    const double m = 1 / (1 + growth);
     const double spread =
         std::sqrt((1 - m * m) * units::boltzmann * settings.temperature / plain.massOf(atom));
     atom.velocity =

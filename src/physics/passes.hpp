@@ -4,7 +4,7 @@
 //   for each own atom i
 //     sums = 0
 //     for each neighbour j in i's list, in any order
-//       pair = makePair(pass.site(i), pass.site(j))
+//       pair = makePair(siteOf(i), siteOf(j))
 //       sums += pass.terms(pair, potential.locate(r²), r² ≤ cutoff², table reader).mine
 //     pass.finish(i, sums)
 //
@@ -67,8 +67,8 @@ struct DensityPass {
 
   COMD_INLINE WordOf<Real> bias(int sum) const { return (sum == 1 ? density : energy).bias(); }
 
-  COMD_INLINE Site<Real> site(const AtomView& atoms, std::size_t i) const {
-    return Site<Real>::at(atoms.position[i], potential.tag(1, atoms.species + i));
+  COMD_INLINE Real tag(const AtomView& atoms, std::size_t i) const {
+    return potential.tag(1, atoms.species + i);
   }
 
   template <class N, class Reader>
@@ -137,10 +137,9 @@ struct ForcePass {
     return (sum < 4 ? force : sum == 4 ? virial : energy).bias();
   }
 
-  COMD_INLINE Site<Real> site(const AtomView& atoms, std::size_t i) const {
-    Real tag = 0;
-    if constexpr (readsTags) tag = potential.tag(atoms.embeddingDerivative[i], atoms.species + i);
-    return Site<Real>::at(atoms.position[i], tag);
+  COMD_INLINE Real tag(const AtomView& atoms, std::size_t i) const {
+    if constexpr (readsTags) return potential.tag(atoms.embeddingDerivative[i], atoms.species + i);
+    return 0;
   }
 
   template <class N, class Reader>
@@ -179,20 +178,22 @@ struct ForcePass {
   }
 };
 
+template <class Pass>
+COMD_INLINE auto siteOf(const Pass& pass, const AtomView& atoms, std::size_t i) {
+  return Site<typename Pass::Real>::at(atoms.position[i], pass.tag(atoms, i));
+}
+
 enum class PassKind { density, force };
 
-/// What the kernels of a step need to know of it, where the host has queued them too early to say.
-struct StepClock {
-  std::int64_t step = 0;
-  std::uint32_t stamp = 0;  // of that step's receipts
-  bool idle = false;  // the steps have halted, and the kernels still queued have nothing to do
-};
+/// In the memory of a back end that takes steps by itself, and known only to it.
+struct BatchRecord;
 
 struct PassRequest {
   PassKind kind;
   bool measure;
   std::int64_t step;
-  const StepClock* clock = nullptr;  // in the back end's memory; it overrules `step`
+  BatchRecord* batch = nullptr;  // it overrules `step`, since the host has queued this too early
+  bool judges = false;           // one thread judges the batch's last sweep, on the side
 };
 
 /// Calls `visit` with the pass that is asked for. A potential without a density pass skips it.

@@ -2,7 +2,6 @@
 
 #include "formats/checkpoint.hpp"
 #include "formats/output_paths.hpp"
-#include "formats/resumption.hpp"
 
 namespace comd {
 namespace {
@@ -33,10 +32,6 @@ void refuseOverwriting(const Config& config, const System& system) {
         {"the temporary file of --checkpoint", partialCheckpointPath(config.checkpoint)});
 
   std::vector<FileUse> taken = inputsOf(config, system);
-  for (const FileUse& extended : {outputs[1], outputs[2]}) {
-    if (config.restart.empty() || extended.path.empty()) continue;
-    taken.push_back({"what is cut from " + extended.user, pathBeside(extended.path, cutSuffix)});
-  }
   for (const FileUse& output : outputs) {
     if (output.user != "--checkpoint") requireDifferent(restart, output);  // which may replace it
     for (const FileUse& other : taken) requireDifferent(other, output);

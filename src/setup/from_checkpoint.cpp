@@ -47,6 +47,7 @@ void startFromCheckpoint(System& system, const Config& config, const Communicato
   }
   system.box = header.box;
   system.filledSize = header.box.edges();
+  system.savedSeed = header.settings.method.seed;
   system.atomNames = header.atomNames;
   system.atomCount = static_cast<double>(header.atomCount);
   system.atomSource = fmt::format("{}, at step {}", config.restart, header.step);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numbers>
 
+#include "backend/device.hpp"
 #include "checks/tallies.hpp"
 #include "domain/list_schedule.hpp"
 #include "domain/owners.hpp"
@@ -15,8 +16,7 @@
 namespace comd {
 namespace {
 
-constexpr double defaultSkin = 0.5;  // Å; the cost of a step changes little around it
-constexpr double thickestSkin = 5;   // Å; more would only be slower, and upset coarse coordinates
+constexpr double thickestSkin = 5;  // Å; more would only be slower, and upset coarse coordinates
 constexpr int profileSlices = 1024;
 
 AtomProfile profileOf(const std::vector<AtomState>& atoms, const Box& box,
@@ -91,8 +91,14 @@ System describeSystem(const Config& config, const Communicator& ranks) {
   } else {
     startFromCrystal(system, config, ranks);
   }
+  const bool isRandom =
+      system.initial.temperature || config.displacement > 0 || system.settings.method.damping > 0;
+  if (config.seed.value_or(0) != 0 && config.seed != system.savedSeed && !isRandom) {
+    system.warnings.emplace_back(
+        "--seed has no effect: the velocities come from a file, and there is no thermostat");
+  }
   system.skin =
-      config.skin ? std::min(*config.skin * system.potential.cutoff, thickestSkin) : defaultSkin;
+      config.skin ? std::min(*config.skin * system.potential.cutoff, thickestSkin) : usualSkin;
   return system;
 }
 

@@ -27,6 +27,7 @@ struct System {
   Vec3 filledSize;       // the box without added vacuum, Å
   double atomCount = 0;  // it may be absurd
   TimeOrigin timeOrigin;
+  std::uint64_t savedSeed = 0;             // in the checkpoint
   std::optional<BundledFigures> expected;  // of a default run
   double skin = 0;                         // Å
   InitialState initial;                    // without its atoms

@@ -2,7 +2,8 @@
 //
 //   comd_faulty FAULT STEP ATOM [CoMD's flags]
 //
-// saboteur.cpp, setups.cpp and messages.cpp list the faults. With "none" the run is sound.
+// saboteur.cpp, setups.cpp, halos.cpp and messages.cpp list the faults. With "none" the run is
+// sound.
 #include <fmt/core.h>
 
 #include "cli/program.hpp"
@@ -19,11 +20,13 @@ int main(int argc, char** argv) {
   arguments[0] = "CoMD";
 
   const MpiRuntime mpi;
-  return runProgram(
-      arguments,
-      {.changeSetup = [&](RunSetup& setup) { spoilSetup(sabotage, setup); },
-       .wrapEngine =
-           [&](std::unique_ptr<PairEngine> engine, const System& system, Device& device) {
-             return makeSaboteur(sabotage, system, std::move(engine), device);
-           }});
+  Instruments instruments;
+  instruments.changeSetup = [&](RunSetup& setup) { spoilSetup(sabotage, setup); };
+  instruments.wrapEngine = [&](auto engine, const System& system, Device& device) {
+    return makeSaboteur(sabotage, system, std::move(engine), device);
+  };
+  instruments.wrapTransport = [&](auto transport, const std::string& name, Device& device) {
+    return spoilTransport(sabotage, std::move(transport), name, device);
+  };
+  return runProgram(arguments, instruments);
 }

@@ -124,12 +124,21 @@ class Saboteur final : public PairEngine {
   }
   bool buildLists(const TileView& tiles, const AtomView& atoms) override {
     TileView searched = tiles;
-    if (sabotage_.fault == "late-rebuilds") searched.searchRadius = system_.reach();
-    if (sabotage_.fault == "short-search") {  // its squared radius is 14% short
+    // Its squared radius is 14% short.
+    if (sabotage_.fault == "short-search-from" && finishedStep_ + 1 >= sabotage_.step) {
       searched.searchRadius *= std::sqrt(0.86F);
-      if (finishedStep_ < 0) announce(sabotage_, 0);
+      announce(sabotage_, finishedStep_ + 1);
     }
     return engine_->buildLists(searched, atoms);
+  }
+
+  int firstListLength(int tile, std::uint32_t own) override {
+    return engine_->firstListLength(tile, own);
+  }
+  bool stagesImages(std::size_t atoms) const override { return engine_->stagesImages(atoms); }
+  /// So that a GPU judges the damage by itself, as it does in a batch of steps.
+  Lead lead() const override {
+    return sabotage_.fault == "none" ? engine_->lead() : std::min(engine_->lead(), Lead::oneStep);
   }
 
   void run(const PassRequest& request, TileRange range, const TileView& tiles,

@@ -25,7 +25,13 @@ std::unique_ptr<PairEngine> makeSaboteur(const Sabotage& sabotage, const System&
 
 void spoilSetup(const Sabotage& sabotage, RunSetup& setup);
 
-/// Tells the faults in messages.cpp which step the next messages belong to.
+std::unique_ptr<HaloTransport> spoilTransport(const Sabotage& sabotage,
+                                              std::unique_ptr<HaloTransport> transport,
+                                              const std::string& name, Device& device);
+
+/// Tells the faults in messages.cpp and halos.cpp which step the next messages belong to.
 void armMessages(const Sabotage& sabotage, std::int64_t step);
+/// That step, or 0 before the first forces.
+std::int64_t stepOfMessages();
 
 }  // namespace comd

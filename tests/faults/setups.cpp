@@ -13,9 +13,10 @@ const std::map<std::string, void (*)(RunSetup&)> slips{
     // Each drift is 0.1% too long. So are the kicks, but a lattice has no forces at first.
     {"long-drift", [](RunSetup& setup) { setup.method.timeStep *= 1.001; }},
     {"heavy-atoms", [](RunSetup& setup) { setup.potential.elements[0].mass *= 1 + 1e-9; }},
+    {"hot-start", [](RunSetup& setup) { *setup.initial.temperature *= 1.001; }},
     {"loud-noise", [](RunSetup& setup) { setup.method.temperature *= 1.01; }},
     {"other-seed", [](RunSetup& setup) { setup.method.seed += 1; }},
-    // The lists serve for too long. The saboteur gives their search its right radius.
+    // The lists serve for longer than the skin that the audits know of allows.
     {"late-rebuilds", [](RunSetup& setup) { setup.skin *= 2; }},
 };
 

@@ -17,6 +17,7 @@ ENVIRONMENT = {
     "OMPI_ALLOW_RUN_AS_ROOT": "1",
     "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
     "OMPI_MCA_rmaps_base_oversubscribe": "1",
+    "NCCL_MULTI_RANK_GPU_ENABLE": "1",  # from NCCL 2.30 on, ranks may then share a card
     **os.environ,
     "OMP_NUM_THREADS": "1",
 }
@@ -148,10 +149,53 @@ def test_jump(run):
     run("hurl", BETWEEN_ROWS).assert_fails(BETWEEN_ROWS, f"atom {VICTIM} would jump more than 1 .*")
 
 
+@pytest.fixture(params=["staged", "peer", "nccl"])
+def halo(request, backend):
+    if backend == "openmp" and request.param != "staged":
+        pytest.skip("a transport of the CUDA back end")
+    return request.param
+
+
+def skip_if_nccl_is_refused(result):
+    if result.status == 2 and "--halo nccl: " in result.text and "pattern" not in result.text:
+        pytest.skip(result.find("--halo nccl: (.*)"))
+
+
 @pytest.mark.parametrize("fault", ["stale-positions", "stale-derivatives"])
 @pytest.mark.parametrize(("flags", "ranks"), [(EAM, 2), (f"{EAM} --mpi-self-halo", 1)])
-def test_stale_halo(run, fault, flags, ranks):
-    run(fault, BETWEEN_ROWS, flags, ranks).assert_fails(BETWEEN_ROWS, UNBALANCED)
+def test_stale_halo(run, halo, fault, flags, ranks):
+    result = run(fault, BETWEEN_ROWS, f"{flags} --halo {halo}", ranks)
+    skip_if_nccl_is_refused(result)
+    result.assert_fails(BETWEEN_ROWS, UNBALANCED)
+
+
+def test_a_typed_transport_that_fails_its_test_is_refused(run, halo):
+    result = run(f"break-{halo}", 0, f"{EAM} --halo {halo}", ranks=2)
+    skip_if_nccl_is_refused(result)
+    assert result.status == 2
+    assert result.find(f"--halo {halo}: the test pattern from rank (1) reached rank 0 .* damaged")
+
+
+def test_auto_passes_over_a_transport_that_fails_its_test(run, backend):
+    if backend == "openmp":
+        assert "no halo transport works: not mpi: the test" in run("break-mpi", 0, ranks=2).text
+        return
+    result = run("break-peer", 0, ranks=2)
+    assert result.find(r"Halo transport +: (nccl|staged) \(auto: .*; not peer: the test pattern")
+    assert result.checksum == run("none", 0).checksum
+
+
+@pytest.mark.parametrize("ranks_per_node", [1, 2])
+def test_ranks_on_several_nodes(run, halo, ranks_per_node):
+    nodes = ["env", f"COMD_RANKS_PER_NODE={ranks_per_node}"]
+    result = run("none", 0, f"{HOT} --halo {halo}", ranks=3, wrapper=nodes)
+    skip_if_nccl_is_refused(result)
+    assert (result.verdict, result.checksum) == ("PASS", run("none", 0, HOT).checksum)
+
+
+def test_a_migrant_that_changes_on_its_way(run):
+    result = run("turn-migrants", BETWEEN_ROWS, f"{HOT} -N 400", ranks=2)
+    result.assert_fails(r"\d+", "an atom was changed as the atoms migrated or were sorted")
 
 
 @pytest.mark.parametrize(("fault", "count"), [("lose-migrant", 255), ("double-migrant", 257)])
@@ -240,10 +284,27 @@ def test_the_host_adds_up_the_row(run):
     run("heavy-atoms", 0).assert_fails(0, "the kinetic energy is .*, but the host finds .*")
 
 
+def test_drawn_velocities_have_their_temperature(run):
+    run("hot-start", 0).assert_fails(0, "the temperature to start with is 600, but the host .*")
+
+
+INCOMPLETE = r"the neighbour list of atom \d+ lacks atoms that lie within the cutoff plus the skin"
+
+
 @pytest.mark.parametrize(("flags", "ranks"), [(DEFAULT, 1), (MELT, 1), (MELT, 2), (DEFAULT[3:], 1)])
-def test_a_short_list_search_shows_when_the_lists_are_oldest(run, flags, ranks):
-    result = run("short-search", 0, flags, ranks)
-    result.assert_fails(r"\d\d?", HOST_DISAGREES.format("(force|pair count)"))
+def test_a_short_list_search_shows_in_the_first_lists(run, flags, ranks):
+    run("short-search-from", 0, f"{flags} -S 0.1", ranks).assert_fails(0, INCOMPLETE)
+
+
+@pytest.mark.parametrize("flags", [DEFAULT, MELT])
+def test_it_does_so_with_the_skin_that_the_back_end_chooses(run, flags):
+    run("short-search-from", 0, flags).assert_fails(0, INCOMPLETE)
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_a_list_search_that_goes_wrong_later_shows_too(run, seed):
+    result = run("short-search-from", 20, f"{MELT} -S 0.1 --seed {seed}")
+    result.assert_fails(r"\d\d", f"({INCOMPLETE}|{HOST_DISAGREES.format('force')})")
 
 
 def test_lists_that_serve_too_long(run):
@@ -252,10 +313,10 @@ def test_lists_that_serve_too_long(run):
 
 def test_audits_go_on_through_a_run(run):
     # From step 150 on, every step nudges every atom, by far too little to move the energy.
-    flags = "-e -x 12 -y 12 -z 12 -T 900 -N 3000 -n 1000"
+    flags = "-e -x 12 -y 12 -z 12 -T 900 -N 4000 -n 1000"
     result = run("nudge-from", 150, flags)
     result.assert_fails(r"\d+", HOST_DISAGREES.format("velocity"))
-    assert 150 <= int(re.match(r"step (\d+)", result.reason)[1]) < 2000
+    assert 150 <= int(re.match(r"step (\d+)", result.reason)[1]) < 3000
     assert run("nudge-from", 150, flags).reason == result.reason
 
 

@@ -65,6 +65,29 @@ def test_a_run_that_ended_in_good_order_loses_nothing_and_repeats_nothing(comd):
     assert list(comd.folder.glob("*.cut*")) == []
 
 
+@pytest.mark.parametrize("other", [f"{TINY} --seed 1 -N 12", f"-e {cube(3)} -N 6", None])
+def test_a_restart_sets_aside_files_that_are_not_its_own(comd, other):
+    comd(f"{TINY} -N 12 --checkpoint state")
+    comd(f"--restart state -N 12 {OUTPUTS}")
+    fresh = contents(comd)
+    for name in NAMES:
+        (comd.folder / name).write_text("my notes\n")
+    if other:
+        comd(f"{other} {OUTPUTS} --thermo /dev/null" if cube(3) in other else f"{other} {OUTPUTS}")
+    foreign = contents(comd)
+    comd(f"--restart state -N 12 {OUTPUTS} --checkpoint rows.csv.cut")
+    assert contents(comd) == fresh
+    aside = [(comd.folder / name).read_bytes() for name in ("rows.csv.cut-2", "frames.xyz.cut")]
+    assert aside == foreign
+
+
+def test_a_link_left_in_the_place_of_the_temporary_file_is_not_followed(comd):
+    (comd.folder / "precious").write_text("kept")
+    (comd.folder / "state.partial").symlink_to("precious")
+    comd(f"{TINY} -N 0 --checkpoint state")
+    assert (comd.folder / "precious").read_text() == "kept"
+
+
 @pytest.mark.parametrize("output", ["--json", "--thermo", "--dump", "--checkpoint"])
 def test_no_output_replaces_the_potential_that_a_checkpoint_names(comd, output):
     comd(f"{ModelMetal().write(comd.folder)} {cube(2)} -N 0 --checkpoint state")

@@ -64,3 +64,11 @@ def test_the_noise_of_a_structure_is_the_same_everywhere_and_across_a_restart(co
     flags = f"-e --structure {quoted(DATA / 'release-2.0.0/dump.xyz')} {LANGEVIN}"
     comd(f"{flags} -N 37 -i 2 --checkpoint state", backend=backend, ranks=2)
     assert comd("--restart state -N 63").checksum == comd(flags).checksum
+
+
+def test_a_seed_that_can_have_no_effect_draws_a_warning(comd):
+    comd(f"{SMALL} -N 0 --seed 1 --checkpoint state --dump in.xyz")
+    for flags in ("--restart state", "-e --structure in.xyz"):
+        assert "--seed has no effect" in comd(f"{flags} -N 0 --seed 2").results["reasons"][0]
+    for flags in ("--restart state --seed 1", "-e --structure in.xyz --seed 2 -T 600"):
+        assert comd(f"{flags} -N 0").results["verdict"] == "PASS"

@@ -294,7 +294,6 @@ TEST(Options, RefusesToWriteOverAnotherFileOfTheRun) {
   EXPECT_TRUE(refused("-e -p a --dump pots/a", "(--potName) and --dump name the same file"));
   EXPECT_TRUE(refused("--checkpoint a --json a.partial", "--json and the temporary file of"));
   EXPECT_TRUE(refused("--checkpoint a --restart a.partial", "--restart and the temporary file of"));
-  EXPECT_TRUE(refused("--restart a --dump b --json b.cut", "cut from --dump and --json"));
   EXPECT_EQ(parse("--restart a --checkpoint a").checkpoint, "a");
 }
 

@@ -1,0 +1,68 @@
+// Checks on a rebuild of the lists. A pair that a list lacks matters only in the few steps in which
+// it comes within the cutoff, and a migrant is one atom in thousands, so a sample would miss both.
+#pragma once
+
+#include "checks/tallies.hpp"
+#include "domain/atom_store.hpp"
+
+namespace comd {
+
+/// Of the builds so far, counted from 1: the first two, and then a few in a hundred.
+inline bool isCheckedBuild(std::uint64_t build) {
+  return build <= 2 || build == 8 || build % 32 == 0;
+}
+
+/// Of the atoms of all ranks. Migration and sorting must leave it as it is.
+template <Backend B>
+std::uint64_t stateChecksum(B& backend, const AtomStore& store, const Box& box,
+                            const Communicator& ranks) {
+  using Sum = Total<std::uint64_t>;
+  const AtomView atoms = store.view();
+  const auto add = [=] COMD_SHARED(std::size_t i, Sum & sum) {
+    AtomState atom = atoms.state(i);
+    atom.position = box.wrap(atom.position);
+    sum.value += stateHash(atom);
+  };
+  return ranks.merged(reduce<Sum>(backend, store.owned(), add)).value;
+}
+
+/// What a plain search finds around a tile's first own atom.
+struct Census {
+  std::uint64_t id = 0;
+  std::uint32_t own = 0;
+  int atoms = 0;  // itself included; 0 in an empty tile
+
+  COMD_INLINE void merge(const Census& other) {
+    id |= other.id;
+    own |= other.own;
+    atoms += other.atoms;
+  }
+};
+
+/// Holds a few new lists to a search of their tiles' whole stages. `draw` chooses the tiles.
+template <Backend B>
+FaultReport checkLists(B& backend, PairEngine& engine, const TileView& tiles, const AtomView& atoms,
+                       double radius, std::uint64_t draw) {
+  constexpr int wanted = 2, mostTries = 8;
+  FaultReport report;
+  for (int tries = 0, checked = 0; tries < std::min(mostTries, tiles.count) && checked < wanted;
+       ++tries) {
+    const auto tile = static_cast<int>(extendHash(draw, tries) % tiles.count);
+    const auto count = [=] COMD_SHARED(std::size_t slot, Census & census) {
+      const TileAtoms stage = tiles.atomsOf(tile);
+      if (stage.ownCount == 0 || slot >= std::size_t(stage.stagedCount)) return;
+      const std::uint32_t first = stage.staged[stage.ownSlots[0]];
+      const Vec3 separation = atoms.position[stage.staged[slot]] - atoms.position[first];
+      if (dot(separation, separation) <= radius * radius)
+        census.merge({atoms.id[first], stage.firstOwn, 1});
+    };
+    const Census census = reduce<Census>(backend, tiles.mostStaged, count);
+    if (census.atoms == 0) continue;
+    checked += 1;
+    if (engine.firstListLength(tile, census.own) < census.atoms - 1)
+      report.merge(FaultReport(Fault::listIncomplete, census.id));
+  }
+  return report;
+}
+
+}  // namespace comd
