@@ -15,21 +15,15 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 
-find_package(OpenMP REQUIRED COMPONENTS CXX)
-find_package(fmt REQUIRED)
-find_package(hwy REQUIRED)
-find_package(nlohmann_json REQUIRED)
-find_package(yaml-cpp REQUIRED)
-if(NOT TARGET yaml-cpp::yaml-cpp)  # before yaml-cpp 0.8
-  add_library(yaml-cpp::yaml-cpp ALIAS yaml-cpp)
-endif()
+include(cmake/dependencies.cmake)
 
 # What all code is built with. The same bits everywhere need every rounding to stay as written.
+set(exact_arithmetic -ffp-contract=off -fno-fast-math -fno-math-errno -fno-trapping-math)
 add_library(comd_settings INTERFACE)
 target_include_directories(comd_settings INTERFACE src "${PROJECT_BINARY_DIR}/generated")
 target_link_libraries(comd_settings INTERFACE fmt::fmt)
 target_compile_options(comd_settings INTERFACE
-  "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-fno-fast-math;-fno-math-errno;-fno-trapping-math;-Wall;-Wextra;-Wno-missing-field-initializers>"
+  "$<$<COMPILE_LANGUAGE:CXX>:${exact_arithmetic};-Wall;-Wextra;-Wno-missing-field-initializers>"
   "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict>")
 if(COMD_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
@@ -42,7 +36,7 @@ file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_D
 list(FILTER library_sources EXCLUDE REGEX "^src/(cli|parallel/mpi|parallel/serial)/")
 add_library(comd STATIC ${library_sources})
 target_link_libraries(comd
-  PUBLIC comd_settings OpenMP::OpenMP_CXX PRIVATE nlohmann_json::nlohmann_json)
+  PUBLIC comd_settings OpenMP::OpenMP_CXX PRIVATE nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 set_source_files_properties(src/formats/builtin_potentials.cpp src/formats/bundled_figures.cpp
   PROPERTIES COMPILE_DEFINITIONS COMD_ROOT="${PROJECT_SOURCE_DIR}")
 set_source_files_properties(src/formats/builtin_potentials.cpp PROPERTIES
@@ -53,11 +47,10 @@ set_source_files_properties(src/support/version.cpp PROPERTIES
   COMPILE_DEFINITIONS COMD_VERSION="${PROJECT_VERSION}")
 include(cmake/methods.cmake)
 
-add_library(comd_one_rank OBJECT EXCLUDE_FROM_ALL src/parallel/serial/one_rank.cpp)
+file(GLOB one_rank_sources CONFIGURE_DEPENDS src/parallel/serial/*.cpp)
+add_library(comd_one_rank OBJECT EXCLUDE_FROM_ALL ${one_rank_sources})
 target_link_libraries(comd_one_rank PRIVATE comd_settings)
 if(COMD_MPI)
-  set(MPI_CXX_SKIP_MPICXX ON)
-  find_package(MPI REQUIRED COMPONENTS CXX)
   file(GLOB mpi_sources CONFIGURE_DEPENDS src/parallel/mpi/*.cpp)
   add_library(comd_mpi OBJECT ${mpi_sources})
   target_link_libraries(comd_mpi PRIVATE comd_settings MPI::MPI_CXX)
@@ -69,9 +62,10 @@ endif()
 
 include(src-openmp/backend.cmake)
 include(src-cuda/backend.cmake)
+include(cmake/build_facts.cmake)
 
 # The program is the library's first client.
-file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
+file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 list(FILTER cli_sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(comd_cli STATIC ${cli_sources})
 target_link_libraries(comd_cli PUBLIC comd PRIVATE nlohmann_json::nlohmann_json yaml-cpp::yaml-cpp)

@@ -8,11 +8,18 @@ if(COMD_CUDA STREQUAL "OFF" OR (COMD_CUDA STREQUAL "AUTO" AND NOT CMAKE_CUDA_COM
   return()
 endif()
 
-# By default: machine code for Hopper, and PTX that the driver compiles for any card from Turing on.
+# By default: machine code for Ampere, Hopper and, from CUDA 12.8, Blackwell; and PTX that the driver
+# compiles for any other card from Turing on.
 if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-  set(CMAKE_CUDA_ARCHITECTURES 75-virtual 90-real CACHE STRING "GPU architectures to build for")
+  set(default_architectures 75-virtual 80-real 90-real)
 endif()
 enable_language(CUDA)
+if(default_architectures)
+  if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12.8)
+    list(APPEND default_architectures 100-real 120-real)
+  endif()
+  set(CMAKE_CUDA_ARCHITECTURES ${default_architectures} CACHE STRING "GPUs to build for" FORCE)
+endif()
 set(CMAKE_CUDA_STANDARD 20)
 find_package(CUDAToolkit 12 REQUIRED)
 

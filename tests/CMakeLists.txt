@@ -1,6 +1,3 @@
-find_package(GTest REQUIRED)
-find_package(Python3 REQUIRED COMPONENTS Interpreter)
-
 function(add_test_program name folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_executable(${name} ${sources})
@@ -18,6 +15,17 @@ if(COMD_MPI)
   target_compile_definitions(comd_engine_tests PRIVATE COMD_HAS_MPI)
   target_link_libraries(comd_engine_tests PRIVATE MPI::MPI_CXX)
   add_test_program(comd_faulty faults MPI::MPI_CXX)
+  add_test_program(comd_fleet fleet)
+  # It has hosts and cards of its own. The long names are countGpus and openCudaBackend.
+  target_link_options(comd_fleet PRIVATE LINKER:--wrap=gethostname LINKER:--wrap=_ZN4comd9countGpusEv
+    LINKER:--wrap=_ZN4comd15openCudaBackendERKNS_11GpuSettingsE)
+  # One file stands in for both of the driver's libraries.
+  foreach(library cuda nvidia-ml)
+    add_library(mock_${library} MODULE fleet/driver/mock_driver.cpp)
+    set_target_properties(mock_${library} PROPERTIES OUTPUT_NAME ${library} SUFFIX .so.1
+      LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/mock-driver")
+    add_dependencies(comd_fleet mock_${library})
+  endforeach()
   # The build without MPI, at the price of a link: the stand-in comes first, so the linker never
   # takes the library's MPI files.
   add_executable(comd_without_mpi ../src/cli/main.cpp $<TARGET_OBJECTS:comd_one_rank>)

@@ -29,6 +29,8 @@ struct Outcome {
   int ranks = 1;
   std::array<TimerSummary, timerCount> timers;
   std::uint64_t backendBytes = 0, hostBytes = 0;  // peaks, summed over the ranks
+  std::optional<double> joules;                   // that the cards took, if all of them tell
+  std::optional<int> failedRank;                  // of the workers, if a failed check points to one
 
   /// Fills in timers and memory. All ranks call it together.
   void takeStock(const Communicator& workers, Device& device);

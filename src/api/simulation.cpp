@@ -1,6 +1,9 @@
 #include "api/simulation.hpp"
 
+#include <cmath>
+
 #include "api/run.hpp"
+#include "parallel/card.hpp"
 #include "setup/file_plan.hpp"
 #include "support/errors.hpp"
 
@@ -40,6 +43,7 @@ Simulation::~Simulation() = default;
 Outcome Simulation::run(std::int64_t steps, Observer& observer) {
   if (!works() || config_.planOnly) throw std::logic_error("this simulation cannot run here");
   Outcome outcome;
+  const EnergyMeter meter(placement_.seat.uuid);
   {
     const auto timer = placement_.backend->timers.time(Timer::total);
     if (!run_) {
@@ -49,6 +53,10 @@ Outcome Simulation::run(std::int64_t steps, Observer& observer) {
     outcome = run_->advance(steps, observer);
   }
   outcome.takeStock(placement_.workers, *placement_.backend);
+  if (!placement_.warning.empty()) outcome.verdict.warn(placement_.warning);
+  if (placement_.firstOnCard || placement_.seat.uuid.empty())
+    joules_ += meter.joules().value_or(NAN);
+  if (const double sum = placement_.workers.sum(joules_); !std::isnan(sum)) outcome.joules = sum;
   return outcome;
 }
 

@@ -55,6 +55,7 @@ class Simulation {
   System system_;
   Placement placement_;
   std::unique_ptr<Run> run_;
+  double joules_ = 0;  // this rank's part, in all calls of `run`; NaN if it is not known
 };
 
 }  // namespace comd

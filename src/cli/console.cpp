@@ -31,10 +31,9 @@ void Console::remark(const std::string& line) const {
   if (speaks_) std::fputs((line + "\n").c_str(), stderr);
 }
 
-void Console::describe(const Options& options, const System& system, const Placement& placement) {
+void Console::describeJob(const Options& options, const System& system) {
   const Settings& settings = system.settings;
   const Vec3& edges = system.box.edges();
-  const Int3& grid = placement.grid;
   say("{}: CoMD {} on {}", timestamp(), version(), hostName());
   for (const std::string& note : options.notes) remark(note);
 
@@ -65,10 +64,24 @@ void Console::describe(const Options& options, const System& system, const Place
     say("  Thermostat       : {}", info.name);
   }
   say("  Precision        : {}", nameOf(settings.precision));
+}
 
+void Console::describeScreen(const Options& options, const System& system, int ranks,
+                             const std::string& idleCores) {
+  describeJob(options, system);
+  say("\nMachine:");
+  say("  Screening        : {} rank(s), each by itself, {}", ranks,
+      options.duration > 0 ? fmt::format("for {} s", options.duration) : "once");
+  if (!idleCores.empty()) say("  Idle cores       : {}", idleCores);
+}
+
+void Console::describe(const Options& options, const System& system, const Placement& placement) {
+  describeJob(options, system);
+  const Int3& grid = placement.grid;
   say("\nMachine:");
   say("  Back end         : {} ({})", placement.backend->name(), placement.reason);
   say("  Device           : {}", placement.backend->hardware());
+  if (!placement.seat.uuid.empty()) say("  UUID             : {}", placement.seat.uuid);
   say("  Rank grid        : {} x {} x {} ({})", grid.x, grid.y, grid.z,
       options.grid ? "as asked" : "chosen");
   if (placement.sleepers > 0) {
@@ -76,6 +89,8 @@ void Console::describe(const Options& options, const System& system, const Place
         placement.sleepers);
   }
   say("  Threads per rank : {} ({})", placement.threads.threads, placement.threads.reason);
+  if (!placement.threads.idleCores.empty())
+    say("  Idle cores       : {}", placement.threads.idleCores);
   if (!placement.halo.empty())
     say("  Halo transport   : {} ({})", placement.halo, placement.haloReason);
   say("  List skin        : {:.3g} Angstroms", system.skin);
@@ -109,8 +124,8 @@ void Console::endTable(bool lastRowIsEarly) {
     say("Note: the run ends between two regular rows, so the last row comes early.");
 }
 
-void Console::conclude(const Outcome& outcome) {
-  printValidation(outcome);
+void Console::conclude(const Outcome& outcome, const std::vector<Seat>& seats) {
+  printValidation(outcome, seats);
   if (outcome.verdict.failed()) return;
   printTimers(outcome);
   if (const std::optional<double> rate = outcome.atomsPerMicrosecond()) {
@@ -127,7 +142,7 @@ void Console::conclude(const Outcome& outcome) {
   say("{}: CoMD Ending", timestamp());
 }
 
-void Console::printValidation(const Outcome& outcome) {
+void Console::printValidation(const Outcome& outcome, const std::vector<Seat>& seats) {
   say("\n\nSimulation Validation:");
   if (outcome.first) say("  Initial energy  : {:.12f}", outcome.first->total);
   if (!outcome.verdict.failed()) {
@@ -140,6 +155,13 @@ void Console::printValidation(const Outcome& outcome) {
   }
   say("  Verdict         : {}", outcome.verdict.word());
   for (const std::string& reason : outcome.verdict.reasons()) say("    - {}", reason);
+  if (outcome.failedRank) {
+    say("  Failed on       : {}", seats.at(*outcome.failedRank).name());
+  } else if (outcome.verdict.failed()) {
+    std::vector<std::string> names;
+    for (const Seat& seat : seats) names.push_back(seat.name());
+    say("  Failed on       : any of {}; --screen tries each by itself", inBrief(names));
+  }
   if (outcome.matchedReference && !outcome.verdict.failed())
     say("  Reference       : the checksum is the bundled one for this size");
 }

@@ -31,13 +31,16 @@ class Console {
   void remark(const std::string& line) const;
 
   void describe(const Options& options, const System& system, const Placement& placement);
+  void describeScreen(const Options& options, const System& system, int ranks,
+                      const std::string& idleCores);
   void startTable(const Row& first);
   void printRow(const Row& row, double microsecondsPerAtom);
   void endTable(bool lastRowIsEarly);
-  void conclude(const Outcome& outcome);
+  void conclude(const Outcome& outcome, const std::vector<Seat>& seats);
 
  private:
-  void printValidation(const Outcome& outcome);
+  void describeJob(const Options& options, const System& system);
+  void printValidation(const Outcome& outcome, const std::vector<Seat>& seats);
   void printTimers(const Outcome& outcome);
 
   bool speaks_;

@@ -75,6 +75,14 @@ double FlagValue::notNegative() const {
   return value;
 }
 
+std::uint64_t FlagValue::checksum() const {
+  // One that lost a digit on its way here would condemn every rank.
+  const std::string digits = text_.substr(text_.starts_with("0x") ? 2 : 0);
+  if (digits.size() != 16 || digits.find_first_not_of("0123456789abcdefABCDEF") != digits.npos)
+    refuse("a checksum of 16 hexadecimal digits");
+  return std::stoull(digits, nullptr, 16);
+}
+
 const std::string& FlagValue::oneOf(const std::vector<std::string_view>& names) const {
   if (std::find(names.begin(), names.end(), text_) == names.end()) {
     refuse(fmt::format("one of {}", fmt::join(names, ", ")));

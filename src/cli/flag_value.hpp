@@ -25,6 +25,8 @@ class FlagValue {
   double positive() const;
   double notNegative() const;
 
+  std::uint64_t checksum() const;
+
   const std::string& oneOf(const std::vector<std::string_view>& names) const;
   const std::string& path() const;
 

@@ -18,6 +18,7 @@ constexpr int mostCells = 1'000'000;
 constexpr int largestInt = std::numeric_limits<int>::max();
 constexpr std::int64_t mostSteps = 1'000'000'000'000'000;
 constexpr double lightestMass = 0.1, heaviestMass = 1e6;  // amu
+constexpr double mostSeconds = 1e9;
 constexpr double compositionTolerance = 1e-6;
 
 using Value = const FlagValue&;
@@ -217,6 +218,10 @@ std::vector<Flag> outputFlags() {
          options.fullCheck = value.oneOf({"sample", "full"}) == "full";
        }},
       {0, "strict", "", "exit with 1 after a WARN too", turnOn<&Options::strict>, 1},
+      {0, "expect-checksum", "HEX", "fail unless the run ends with this checksum",
+       [](Options& options, Value value) { options.expectedChecksum = value.checksum(); }, 1},
+      {0, "max-time", "SECONDS", "stop after this long, as on a signal",
+       [](Options& options, Value value) { options.maxTime = value.positive(); }, 1},
       {0, "json", "FILE", "write the report as JSON", setPath<&Options::report>},
       {0, "no-yaml", "", "leave no YAML report in the working folder", turnOn<&Options::noYaml>, 1},
       {0, "thermo", "FILE", "write the rows, with pressure, as CSV", setPath<&Options::thermo>},
@@ -226,6 +231,21 @@ std::vector<Flag> outputFlags() {
       {0, "checkpoint", "FILE", "save the state for --restart", setPath<&Options::checkpoint>},
       {0, "checkpoint-every", "N", "steps between saves [the last step only]",
        setInterval<&Options::checkpointEvery>},
+  };
+}
+
+std::vector<Flag> screenFlags() {
+  return {
+      {0, "screen", "", "each rank runs the job alone; name bad ones", turnOn<&Options::screen>, 1},
+      {0, "duration", "SECONDS", "repeat the job for this long [0: once]",
+       [](Options& options, Value value) { options.duration = value.between(0, mostSeconds); }, 1},
+      {0, "slow-below", "FRACTION", "of its peers' median, a rank is slow [0.8]",
+       [](Options& options, Value value) { options.slowBelow = value.between(0, 1); }, 1},
+      {0, "screen-timeout", "SECONDS", "past the duration, a rank counts as hung [600]",
+       [](Options& options, Value value) { options.screenTimeout = value.between(1, mostSeconds); },
+       1},
+      {0, "drain-list", "FILE", "write the hosts of wrong and failed ranks",
+       setPath<&Options::drainList>, 1},
   };
 }
 
@@ -242,6 +262,8 @@ std::vector<Flag> machineFlags() {
       {'i', "xproc", "N", "ranks along x [chosen; 1 with -j or -k]", setRanks<0>},
       {'j', "yproc", "N", "ranks along y [chosen; 1 with -i or -k]", setRanks<1>},
       {'k', "zproc", "N", "ranks along z [chosen; 1 with -i or -j]", setRanks<2>},
+      {0, "task-farm", "", "let each process of a launcher run alone", turnOn<&Options::taskFarm>,
+       1},
       {'S', "skinDistance", "FRACTION", "list skin, as a part of the cutoff [chosen]",
        [](Options& options, Value value) { options.skin = value.between(0, 1); }},
       {'a', "gpuAsync", "0|1", "overlap halo exchange and interior forces [1]",
@@ -294,6 +316,7 @@ const std::vector<FlagGroup>& flagGroups() {
       {"Initial state", initialStateFlags()},
       {"Dynamics", dynamicsFlags()},
       {"Output and checks", outputFlags()},
+      {"Screening a machine", screenFlags()},
       {"Machine (changes the speed, never the result)", machineFlags()},
       {"For scripts that drive CoMD-CUDA", comdCudaFlags()},
       {"Information", informationFlags()},

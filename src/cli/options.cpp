@@ -158,6 +158,12 @@ void refuseContradictions(const Options& options) {
   refuseCombination(options, "pair", {"doeam"}, "each chooses the potential");
   refuseCombination(options, "structure", {"nx", "ny", "nz", "lat", "lattice", "composition"},
                     "the file gives the box and the atoms");
+  refuseCombination(options, "screen",
+                    {"xproc", "yproc", "zproc", "thermo", "dump", "checkpoint", "plan"},
+                    "every rank runs the whole job by itself");
+  refuseCombination(options, "screen", {"max-time"}, "--duration sets its length");
+  refuseUnless(options.screen, "--screen", options,
+               {"duration", "slow-below", "screen-timeout", "drain-list"});
   refuseUnless(!options.structure.empty(), "--structure", options, {"replicate", "velocity-unit"});
   refuseUnless(!options.dump.empty(), "--dump", options, {"dump-every"});
   refuseUnless(!options.checkpoint.empty(), "--checkpoint", options, {"checkpoint-every"});

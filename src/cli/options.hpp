@@ -19,6 +19,14 @@ struct Options : Config {
   std::int64_t steps = 100;
   bool strict = false;  // a WARN exits as a FAIL does
   bool noYaml = false;
+  bool taskFarm = false;  // each process of the launcher is meant to run alone
+  std::optional<std::uint64_t> expectedChecksum;
+  std::optional<double> maxTime;  // seconds
+
+  bool screen = false;
+  double duration = 0;         // seconds; 0: once
+  double screenTimeout = 600;  // seconds beyond the duration
+  std::optional<double> slowBelow;
 };
 
 /// `arguments` starts with the program's name. Throws InputError, naming the flag.

@@ -2,23 +2,21 @@
 
 #include <cstdio>
 
-#include "cli/console.hpp"
+#include "cli/launch.hpp"
+#include "cli/letters.hpp"
 #include "cli/process.hpp"
 #include "cli/report.hpp"
+#include "cli/screen/screen.hpp"
 #include "support/errors.hpp"
 #include "support/version.hpp"
 
 namespace comd {
 namespace {
 
-void printError(const std::string& message) {
-  std::fputs(("CoMD: error: " + message + "\n").c_str(), stderr);
-}
-
 /// Runs `work` on the ranks of a group. Bad input is thrown by all of them, and printed by one.
 /// Any other error ends the job from here, since freeing a GPU that waits for another would hang.
 template <class Work>
-int statusOf(const Communicator& ranks, const Work& work) {
+int statusOf(const Communicator& ranks, const Seat& seat, const Work& work) {
   try {
     return work();
   } catch (const InputError& error) {
@@ -26,10 +24,9 @@ int statusOf(const Communicator& ranks, const Work& work) {
     return exitStatus::refused;
   } catch (const std::exception& error) {
     // The other ranks know nothing of this, and would wait for ever.
-    const bool memory = dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
     std::fflush(stdout);
-    fmt::print(stderr, "CoMD: error on rank {}: {}\n", Communicator::world().rank(),
-               memory ? "out of memory" : error.what());
+    fmt::print(stderr, "CoMD: error on rank {}: {} ({})\n", seat.rank, messageOf(error),
+               seat.name());
     MpiRuntime::abort(exitStatus::broken);
   }
 }
@@ -37,8 +34,9 @@ int statusOf(const Communicator& ranks, const Work& work) {
 /// Prints the step table as the rows come, and keeps them for the reports.
 class TablePrinter final : public Observer {
  public:
-  TablePrinter(const Options& options, const Simulation& simulation, Console& console)
-      : options_(options), simulation_(simulation), console_(console) {}
+  TablePrinter(const Options& options, const Simulation& simulation, Console& console,
+               Timers::Clock::time_point start)
+      : options_(options), simulation_(simulation), console_(console), start_(start) {}
 
   RowLog rows;
 
@@ -61,7 +59,10 @@ class TablePrinter final : public Observer {
     const bool unseen = console_.writeError() == EPIPE && options_.report.empty() &&
                         options_.thermo.empty() && options_.dump.empty() &&
                         options_.checkpoint.empty();
-    return unseen || stopWasSignalled();
+    return unseen || stopWasSignalled() || timeIsUp();
+  }
+  std::string stopCause() const override {
+    return timeIsUp() ? "--max-time" : Observer::stopCause();
   }
 
   void stepsEnded() override {
@@ -70,45 +71,49 @@ class TablePrinter final : public Observer {
   void note(const std::string& text) override { console_.remark(text); }
 
  private:
+  /// By one rank's clock, so that the rank that reports knows why the run stopped.
+  bool timeIsUp() const {
+    return options_.maxTime && console_.speaks() &&
+           Timers::Clock::now() - start_ > std::chrono::duration<double>(*options_.maxTime);
+  }
+
   const Options& options_;
   const Simulation& simulation_;
   Console& console_;
+  Timers::Clock::time_point start_;
   std::optional<Progress> progress_;
   std::int64_t lastStep_ = 0;
 };
 
-/// Prints what could not be written, and returns the status for that.
-int statusOfWrites(const Console& console, std::vector<std::string> problems = {}) {
-  if (console.writeError() != 0)
-    problems.push_back(fmt::format("cannot write stdout: {}", std::strerror(console.writeError())));
-  std::erase(problems, "");
-  for (const std::string& problem : problems) printError(problem);
-  return problems.empty() ? exitStatus::success : exitStatus::broken;
+void holdToChecksum(Outcome& outcome, std::uint64_t expected) {
+  if (outcome.verdict.failed() || outcome.last->checksum == expected) return;
+  outcome.verdict.fail(
+      fmt::format("step {}: the run ends with the checksum {:016x}, but {:016x} was expected",
+                  outcome.last->step, outcome.last->checksum, expected));
 }
 
-int simulate(const Options& options, Simulation& simulation) {
-  Console console(simulation.placement().workers.isRoot());
-  console.describe(options, simulation.system(), simulation.placement());
+int simulate(const Options& options, Simulation& simulation, Timers::Clock::time_point start) {
+  const Placement& placement = simulation.placement();
+  Console console(placement.workers.isRoot());
+  console.describe(options, simulation.system(), placement);
   if (options.planOnly) return statusOfWrites(console);
 
-  TablePrinter table(options, simulation, console);
-  const Outcome outcome = simulation.run(options.steps, table);
-  console.conclude(outcome);
+  TablePrinter table(options, simulation, console, start);
+  Outcome outcome = simulation.run(options.steps, table);
+  if (options.expectedChecksum) holdToChecksum(outcome, *options.expectedChecksum);
+  if (outcome.verdict.failed() && outcome.ranks == 1) outcome.failedRank = 0;
+  const std::vector<Seat> seats = gatherSeats(placement.seat, placement.workers);
   int status = exitStatus::success;
   if (console.speaks()) {
-    const Report report(options, simulation, outcome, table.rows);
-    const std::string json = options.report.empty() ? "" : report.writeJson(options.report);
-    // Nobody asked for this one, so a working folder that is read-only does not fail the run.
-    const std::string yaml = options.noYaml ? "" : report.writeYaml(options.programName);
-    if (!yaml.empty()) console.remark("Warning: " + yaml);
-    status = statusOfWrites(console, {outcome.thermoError, json});
+    console.conclude(outcome, seats);
+    const Report report(options, simulation, outcome, seats, table.rows);
+    status = statusOfWrites(console, {outcome.thermoError, report.write(options, console)});
   }
-  if (outcome.verdict.failed()) return exitStatus::failed;
-  const bool warned = !outcome.verdict.reasons().empty();
-  return options.strict && warned ? std::max(status, exitStatus::failed) : status;
+  return statusOfVerdict(outcome.verdict, options.strict, status);
 }
 
 int runJob(const std::vector<std::string>& arguments, const Instruments& instruments) {
+  const auto start = Timers::Clock::now();
   const Communicator world = Communicator::world();
   Options options;
   world.collectively([&] { options = parseOptions(arguments); });
@@ -118,18 +123,22 @@ int runJob(const std::vector<std::string>& arguments, const Instruments& instrum
                 options.help ? usage(options.programName) : fmt::format("CoMD {}", version()));
     return statusOfWrites(console);
   }
+  if (!options.taskFarm) refuseLoneProcess(world.size());
+  if (options.screen) return runScreen(options, world, instruments);
   if (!options.checkpoint.empty()) catchStopSignals();
 
   Simulation simulation(options, world, instruments);
-  const auto work = [&] { return simulate(options, simulation); };
-  return world.maxAsleep(simulation.works() ? statusOf(simulation.placement().workers, work)
+  const auto work = [&] { return simulate(options, simulation, start); };
+  const Placement& placement = simulation.placement();
+  return world.maxAsleep(simulation.works() ? statusOf(placement.workers, placement.seat, work)
                                             : exitStatus::success);
 }
 
 }  // namespace
 
 int runProgram(const std::vector<std::string>& arguments, const Instruments& instruments) {
-  return statusOf(Communicator::world(), [&] { return runJob(arguments, instruments); });
+  return statusOf(Communicator::world(), Seat::here(),
+                  [&] { return runJob(arguments, instruments); });
 }
 
 }  // namespace comd

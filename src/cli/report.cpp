@@ -6,102 +6,20 @@
 
 #include <cerrno>
 #include <cstdio>
-#include <nlohmann/json.hpp>
+#include <cstring>
 
 #include "cli/local_time.hpp"
-#include "methods/catalog/catalog.hpp"
-#include "support/version.hpp"
+#include "cli/report_content.hpp"
 
 namespace comd {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
-template <class T>
-Json toJson(const Triple<T>& triple) {
-  return {triple.x, triple.y, triple.z};
+/// File names need not be UTF-8, which both formats must be.
+std::string textOf(const Json& content) {
+  return content.dump(2, ' ', false, Json::error_handler_t::replace);
 }
 
-Json toJson(const std::optional<double>& number) { return number ? Json(*number) : Json(); }
-
-Json optionsOf(const Options& options, const System& system) {
-  const Settings& settings = system.settings;
-  const MethodSettings& method = settings.method;
-  const bool thermostat = methodCatalog().at(method.key).holdsTemperature;
-  std::vector<double> masses;
-  for (const Element& element : system.potential.elements) masses.push_back(element.mass);
-  return {{"potential", system.potential.name},
-          {"potential_file", settings.eam ? Json(system.potentialSource) : Json()},
-          {"convention", nameOf(settings.convention)},
-          {"elements", settings.elements},
-          {"cutoff", system.potential.cutoff},
-          {"atoms_from", system.atomSource},
-          {"cells", system.initial.crystal ? toJson(options.cells) : Json()},
-          {"box", toJson(system.box.edges())},
-          {"temperature", toJson(system.initial.temperature)},
-          {"displacement", options.displacement},
-          {"steps", options.steps},
-          {"print_rate", options.printRate},
-          {"time_step_fs", method.timeStep},
-          {"thermostat", method.key},
-          {"damping_fs", thermostat ? Json(method.damping) : Json()},
-          {"target_temperature", thermostat ? Json(method.temperature) : Json()},
-          {"precision", nameOf(settings.precision)},
-          {"skin", system.skin},
-          {"overlap", options.overlap},
-          {"gpu_aware_mpi", options.halo == "mpi"},
-          {"mpi_self_halo", options.mpiSelfHalo},
-          {"check", options.fullCheck ? "full" : "sample"},
-          {"masses", masses},
-          {"seed", method.seed}};
-}
-
-Json resultsOf(const System& system, const Outcome& outcome) {
-  const bool sound = !outcome.verdict.failed();
-  return {{"atoms", static_cast<std::uint64_t>(system.atomCount)},
-          {"initial_energy", outcome.first ? Json(outcome.first->total) : Json()},
-          {"final_energy", sound ? Json(outcome.last->total) : Json()},
-          {"checksum", sound ? Json(fmt::format("{:016x}", outcome.last->checksum)) : Json()},
-          {"verdict", outcome.verdict.word()},
-          {"reasons", outcome.verdict.reasons()},
-          {"atoms_per_us", toJson(outcome.atomsPerMicrosecond())},
-          {"ns_per_day", toJson(outcome.nanosecondsPerDay())},
-          {"list_builds", outcome.activity.listBuilds},
-          {"migrations", outcome.activity.migrations},
-          {"backend_bytes", outcome.backendBytes},
-          {"peak_host_bytes", outcome.hostBytes},
-          {"reference", sound && outcome.matchedReference ? Json(true) : Json()}};
-}
-
-/// RFC 3339 wants a colon in the offset from UTC, which strftime has no way to write.
-std::string dateNow() {
-  std::string date = localTime("%FT%T%z");
-  return date.insert(date.size() - 2, ":");
-}
-
-Json reportOf(const Options& options, const System& system, const Placement& placement,
-              const Outcome& outcome) {
-  Json timers;
-  for (int k = 0; k < timerCount; ++k) {
-    const TimerSummary& timer = outcome.timers[k];
-    timers[timerKinds[k].name] = {{"calls", timer.calls}, {"seconds", timer.seconds},
-                                  {"min", timer.least},   {"max", timer.most},
-                                  {"mean", timer.mean},   {"stdev", timer.deviation}};
-  }
-  return {{"program", {{"name", options.programName}, {"version", version()}, {"date", dateNow()}}},
-          {"options", optionsOf(options, system)},
-          {"hardware",
-           {{"host", hostName()},
-            {"backend", placement.backend->name()},
-            {"device", placement.backend->hardware()},
-            {"ranks", outcome.ranks},
-            {"grid", toJson(placement.grid)},
-            {"threads", placement.threads.threads},
-            {"halo", placement.halo.empty() ? Json() : Json(placement.halo)}}},
-          {"rows", Json::array()},
-          {"timers", timers},
-          {"results", resultsOf(system, outcome)}};
-}
+const RowLog noRows;
 
 /// YAML 1.1 takes 1e-05 for text, and 1.0e-05 for a number.
 std::string withPoint(std::string number) {
@@ -110,7 +28,7 @@ std::string withPoint(std::string number) {
   return number;
 }
 
-void emit(YAML::Emitter& yaml, const Json& value) {  // NOLINT(misc-no-recursion): four levels deep
+void emit(YAML::Emitter& yaml, const Json& value) {  // NOLINT(misc-no-recursion): a few levels deep
   if (value.is_object()) {
     yaml << YAML::BeginMap;
     for (const auto& item : value.items())
@@ -190,14 +108,21 @@ std::string writeWithRows(std::FILE* file, const std::string& path, std::string_
 }  // namespace
 
 Report::Report(const Options& options, const Simulation& simulation, const Outcome& outcome,
-               const RowLog& rows)
-    // File names need not be UTF-8, which both formats must be.
-    : json_(reportOf(options, simulation.system(), simulation.placement(), outcome)
-                .dump(2, ' ', false, Json::error_handler_t::replace)),
-      rows_(rows) {}
+               const std::vector<Seat>& seats, const RowLog& rows)
+    : json_(textOf(contentOf(options, simulation, outcome, seats))), rows_(rows) {}
 
-std::string Report::writeJson(const std::string& path) const {
-  return writeWithRows(std::fopen(path.c_str(), "w"), path, json_, rows_, jsonRows);
+Report::Report(const Options& options, const System& system, const Findings& findings)
+    : json_(textOf(contentOf(options, system, findings))), rows_(noRows) {}
+
+std::string Report::write(const Options& options, const Console& console) const {
+  const std::string& path = options.report;
+  std::string problem =
+      path.empty() ? ""
+                   : writeWithRows(std::fopen(path.c_str(), "w"), path, json_, rows_, jsonRows);
+  // Nobody asked for this one, so a working folder that is read-only does not fail the run.
+  const std::string yaml = options.noYaml ? "" : writeYaml(options.programName);
+  if (!yaml.empty()) console.remark("Warning: " + yaml);
+  return problem;
 }
 
 std::string Report::writeYaml(const std::string& programName) const {

@@ -4,23 +4,25 @@
 #include <memory>
 #include <string>
 
-#include "api/simulation.hpp"
-#include "cli/options.hpp"
+#include "cli/console.hpp"
 #include "cli/row_log.hpp"
+#include "cli/screen/findings.hpp"
 
 namespace comd {
 
-/// Each write returns what went wrong, or nothing.
 class Report {
  public:
   Report(const Options& options, const Simulation& simulation, const Outcome& outcome,
-         const RowLog& rows);
+         const std::vector<Seat>& seats, const RowLog& rows);
+  Report(const Options& options, const System& system, const Findings& findings);
 
-  std::string writeJson(const std::string& path) const;
+  /// Those that `options` ask for. Returns what went wrong with --json, or nothing.
+  std::string write(const Options& options, const Console& console) const;
+
+ private:
   /// In the working folder, under the program's name and the time. It replaces no file.
   std::string writeYaml(const std::string& programName) const;
 
- private:
   std::string json_;  // with no rows, which are far too many to hold
   const RowLog& rows_;
 };

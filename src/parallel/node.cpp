@@ -8,9 +8,16 @@
 
 #include <algorithm>
 #include <array>
+#include <climits>
 #include <cstdlib>
+#include <cstring>
 #include <fstream>
+#include <mutex>
+#include <set>
+#include <thread>
 #include <vector>
+
+#include "parallel/control_group.hpp"
 
 namespace comd {
 namespace {
@@ -51,6 +58,43 @@ std::vector<int> allowedProcessors() {
   return allowed;
 }
 
+/// Those that it could run on if it were not bound: the kernel cuts a mask down to the cpuset.
+std::vector<int> permittedProcessors() {
+  std::vector<int> permitted;
+  std::thread([&] {
+    cpu_set_t all;
+    std::memset(&all, 0xff, sizeof all);
+    sched_setaffinity(0, sizeof all, &all);  // of this thread only
+    permitted = allowedProcessors();
+  }).join();
+  return permitted;
+}
+
+/// The hardware threads of one core count once.
+int physicalCores(const std::vector<int>& processors) {
+  std::set<int> cores;
+  for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
+    if (processors[cpu] == 0) continue;
+    int first = cpu;
+    std::ifstream(
+        fmt::format("/sys/devices/system/cpu/cpu{}/topology/thread_siblings_list", cpu)) >>
+        first;
+    cores.insert(first);
+  }
+  return static_cast<int>(cores.size());
+}
+
+std::string idleCoresRemark(const std::vector<int>& used, double quota) {
+  const std::vector<int> permitted = permittedProcessors();
+  if (std::ranges::count(used, 0) <= std::ranges::count(permitted, 0)) return {};
+  const int busy = physicalCores(used), all = physicalCores(permitted);
+  if (2 * busy > std::min<double>(all, quota)) return {};
+  return fmt::format(
+      "the ranks on {} are bound to {} of its {} cores; start more ranks, or give each more cores "
+      "(mpirun --bind-to none, srun --cpus-per-task)",
+      hostName(), busy, all);
+}
+
 /// What follows the colon on the first line that starts with `key`.
 std::string fieldOf(const char* path, const std::string& key) {
   std::ifstream file(path);
@@ -63,36 +107,54 @@ std::string fieldOf(const char* path, const std::string& key) {
 }  // namespace
 
 ThreadChoice shareOutCores(const Communicator& node) {
-  undoDefaultBinding(node);
+  static std::once_flag first;  // later, `node` may be only a part of the node's ranks
+  std::call_once(first, undoDefaultBinding, node);
   const std::vector<int> mine = allowedProcessors();
   std::vector<int> users = mine;
   node.sumInPlace(users);
-  if (isSet("OMP_NUM_THREADS")) return {omp_get_max_threads(), "OMP_NUM_THREADS"};
+  const GroupLimit quota = cpuQuota();
+  const double myQuota = quota.amount / node.split(static_cast<int>(quota.group % INT_MAX)).size();
 
-  double share = 1e-9;
+  double share = 0;
   int cores = 0;
   for (std::size_t cpu = 0; cpu < mine.size(); ++cpu) {
     if (mine[cpu] != 0) share += 1.0 / users[cpu];
     if (users[cpu] != 0) cores += 1;
   }
-  const int threads = std::max(1, static_cast<int>(share));
-  omp_set_num_threads(threads);
-  return {threads, fmt::format("{} core(s) for {} rank(s) on the node", cores, node.size())};
+  ThreadChoice choice{omp_get_max_threads(), "OMP_NUM_THREADS"};
+  const bool typed = isSet("OMP_NUM_THREADS");
+  if (!typed) {
+    choice.threads = std::max(1, static_cast<int>(std::min(share, myQuota) + 1e-9));
+    choice.reason = myQuota < share
+                        ? fmt::format("a CPU quota of {:.3g} core(s) for each rank", myQuota)
+                        : fmt::format("{} core(s) for {} rank(s) on the node", cores, node.size());
+    omp_set_num_threads(choice.threads);
+  }
+  // Someone who asks for few threads means to leave cores idle.
+  if (node.isRoot() && (!typed || choice.threads > share + 1e-9))
+    choice.idleCores = idleCoresRemark(users, myQuota * node.size());
+  return choice;
+}
+
+std::string allowedCores() {
+  const std::vector<int> allowed = allowedProcessors();
+  std::string list;
+  for (int first = 0; first < CPU_SETSIZE; ++first) {
+    if (allowed[first] == 0) continue;
+    int last = first;
+    while (last + 1 < CPU_SETSIZE && allowed[last + 1] != 0) ++last;
+    list += fmt::format("{}{}", list.empty() ? "" : ",", first);
+    if (last > first) list += fmt::format("-{}", last);
+    first = last;
+  }
+  return list;
 }
 
 std::uint64_t availableHostMemory() {
   std::uint64_t bytes =
       std::strtoull(fieldOf("/proc/meminfo", "MemAvailable").c_str(), nullptr, 10);
   bytes = bytes > 0 ? bytes * 1024 : sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-  // A batch system may set the limit on any group above this process's own.
-  std::string group = "/" + fieldOf("/proc/self/cgroup", "0::");
-  for (; !group.empty(); group.resize(group.rfind('/'))) {
-    std::uint64_t limit = 0;
-    if (std::ifstream("/sys/fs/cgroup" + group + "/memory.max") >> limit) {
-      bytes = std::min(bytes, limit);
-    }
-  }
-  return bytes;
+  return static_cast<std::uint64_t>(std::min(static_cast<double>(bytes), memoryLimit().amount));
 }
 
 std::uint64_t peakHostMemory() {

@@ -11,11 +11,20 @@ namespace comd {
 struct ThreadChoice {
   int threads = 1;
   std::string reason;
+  std::string idleCores;  // says so, if the ranks' binding leaves half the node or more unused
 };
 
-/// Sets this rank's OpenMP thread count, so that the ranks of `node` share out its cores.
-/// OMP_NUM_THREADS wins.
+/// A rank's part of a node on which each rank runs a simulation of its own.
+struct NodeShare {
+  int rank = 0, ranks = 1;
+  ThreadChoice threads;
+};
+
+/// Sets this rank's OpenMP thread count, so that the ranks of `node` share out its cores, or the
+/// quota of their control group. OMP_NUM_THREADS wins.
 ThreadChoice shareOutCores(const Communicator& node);
+/// The processors that this rank may run on, as in "0-3,8".
+std::string allowedCores();
 
 /// Bytes of main memory that this node can still give, within its control group's limit.
 std::uint64_t availableHostMemory();

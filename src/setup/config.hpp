@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "parallel/node.hpp"
 #include "physics/choices.hpp"
 #include "support/vec3.hpp"
 
@@ -55,13 +56,14 @@ struct Config {
   bool mpiSelfHalo = false;
   int gpuSharedKib = 0;   // 0: all that the card has
   bool planOnly = false;  // nothing will run, so any grid and any size may be described
+  std::optional<NodeShare> nodeShare;  // empty: the simulation's own ranks share out the node
 
   // Rows, audits and files. An interval of 0 means the last step only.
   std::int64_t printRate = 10;
   bool fullCheck = false;
   std::string thermo, dump, checkpoint;
   std::int64_t dumpEvery = 0, checkpointEvery = 0;
-  std::string report;  // the caller writes this one; it is only checked along with the others
+  std::string report, drainList;  // the caller writes these; they are only checked with the others
 
   double initialTemperature() const { return temperature.value_or(600); }
 };

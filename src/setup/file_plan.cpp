@@ -27,7 +27,8 @@ void refuseOverwriting(const Config& config, const System& system) {
   std::vector<FileUse> outputs{{"--json", config.report},
                                {"--thermo", config.thermo},
                                {"--dump", config.dump},
-                               {"--checkpoint", config.checkpoint}};
+                               {"--checkpoint", config.checkpoint},
+                               {"--drain-list", config.drainList}};
   if (!config.checkpoint.empty())
     outputs.push_back(
         {"the temporary file of --checkpoint", partialCheckpointPath(config.checkpoint)});
@@ -46,7 +47,7 @@ void refuseOverwriting(const Config& config, const System& system) {
 
 void requireWritableOutputs(const Config& config, const Communicator& ranks) {
   ranks.collectively([&] {
-    for (const std::string& path : {config.report, config.thermo, config.dump}) {
+    for (const std::string& path : {config.report, config.thermo, config.dump, config.drainList}) {
       if (ranks.isRoot() && !path.empty()) requireWritable(path);
     }
   });

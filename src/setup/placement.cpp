@@ -1,11 +1,21 @@
 #include "setup/placement.hpp"
 
-#include <cmath>
+#include <omp.h>
 
+#include <cmath>
+#include <set>
+#include <sstream>
+
+#include "parallel/card.hpp"
 #include "support/errors.hpp"
 
 namespace comd {
 namespace {
+
+/// Some ranks have a usable GPU, and others have none.
+struct UnevenGpus : InputError {
+  using InputError::InputError;
+};
 
 class Placer {
  public:
@@ -14,9 +24,11 @@ class Placer {
 
   Placement onCpus(const std::string& reason) const {
     Placement placement = start(world_, reason);
-    placement.threads = shareOutCores(node_);
+    placement.threads = chooseThreads(node_);
+    placement.threads.idleCores = world_.firstNonEmpty(placement.threads.idleCores);
     world_.collectively([&] {
       placement.backend = openOpenmpBackend(config_.simd);
+      takeSeat(placement, "");
       planMemory(placement);
       requireHostMemory(placement.memory.backendBytes + placement.memory.hostBytes, node_.size());
       requireWithinLimits(system_, placement.memory);
@@ -26,20 +38,30 @@ class Placer {
 
   Placement onGpus(const std::string& reason) const {
     const GpuCount gpus = countGpus();
-    const std::string whyNone = world_.firstNonEmpty(gpus.whyNone);
-    if (!whyNone.empty()) throw InputError("{}", whyNone);
+    requireGpusOnAll(gpus.whyNone, world_.size());
 
     // Ranks that share a card only take turns, so unless a grid demands them all, one works.
-    const int device = node_.rank() % gpus.count;
-    const Communicator card = node_.split(node_.size() > 1 ? gpuIdentity(device) : 0);
+    const int device = (config_.nodeShare ? config_.nodeShare->rank : node_.rank()) % gpus.count;
+    const std::string uuid = cardUuid(device);
+    const Communicator card = node_.split(static_cast<int>(std::hash<std::string>{}(uuid) >> 33));
     const bool works = config_.grid || card.isRoot();
     Placement placement = start(world_.split(works ? 0 : 1), reason);
     const Communicator nodeWorkers = placement.workers.node();
     placement.sleepers = world_.size() - placement.workers.size();
-    if (works) placement.threads = shareOutCores(nodeWorkers);
+    placement.firstOnCard = card.isRoot();
+    if (works) placement.threads = chooseThreads(nodeWorkers);
+    placement.threads.idleCores.clear();  // a GPU's rank needs few
+    std::string whyNot;
+    try {
+      if (works)
+        placement.backend = openCudaBackend({device, config_.halo == "mpi", config_.gpuSharedKib});
+    } catch (const InputError& error) {
+      whyNot = fmt::format("{} ({})", error.what(), uuid);
+    }
+    requireGpusOnAll(whyNot, world_.sum(works ? 1 : 0));
     world_.collectively([&] {
       if (!works) return;
-      placement.backend = openCudaBackend({device, config_.halo == "mpi", config_.gpuSharedKib});
+      takeSeat(placement, uuid);
       planMemory(placement);
       requireGpuMemory(placement, config_.grid ? card.size() : 1);
       requireHostMemory(placement.memory.hostBytes, nodeWorkers.size());
@@ -55,6 +77,34 @@ class Placer {
     return {.reason = reason, .workers = workers, .grid = grid};
   }
 
+  /// `whyNot` is empty on a rank that has one, or is not among the `needed`.
+  void requireGpusOnAll(const std::string& whyNot, int needed) const {
+    const int lacking = world_.sum(whyNot.empty() ? 0 : 1);
+    if (lacking == 0) return;
+    if (lacking == needed) throw InputError("{}", world_.firstNonEmpty(whyNot));
+    const std::string mine = whyNot.empty() ? "" : hostName() + "\n";
+    const std::vector<char> all = world_.gathered<char>(mine);
+    std::istringstream lines({all.begin(), all.end()});
+    std::set<std::string> hosts;
+    for (std::string host; std::getline(lines, host);) hosts.insert(host);
+    throw UnevenGpus(
+        "there is no usable GPU on {} ({})", inBrief({hosts.begin(), hosts.end()}),
+        world_.firstNonEmpty(whyNot.empty() ? "" : Seat::here().name() + ": " + whyNot));
+  }
+
+  ThreadChoice chooseThreads(const Communicator& node) const {
+    if (!config_.nodeShare) return shareOutCores(node);
+    omp_set_num_threads(config_.nodeShare->threads.threads);
+    return config_.nodeShare->threads;
+  }
+
+  static void takeSeat(Placement& placement, const std::string& uuid) {
+    placement.seat = Seat::here();
+    placement.seat.model = placement.backend->hardware();
+    placement.seat.uuid = uuid;
+    placement.seat.threads = placement.threads.threads;
+  }
+
   void planMemory(Placement& placement) const {
     placement.memory =
         MemoryPlan(config_, system_, placement.grid, placement.backend->bytesPerNeighbor());
@@ -62,6 +112,7 @@ class Placer {
   }
 
   void requireHostMemory(double bytesPerRank, int ranks) const {
+    if (config_.nodeShare) ranks = config_.nodeShare->ranks;
     const auto available = static_cast<double>(availableHostMemory());
     if (config_.planOnly || bytesPerRank * ranks <= available) return;
     throw InputError("{:.0f} atoms need about {} of memory on {}, which has {} free",
@@ -83,9 +134,9 @@ class Placer {
       advice = fmt::format("{:.0f} such GPUs would hold it", cards);
       break;
     }
-    throw InputError("{:.0f} atoms need about {} on the {}, which has {} free; {}",
+    throw InputError("{:.0f} atoms need about {} on the {}, which has {} free; {} ({})",
                      system_.atomCount, bytesInWords(needed), placement.backend->hardware(),
-                     bytesInWords(placement.availableBytes), advice);
+                     bytesInWords(placement.availableBytes), advice, placement.seat.name());
   }
 
   static constexpr double mostCards = 1e6;
@@ -110,16 +161,20 @@ Placement place(const Config& config, const System& system, const Communicator& 
   }
   const Placer placer(config, system, world);
   if (config.backend == "openmp") return placer.onCpus("as asked");
-  std::string whyNoGpu;
+  std::string whyNoGpu, warning;
   try {
     return placer.onGpus(config.backend == "cuda" ? "as asked" : "auto: a GPU is usable");
   } catch (const InputError& error) {
     if (config.backend == "cuda")
       throw InputError("cannot run on the CUDA back end: {}", error.what());
     whyNoGpu = error.what();
+    if (dynamic_cast<const UnevenGpus*>(&error) != nullptr)
+      warning = "the whole job ran on CPUs, because " + whyNoGpu;
   }
   try {
-    return placer.onCpus("auto: " + whyNoGpu);
+    Placement placement = placer.onCpus("auto: " + whyNoGpu);
+    placement.warning = warning;
+    return placement;
   } catch (const InputError& error) {
     if (countGpus().count == 0 || whyNoGpu == error.what()) throw;
     throw InputError("{} (and not on a GPU: {})", error.what(), whyNoGpu);

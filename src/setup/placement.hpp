@@ -7,6 +7,7 @@
 #include "engine/any_backend.hpp"
 #include "parallel/node.hpp"
 #include "setup/memory_plan.hpp"
+#include "setup/seat.hpp"
 
 namespace comd {
 
@@ -21,6 +22,9 @@ struct Placement {
   std::string haloReason;  // for that one, and against the others
   MemoryPlan memory;
   double availableBytes = 0;  // on this rank's GPU or node
+  Seat seat;
+  bool firstOnCard = false;  // of the ranks that share one
+  std::string warning;       // for the verdict
 };
 
 /// All ranks call this together. If the job cannot run, all throw InputError.

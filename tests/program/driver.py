@@ -49,6 +49,16 @@ def lammps_potential(name):
     return f"-e -p {quoted(path)}"
 
 
+def fleet(faults="", gpus=0, **variables):
+    """The keywords that run tests/fleet/main.cpp, with that many mock cards if any."""
+    if not HAS_MPI:
+        pytest.skip("this build has no MPI")
+    if gpus:
+        folders = [str(PROGRAM.parents[1] / "mock-driver"), os.environ.get("LD_LIBRARY_PATH", "")]
+        variables |= {"FLEET_GPUS": str(gpus), "LD_LIBRARY_PATH": ":".join(filter(None, folders))}
+    return {"name": "comd_fleet", "env": {"FLEET_FAULTS": faults, **variables}}
+
+
 def environment(threads=1):
     """With `threads=None` the program chooses."""
     variables = {**OPEN_MPI, **os.environ, "OMP_WAIT_POLICY": "passive"}

@@ -48,7 +48,10 @@ def test_the_chosen_grid_cuts_the_long_side(comd):
 @pytest.mark.parametrize("ranks", [None, 1, 2, 4])
 def test_ranks_share_out_the_cores(comd, ranks):
     run = comd(f"{cube(4)} -N 0", ranks=ranks, threads=None)
-    assert run.hardware["threads"] == max(1, CORES // (ranks or 1))
+    quota = re.search(r"a CPU quota of (\S+)", run.field("Threads per rank"))
+    assert run.hardware["threads"] == max(
+        1, int(float(quota[1])) if quota else CORES // (ranks or 1)
+    )
 
 
 def test_omp_num_threads_wins(comd):

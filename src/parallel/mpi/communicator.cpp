@@ -12,10 +12,6 @@
 
 #include "parallel/mpi/mpi_calls.hpp"
 
-#if __has_include(<mpi-ext.h>)
-#include <mpi-ext.h>
-#endif
-
 namespace comd {
 
 struct Communicator::Request {
@@ -81,14 +77,6 @@ MpiRuntime::MpiRuntime() {
 
 MpiRuntime::~MpiRuntime() {
   if (started_ && MPI_Finalize() != MPI_SUCCESS) std::abort();
-}
-
-bool MpiRuntime::readsGpuMemory() {
-#ifdef MPIX_CUDA_AWARE_SUPPORT
-  return MPIX_Query_cuda_support() == 1;
-#else
-  return false;
-#endif
 }
 
 void MpiRuntime::abort(int status) {

@@ -1,0 +1,201 @@
+#include "cli/report_content.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "cli/local_time.hpp"
+#include "methods/catalog/catalog.hpp"
+#include "parallel/mpi_library.hpp"
+#include "support/build.hpp"
+#include "support/version.hpp"
+
+namespace comd {
+namespace {
+
+template <class T>
+Json toJson(const Triple<T>& triple) {
+  return {triple.x, triple.y, triple.z};
+}
+
+template <class T>
+Json toJson(const std::optional<T>& number) {
+  return number ? Json(*number) : Json();
+}
+
+Json textOrNull(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
+Json hexOrNull(const std::optional<std::uint64_t>& checksum) {
+  return checksum ? Json(fmt::format("{:016x}", *checksum)) : Json();
+}
+
+Json optionsOf(const Options& options, const System& system) {
+  const Settings& settings = system.settings;
+  const MethodSettings& method = settings.method;
+  const bool thermostat = methodCatalog().at(method.key).holdsTemperature;
+  std::vector<double> masses;
+  for (const Element& element : system.potential.elements) masses.push_back(element.mass);
+  return {{"potential", system.potential.name},
+          {"potential_file", settings.eam ? Json(system.potentialSource) : Json()},
+          {"convention", nameOf(settings.convention)},
+          {"elements", settings.elements},
+          {"cutoff", system.potential.cutoff},
+          {"atoms_from", system.atomSource},
+          {"cells", system.initial.crystal ? toJson(options.cells) : Json()},
+          {"box", toJson(system.box.edges())},
+          {"temperature", toJson(system.initial.temperature)},
+          {"displacement", options.displacement},
+          {"steps", options.steps},
+          {"print_rate", options.printRate},
+          {"time_step_fs", method.timeStep},
+          {"thermostat", method.key},
+          {"damping_fs", thermostat ? Json(method.damping) : Json()},
+          {"target_temperature", thermostat ? Json(method.temperature) : Json()},
+          {"precision", nameOf(settings.precision)},
+          {"skin", system.skin},
+          {"overlap", options.overlap},
+          {"gpu_aware_mpi", options.halo == "mpi"},
+          {"mpi_self_halo", options.mpiSelfHalo},
+          {"check", options.fullCheck ? "full" : "sample"},
+          {"masses", masses},
+          {"seed", method.seed}};
+}
+
+Json resultsOf(const System& system, const Outcome& outcome, const std::vector<Seat>& seats) {
+  const bool sound = !outcome.verdict.failed();
+  return {{"atoms", static_cast<std::uint64_t>(system.atomCount)},
+          {"initial_energy", outcome.first ? Json(outcome.first->total) : Json()},
+          {"final_energy", sound ? Json(outcome.last->total) : Json()},
+          {"checksum", sound ? hexOrNull(outcome.last->checksum) : Json()},
+          {"verdict", outcome.verdict.word()},
+          {"reasons", outcome.verdict.reasons()},
+          {"atoms_per_us", toJson(outcome.atomsPerMicrosecond())},
+          {"ns_per_day", toJson(outcome.nanosecondsPerDay())},
+          {"list_builds", outcome.activity.listBuilds},
+          {"migrations", outcome.activity.migrations},
+          {"backend_bytes", outcome.backendBytes},
+          {"peak_host_bytes", outcome.hostBytes},
+          {"reference", sound && outcome.matchedReference ? Json(true) : Json()},
+          {"joules", toJson(outcome.joules)},
+          {"failed_rank", outcome.failedRank ? Json(seats.at(*outcome.failedRank).rank) : Json()}};
+}
+
+/// RFC 3339 wants a colon in the offset from UTC, which strftime has no way to write.
+std::string dateNow() {
+  std::string date = localTime("%FT%T%z");
+  return date.insert(date.size() - 2, ":");
+}
+
+Json buildOf(bool onCards) {
+  const Build build = thisBuild();
+  return {{"commit", textOrNull(build.commit)},
+          {"compiler", build.compiler},
+          {"flags", build.flags},
+          {"mpi", textOrNull(mpiLibrary())},
+          {"cuda_compiler", textOrNull(build.nvcc)},
+          {"cuda_runtime", textOrNull(build.cudaRuntime)},
+          {"cuda_driver", textOrNull(onCards ? cudaDriverVersion() : "")},
+          {"cuda_architectures", textOrNull(build.cudaArchitectures)}};
+}
+
+Json whereIs(const Seat& seat) {
+  return {{"rank", seat.rank},
+          {"host", seat.host},
+          {"device", textOrNull(seat.device())},
+          {"uuid", textOrNull(seat.uuid)}};
+}
+
+/// What the reports of runs and of screens share.
+Json outlineOf(const Options& options, const System& system, const Json& hardware,
+               const std::vector<Seat>& seats) {
+  Json placement = Json::array();
+  for (const Seat& seat : seats) {
+    placement.push_back(whereIs(seat));
+    placement.back().update({{"cores", textOrNull(seat.cores)},
+                             {"threads", seat.threads > 0 ? Json(seat.threads) : Json()}});
+  }
+  const bool onCards = std::ranges::any_of(seats, [](const Seat& s) { return !s.uuid.empty(); });
+  return {{"program", {{"name", options.programName}, {"version", version()}, {"date", dateNow()}}},
+          {"build", buildOf(onCards)},
+          {"options", optionsOf(options, system)},
+          {"hardware", hardware},
+          {"placement", placement},
+          {"rows", Json::array()}};
+}
+
+Json entryOf(const Finding& rank, const Findings& findings) {
+  const Trial& trial = rank.trial;
+  Json history = Json::array();
+  for (const auto& [seconds, rate, card] : trial.history) {
+    history.push_back({{"seconds", seconds}, {"atoms_per_us", rate}});
+    if (trial.seat.uuid.empty()) continue;
+    history.back().update({{"celsius", toJson(card.celsius)},
+                           {"core_mhz", toJson(card.coreMegahertz)},
+                           {"memory_mhz", toJson(card.memoryMegahertz)},
+                           {"throttles", card.throttles}});
+  }
+  Json entry = whereIs(trial.seat);
+  entry.update(
+      {{"checksum", hexOrNull(rank.checksum)},
+       {"atoms_per_us", toJson(trial.rate)},
+       {"status", rank.word()},
+       {"remarks", rank.remarks},
+       {"repeats", trial.repeats},
+       {"wrong_repeats", rank.wrongRepeats},
+       {"first_differing_step", toJson(rank.firstDifferingStep)},
+       {"peers_atoms_per_us", trial.rate ? Json(findings.kinds.at(rank.kind).median) : Json()},
+       {"sinking", rank.sinking},
+       {"joules", toJson(trial.joules)},
+       {"history", history}});
+  return entry;
+}
+
+}  // namespace
+
+Json contentOf(const Options& options, const Simulation& simulation, const Outcome& outcome,
+               const std::vector<Seat>& seats) {
+  const Placement& placement = simulation.placement();
+  const Json hardware{{"host", hostName()},
+                      {"backend", placement.backend->name()},
+                      {"device", placement.backend->hardware()},
+                      {"ranks", outcome.ranks},
+                      {"grid", toJson(placement.grid)},
+                      {"threads", placement.threads.threads},
+                      {"halo", placement.halo.empty() ? Json() : Json(placement.halo)}};
+  Json content = outlineOf(options, simulation.system(), hardware, seats);
+  for (int k = 0; k < timerCount; ++k) {
+    const TimerSummary& timer = outcome.timers[k];
+    content["timers"][timerKinds[k].name] = {{"calls", timer.calls}, {"seconds", timer.seconds},
+                                             {"min", timer.least},   {"max", timer.most},
+                                             {"mean", timer.mean},   {"stdev", timer.deviation}};
+  }
+  content["results"] = resultsOf(simulation.system(), outcome, seats);
+  return content;
+}
+
+Json contentOf(const Options& options, const System& system, const Findings& findings) {
+  std::vector<Seat> seats;
+  std::vector<double> rates;
+  Json screen = Json::array();
+  for (const Finding& rank : findings.ranks) {
+    seats.push_back(rank.trial.seat);
+    if (rank.trial.rate) rates.push_back(*rank.trial.rate);
+    screen.push_back(entryOf(rank, findings));
+  }
+  const Seat& first = seats.front();
+  const Json hardware{{"host", first.host},    {"backend", first.uuid.empty() ? "openmp" : "cuda"},
+                      {"device", first.model}, {"ranks", seats.size()},
+                      {"grid", {1, 1, 1}},     {"threads", first.threads}};
+  Json content = outlineOf(options, system, hardware, seats);
+  content["results"] = {{"atoms", static_cast<std::uint64_t>(system.atomCount)},
+                        {"checksum", hexOrNull(findings.standard.checksum)},
+                        {"held_against", findings.standard.source},
+                        {"verdict", findings.verdict.word()},
+                        {"reasons", findings.verdict.reasons()},
+                        {"atoms_per_us", rates.empty() ? Json() : Json(medianOf(rates))},
+                        {"joules", toJson(findings.joules())}};
+  content["screen"] = std::move(screen);
+  return content;
+}
+
+}  // namespace comd

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <functional>
+
+#include "api/simulation.hpp"
+#include "cli/options.hpp"
+#include "cli/screen/trial.hpp"
+
+namespace comd {
+
+/// Runs the whole job on the one rank of `alone` until the duration is over or something goes
+/// wrong. It waits for no other rank, and throws nothing. `seated` hears of the device once that is
+/// open.
+Trial repeatJob(const Options& options, const Communicator& alone, const Instruments& instruments,
+                const std::function<void(const Seat&)>& seated);
+
+}  // namespace comd

@@ -1,0 +1,78 @@
+#include "cli/screen/screen.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <fstream>
+
+#include "cli/exit_status.hpp"
+#include "cli/report.hpp"
+#include "cli/screen/collection.hpp"
+#include "cli/screen/repeats.hpp"
+#include "cli/screen/table.hpp"
+#include "setup/file_plan.hpp"
+
+namespace comd {
+namespace {
+
+Standard standardOf(const Options& options, const System& system) {
+  if (options.expectedChecksum) return {options.expectedChecksum, "--expect-checksum"};
+  if (system.expected && options.steps == BundledFigures::step)
+    return {system.expected->checksum, "the bundled figure"};
+  return {};
+}
+
+/// Returns what went wrong, or nothing.
+std::string writeDrainList(const std::string& path, const Findings& findings) {
+  if (path.empty()) return {};
+  std::ofstream file(path);
+  for (const std::string& host : findings.hostsToDrain()) file << host << '\n';
+  file.close();
+  return file ? "" : fmt::format("cannot write {}: {}", path, std::strerror(errno));
+}
+
+int conclude(const Options& options, const System& system, std::vector<Trial> trials) {
+  // What no rank can run says nothing about any of them.
+  if (std::ranges::all_of(trials, &Trial::refused)) {
+    printError(trials.front().failure);
+    return exitStatus::refused;
+  }
+  const Findings findings(std::move(trials), standardOf(options, system), options.slowBelow);
+  Console console(true);
+  console.say("{}", tableOf(findings));
+  const std::string drain = writeDrainList(options.drainList, findings);
+  const std::string json = Report(options, system, findings).write(options, console);
+  return statusOfVerdict(findings.verdict, options.strict, statusOfWrites(console, {drain, json}));
+}
+
+}  // namespace
+
+int runScreen(Options options, const Communicator& world, const Instruments& instruments) {
+  const Communicator node = world.node(), alone = world.split(world.rank());
+  // Only ranks that may use a card are counted when the cards are dealt out.
+  const int turn = node.split(options.backend == "openmp" ? 1 : 0).rank();
+  options.nodeShare = {turn, node.size(), shareOutCores(node)};
+
+  const System system = describeSystem(options, world);
+  world.collectively([&] {
+    if (world.isRoot()) refuseOverwriting(options, system);
+  });
+  requireWritableOutputs(options, world);
+  const bool onCpus = options.backend == "openmp";
+  Console(world.isRoot())
+      .describeScreen(options, system, world.size(),
+                      world.firstNonEmpty(onCpus ? options.nodeShare->threads.idleCores : ""));
+
+  Collection collection(
+      world, options.duration + options.screenTimeout,
+      [&](std::vector<Trial> trials) { std::_Exit(conclude(options, system, std::move(trials))); });
+  const auto seated = [&](const Seat& seat) { collection.announce(seat); };
+  int status = exitStatus::success;
+  if (auto trials = collection.handIn(repeatJob(options, alone, instruments, seated))) {
+    const bool someHang = !std::ranges::all_of(*trials, &Trial::finished);
+    status = conclude(options, system, std::move(*trials));
+    if (someHang) MpiRuntime::abort(status);
+  }
+  return world.maxAsleep(status);
+}
+
+}  // namespace comd

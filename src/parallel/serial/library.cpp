@@ -1,0 +1,3 @@
+#include "parallel/mpi_library.hpp"
+
+std::string comd::mpiLibrary() { return {}; }
