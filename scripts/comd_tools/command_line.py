@@ -123,7 +123,8 @@ def add_launcher_option(parser: argparse.ArgumentParser, default: Sequence[str])
         type=command_words,
         metavar="COMMAND",
         help="starts every run, with {ranks} and {threads} filled in; '-n {ranks}' is added where "
-        f"{{ranks}} is missing (default, for several ranks only: {' '.join(default)})",
+        f"{{ranks}} is missing (default, for several ranks only: {default[0]}, with flags "
+        "that suit its MPI)",
     )
 
 

@@ -7,3 +7,7 @@ class InputError(Exception):
 
 class RunError(Exception):
     """One run gave no usable result. The tool reports it and carries on with the next."""
+
+
+class RefusedError(RunError):
+    """CoMD refused the job, and ran nothing."""

@@ -11,14 +11,19 @@ from .reporting import printable
 BLUE, ORANGE, RED, GREEN, GREY = "#0072b2", "#e69f00", "#d55e00", "#009e73", "#999999"
 
 
+def plain(text: str) -> str:
+    """The name of a file or a host is not a formula."""
+    return printable(text).replace("$", r"\$")
+
+
 @contextmanager
-def panels(path: Path, title: str, count: int) -> Iterator[list[Any]]:
-    """Axes above one another with a shared x axis, saved on leaving."""
+def panels(path: Path, title: str, count: int, share_x: bool = True) -> Iterator[list[Any]]:
+    """Axes above one another, saved on leaving."""
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(8, 2.2 + 2.2 * count), dpi=130, constrained_layout=True)
-    figure.suptitle(printable(title).replace("$", r"\$"))  # a file's name is not a formula
-    column = list(figure.subplots(count, 1, sharex=True, squeeze=False)[:, 0])
+    figure.suptitle(plain(title))
+    column = list(figure.subplots(count, 1, sharex=share_x, squeeze=False)[:, 0])
     for axes in column:
         axes.grid(alpha=0.3)
         axes.set_axisbelow(True)

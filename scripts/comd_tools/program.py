@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from .errors import RunError
+from .errors import RefusedError, RunError
 from .json_report import parse_report
 from .launch import Launcher, Layout
 from .locations import find_program
@@ -25,6 +25,7 @@ class Report:
     rows: list[dict[str, Any]]
     results: dict[str, Any]
     problem: str | None  # why the results cannot be used
+    build: dict[str, Any] | None = None
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,8 @@ class Program:
         try:
             content = parse_report(path.read_text(encoding="utf-8"))
         except (OSError, ValueError) as error:
-            raise RunError(run.problem or "the program wrote no readable --json report") from error
+            kind = RefusedError if run.status == 2 else RunError
+            raise kind(run.problem or "the program wrote no readable --json report") from error
         hardware, results, problem = content["hardware"], content["results"], run.problem
         if results["verdict"] == "FAIL":
             problem = "; ".join(["the program's verdict is FAIL", *results["reasons"]])
@@ -69,4 +71,4 @@ class Program:
         # A launcher from another MPI library starts separate one-rank jobs without complaint.
         elif not problem and hardware["ranks"] < layout.ranks:
             problem = f"ran on {hardware['ranks']} of {layout.ranks} ranks"
-        return Report(flags, run, hardware, content["rows"], results, problem)
+        return Report(flags, run, hardware, content["rows"], results, problem, content.get("build"))

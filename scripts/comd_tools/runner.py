@@ -29,6 +29,7 @@ class Run:
     text: str  # stdout and stderr together
     seconds: float
     problem: str | None  # why the process did not end with status 0
+    status: int | None = None
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,7 @@ class Runner:
             status = _wait(process, self.timeout)
             seconds = time.perf_counter() - start
         text = log.read_text(encoding="utf-8", errors="replace")
-        return Run(log, text, seconds, self._problem(status, text))
+        return Run(log, text, seconds, self._problem(status, text), status)
 
     def _problem(self, status: int | None, text: str) -> str | None:
         if status == 0:

@@ -1,13 +1,15 @@
-"""comd-plot: energy, temperature and pressure against time."""
+"""comd-plot: energy, temperature and pressure against time, or the ranks of a screen."""
 
 import argparse
 import math
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from . import figures
 from .command_line import picture_file, protect_inputs, run_tool
 from .errors import InputError
+from .fleet_plot import draw_fleet, read_fleet
 from .json_report import parse_json
 from .reporting import printable
 from .text_files import LARGEST, read_records, read_text
@@ -23,8 +25,7 @@ _COLUMNS = ("time_fs", *_PANELS)
 _LONGEST_IN_FEMTOSECONDS = 5000
 
 
-def read_series(path: Path) -> dict[str, list[float]]:
-    text = read_text(path)
+def read_series(path: Path, text: str) -> dict[str, list[float]]:
     if text.lstrip().startswith("{"):
         return _report_series(path, text)
     records = read_records(path, text, _COLUMNS)
@@ -51,34 +52,47 @@ def _report_series(path: Path, text: str) -> dict[str, list[float]]:
 
 
 def _draw(arguments: argparse.Namespace) -> int:
+    path, text, screen = arguments.file, read_text(arguments.file), None
+    with suppress(ValueError, AttributeError):  # it is no report, then
+        screen = parse_json(text).get("screen")
+    content = read_series(path, text) if screen is None else read_fleet(path, screen)
+    try:
+        output = picture_file(arguments.output or str(path.with_suffix(".png")))
+    except argparse.ArgumentTypeError as error:
+        raise InputError(error) from error
+    protect_inputs([path], [output])
+    title = arguments.title or path.name
+    if isinstance(content, list):
+        draw_fleet(output, title, content)
+    else:
+        _draw_series(output, title, content)
+    print(printable(f"Wrote {output}"))
+    return 0
+
+
+def _draw_series(output: Path, title: str, series: dict[str, list[float]]) -> None:
     # What cannot be drawn leaves a gap.
     series = {
         column: [value if abs(value) < LARGEST else math.nan for value in values]
-        for column, values in read_series(arguments.file).items()
+        for column, values in series.items()
     }
-    try:
-        output = picture_file(arguments.output or str(arguments.file.with_suffix(".png")))
-    except argparse.ArgumentTypeError as error:
-        raise InputError(error) from error
-    protect_inputs([arguments.file], [output])
     times, unit = series["time_fs"], "fs"
     if max(times) > _LONGEST_IN_FEMTOSECONDS:
         times, unit = [time / 1000 for time in times], "ps"
-    with figures.panels(output, arguments.title or arguments.file.name, len(_PANELS)) as panels:
+    with figures.panels(output, title, len(_PANELS)) as panels:
         for axes, (column, label) in zip(panels, _PANELS.items(), strict=True):
             marker = "." if len(times) < 60 else ""
             axes.plot(times, series[column], color=figures.BLUE, marker=marker)
             axes.set_ylabel(label)
             axes.ticklabel_format(axis="y", useOffset=False)
         panels[-1].set_xlabel(f"time ({unit})")
-    print(printable(f"Wrote {output}"))
-    return 0
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(
         prog="comd-plot",
-        description="Draws a run's energy, temperature and pressure against time.",
+        description="Draws a run's energy, temperature and pressure against time,\n"
+        "or the ranks of a --screen.",
         epilog="example:\n  CoMD -e -N 1000 --thermo run.csv\n  comd-plot run.csv -o run.png",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )

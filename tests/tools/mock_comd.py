@@ -1,6 +1,7 @@
 """Stands in for CoMD: prints its layout and writes its reports, without computing anything.
 
-MOCK_FAULTS holds entries like `4=crash`, whose left side is a size, `ranks2`, `threads2` or `all`.
+MOCK_FAULTS holds entries like `4=crash`, whose left side is a size, `ranks2`, `threads2`, a
+transport or `all`.
 """
 
 import argparse
@@ -19,7 +20,7 @@ FIRST_WRONG_STEP = 37
 parser = argparse.ArgumentParser(allow_abbrev=False)
 for flag, default in {"-x": 20, "-y": 20, "-z": 20, "-N": 100, "-n": 10, "-T": 600}.items():
     parser.add_argument(flag, type=int, default=default)
-for flag in ("-d", "-t", "--precision", "--backend", "--json", "--dump", "--thermo"):
+for flag in ("-d", "-t", "--precision", "--backend", "--json", "--dump", "--thermo", "--halo"):
     parser.add_argument(flag)
 parser.add_argument("-e", action="store_true")
 options, _ = parser.parse_known_args()
@@ -27,7 +28,7 @@ options, _ = parser.parse_known_args()
 atoms = 4 * options.x * options.y * options.z
 ranks = int(os.environ.get("MOCK_RANKS", 1))
 threads = int(os.environ.get("OMP_NUM_THREADS", 1))
-labels = {str(options.x), f"ranks{ranks}", f"threads{threads}", "all"}
+labels = {str(options.x), f"ranks{ranks}", f"threads{threads}", options.halo, "all"}
 entries = (entry.split("=") for entry in os.environ.get("MOCK_FAULTS", "").split())
 faults = {fault for label, fault in entries if label in labels}
 
@@ -35,6 +36,9 @@ if options.backend == "cuda" and "gpu" not in faults:
     sys.exit("CoMD: error: no GPU")
 if options.d and not Path(options.d, "Cu_u6.eam").exists():
     sys.exit("CoMD: error: no potential")
+if "refuse" in faults:
+    print("CoMD: error: no such transport here")
+    sys.exit(2)
 if "small" in faults:
     sys.exit("Simulation too small.")
 if "crash" in faults:
@@ -62,7 +66,7 @@ scattered = -3.46053005 + random.Random(atoms).gauss(0, 1) * 1e-5 / atoms**0.5
 energy = float(figure[1]) if figure else scattered
 energy += (options.T - 600) * 1e-7 + ("wrong" in faults) * 2e-5
 verdict, reasons = ("FAIL", ["step 7: <atom 3> & \x1b[0m"]) if "fail" in faults else ("PASS", [])
-rate = 3.0 * (ranks * threads) ** 0.5
+rate = 3.0 * (ranks * threads) ** 0.5 / (4 if options.halo else 1)
 
 print(f"Simulation Validation:\n  Initial energy  : {INITIAL_ENERGY}")
 print(f"  Final energy    : {energy:.12f}\n  Final atom count : {atoms}, no atoms lost")

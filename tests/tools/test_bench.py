@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from comd_tools.bench.gpu import WORKLOADS
 from comd_tools.bench.scaling import nearest_cube
 
 MOCK_LAMMPS = """#!/bin/sh
@@ -98,3 +99,35 @@ def test_strong_scaling_demands_one_checksum(bench, work):
 def test_weak_scaling_keeps_the_box_compact():
     boxes = [sorted(nearest_cube(count)) for count in (1, 7, 12, 4096)]
     assert boxes == [[1, 1, 1], [1, 1, 7], [2, 2, 3], [16, 16, 16]]
+
+
+def test_gpu_also_times_long_runs_of_small_boxes():
+    flags = {str(workload): workload.flags(workload.material.gpu_steps) for workload in WORKLOADS}
+    for n in (5, 10, 20, 32):
+        assert f"-z {n} -T 600 -D 1 -N 5000 -n 1000" in " ".join(flags[f"long-run:{n}"])
+    assert "-N 100 -n 10 " in " ".join(flags["solid:20"])
+
+
+def test_halo_gives_the_share_kept_and_passes_over_a_refused_transport(bench, work):
+    words = ["halo", "--workloads", "solid:3", "--repeat", "1", "--plot", "halo.svg"]
+    result = bench(*words, faults="all=gpu nccl=refuse")
+    shares = [(row["halo"], row.get("kept")) for row in result.rows]
+    assert shares == [("none", None), ("staged", 0.25), ("peer", 0.25), ("nccl", None)]
+    assert "no such transport" in result.rows[3]["unavailable"]
+    assert (result.returncode, result.rows[0]["checksum"]) == (0, f"{108 + 500:016x}")
+    assert "solid:3 peer" in (work / "halo.svg").read_text()
+
+
+@pytest.mark.parametrize(
+    ("typed", "fault", "reason"),
+    [
+        (["--transports", "peer"], "refuse", "no such transport"),
+        ([], "diverge", "checksum differs"),
+        ([], "crash", "killed"),
+    ],
+)
+def test_halo_fails(bench, typed, fault, reason):
+    words = ["halo", "--workloads", "solid:3", "--repeat", "1", *typed]
+    result = bench(*words, faults=f"all=gpu peer={fault}")
+    [failed] = [row for row in result.rows if "failure" in row]
+    assert (result.returncode, failed["halo"], reason in failed["failure"]) == (1, "peer", True)

@@ -14,8 +14,7 @@ REPORT = json.dumps({"rows": [dict(zip(HEADER.split(","), row, strict=True)) for
 
 @pytest.mark.parametrize("text", [TABLE, TABLE.replace(",", ";").replace(".", ","), REPORT])
 def test_tables_and_reports_give_the_same_series(tmp_path, text):
-    (tmp_path / "run").write_text(text)
-    assert read_series(tmp_path / "run") == {
+    assert read_series(tmp_path / "run", text) == {
         "time_fs": [0, 10],
         "total_energy": [-3.46, -3.46],
         "potential_energy": [-3.54, -3.53],

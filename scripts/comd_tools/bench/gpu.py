@@ -22,6 +22,8 @@ PEERS = {
     Workload("lj", 100): ("LAMMPS", 1072),
     Workload("solid", 100, "mixed"): ("LAMMPS", 749),
 }
+# In a small box a step takes microseconds, so only many of them give a steady rate.
+WORKLOADS = [*PEERS, *(Workload("long-run", n) for n in (5, 10, 20, 32))]
 _PEER_NOTE = """
 The peers ran on one H100 80GB HBM3; on other hardware a ratio compares the machines too.
 Their best on solid:100: 568 bytes/atom (LAMMPS, mixed) and a process of 2.35 s (GPUMD)."""

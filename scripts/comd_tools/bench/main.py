@@ -12,14 +12,16 @@ from ..command_line import (
     command_words,
     list_of,
     one_of,
+    output_file,
     positive_integer,
+    positive_number,
     run_tool,
     size,
     subcommands,
 )
-from . import cpu, gpu, scaling
+from . import compare, cpu, gpu, halo, scaling
 from .measurement import DEFAULT_LAUNCHER
-from .workloads import MATERIALS, PRECISIONS, Workload
+from .workloads import PRECISIONS, Workload
 
 _GUIDE = """\
 Without a subcommand, gpu runs. Words after -- are flags of CoMD.
@@ -29,6 +31,8 @@ A workload is KIND:N or KIND:N:mixed, a cube of N unit cells along an edge:
   melt         -e -T 6000 -D 2 -n 100, with -N 1000 for gpu and -N 300 otherwise
   long-tables  -e -t setfl
   lj           Lennard-Jones
+  long-run     -e -N 5000 -n 1000
+halo runs any of them with -N 500 -n 100.
 
 columns:
   atoms/us     atom-steps per microsecond of the time-step loop; the median
@@ -36,17 +40,21 @@ columns:
   bytes/atom   peak GPU memory, or on a CPU peak resident memory, over all ranks
   process (s)  wall time of the whole process; the median
   efficiency   rate per rank or thread, over that of the smallest count
+  kept         rate with --mpi-self-halo, over that without halos
   bundled figures  what the result matches; empty where no figure applies
 
 examples:
   comd-bench --json gpu.json --plot gpu.png
   comd-bench gpu --workloads solid:20,melt:64 --repeat 3
+  comd-bench halo --transports staged,peer
+  comd-bench compare old.json new.json
   comd-bench cpu --cores 2 --precision double
   comd-bench strong --workload solid:64 --by threads --counts 1,2,4,8,16
   comd-bench weak --workload solid:100 --counts 1,8,64 --launcher 'srun --gpus-per-task 1'
 
 Exit status: 1 if a run fails, or differs from another or from the bundled figures, 2 for bad
-input, 130 if interrupted, else 0 at any speed."""
+input, 130 if interrupted, else 0 at any speed. compare gives 1 for other bits or a real
+slowdown."""
 
 
 def _add_workloads(parser: argparse.ArgumentParser, default: list[Workload]) -> None:
@@ -69,7 +77,7 @@ def _add_by(parser: argparse.ArgumentParser, default: str) -> None:
 
 
 def _add_cpu_options(parser: argparse.ArgumentParser) -> None:
-    _add_workloads(parser, [Workload(kind, 20) for kind in MATERIALS])
+    _add_workloads(parser, [Workload(kind, 20) for kind in ("solid", "melt", "long-tables", "lj")])
     parser.add_argument(
         "--cores",
         type=positive_integer,
@@ -117,6 +125,35 @@ def _add_scaling_options(parser: argparse.ArgumentParser, workload: str, meaning
     )
 
 
+def _add_halo_options(parser: argparse.ArgumentParser) -> None:
+    _add_workloads(parser, halo.WORKLOADS)
+    parser.add_argument(
+        "--transports",
+        type=list_of(one_of(*halo.TRANSPORTS)),
+        metavar="LIST",
+        help=f"all of which must run (default: those of {','.join(halo.DEFAULT_TRANSPORTS)} "
+        "that can)",
+    )
+
+
+def _add_compare_options(parser: argparse.ArgumentParser) -> None:
+    for name in ("old", "new"):
+        parser.add_argument(
+            name,
+            type=Path,
+            metavar=name.upper(),
+            help="a file from CoMD --json or comd-bench --json, or a folder of them",
+        )
+    parser.add_argument(
+        "--tolerance",
+        type=positive_number,
+        default=2,
+        metavar="PERCENT",
+        help="a slowdown is real if its whole interval lies beyond this (default: %(default)s)",
+    )
+    parser.add_argument("--json", type=output_file, metavar="FILE", help="write results as JSON")
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(
         prog="comd-bench",
@@ -129,12 +166,15 @@ def main() -> int:
     on_cpu = add_command("cpu", cpu.run, "rates on a CPU, in turn with LAMMPS")
     strong = add_command("strong", scaling.run, "one box on more and more ranks or threads")
     weak = add_command("weak", scaling.run, "a box that grows with the ranks or threads")
+    halos = add_command("halo", halo.run, "the share of a GPU's rate that each transport keeps")
+    _add_compare_options(add_command("compare", compare.run, "two sets of reports side by side"))
 
-    _add_workloads(on_gpu, list(gpu.PEERS))
+    _add_workloads(on_gpu, gpu.WORKLOADS)
+    _add_halo_options(halos)
     _add_cpu_options(on_cpu)
     _add_scaling_options(strong, "solid:40", "the whole box")
     _add_scaling_options(weak, "solid:20", "the share of one rank or thread")
-    for command in (on_gpu, on_cpu, strong, weak):
+    for command in (on_gpu, on_cpu, strong, weak, halos):
         command.add_argument(
             "--repeat",
             type=positive_integer,

@@ -48,6 +48,7 @@ def summarise(arguments: Namespace, reports: Sequence[Report]) -> Row:
     memory = "backend_bytes" if hardware["backend"] == "cuda" else "peak_host_bytes"
     return {
         "hardware": hardware,
+        "build": reports[0].build,
         "atoms": atoms,
         "atoms_per_us": statistics.median(rates),
         "rates": rates,

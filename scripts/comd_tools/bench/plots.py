@@ -7,18 +7,21 @@ from .. import figures
 from .measurement import Row
 
 
-def plot_rates(path: Path, title: str, rows: Sequence[Row], peer: str) -> None:
+def plot_rates(path: Path, title: str, rows: Sequence[Row], peer: str | None) -> None:
     with figures.panels(path, title, 1) as (axes,):
         places = range(len(rows))
         ours = [row["atoms_per_us"] for row in rows]
         theirs = [row.get("peer_atoms_per_us", 0) for row in rows]
         bars = axes.barh([y - 0.2 for y in places], ours, 0.4, color=figures.BLUE, label="CoMD")
-        axes.barh([y + 0.2 for y in places], theirs, 0.4, color=figures.GREY, label=peer)
+        if peer:
+            axes.barh([y + 0.2 for y in places], theirs, 0.4, color=figures.GREY, label=peer)
         ratios = [
             f"{row['ratio']:.1f}\N{MULTIPLICATION SIGN}" if "ratio" in row else "" for row in rows
         ]
         axes.bar_label(bars, ratios, padding=3)
-        axes.set_yticks(places, [row["workload"] for row in rows])
+        axes.set_yticks(
+            places, [f"{row['workload']} {row.get('halo', '')}".strip() for row in rows]
+        )
         axes.invert_yaxis()
         axes.grid(False, axis="y")
         axes.margins(x=0.1)

@@ -16,7 +16,7 @@ def report(
     draw: Callable[[Path, str, Sequence[Row]], None],
 ) -> int:
     """Returns the exit status. The two sets of columns go before and after the rate."""
-    good = [row for row in rows if "failure" not in row]
+    good = [row for row in rows if "failure" not in row and "unavailable" not in row]
     devices = ", ".join(sorted({row["hardware"]["device"] for row in good})) or "No run succeeded"
     title = printable(f"{devices}; median of {arguments.repeat}")
     print(f"{title}\n")
@@ -39,4 +39,4 @@ def report(
         write_json(arguments.json, {**settings, "results": rows})
     if arguments.plot and good:
         draw(arguments.plot, title, good)
-    return 0 if len(good) == len(rows) else 1
+    return 1 if any("failure" in row for row in rows) else 0

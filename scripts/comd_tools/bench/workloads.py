@@ -24,6 +24,7 @@ MATERIALS = {
     "melt": Material(("-e",), 6000, time_step=2, print_rate=100, gpu_steps=1000, cpu_steps=300),
     "long-tables": Material(("-e", "-t", "setfl")),
     "lj": Material(()),
+    "long-run": Material(("-e",), print_rate=1000, gpu_steps=5000, cpu_steps=5000),
 }
 
 

@@ -28,13 +28,14 @@ _LONG_NAMES = {
 }
 _SWITCHES = {
     "doeam", "gpuProfile", "hilbert", "usePairlist", "ljInterpolation", "spline",
-    "gpu-aware-mpi", "mpi-self-halo", "strict", "no-yaml", "plan", "version", "help",
+    "gpu-aware-mpi", "mpi-self-halo", "strict", "no-yaml", "plan", "version", "help", "task-farm",
 }
 _WITHOUT_EFFECT = {
     "xproc", "yproc", "zproc", "printRate", "potDir", "skinDistance", "method", "gpuAsync",
     "hilbert", "usePairlist", "ljInterpolation", "backend", "simd", "gpu-aware-mpi",
     "mpi-self-halo", "gpu-shared-memory", "check", "json", "thermo", "dump", "dump-every",
     "checkpoint", "checkpoint-every", "damping", "target-temp", "strict", "no-yaml",
+    "halo", "halo-timeout", "expect-checksum", "task-farm",
 }
 # Listed so that no abbreviation of one is taken for a harmless flag, as --str for --strict.
 _WITHOUT_DEFAULT = {"composition", "structure", "replicate", "restart", "velocity-unit"}
