@@ -88,7 +88,7 @@ def _draw_ranks(axes: Any, fleet: Sequence[Rank]) -> None:
             label = f"{len(group)} {status}"
             axes.scatter(*places, color=colour, marker=marker, label=label, clip_on=False)
     gravity = list(_MARKS).index
-    suspects = sorted((r for r in fleet if r.suspect), key=lambda r: -gravity(r.status))
+    suspects = sorted((r for r in fleet if r.status != "ok"), key=lambda r: -gravity(r.status))
     for rank in suspects[:_MOST_NAMED]:
         name = figures.plain(f"{rank.number}: {rank.host}")
         axes.annotate(name, (rank.number, rank.share), (5, 5), textcoords="offset points")

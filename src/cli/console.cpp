@@ -66,13 +66,11 @@ void Console::describeJob(const Options& options, const System& system) {
   say("  Precision        : {}", nameOf(settings.precision));
 }
 
-void Console::describeScreen(const Options& options, const System& system, int ranks,
-                             const std::string& idleCores) {
+void Console::describeScreen(const Options& options, const System& system, int ranks) {
   describeJob(options, system);
   say("\nMachine:");
   say("  Screening        : {} rank(s), each by itself, {}", ranks,
       options.duration > 0 ? fmt::format("for {} s", options.duration) : "once");
-  if (!idleCores.empty()) say("  Idle cores       : {}", idleCores);
 }
 
 void Console::describe(const Options& options, const System& system, const Placement& placement) {

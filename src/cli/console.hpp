@@ -31,8 +31,7 @@ class Console {
   void remark(const std::string& line) const;
 
   void describe(const Options& options, const System& system, const Placement& placement);
-  void describeScreen(const Options& options, const System& system, int ranks,
-                      const std::string& idleCores);
+  void describeScreen(const Options& options, const System& system, int ranks);
   void startTable(const Row& first);
   void printRow(const Row& row, double microsecondsPerAtom);
   void endTable(bool lastRowIsEarly);

@@ -22,7 +22,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CardReading, celsius, coreMegahertz, memoryMe
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Result, trace, complete, repeats, firstRepeat)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Spell, seconds, rate, card)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trial, seat, finished, results, repeats, rate, joules, history,
-                                   failure, refused, warnings, visibleCards, whyNoCard)
+                                   failure, refused, warnings, visibleCards, whyNoCard, idleCores)
 
 // CBOR is short, and takes text that is not UTF-8.
 std::string letterOf(const Trial& trial) {

@@ -123,10 +123,11 @@ class Job:
             assert time.monotonic() < deadline, f"no row for step {step} appeared"
             time.sleep(0.01)
 
-    def rank_ids(self):
-        """The process ids of mpirun's children."""
-        lists = Path(f"/proc/{self.process.pid}/task").glob("*/children")
-        return [int(word) for path in lists for word in path.read_text().split()]
+    def rank_ids(self, parent=None):
+        """The process ids of the launcher's last descendants: MPICH's has a proxy between."""
+        lists = Path(f"/proc/{parent or self.process.pid}/task").glob("*/children")
+        children = [int(word) for path in lists for word in path.read_text().split()]
+        return [rank for child in children for rank in self.rank_ids(child) or [child]]
 
     def finish(self):
         return Run(self.process.wait(HANG_SECONDS), self.log.read_text(), "", None)

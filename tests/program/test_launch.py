@@ -56,6 +56,7 @@ def test_binding_that_idles_cores_is_pointed_out(comd):
     run = comd(SMALL, threads=None, prefix=bound)
     assert "are bound to 1 of its" in run.field("Idle cores")
     assert run.report["placement"][0]["cores"] == bound[-1]
+    assert "are bound to 1" in comd(f"{SMALL} --screen", threads=None, prefix=bound).field("Note")
     assert "Idle cores" not in comd(SMALL, threads=1, prefix=bound).stdout
 
 

@@ -214,6 +214,9 @@ Findings::Findings(std::vector<Trial> trials, Standard given, std::optional<doub
   }
   giveVerdict(*this);
   warnOfUntriedCards(*this);
+  const auto bound = std::ranges::find_if(
+      ranks, [](const Finding& rank) { return !rank.trial.idleCores.empty(); });
+  if (bound != ranks.end()) notes.push_back(bound->trial.idleCores);
 }
 
 std::vector<std::string> Findings::hostsToDrain() const {

@@ -94,6 +94,7 @@ class Repeater {
   void runOnce(const std::function<void(const Seat&)>& seated) {
     Simulation simulation(config_, alone_, instruments_);
     if (++trial_.repeats == 1) seated(trial_.seat = simulation.placement().seat);
+    trial_.idleCores = simulation.placement().threads.idleCores;
     Watcher watcher(trial_.seat.uuid);
     const Outcome outcome = simulation.run(options_.steps, watcher);
 

@@ -57,10 +57,7 @@ int runScreen(Options options, const Communicator& world, const Instruments& ins
     if (world.isRoot()) refuseOverwriting(options, system);
   });
   requireWritableOutputs(options, world);
-  const bool onCpus = options.backend == "openmp";
-  Console(world.isRoot())
-      .describeScreen(options, system, world.size(),
-                      world.firstNonEmpty(onCpus ? options.nodeShare->threads.idleCores : ""));
+  Console(world.isRoot()).describeScreen(options, system, world.size());
 
   Collection collection(
       world, options.duration + options.screenTimeout,

@@ -43,6 +43,7 @@ struct Trial {
   std::vector<std::string> warnings;
   int visibleCards = 0;
   std::string whyNoCard;  // if it looked for one, and ran on its cores instead
+  std::string idleCores;  // on its node
 };
 
 /// Of an even count, the upper one. There must be some.
