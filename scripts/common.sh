@@ -55,6 +55,7 @@ is_present() {
     g++) ${CXX:-c++} --version ;;
     ninja-build) command -v ninja ;;
     openmpi-bin) command -v mpirun ;;
+    mpich) command -v mpirun.mpich ;;
     libopenmpi-dev) has_header mpi.h mpicxx ;;
     libhwy-dev) has_header hwy/highway.h ;;
     libfmt-dev) has_header fmt/format.h ;;
