@@ -6,8 +6,6 @@ namespace comd {
 
 GpuCount countGpus() { return {0, "this build has no CUDA back end"}; }
 
-int gpuIdentity(int device) { return device; }
-
 std::unique_ptr<AnyBackend> openCudaBackend(const GpuSettings& /*settings*/) {
   throw InputError("{}", countGpus().whyNone);
 }

@@ -146,10 +146,3 @@ comd::GpuCount comd::countGpus() {
   if (status != cudaSuccess) return {0, cudaGetErrorString(status)};
   return {count, count > 0 ? "" : "no GPU was found"};
 }
-
-int comd::gpuIdentity(int device) {
-  cudaDeviceProp properties{};
-  COMD_CUDA(cudaGetDeviceProperties, &properties, device);
-  const std::string_view uuid(properties.uuid.bytes, sizeof properties.uuid.bytes);
-  return static_cast<int>(std::hash<std::string_view>{}(uuid)&0x7fffffff);
-}

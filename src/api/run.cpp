@@ -51,8 +51,10 @@ Outcome Run::advance(std::int64_t steps, Observer& observer) {
       checkReference();
       writeFrame();
       save();
-    } catch (const CheckFailure& failure) {
-      outcome_.verdict.fail(system_.atomNames.explain(auditor_.earliest(failure), setup_.ranks));
+    } catch (const CheckFailure& latest) {
+      const CheckFailure failure = auditor_.earliest(latest);
+      outcome_.verdict.fail(system_.atomNames.explain(failure, setup_.ranks));
+      outcome_.failedRank = rankOf(failure);
     }
     recorder_.pause();
   }
@@ -60,6 +62,17 @@ Outcome Run::advance(std::int64_t steps, Observer& observer) {
   energy_.judge(outcome.verdict);
   outcome.activity = dynamics_->activity();
   return outcome;
+}
+
+/// An audit knows the rank that it faults. A check in the loop points to the atom's owner.
+std::optional<int> Run::rankOf(const CheckFailure& failure) {
+  const Communicator& ranks = setup_.ranks;
+  if (ranks.size() == 1) return 0;
+  if (failure.rank || !failure.atom) return failure.rank;
+  const bool owns = std::ranges::any_of(
+      dynamics_->atoms(), [&](const AtomRecord& atom) { return atom.state.id == *failure.atom; });
+  const int owner = ranks.max(owns ? ranks.rank() : -1);
+  return owner >= 0 ? std::optional(owner) : std::nullopt;
 }
 
 void Run::begin(Observer& observer) {
@@ -78,8 +91,8 @@ void Run::loop(Observer& observer) {
   double lastRowAt = 0;
   while (now_.step < end_) {
     if (stepTo(nextStop(), observer) && now_.step < end_) {
-      outcome_.verdict.warn(
-          fmt::format("a signal stopped the run at step {} of {}", now_.step, end_));
+      outcome_.verdict.warn(fmt::format("{} stopped the run at step {} of {}", observer.stopCause(),
+                                        now_.step, end_));
       end_ = now_.step;
     }
     if (isDue(now_.step, config_.printRate) || now_.step == end_) {

@@ -18,6 +18,7 @@ class Run {
 
  private:
   std::unique_ptr<Dynamics> start(const Placement& placement, const Instruments& instruments);
+  std::optional<int> rankOf(const CheckFailure& failure);
   void begin(Observer& observer);
   void loop(Observer& observer);
   bool stepTo(std::int64_t step, Observer& observer);

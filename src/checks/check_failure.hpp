@@ -34,6 +34,7 @@ class CheckFailure : public std::runtime_error {
   std::int64_t step;
   std::optional<std::uint64_t> atom;  // its id
   Fault fault;                        // if it was a check inside the loop
+  std::optional<int> rank;            // the one whose result an audit faulted
 };
 
 }  // namespace comd

@@ -28,8 +28,6 @@ struct GpuCount {
   std::string whyNone;
 };
 GpuCount countGpus();
-/// Non-negative, and the same for one card in every process, whichever cards each may see.
-int gpuIdentity(int device);
 
 struct GpuSettings {
   int device = 0;

@@ -1,7 +1,6 @@
 #include "setup/file_plan.hpp"
 
 #include "formats/checkpoint.hpp"
-#include "formats/output_paths.hpp"
 
 namespace comd {
 namespace {
@@ -21,18 +20,22 @@ std::vector<FileUse> inputsOf(const Config& config, const System& system) {
 
 }  // namespace
 
-void refuseOverwriting(const Config& config, const System& system) {
-  const FileUse restart{"--restart", config.restart};
+std::vector<FileUse> outputsOf(const Config& config) {
   std::vector<FileUse> outputs{{"--json", config.report},
                                {"--thermo", config.thermo},
                                {"--dump", config.dump},
-                               {"--checkpoint", config.checkpoint}};
+                               {"--checkpoint", config.checkpoint},
+                               {"--drain-list", config.drainList}};
   if (!config.checkpoint.empty())
     outputs.push_back(
         {"the temporary file of --checkpoint", partialCheckpointPath(config.checkpoint)});
+  return outputs;
+}
 
+void refuseOverwriting(const Config& config, const System& system) {
+  const FileUse restart{"--restart", config.restart};
   std::vector<FileUse> taken = inputsOf(config, system);
-  for (const FileUse& output : outputs) {
+  for (const FileUse& output : outputsOf(config)) {
     if (output.user != "--checkpoint") requireDifferent(restart, output);  // which may replace it
     for (const FileUse& other : taken) requireDifferent(other, output);
     taken.push_back(output);
@@ -41,7 +44,7 @@ void refuseOverwriting(const Config& config, const System& system) {
 
 void requireWritableOutputs(const Config& config, const Communicator& ranks) {
   ranks.collectively([&] {
-    for (const std::string& path : {config.report, config.thermo, config.dump}) {
+    for (const std::string& path : {config.report, config.thermo, config.dump, config.drainList}) {
       if (ranks.isRoot() && !path.empty()) requireWritable(path);
     }
   });

@@ -1,8 +1,11 @@
 #pragma once
 
+#include "formats/output_paths.hpp"
 #include "setup/system.hpp"
 
 namespace comd {
+
+std::vector<FileUse> outputsOf(const Config& config);
 
 /// Throws InputError if an output, or a side file of one, would replace an input or another output.
 void refuseOverwriting(const Config& config, const System& system);

@@ -49,6 +49,16 @@ def lammps_potential(name):
     return f"-e -p {quoted(path)}"
 
 
+def fleet(faults="", gpus=0, **variables):
+    """The keywords that run tests/fleet/main.cpp, with that many mock cards if any."""
+    if not HAS_MPI:
+        pytest.skip("this build has no MPI")
+    if gpus:
+        folders = [str(PROGRAM.parents[1] / "mock-driver"), os.environ.get("LD_LIBRARY_PATH", "")]
+        variables |= {"FLEET_GPUS": str(gpus), "LD_LIBRARY_PATH": ":".join(filter(None, folders))}
+    return {"name": "comd_fleet", "env": {"FLEET_FAULTS": faults, **variables}}
+
+
 def environment(threads=1):
     """With `threads=None` the program chooses."""
     variables = {**OPEN_MPI, **os.environ, "OMP_WAIT_POLICY": "passive"}
@@ -113,10 +123,11 @@ class Job:
             assert time.monotonic() < deadline, f"no row for step {step} appeared"
             time.sleep(0.01)
 
-    def rank_ids(self):
-        """The process ids of mpirun's children."""
-        lists = Path(f"/proc/{self.process.pid}/task").glob("*/children")
-        return [int(word) for path in lists for word in path.read_text().split()]
+    def rank_ids(self, parent=None):
+        """The process ids of the launcher's last descendants: MPICH's has a proxy between."""
+        lists = Path(f"/proc/{parent or self.process.pid}/task").glob("*/children")
+        children = [int(word) for path in lists for word in path.read_text().split()]
+        return [rank for child in children for rank in self.rank_ids(child) or [child]]
 
     def finish(self):
         return Run(self.process.wait(HANG_SECONDS), self.log.read_text(), "", None)

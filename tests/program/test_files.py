@@ -162,3 +162,10 @@ def test_any_legal_path_works(comd, monkeypatch, kind, ranks):
     assert comd(f"--restart {quoted(state)} -N 0").checksum == first.checksum
     assert comd(f"-e --structure {quoted(frames)} -N 0").results["atoms"] == 32
     shutil.rmtree(DEEP.split("/")[0])
+
+
+def test_an_output_may_not_be_the_file_that_stdout_goes_to(comd):
+    shell = ["bash", "-c", 'exec "$@" >log', "bash"]
+    run = comd.attempt(f"{SMALL} --thermo log", prefix=shell)
+    assert run.status == 2
+    assert "standard output and --thermo name the same file" in run.stderr
