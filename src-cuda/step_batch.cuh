@@ -16,6 +16,11 @@ static __global__ void startBatch(TimeStamp stamp, BatchRecord* batch, BatchReco
   *batch = start;
 }
 
+static __global__ void judgeAlone(TimeStamp stamp, Judging judging) {
+  stamp.begin();
+  judging();
+}
+
 class StepBatch {
  public:
   StepBatch(Device& device, Gpu& gpu)
@@ -54,8 +59,13 @@ class StepBatch {
     }
     for (; left > 0; --left) queueStep(referee);
 
-    gpu_.await([&] { return report->flag().load(::cuda::memory_order_acquire) != 0; });
-    if (report->flag().load() == 0)
+    const auto halted = [&] { return report->flag().load(::cuda::memory_order_acquire) != 0; };
+    gpu_.await(halted);
+    if (!halted()) {  // the pass that was to judge did not run, which the next sweep will report
+      gpu_.launch(judgeAlone, 1, 1, 0, referee.afterSweep({}));
+      gpu_.await(halted);
+    }
+    if (!halted())
       throw CheckFailure(start.clock.step, "the steps that were queued on the GPU did not run");
     const std::int64_t taken = report->control.clock.step - start.clock.step;
     for (int k = 0; k < timerCount; ++k)
