@@ -147,12 +147,12 @@ class PeerTransport final : public HaloTransport {
 
   void begin(int width) override {
     if (hasFarPeers_) far_->begin(width);
-    if (far_) signal(true, false);
+    if (far_) flagTurn(true, false);
   }
 
   void finish(int width) override {
     if (hasFarPeers_) far_->finish(width);
-    signal(!far_, true);
+    flagTurn(!far_, true);
     turn_ = (turn_ + 1) % period;
   }
 
@@ -213,7 +213,7 @@ class PeerTransport final : public HaloTransport {
 
   /// A write comes after all that the stream's earlier kernels wrote, as seen from any GPU. Each
   /// side's flags are 1 and 2 in turn, so they need no clearing, and a recorded graph stays valid.
-  void signal(bool raise, bool wait) {
+  void flagTurn(bool raise, bool wait) {
     const int side = turn_ % 2;
     const std::uint32_t value = 1 + turn_ / 2;
     std::vector<CUstreamBatchMemOpParams> operations;

@@ -93,7 +93,11 @@ class ForceEvaluator {
   bool stagesImages() const {
     return !halo_.hasPeers() && engine_->stagesImages(state_.atoms.owned());
   }
-  Lead haloLead() const { return transport_ != nullptr ? transport_->lead() : Lead::replayed; }
+  /// A lone rank's large steps outlast their launches, and batches would cost it 1 to 2%.
+  Lead haloLead() const {
+    if (transport_ != nullptr) return transport_->lead();
+    return stagesImages() ? Lead::replayed : Lead::none;
+  }
 
   void rebuildLists() {
     lastLifetime_ = state_.step - 1 - std::exchange(listedAt_, state_.step);
