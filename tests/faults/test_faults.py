@@ -194,7 +194,7 @@ def test_ranks_on_several_nodes(run, halo, ranks_per_node):
 
 
 def test_a_migrant_that_changes_on_its_way(run):
-    result = run("turn-migrants", BETWEEN_ROWS, f"{HOT} -N 400 -S 0.1", ranks=2)
+    result = run("turn-migrants", BETWEEN_ROWS, f"{HOT} -y 16 -z 16 -N 400 -S 0.1", ranks=2)
     result.assert_fails(r"\d+", "an atom was changed as the atoms migrated or were sorted")
 
 
