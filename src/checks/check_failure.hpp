@@ -25,11 +25,12 @@ class CheckFailure : public std::runtime_error {
  public:
   /// If there is an atom, `reason` has "{atom}" where its name goes.
   CheckFailure(std::int64_t step, const std::string& reason, std::optional<std::uint64_t> atom = {},
-               Fault fault = Fault::none)
+               Fault fault = Fault::none, std::optional<int> rank = {})
       : std::runtime_error("step " + std::to_string(step) + ": " + reason),
         step(step),
         atom(atom),
-        fault(fault) {}
+        fault(fault),
+        rank(rank) {}
 
   std::int64_t step;
   std::optional<std::uint64_t> atom;  // its id

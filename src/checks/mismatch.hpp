@@ -26,9 +26,9 @@ struct Mismatch {
     if (!ranks.max(!reason.empty())) return;
     const bool first = ranks.min(order) == order && !reason.empty();
     const std::uint64_t firstAtom = ranks.max(first ? atom : 0);
-    CheckFailure failure(step, ranks.firstNonEmpty(first ? reason : ""), firstAtom);
-    failure.rank = ranks.min(first ? ranks.rank() : ranks.size());
-    throw failure;
+    const int rank = ranks.min(first ? ranks.rank() : ranks.size());
+    throw CheckFailure(step, ranks.firstNonEmpty(first ? reason : ""), firstAtom, Fault::none,
+                       rank);
   }
 };
 

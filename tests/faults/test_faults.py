@@ -340,3 +340,9 @@ def test_energy_drift_warns(run):
 
 def test_blow_up_fails_at_the_next_row(run):
     run("heat", BETWEEN_ROWS).assert_fails(MIDDLE_ROW, "the run has blown up.*")
+
+
+def test_an_audit_names_the_rank_that_it_faults(run):
+    result = run("wrong-density", MIDDLE_ROW, f"{EAM} --check full", ranks=2)
+    result.assert_fails(MIDDLE_ROW, f"the density of atom {VICTIM} .*")
+    assert result.find(r"Failed on +: rank (\d) on ") == "0"
