@@ -23,7 +23,7 @@ class ForceEvaluator {
         setup_(setup),
         engine_(std::move(engine)),
         transport_(transport),
-        overlap_(setup.overlap && haloLead() == Lead::none),
+        overlap_(setup.overlap && transport != nullptr && transport->lead() == Lead::none),
         reach_(state.box.snap(ListSchedule::reach(setup.potential.cutoff, setup.skin))),
         schedule_(setup.skin),
         migration_(backend),

@@ -12,7 +12,7 @@
 namespace comd {
 
 MpiRuntime::MpiRuntime() = default;
-MpiRuntime::~MpiRuntime() = default;
+MpiRuntime::~MpiRuntime() { static_cast<void>(started_); }  // there is nothing to end
 bool MpiRuntime::readsGpuMemory() { return false; }
 void MpiRuntime::abort(int status) { std::_Exit(status); }
 
