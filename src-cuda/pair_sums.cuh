@@ -32,10 +32,13 @@
 
 namespace comd::cuda {
 
-/// A pass in double with four or more sums and a table needs more registers than 1,024 threads get.
+/// A pass in double with four sums and a table, or seven, needs more registers than 1,024 threads
+/// get.
 template <class Pass>
-inline constexpr int passThreads =
-    isDouble<typename Pass::Real>&& Pass::sumCount >= 4 && Pass::readsTags ? 640 : 1024;
+inline constexpr int passThreads = isDouble<typename Pass::Real>&& Pass::sumCount >=
+                                           (Pass::readsTags ? 4 : 7)
+                                       ? 640
+                                       : 1024;
 
 /// An integer that never falls as r² grows. One instruction finds the least of three.
 __device__ inline unsigned rankOf(double squared) { return highWord(squared); }

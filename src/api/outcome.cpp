@@ -68,7 +68,7 @@ std::optional<double> Outcome::atomsPerMicrosecond() const {
 }
 
 std::optional<double> Outcome::nanosecondsPerDay() const {
-  if (!atomsPerMicrosecond()) return {};
+  if (!atomsPerMicrosecond() || descent) return {};
   return 1e-6 * (last->time - first->time) * 86'400 / timer(Timer::loop).most;
 }
 

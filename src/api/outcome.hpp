@@ -23,9 +23,10 @@ struct TimerSummary {
 struct Outcome {
   std::optional<Row> first, last;  // none if the first step failed its checks
   Verdict verdict;
-  bool matchedReference = false;  // a default run had the bundled checksum
-  std::string thermoError;        // why the thermo file could not be written to its end
-  Activity activity;              // list builds on this rank; after takeStock, migrations on all
+  std::optional<Descent> descent;  // of a minimisation
+  bool matchedReference = false;   // a default run had the bundled checksum
+  std::string thermoError;         // why the thermo file could not be written to its end
+  Activity activity;               // list builds on this rank; after takeStock, migrations on all
   int ranks = 1;
   std::array<TimerSummary, timerCount> timers;
   std::uint64_t backendBytes = 0, hostBytes = 0;  // peaks, summed over the ranks

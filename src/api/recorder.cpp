@@ -25,7 +25,7 @@ void Recorder::open(const Measurement& now, Observer& observer) {
   });
   lastFrame_ = setup_.ranks.max(lastFrame_);
   dumping_ = !config_.dump.empty();
-  if (dumping_) dump_.emplace(setup_, config_.dump, restarted);
+  if (dumping_) dump_.emplace(setup_, system_.orientation, config_.dump, restarted);
 }
 
 void Recorder::pause() {
@@ -44,24 +44,28 @@ void Recorder::writeRow(const Row& row) {
 void Recorder::writeFrame(const Measurement& now, const std::vector<AtomRecord>& atoms,
                           const VirialTensor& virial) {
   lastFrame_ = now.step;
-  withDump([&](DumpFile& file) { file.write(now, timeAt(now.step), atoms, virial); });
+  withDump([&](DumpFile& file) { file.write(now, atoms, virial); });
 }
 
-void Recorder::save(const Measurement& now, const std::vector<AtomRecord>& atoms, bool isLast) {
+void Recorder::save(const Measurement& now, Dynamics& dynamics, bool isLast) {
   // Even after a crash, a checkpoint is never ahead of the rows and frames.
   withThermo([](ThermoFile& file) { file.sync(); });
   if (dump_) withDump([](DumpFile& file) { file.sync(); });
 
   const CheckpointHeader header{.settings = system_.settings,
                                 .potentialFingerprint = system_.potential.fingerprint,
-                                .box = system_.box,
+                                .box = now.box,
                                 .step = now.step,
-                                .timeOrigin = system_.timeOrigin,
+                                .timeOrigin = dynamics.moment().clock,
                                 .atomCount = now.atoms,
                                 .checksum = now.checksum,
-                                .atomNames = {system_.atomNames.first, system_.atomNames.perCopy}};
+                                .atomNames = {system_.atomNames.first, system_.atomNames.perCopy},
+                                .orientation = system_.orientation,
+                                .holdsAtoms = setup_.initial.freedom().holdsAny(),
+                                .frozen = system_.frozen,
+                                .descent = dynamics.descent()};
   try {
-    writeCheckpoint(config_.checkpoint, header, atoms, setup_.ranks);
+    writeCheckpoint(config_.checkpoint, header, dynamics.savedAtoms(), setup_.ranks);
   } catch (const InputError& error) {
     if (!std::exchange(saveFailed_, true) || isLast)
       outcome_.verdict.warn(fmt::format("step {} was not saved: {}", now.step, error.what()));
@@ -79,7 +83,7 @@ void Recorder::withThermo(const std::function<void(ThermoFile&)>& write) {
 
 void Recorder::withDump(const std::function<void(DumpFile&)>& write) {
   try {
-    write(dump_ ? *dump_ : dump_.emplace(setup_, config_.dump, true));
+    write(dump_ ? *dump_ : dump_.emplace(setup_, system_.orientation, config_.dump, true));
   } catch (const InputError& error) {
     outcome_.verdict.warn(fmt::format("step {}: {}", lastFrame_, error.what()));
     dump_.reset();

@@ -22,7 +22,7 @@ class Recorder {
   /// At the end of a call to run. A later frame opens the dump again.
   void pause();
 
-  Row rowOf(const Measurement& now) const { return {now, timeAt(now.step), system_.box.volume()}; }
+  Row rowOf(const Measurement& now) const { return Row(now, system_.orientation); }
   void writeRow(const Row& row);
 
   bool hasFrames() const { return lastFrame_ != none; }
@@ -30,14 +30,11 @@ class Recorder {
   void writeFrame(const Measurement& now, const std::vector<AtomRecord>& atoms,
                   const VirialTensor& virial);
 
-  void save(const Measurement& now, const std::vector<AtomRecord>& atoms, bool isLast);
+  void save(const Measurement& now, Dynamics& dynamics, bool isLast);
 
  private:
   static constexpr std::int64_t none = -1;
 
-  double timeAt(std::int64_t step) const {
-    return system_.timeOrigin.timeAt(step, setup_.method.timeStep);
-  }
   void withThermo(const std::function<void(ThermoFile&)>& write);
   void withDump(const std::function<void(DumpFile&)>& write);
 

@@ -5,11 +5,17 @@
 #include "checks/table_errors.hpp"
 #include "checks/totals_audit.hpp"
 #include "methods/catalog/catalog.hpp"
+#include "support/errors.hpp"
 
 namespace comd {
 namespace {
 
 bool isDue(std::int64_t step, std::int64_t every) { return every > 0 && step % every == 0; }
+
+PlainMethod plainMethodOf(const MethodSettings& settings) {
+  const MethodInfo& info = methodCatalog().at(settings.key);
+  return {info.replay, info.motionEvery(settings)};
+}
 
 }  // namespace
 
@@ -20,12 +26,12 @@ Run::Run(const Config& config, System& system, const Placement& placement,
       timers_(placement.backend->timers),
       setup_(makeSetup(config, system, placement.workers, placement.grid)),
       dynamics_(start(placement, instruments)),
-      auditor_(setup_, methodCatalog().at(setup_.method.key).replay, *dynamics_,
-               placement.backend->auditCost()),
+      auditor_(setup_, plainMethodOf(setup_.method), *dynamics_, placement.backend->auditCost()),
       energy_([this] {
         if (!system_.settings.eam || system_.settings.convention != Convention::comd) return 0.0;
         return meanEnergyOutsideForces(auditor_.evaluator(), survey(), setup_.ranks);
       }),
+      descent_(setup_),
       recorder_(config, system, setup_, outcome_) {
   setup_.initial.atoms = {};
   for (const std::string& warning : system.warnings) outcome_.verdict.warn(warning);
@@ -44,24 +50,59 @@ Outcome Run::advance(std::int64_t steps, Observer& observer) {
   if (!outcome_.verdict.failed()) {
     try {
       if (!outcome_.first) begin(observer);
-      end_ = now_.step + steps;
+      end_ = now_.step + (hasSettled() ? 0 : steps);
       loop(observer);
       observer.stepsEnded();
-      if (steps > 0) auditEnd();
+      if (now_.step > outcome_.first->step && steps > 0) auditEnd();
       checkReference();
       writeFrame();
       save();
     } catch (const CheckFailure& latest) {
       const CheckFailure failure = auditor_.earliest(latest);
-      outcome_.verdict.fail(system_.atomNames.explain(failure, setup_.ranks));
+      outcome_.verdict.fail(explain(failure));
       outcome_.failedRank = rankOf(failure);
     }
     recorder_.pause();
   }
   Outcome outcome = outcome_;
+  outcome.descent = dynamics_->descent();
+  if (outcome.descent && !outcome.verdict.failed())
+    descent_.judge(*outcome.descent, outcome.verdict);
   energy_.judge(outcome.verdict);
+  if (now_.pastTable) {
+    outcome.verdict.warn(
+        "a density lay past the end of the potential's table, where F was continued in a straight "
+        "line");
+  }
   outcome.activity = dynamics_->activity();
   return outcome;
+}
+
+/// With what may lie behind it.
+std::string Run::explain(const CheckFailure& failure) const {
+  std::string reason = system_.atomNames.explain(failure, setup_.ranks);
+  const bool collided = failure.fault == Fault::outOfRange || failure.fault == Fault::jumped;
+  if (collided && !setup_.method.meetsClosePairs()) {
+    reason += "; for hard collisions, give --max-move";
+  } else if (collided && system_.settings.eam) {
+    reason += fmt::format("; the table of {} may not be made for atoms this close",
+                          system_.potentialSource);
+  }
+  const double growth = dynamics_->moment().box.volume() / system_.box.volume();
+  if ((collided || failure.fault == Fault::crowded) && growth < 0.5)
+    reason += fmt::format("; the box has collapsed to {:.0f}% of its volume", 100 * growth);
+  return reason;
+}
+
+bool Run::hasSettled() const {
+  const std::optional<Descent> descent = dynamics_->descent();
+  return descent && descent->status != Descent::Status::descending;
+}
+
+void Run::watchEnergy() {
+  auditTrace(now_);
+  if (const auto descent = dynamics_->descent()) return descent_.observe(now_, *descent);
+  energy_.observe(now_);
 }
 
 /// An audit knows the rank that it faults. A check in the loop points to the atom's owner.
@@ -78,6 +119,13 @@ std::optional<int> Run::rankOf(const CheckFailure& failure) {
 void Run::begin(Observer& observer) {
   now_ = dynamics_->measure();
   auditEnd();
+  const MethodSettings& method = setup_.method;
+  if (method.key == "csvr" && now_.kinetic == 0 && now_.degreesOfFreedom > 3 &&
+      std::max(method.temperature, method.temperatureAt(INT64_MAX)) > 0) {
+    throw InputError(
+        "--thermostat csvr scales the velocities, and the atoms are at rest: start "
+        "them with -T, or use --thermostat langevin");
+  }
   recorder_.open(now_, observer);
   addRow(0, observer);
   if (config_.dumpEvery > 0 && (!recorder_.hasFrames() || isDue(now_.step, config_.dumpEvery)))
@@ -90,7 +138,9 @@ void Run::loop(Observer& observer) {
   const auto timer = timers_.time(Timer::loop);
   double lastRowAt = 0;
   while (now_.step < end_) {
-    if (stepTo(nextStop(), observer) && now_.step < end_) {
+    const bool stopped = stepTo(nextStop(), observer);
+    if (hasSettled()) end_ = now_.step;
+    if (stopped && now_.step < end_) {
       outcome_.verdict.warn(fmt::format("{} stopped the run at step {} of {}", observer.stopCause(),
                                         now_.step, end_));
       end_ = now_.step;
@@ -112,7 +162,7 @@ bool Run::stepTo(std::int64_t step, Observer& observer) {
   const auto timer = timers_.time(Timer::timestep);
   const Communicator::TimeLimit limit(setup_.ranks, config_.haloTimeout);
   bool stopping = false;
-  for (bool last = false; !last;) {
+  for (bool last = false; !last && !hasSettled();) {
     const std::int64_t at = dynamics_->moment().step;
     last = at + 1 == step || stopping;
     auditor_.beforeStep(at + 1 == end_);
@@ -137,7 +187,7 @@ std::int64_t Run::nextStop() const {
 }
 
 void Run::addRow(double seconds, Observer& observer) {
-  energy_.observe(now_);
+  watchEnergy();
   outcome_.last = recorder_.rowOf(now_);
   if (!outcome_.first) outcome_.first = outcome_.last;
   recorder_.writeRow(*outcome_.last);
@@ -160,6 +210,8 @@ void Run::checkReference() {
 void Run::auditEnd() {
   if (config_.fullCheck) auditor_.checkAll(dynamics_->atoms());
   auditor_.checkEnd(now_);
+  if (const auto descent = dynamics_->descent())
+    auditMinimum(setup_, dynamics_->atoms(), now_, *descent);
   const Row row = recorder_.rowOf(now_);
   auditPressure(setup_, now_, row.temperature, row.pressure);
   if (!system_.settings.eam || setup_.precision != Precision::mixed || tablesAreRough_) return;
@@ -179,8 +231,8 @@ void Run::save() {
   if (config_.checkpoint.empty()) return;
   // A state that is wrong or has blown up must not replace a good one.
   auditor_.settle();
-  energy_.observe(now_);
-  recorder_.save(now_, dynamics_->atoms(), now_.step == end_);
+  watchEnergy();
+  recorder_.save(now_, *dynamics_, now_.step == end_);
 }
 
 /// The same atoms every time, and enough of them for a mean.

@@ -4,6 +4,7 @@
 #include "api/recorder.hpp"
 #include "api/simulation.hpp"
 #include "checks/auditor.hpp"
+#include "checks/descent_watch.hpp"
 #include "checks/energy_watch.hpp"
 
 namespace comd {
@@ -19,6 +20,9 @@ class Run {
  private:
   std::unique_ptr<Dynamics> start(const Placement& placement, const Instruments& instruments);
   std::optional<int> rankOf(const CheckFailure& failure);
+  std::string explain(const CheckFailure& failure) const;
+  bool hasSettled() const;
+  void watchEnergy();
   void begin(Observer& observer);
   void loop(Observer& observer);
   bool stepTo(std::int64_t step, Observer& observer);
@@ -38,6 +42,7 @@ class Run {
   std::unique_ptr<Dynamics> dynamics_;
   Auditor auditor_;
   EnergyWatch energy_;
+  DescentWatch descent_;
   Outcome outcome_;
   Recorder recorder_;
   Measurement now_;

@@ -4,8 +4,9 @@
 #include <span>
 #include <vector>
 
+#include "domain/decomposition.hpp"
 #include "physics/atoms.hpp"
-#include "physics/box.hpp"
+#include "physics/steering.hpp"
 #include "support/hash.hpp"
 
 namespace comd {
@@ -32,7 +33,12 @@ struct Moment {
   std::int64_t step = 0;        // whose positions and forces the atoms hold
   bool kickOwed = false;        // the velocities lack this step's second half kick
   bool measured = false;        // the results hold more than the force
+  bool hasStress = false;       // and the stress too
   bool listsAreOldest = false;  // the next step will rebuild them
+  bool wide = false;            // the sums are
+  TimeOrigin clock;
+  Box box;
+  Course course;  // of the step that led here
 };
 
 class AtomProbe {
@@ -40,6 +46,8 @@ class AtomProbe {
   virtual ~AtomProbe() = default;
 
   virtual Moment moment() const = 0;
+  /// As they were when the lists were built, in the box of that time.
+  virtual const Decomposition& domains() const = 0;
   virtual std::vector<AtomRecord> atoms() = 0;
   virtual std::vector<AtomRecord> atomsIn(const Sample& sample) = 0;
   /// Those in any of the regions, without periodic images.

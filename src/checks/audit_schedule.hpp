@@ -15,9 +15,11 @@ class AuditSchedule {
   static constexpr double share = 0.006;
 
   /// `auditCost` is the back end's. An EAM force depends on two shells of neighbours, so without
-  /// embedding the same work checks far more atoms.
-  AuditSchedule(std::int64_t firstStep, double atomsPerRank, double auditCost, bool embeds)
-      : due_(firstStep + warmUp) {
+  /// embedding the same work checks far more atoms. Audits fall due at multiples of `cycle`, where
+  /// a thermostat or barostat acts.
+  AuditSchedule(std::int64_t firstStep, double atomsPerRank, double auditCost, bool embeds,
+                std::int64_t cycle = 1)
+      : cycle_(cycle), due_(firstStep + warmUp) {
     // A step of few atoms is bound by latency, and costs no less than one of this many.
     const double stepCost = std::max(atomsPerRank, auditCost / 2);
     const double atoms = std::clamp(scanCost / 3 * stepCost / auditCost, 4.0, 16.0);
@@ -39,6 +41,7 @@ class AuditSchedule {
   /// The intervals vary, so that audits fall into step with nothing else.
   void scheduleAfter(std::int64_t step) {
     due_ = step + interval_ / 2 + static_cast<std::int64_t>(scramble(step + 1) % interval_);
+    due_ += (cycle_ - due_ % cycle_) % cycle_;
     wantsOldLists_ = !wantsOldLists_;
   }
 
@@ -51,6 +54,7 @@ class AuditSchedule {
 
   double atomsPerRank_;
   std::int64_t interval_;
+  std::int64_t cycle_;
   std::int64_t due_;
   bool wantsOldLists_ = true;
 };

@@ -14,12 +14,14 @@ double atomsPerRank(const RunSetup& setup) {
 
 }  // namespace
 
-Auditor::Auditor(const RunSetup& setup, Replay replay, AtomProbe& probe, double auditCost)
+Auditor::Auditor(const RunSetup& setup, const PlainMethod& method, AtomProbe& probe,
+                 double auditCost)
     : setup_(setup),
-      replay_(replay),
+      method_(method),
       probe_(probe),
       forces_(setup),
-      schedule_(setup.initial.step, atomsPerRank(setup), auditCost, setup.potential.embeds) {}
+      schedule_(setup.initial.step, atomsPerRank(setup), auditCost, setup.potential.embeds,
+                setup.method.load || method.motionEvery > 0 ? Steering::cycle : 1) {}
 
 void Auditor::checkEnd(const Measurement& now) {
   settle();
@@ -37,7 +39,8 @@ VirialTensor Auditor::checkAll(std::span<const AtomRecord> atoms) {
   std::vector<ForceAudit::Group> groups(atoms.empty() ? 0 : 1, {atoms});
   forces_.gather(probe_, groups);
   VirialTensor virial;
-  const Mismatch found = atoms.empty() ? Mismatch{} : forces_.recompute(groups[0], true, &virial);
+  const Mismatch found =
+      atoms.empty() ? Mismatch{} : forces_.recompute(groups[0], probe_.moment(), &virial);
   found.requireNone(probe_.moment().step, setup_.ranks);
   return setup_.ranks.merged(virial);
 }
@@ -94,7 +97,7 @@ void Auditor::followSample() {
   const std::int64_t step = probe_.moment().step;
   if (!followed_ || followed_->moment.step == step) return;
   const Snapshot before = *std::exchange(followed_, {});
-  auditStep(setup_, replay_, before, Snapshot(probe_, before.sample))
+  auditStep(setup_, method_, before, Snapshot(probe_, before.sample))
       .requireNone(step, setup_.ranks);
 }
 
@@ -104,24 +107,25 @@ std::packaged_task<Mismatch()> Auditor::prepareForceAudit(const Snapshot& snapsh
   for (const AtomRecord& atom : *atoms) groups.push_back({{&atom, 1}});
   forces_.gather(probe_, groups);
 
-  return std::packaged_task<Mismatch()>(
-      [this, sample = snapshot.sample, measured = snapshot.moment.measured,
-       atoms = std::move(atoms), groups = std::move(groups)]() mutable {
-        std::vector<Mismatch> found(groups.size());
-        onEachThread([&](Share share) {
-          for (std::size_t k = share.first(groups.size()); k < share.end(groups.size()); ++k)
-            found[k] = forces_.recompute(groups[k], measured);
-        });
-        Mismatch first;
-        for (const Mismatch& one : found)
-          first.merge({sample.ticket(one.atom), one.atom, one.reason});
-        return first;
-      });
+  return std::packaged_task<Mismatch()>([this, sample = snapshot.sample, moment = snapshot.moment,
+                                         atoms = std::move(atoms),
+                                         groups = std::move(groups)]() mutable {
+    std::vector<Mismatch> found(groups.size());
+    onEachThread([&](Share share) {
+      for (std::size_t k = share.first(groups.size()); k < share.end(groups.size()); ++k)
+        found[k] = forces_.recompute(groups[k], moment);
+    });
+    Mismatch first;
+    for (const Mismatch& one : found) first.merge({sample.ticket(one.atom), one.atom, one.reason});
+    return first;
+  });
 }
 
 void Auditor::checkListAge() {
   constexpr double rounding = 1e-4;  // Å, which the lists allow for
-  const double travel = setup_.ranks.max(probe_.longestTravel());
+  const double stretch = Deformation{probe_.domains().box(), probe_.moment().box}.largestStretch();
+  const double travel = setup_.ranks.max(probe_.longestTravel()) +
+                        stretch * (setup_.potential.cutoff + setup_.skin) / 2;
   if (travel <= setup_.skin / 2 + rounding) return;
   throw CheckFailure(probe_.moment().step,
                      fmt::format("the neighbour lists are out of date: an atom has moved {:.3g} "

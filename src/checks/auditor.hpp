@@ -21,7 +21,7 @@ class Auditor {
   /// For each rank. Up to this, the host also adds up a row's totals at those steps.
   static constexpr double mostAtomsToRecount = 1 << 15;
 
-  Auditor(const RunSetup& setup, Replay replay, AtomProbe& probe, double auditCost);
+  Auditor(const RunSetup& setup, const PlainMethod& method, AtomProbe& probe, double auditCost);
 
   /// At the first or last step of a run.
   void checkEnd(const Measurement& now);
@@ -48,7 +48,7 @@ class Auditor {
   void checkListAge();
 
   const RunSetup& setup_;
-  Replay replay_;
+  PlainMethod method_;
   AtomProbe& probe_;
   ForceAudit forces_;
   AuditSchedule schedule_;

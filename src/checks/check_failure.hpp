@@ -9,12 +9,14 @@ namespace comd {
 
 /// Causes come before their effects: the first one found is the one reported.
 enum class Fault : std::uint8_t {
+  escaped,
   crowded,
   changedInRebuild,
   listIncomplete,
   densityMissing,
   outOfRange,
   forceMissing,
+  stressMissing,
   notFinite,
   jumped,
   none
@@ -34,7 +36,7 @@ class CheckFailure : public std::runtime_error {
 
   std::int64_t step;
   std::optional<std::uint64_t> atom;  // its id
-  Fault fault;                        // if it was a check inside the loop
+  Fault fault;                        // its kind, if it has one
   std::optional<int> rank;            // the one whose result an audit faulted
 };
 

@@ -21,21 +21,22 @@ constexpr DriftBound blowUp{0.05, 0.25};
 
 void EnergyWatch::observe(const Measurement& now) {
   const auto atoms = static_cast<double>(now.atoms);
-  const double energy = (now.potential + now.kinetic - now.heat) / atoms;
+  const double energy = (now.potential + now.kinetic - now.heat - now.work) / atoms;
   if (!start_) {
     start_ = energy;
     outsideAtStart_ = energyOutsideForces_();
   }
-  highestKinetic_ = std::max(highestKinetic_, now.kinetic / atoms);
-  pastTable_ = now.pastTable;
+  highestKinetic_ = std::max({highestKinetic_, now.kinetic / atoms, std::abs(now.work) / atoms});
   const double drift = std::abs(energy - *start_);
   const bool blownUp = drift > blowUp.at(highestKinetic_);
   if (blownUp || drift > std::max(warning.at(highestKinetic_), 2 * explainedDrift_))
     findCause(energy - *start_);
   if (blownUp) {
     throw CheckFailure(
-        now.step, fmt::format("the run has blown up, with its energy off by {:.3g} eV/atom: {}",
-                              drift, advice("use")));
+        now.step,
+        fmt::format("the run has blown up, with its energy off by {:.3g} eV/atom: {}", drift,
+                    advice("use")),
+        {}, dueToInterpolation_ ? Fault::none : Fault::jumped);
   }
   if (drift > worstDrift_) {
     worstDrift_ = drift;
@@ -59,11 +60,6 @@ void EnergyWatch::judge(Verdict& verdict) const {
     verdict.warn(
         fmt::format("step {}: the energy had drifted by {:.2g} eV/atom, more than {:.2g}: {}",
                     worstStep_, worstDrift_, warning.at(highestKinetic_), advice("try")));
-  }
-  if (pastTable_) {
-    verdict.warn(
-        "a density lay past the end of the potential's table, where F was continued in a straight "
-        "line");
   }
 }
 

@@ -1,5 +1,6 @@
-// Follows the total energy, less the thermostat's work. Verlet's error grows with the motion, so
-// the bounds are shares of the highest kinetic energy so far, with a floor.
+// Follows the total energy, less what the thermostat and the box have added. Verlet's error grows
+// with the motion, so the bounds are shares of the highest kinetic energy or work so far, with a
+// floor.
 #pragma once
 
 #include <functional>
@@ -35,7 +36,6 @@ class EnergyWatch {
   double explainedDrift_ = 0;  // the largest whose cause was sought
   bool dueToInterpolation_ = false;
   std::int64_t worstStep_ = 0;
-  bool pastTable_ = false;
 };
 
 }  // namespace comd

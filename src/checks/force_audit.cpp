@@ -8,14 +8,9 @@ namespace comd {
 namespace {
 
 Region boundsOf(std::span<const AtomRecord> atoms) {
-  Region bounds{atoms[0].state.position, atoms[0].state.position};
-  for (const AtomRecord& atom : atoms) {
-    for (int axis = 0; axis < 3; ++axis) {
-      bounds.low[axis] = std::min(bounds.low[axis], atom.state.position[axis]);
-      bounds.high[axis] = std::max(bounds.high[axis], atom.state.position[axis]);
-    }
-  }
-  return bounds;
+  Bounds bounds;
+  for (const AtomRecord& atom : atoms) bounds.add(atom.state.position);
+  return bounds.region;
 }
 
 std::string difference(const AtomResult& found, const AtomResult& host) {
@@ -24,6 +19,8 @@ std::string difference(const AtomResult& found, const AtomResult& host) {
   if (found.energy != host.energy) return disagreement("energy", found.energy, host.energy);
   if (found.force != host.force)
     return disagreement("force", inFull(found.force), inFull(host.force));
+  if (found.stress != host.stress)
+    return disagreement("stress", inFull(found.stress), inFull(host.stress));
   return disagreement("virial", found.virial, host.virial);
 }
 
@@ -40,13 +37,19 @@ void ForceAudit::gather(AtomProbe& probe, std::vector<Group>& groups) const {
     int group;
   };
   // A force depends on the neighbours' densities, and so on their neighbours. Since the last
-  // rebuild, an atom may have strayed from its rank's region by up to half a skin.
+  // rebuild, an atom may have strayed from its rank's region by up to half a skin, and the box
+  // may have changed.
+  const Box box = probe.moment().box;
+  const Deformation back{box, probe.domains().box()};
   const double depth = (setup_.potential.embeds ? 2 : 1) * radius();
   std::map<int, std::vector<Request>> requests;
   for (int group = 0; group < std::ssize(groups); ++group) {
     const Region around = boundsOf(groups[group].atoms).grown(depth);
-    for (const auto& [rank, shift] : setup_.domains.overlapping(around.grown(setup_.skin + 0.01))) {
-      requests[rank].push_back({around.shifted(Vec3{} - shift), shift, setup_.ranks.rank(), group});
+    for (const auto& image :
+         probe.domains().overlapping(back.around(around).grown(setup_.skin + 0.01))) {
+      const Vec3 shift = box.shiftOf(image.count);
+      requests[image.rank].push_back(
+          {around.shifted(Vec3{} - shift), shift, setup_.ranks.rank(), group});
     }
   }
 
@@ -67,7 +70,8 @@ void ForceAudit::gather(AtomProbe& probe, std::vector<Group>& groups) const {
     groups[reply.group].surroundings.push_back(reply.atom);
 }
 
-Mismatch ForceAudit::recompute(Group& group, bool measured, VirialTensor* virial) const {
+Mismatch ForceAudit::recompute(Group& group, const Moment& moment, VirialTensor* virial) const {
+  const bool measured = moment.measured;
   const ColumnSearch search(group.surroundings, radius());
   Mismatch first;
   std::vector<std::size_t> targets;
@@ -77,8 +81,9 @@ Mismatch ForceAudit::recompute(Group& group, bool measured, VirialTensor* virial
       return {atom.state.id, atom.state.id, "{atom} is not where its rank's region is"};
   }
   VirialTensor tensor;
-  const std::vector<AtomResult> results = computePlainly(
-      *evaluator_, group.surroundings, targets, std::cref(search), measured ? &tensor : nullptr);
+  const std::vector<AtomResult> results =
+      computePlainly(*evaluator_, group.surroundings, targets, std::cref(search),
+                     {moment.wide, moment.hasStress}, measured ? &tensor : nullptr);
   if (virial != nullptr) virial->merge(tensor);
   for (std::size_t k = 0; k < results.size(); ++k) {
     const auto& [state, found] = group.atoms[k];
@@ -91,13 +96,22 @@ Mismatch ForceAudit::recompute(Group& group, bool measured, VirialTensor* virial
   // The host shares the passes' code, but sums the tensor without it.
   const double trace = tensor.sums[0].value() + tensor.sums[4].value() + tensor.sums[8].value();
   double sum = 0, rounding = 0;  // eV, with room for mixed precision
+  Triangle stress;
   for (const AtomResult& result : results) {
     sum += result.virial;
+    stress = stress + result.stress;
     rounding += 0.01 + 1e-4 * std::abs(result.virial);
   }
-  if (std::abs(sum - trace) <= rounding) return first;
   const std::uint64_t id = group.atoms[0].state.id;
-  return {id, id, disagreement(results.size() > 1 ? "virial on the rank" : "virial", sum, trace)};
+  const auto compare = [&](std::string what, double found, double host) {
+    if (std::abs(found - host) <= rounding) return;
+    if (results.size() > 1) what += " on the rank";
+    first.merge({id, id, disagreement(what.c_str(), found, host)});
+  };
+  compare("virial", sum, trace);
+  for (int k = 0; moment.hasStress && k < componentCount; ++k)
+    compare("stress", stress[k], tensor.sums[3 * rowOf(k) + columnOf(k)].value());
+  return first;
 }
 
 }  // namespace comd

@@ -8,7 +8,7 @@
 
 #include "checks/check_failure.hpp"
 #include "parallel/communicator.hpp"
-#include "support/vec3.hpp"
+#include "support/triangle.hpp"
 
 namespace comd {
 
@@ -34,6 +34,9 @@ struct Mismatch {
 
 /// With the digits that tell any two doubles apart.
 inline std::string inFull(const Vec3& v) { return fmt::format("({}, {}, {})", v.x, v.y, v.z); }
+inline std::string inFull(const Triangle& t) {
+  return fmt::format("({}, {}, {}, {}, {}, {})", t[0], t[1], t[2], t[3], t[4], t[5]);
+}
 
 template <class Value>
 std::string disagreement(const char* what, const Value& found, const Value& host) {

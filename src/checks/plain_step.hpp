@@ -7,31 +7,53 @@
 
 namespace comd {
 
+/// In eV·fs²/Å².
+inline double massOf(const RunSetup& setup, const AtomState& atom) {
+  return setup.potential.elements[atom.species].mass * units::amu;
+}
+
 class PlainStep {
  public:
-  explicit PlainStep(const RunSetup& setup) : setup_(setup) {}
+  PlainStep(const RunSetup& setup, const Course& course) : setup_(setup), course_(course) {}
 
+  const RunSetup& setup() const { return setup_; }
   const MethodSettings& settings() const { return setup_.method; }
-  /// In eV·fs²/Å².
-  double massOf(const AtomState& atom) const {
-    return setup_.potential.elements[atom.species].mass * units::amu;
-  }
+  const Course& course() const { return course_; }
+  double massOf(const AtomState& atom) const { return comd::massOf(setup_, atom); }
 
+  /// It also stops the atom along the axes that it is held on.
   void halfKick(AtomState& atom, const Vec3& force) const {
-    atom.velocity = atom.velocity + force * (0.5 * settings().timeStep / massOf(atom));
+    atom.velocity = atom.velocity + force * (0.5 * course_.timeStep / massOf(atom));
+    for (int axis = 0; axis < 3; ++axis) {
+      if ((atom.held >> axis & 1) != 0) atom.velocity[axis] = 0;
+    }
   }
   void drift(AtomState& atom) const {
-    const Box& box = setup_.domains.box();
-    atom.position = box.wrap(atom.position + box.snap(atom.velocity * settings().timeStep));
+    const Box& box = course_.box;
+    atom.position = box.wrap(atom.position + box.snap(atom.velocity * course_.timeStep));
+  }
+  /// From the box `before` to this step's.
+  void deform(AtomState& atom, const Box& before) const {
+    if (before == course_.box) return;
+    const Vec3 inside = before.wrap(atom.position);
+    const Triangle strain = strainBetween(before.cell(), course_.box.cell());
+    atom.position = course_.box.snap(inside + times(strain, inside));
   }
 
  private:
   const RunSetup& setup_;
+  const Course& course_;
 };
 
 /// A method's own plain statement of how it takes an atom, with its force at `step`, up to the
 /// next forces.
 using Replay = void (*)(const PlainStep& plain, AtomState& atom, const Vec3& force,
                         std::int64_t step);
+
+/// What the host knows of a method.
+struct PlainMethod {
+  Replay replay;
+  std::int64_t motionEvery;  // see Steering
+};
 
 }  // namespace comd

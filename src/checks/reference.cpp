@@ -12,10 +12,10 @@ class HostAtoms {
  public:
   explicit HostAtoms(std::span<const AtomState> atoms)
       : count_(atoms.size()),
-        numbers_(10 * count_),
+        numbers_(16 * count_),
         species_(count_),
         densityReceipts_(count_),
-        forceReceipts_(count_) {
+        forceReceipts_(2 * count_) {
     for (std::size_t i = 0; i < count_; ++i) {
       view().position.set(i, atoms[i].position);
       species_[i] = static_cast<std::uint8_t>(atoms[i].species);
@@ -34,6 +34,9 @@ class HostAtoms {
     view.virial = column(9);
     view.densityReceipt = densityReceipts_.data();
     view.forceReceipt = forceReceipts_.data();
+    view.normalStress = {column(10), column(11), column(12)};
+    view.shearStress = {column(13), column(14), column(15)};
+    view.stressReceipt = forceReceipts_.data() + count_;
     return view;
   }
 
@@ -116,13 +119,14 @@ std::vector<std::size_t> surroundings(std::size_t count, std::span<const std::si
 
 std::vector<AtomResult> computePlainly(const Evaluator& evaluator, std::span<const AtomState> atoms,
                                        std::span<const std::size_t> targets,
-                                       const NeighborSearch& search, VirialTensor* virial) {
+                                       const NeighborSearch& search, const PlainRequest& request,
+                                       VirialTensor* virial) {
   HostAtoms host(atoms);
   const AtomView view = host.view();
   using SumAtom = std::function<void(std::size_t, const std::vector<Neighbor>&, VirialTensor&)>;
   const auto summer = [&](PassKind kind) {
     SumAtom sum;
-    visitPass(evaluator, {kind, true, 0}, [&](const auto& pass) {
+    visitPass(evaluator, {kind, true, 0, request.wide}, [&](const auto& pass) {
       sum = [=](std::size_t atom, const std::vector<Neighbor>& neighbors, VirialTensor& part) {
         sumAtom(pass, view, atom, neighbors, virial != nullptr ? &part : nullptr);
       };
@@ -134,10 +138,11 @@ std::vector<AtomResult> computePlainly(const Evaluator& evaluator, std::span<con
   }
   const VirialTensor total = withNeighbors(targets, search, summer(PassKind::force));
   if (virial != nullptr) virial->merge(total);
+  if (request.stress) withNeighbors(targets, search, summer(PassKind::stress));
 
   std::vector<AtomResult> results;
   results.reserve(targets.size());
-  for (const std::size_t i : targets) results.push_back(view.result(i));
+  for (const std::size_t i : targets) results.push_back(view.result(i, request.stress));
   return results;
 }
 

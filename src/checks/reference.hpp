@@ -32,10 +32,17 @@ struct Neighbor {
 /// Fills in at least all neighbours within the cutoff of an atom, and not the atom itself.
 using NeighborSearch = std::function<void(std::size_t atom, std::vector<Neighbor>& neighbors)>;
 
+/// Besides the forces and the energies.
+struct PlainRequest {
+  bool wide = false;  // see Ranges
+  bool stress = false;
+};
+
 /// The results for `targets`, which index `atoms`. Their pairs are added to `virial`, if given.
 std::vector<AtomResult> computePlainly(const Evaluator& evaluator, std::span<const AtomState> atoms,
                                        std::span<const std::size_t> targets,
                                        const NeighborSearch& search,
+                                       const PlainRequest& request = {},
                                        VirialTensor* virial = nullptr);
 
 }  // namespace comd

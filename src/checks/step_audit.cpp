@@ -26,18 +26,48 @@ std::vector<Sighting> pairUp(const Snapshot& before, const Snapshot& after,
   return sightings;
 }
 
+/// The course that the step should have taken, given what was read off the atoms.
+Course courseOf(const RunSetup& setup, const PlainMethod& method, const Moment& before,
+                const Moment& after) {
+  const Steering steering(setup.method, setup.precision, setup.initial.freedom(),
+                          method.motionEvery);
+  const auto require = [&](bool holds, const std::string& reason) {
+    if (!holds) throw CheckFailure(after.step, reason);
+  };
+  const Readings& readings = after.course.readings;
+  require(readings.motion.has_value() == steering.readsMotion(before.step) &&
+              readings.virial.has_value() == steering.readsVirial(before.step),
+          "the thermostat or barostat has acted at the wrong step");
+  const double time = before.clock.timeAt(before.step, setup.method.timeStep);
+  const Course course = steering.course(before.step, time, before.box, readings);
+  require(course.box == after.box,
+          fmt::format("the box is {}, but the host finds {}", inFull(after.box.cell()),
+                      inFull(course.box.cell())));
+  return course;
+}
+
 }  // namespace
 
-Mismatch auditStep(const RunSetup& setup, Replay replay, const Snapshot& before,
+Mismatch auditStep(const RunSetup& setup, const PlainMethod& method, const Snapshot& before,
                    const Snapshot& after) {
-  const PlainStep plain(setup);
+  const bool descends = setup.method.minimize.has_value();
+  const Course course = descends ? Course{} : courseOf(setup, method, before.moment, after.moment);
+  const PlainStep last(setup, before.moment.course), plain(setup, course);
   const auto compare = [&](const AtomRecord& start, const AtomRecord& end) -> std::string {
+    const Vec3 position = after.moment.box.wrap(end.state.position);
     AtomState host = start.state;
-    if (before.moment.kickOwed) plain.halfKick(host, start.result.force);
-    replay(plain, host, start.result.force, before.moment.step);
-    if (!after.moment.kickOwed) plain.halfKick(host, end.result.force);
+    if (descends) {  // an iteration is many moves, of which the host knows only who must stay put
+      const bool stays = host.held == heldWholly && !setup.method.load;
+      host.position = stays ? before.moment.box.wrap(host.position) : position;
+    } else {
+      if (before.moment.kickOwed) last.halfKick(host, start.result.force);
+      plain.deform(host, before.moment.box);
+      method.replay(plain, host, start.result.force, before.moment.step);
+      if (!after.moment.kickOwed) plain.halfKick(host, end.result.force);
+    }
 
-    const Vec3 position = setup.domains.box().wrap(end.state.position);
+    if (end.state.held != host.held)
+      return disagreement("mask of held axes", end.state.held, host.held);
     if (end.state.species != host.species)
       return disagreement("species", end.state.species, host.species);
     if (position != host.position)

@@ -19,7 +19,7 @@ struct Snapshot {
 };
 
 /// `after` is the same sample, one step later. All ranks call this together.
-Mismatch auditStep(const RunSetup& setup, Replay replay, const Snapshot& before,
+Mismatch auditStep(const RunSetup& setup, const PlainMethod& method, const Snapshot& before,
                    const Snapshot& after);
 
 }  // namespace comd

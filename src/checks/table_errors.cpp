@@ -59,7 +59,7 @@ ForceError outermostError(const Evaluator& exact, const Evaluator& mixed, double
     const ForceError here{r, pairForce(exact, r, a, b), pairForce(mixed, r, a, b)};
     climbed = std::max(0.0, climbed - here.exact * stride);
     // A pair at the wall in front of the range of the sums fails the run.
-    if (climbed > energy || std::abs(here.mixed) > forceRange<float>) break;
+    if (climbed > energy || std::abs(here.mixed) > Ranges<float>{}.force()) break;
     if (std::abs(here.mixed - here.exact) > tolerance * std::max(1.0, std::abs(here.exact)))
       return here;
   }
@@ -80,14 +80,14 @@ double meanEnergyOutsideForces(const Evaluator& evaluator, std::span<const AtomR
 std::optional<std::string> resamplingWarning(const RunSetup& setup, const Evaluator& mixed,
                                              std::span<const AtomRecord> atoms) {
   const Embedding& embedding = *embeddingOf(mixed);
-  const PlainStep plain(setup);
   const std::vector<Element>& elements = setup.potential.elements;
   BySpecies<double> steepest{};  // F', which scales any error in the density
-  double hottest = 1.5 * units::boltzmann * setup.method.temperature;
+  double hottest = 1.5 * units::boltzmann * setup.method.temperatureAt(INT64_MAX);
+  hottest = std::max(hottest, 1.5 * units::boltzmann * setup.method.temperature);
   for (const auto& [atom, result] : atoms) {
     const double derivative = embedding(static_cast<int>(atom.species), result.density).derivative;
     keepSteeper(steepest[atom.species], derivative);
-    hottest = std::max(hottest, 0.5 * plain.massOf(atom) * dot(atom.velocity, atom.velocity));
+    hottest = std::max(hottest, 0.5 * massOf(setup, atom) * dot(atom.velocity, atom.velocity));
   }
   std::vector<Partner> partners;
   for (std::size_t species = 0; species < elements.size(); ++species) {

@@ -7,6 +7,11 @@ namespace {
 
 std::string describe(Fault fault) {
   switch (fault) {
+    case Fault::escaped:
+      return "an atom has flown so far along an open axis that its position would lose digits";
+    case Fault::stressMissing:
+      return "the stress pass did not run on {atom} or miscounted its pairs, or its stress changed "
+             "since";
     case Fault::crowded:
       return "the atoms are too crowded for the neighbour lists: they have collapsed";
     case Fault::changedInRebuild:
@@ -17,7 +22,7 @@ std::string describe(Fault fault) {
       return "the density pass did not run on {atom}";
     case Fault::outOfRange:
       return "a sum of {atom} is out of range: another atom is too close to it, where the "
-             "potential's table or formula is too steep; collisions this hard are not supported";
+             "potential's table or formula is too steep";
     case Fault::forceMissing:
       return "the force pass did not run on {atom} or miscounted its pairs, or its force changed "
              "since";
@@ -32,17 +37,20 @@ std::string describe(Fault fault) {
 
 }  // namespace
 
+void requireNoFault(const FaultReport& report, std::int64_t step) {
+  if (report.fault() == Fault::none) return;
+  const bool hasAtom = report.atom() != FaultReport::noAtom;
+  throw CheckFailure(step, describe(report.fault()),
+                     hasAtom ? std::optional(report.atom()) : std::nullopt, report.fault());
+}
+
 void requireSound(const StepTally& tally, std::int64_t step, std::uint64_t atomCount) {
   if (tally.isSound(atomCount)) return;
   if (tally.atoms != atomCount) {
     throw CheckFailure(step,
                        fmt::format("{} atoms were integrated, not {}", tally.atoms, atomCount));
   }
-  if (const Fault fault = tally.fault.fault(); fault != Fault::none) {
-    const bool hasAtom = tally.fault.atom() != FaultReport::noAtom;
-    throw CheckFailure(step, describe(fault),
-                       hasAtom ? std::optional(tally.fault.atom()) : std::nullopt, fault);
-  }
+  requireNoFault(tally.fault, step);
   throw CheckFailure(step, "the total force is not zero: the two sides of some pair disagree");
 }
 

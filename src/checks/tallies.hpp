@@ -28,6 +28,7 @@
 #include "physics/atoms.hpp"
 #include "physics/box.hpp"
 #include "physics/exact_sums.hpp"
+#include "physics/units.hpp"
 #include "support/hash.hpp"
 
 namespace comd {
@@ -177,7 +178,7 @@ struct StepTally {
 
 /// An atom's share of the state checksum, which is the wrapping sum of these.
 COMD_INLINE std::uint64_t stateHash(const AtomState& wrapped) {
-  std::uint64_t hash = extendHash(wrapped.id, wrapped.species);
+  std::uint64_t hash = extendHash(wrapped.id, wrapped.species | std::uint64_t{wrapped.held} << 32);
   for (int axis = 0; axis < 3; ++axis) {  // adding 0 turns −0 into +0
     hash = extendHash(hash, bitsOf(wrapped.position[axis] + 0.0));
     hash = extendHash(hash, bitsOf(wrapped.velocity[axis] + 0.0));
@@ -212,8 +213,26 @@ struct Measurement {
   double heat = 0;                    // eV that the thermostat has added in this run
   std::uint64_t checksum = 0;
   bool pastTable = false;  // a density has passed the end of its table at some step of this run
+  Box box;
+  std::uint64_t degreesOfFreedom = 0;
+  double time = 0;  // fs
+  double work = 0;  // eV that has been done on the box in this run
+
+  /// Σ over pairs of d⊗d·(dE/dr)/r, and over atoms of m·v⊗v, in eV.
+  struct Tensors {
+    Triangle virial, kinetic;
+  };
+  std::optional<Tensors> tensors;
+
+  /// In K.
+  double temperature() const {
+    const auto count = static_cast<double>(atoms);
+    const double freeShare = static_cast<double>(degreesOfFreedom) / (3 * count);
+    return freeShare > 0 ? kinetic / count / (1.5 * units::boltzmann) / freeShare : 0;
+  }
 };
 
+void requireNoFault(const FaultReport& report, std::int64_t step);
 /// Throws CheckFailure unless the merged tally of `step` is sound.
 void requireSound(const StepTally& tally, std::int64_t step, std::uint64_t atomCount);
 

@@ -15,9 +15,12 @@ template <class Number>
 
 struct Recount : RowTally {
   Triple<WideSum> momentum;
+  TensorSum stress, flux;
 
   void merge(const Recount& other) {
     RowTally::merge(other);
+    stress.merge(other.stress);
+    flux.merge(other.flux);
     for (int axis = 0; axis < 3; ++axis) momentum[axis] += other.momentum[axis];
   }
 };
@@ -25,15 +28,16 @@ struct Recount : RowTally {
 }  // namespace
 
 void auditTotals(const RunSetup& setup, std::span<const AtomRecord> atoms, const Measurement& now) {
-  const PlainStep plain(setup);
   Recount host;
   for (auto [atom, result] : atoms) {
-    const double mass = plain.massOf(atom);
+    const double mass = massOf(setup, atom);
     host.potential += WideSum(result.energy);
     host.kinetic += WideSum(0.5 * mass * dot(atom.velocity, atom.velocity));
     host.virial += WideSum(result.virial);
     for (int axis = 0; axis < 3; ++axis) host.momentum[axis] += WideSum(mass * atom.velocity[axis]);
-    atom.position = setup.domains.box().wrap(atom.position);
+    host.stress.add(result.stress);
+    host.flux.add(outer(atom.velocity) * mass);
+    atom.position = now.box.wrap(atom.position);
     host.checksum += stateHash(atom);
   }
   host = setup.ranks.merged(host);
@@ -44,8 +48,13 @@ void auditTotals(const RunSetup& setup, std::span<const AtomRecord> atoms, const
   require("kinetic energy", now.kinetic, host.kinetic.value());
   require("virial", now.virial, host.virial.value() / 2);
   require("sum of the atoms' hashes", now.checksum, host.checksum);
+  for (int k = 0; now.tensors && k < componentCount; ++k) {
+    require("virial tensor", now.tensors->virial[k], host.stress.value()[k] / 2);
+    require("kinetic tensor", now.tensors->kinetic[k], host.flux.value()[k]);
+  }
 
-  if (now.step != setup.initial.step || !setup.initial.temperature) return;
+  const bool drawn = now.step == setup.initial.step && setup.initial.temperature;
+  if (!drawn || setup.initial.freedom().holdsAny()) return;
   const double rounding = 1e-7 * (1 + std::sqrt(now.kinetic * static_cast<double>(now.atoms)));
   for (int axis = 0; axis < 3; ++axis) {
     const double momentum = host.momentum[axis].value();  // eV·fs/Å
@@ -55,19 +64,53 @@ void auditTotals(const RunSetup& setup, std::span<const AtomRecord> atoms, const
 
 void auditTemperature(const RunSetup& setup, const Measurement& now) {
   if (!setup.initial.temperature || now.atoms == 1) return;  // a lone atom is at rest
+  if (now.degreesOfFreedom == 0) return;
   const double wanted = *setup.initial.temperature;
-  const double found = now.kinetic / (1.5 * units::boltzmann * static_cast<double>(now.atoms));
+  const double found =
+      2 * now.kinetic / (units::boltzmann * static_cast<double>(setup.initial.freedom().degrees()));
   if (std::abs(found - wanted) > 1e-9 * (1 + wanted))
     fail(now, "temperature to start with", wanted, found);
 }
 
 void auditPressure(const RunSetup& setup, const Measurement& now, double temperature,
                    double pressure) {
-  const double perVolume = units::gigapascals / setup.domains.box().volume();
-  const double ideal = static_cast<double>(now.atoms) * units::boltzmann * temperature * perVolume;
+  const double perVolume = units::gigapascals / now.box.volume();
+  const double ideal = static_cast<double>(setup.initial.freedom().degrees()) / 3 *
+                       units::boltzmann * temperature * perVolume;
   const double ofPairs = -now.virial / 3 * perVolume;
   if (std::abs(pressure - (ideal + ofPairs)) > 1e-12 * (ideal + std::abs(ofPairs)))
     fail(now, "pressure", pressure, ideal + ofPairs);
+}
+
+void auditTrace(const Measurement& now) {
+  if (!now.tensors) return;
+  const double rounding = 0.01 * static_cast<double>(now.atoms) + 1e-4 * std::abs(now.virial);
+  if (std::abs(trace(now.tensors->virial) - now.virial) > rounding)
+    fail(now, "trace of the virial tensor", trace(now.tensors->virial), now.virial);
+}
+
+void auditMinimum(const RunSetup& setup, std::span<const AtomRecord> atoms, const Measurement& now,
+                  const Descent& descent) {
+  double squared = 0;
+  for (const auto& [atom, result] : atoms) {
+    const Vec3 force = freePart(result.force, atom.held);
+    squared = std::max(squared, dot(force, force));
+  }
+  const double force = std::sqrt(setup.ranks.max(squared));
+  if (force != descent.largestForce) fail(now, "largest force", descent.largestForce, force);
+  double stress = 0;
+  if (setup.method.load && now.tensors) {
+    const double volume = now.box.volume();
+    const Triangle excess = forceOnCell(*setup.method.load, now.tensors->virial * -1, volume);
+    for (int k = 0; k < componentCount; ++k)
+      stress = std::max(stress, std::abs(excess[k]) / volume * units::gigapascals);
+  }
+  if (std::abs(stress - descent.largestStress) > 1e-12 * stress)
+    fail(now, "stress away from its target", descent.largestStress, stress);
+  const Tolerances wanted = setup.method.minimize.value_or(Tolerances{});
+  const bool met = force < wanted.force && descent.largestStress < wanted.stress;
+  if (met != (descent.status == Descent::Status::converged))
+    fail(now, "claim to have converged", !met, met);
 }
 
 }  // namespace comd

@@ -19,4 +19,12 @@ void auditTemperature(const RunSetup& setup, const Measurement& now);
 void auditPressure(const RunSetup& setup, const Measurement& now, double temperature,
                    double pressure);
 
+/// The stress pass and the force pass must agree on the virial.
+void auditTrace(const Measurement& now);
+
+/// What a minimisation says of the forces and the stress must be true of `atoms`, which are all of
+/// this rank's.
+void auditMinimum(const RunSetup& setup, std::span<const AtomRecord> atoms, const Measurement& now,
+                  const Descent& descent);
+
 }  // namespace comd

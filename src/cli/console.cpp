@@ -1,6 +1,7 @@
 #include "cli/console.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -8,6 +9,7 @@
 
 #include "cli/local_time.hpp"
 #include "methods/catalog/catalog.hpp"
+#include "setup/stage.hpp"
 #include "support/version.hpp"
 
 namespace comd {
@@ -41,6 +43,12 @@ void Console::describeJob(const Options& options, const System& system) {
   say("  Total atoms      : {:.0f}", system.atomCount);
   say("  Taken from       : {}", system.atomSource);
   say("  Box              : {:.10g} x {:.10g} x {:.10g} Angstroms", edges.x, edges.y, edges.z);
+  if (const Vec3& tilt = system.box.cell().tilt; system.box.isTilted())
+    say("  Tilts            : xy {:.10g}, xz {:.10g}, yz {:.10g} Angstroms", tilt.x, tilt.y,
+        tilt.z);
+  if (system.box.periodic() != allAxes)
+    say("  Periodic axes    : {}", nameOf(system.box.periodic()));
+  if (!system.frozen.empty()) say("  Held atoms       : {}", fmt::join(system.frozen, ", "));
   say("  Potential        : {}, cut off at {:.6g} Angstroms", system.potential.name,
       system.potential.cutoff);
   if (settings.eam) {
@@ -55,13 +63,32 @@ void Console::describeJob(const Options& options, const System& system) {
     say("  Displacements    : up to {} Angstroms", options.displacement);
   const MethodSettings& method = settings.method;
   if (method.seed != 0) say("  Seed             : {}", method.seed);
-  say("  Steps            : {} of {} fs, with a row every {}", options.steps, method.timeStep,
-      options.printRate);
+  if (method.minimize) {
+    say("  Minimisation     : to {} eV/Angstrom in at most {} iterations, with a row every {}",
+        method.minimize->force, system.steps, options.printRate);
+  } else {
+    say("  Steps            : {} of {}{} fs, with a row every {}", system.steps,
+        method.maxMove ? "at most " : "", method.timeStep, options.printRate);
+  }
+  if (method.maxMove) say("  Longest move     : {} Angstroms in a step", *method.maxMove);
   if (const MethodInfo& info = methodCatalog().at(method.key); info.holdsTemperature) {
     say("  Thermostat       : {}, {} K, damping {} fs", info.name, method.temperature,
         method.damping);
   } else if (method.key != MethodSettings{}.key) {
     say("  Thermostat       : {}", info.name);
+  }
+  if (const auto& ramp = method.ramp)
+    say("  Ramp             : to {} K at step {}", ramp->temperature,
+        ramp->firstStep + ramp->steps);
+  if (const auto& load = method.load) {
+    say("  Pressure         : {} GPa on {}{}, {}", load->pressure,
+        fmt::join(namesOf(load->yields), ","), load->couple == "iso" ? " together" : "",
+        method.minimize ? fmt::format("to within {} GPa", method.minimize->stress)
+                        : fmt::format("damping {} fs", load->damping));
+  }
+  for (int k = 0; method.straining && k < componentCount; ++k) {
+    if (const double rate = method.straining->rate[k]; rate != 0)
+      say("  Strain rate      : {} per ps in {}", rate, componentNames[k]);
   }
   say("  Precision        : {}", nameOf(settings.precision));
 }
@@ -133,9 +160,11 @@ void Console::conclude(const Outcome& outcome, const std::vector<Seat>& seats) {
     boxed("Average atom update rate:", outcome.ranks / *rate, "us/atom/task");
     boxed("Average all atom update rate:", 1 / *rate, "us/atom");
     boxed("Average atom rate:", *rate, "atoms/us");
-    say("Simulated {} ns/day, with {} list builds and {} migrations between ranks.\n",
-        fixed(outcome.nanosecondsPerDay().value_or(0), 2), outcome.activity.listBuilds,
-        outcome.activity.migrations);
+    const std::optional<double> speed = outcome.nanosecondsPerDay();
+    say("{}, with {} list builds and {} migrations between ranks.\n",
+        speed ? fmt::format("Simulated {} ns/day", fixed(*speed, 2))
+              : fmt::format("Took {} iterations", outcome.steps()),
+        outcome.activity.listBuilds, outcome.activity.migrations);
   }
   say("{}: CoMD Ending", timestamp());
 }
@@ -149,6 +178,17 @@ void Console::printValidation(const Outcome& outcome, const std::vector<Seat>& s
     say("  Final energy    : {:.12f}", last.total);
     say("  eFinal/eInitial : {:f}", last.total == first ? 1 : last.total / first);
     say("  Final atom count : {}, no atoms lost", last.atoms);
+    if (const auto& descent = outcome.descent) {
+      say("  Largest force   : {:.3g} eV/Angstrom, after {} force evaluations",
+          descent->largestForce, descent->evaluations);
+    }
+    if (last.cell != outcome.first->cell) {
+      const Triangle& cell = last.cell;
+      say("  Final box       : {:.10g} x {:.10g} x {:.10g} Angstroms{}", cell[0], cell[1], cell[2],
+          cell.tilt == Vec3{}
+              ? ""
+              : fmt::format(", tilted by {:.10g}, {:.10g}, {:.10g}", cell[3], cell[4], cell[5]));
+    }
     say("  State checksum  : {:016x}", last.checksum);
   }
   say("  Verdict         : {}", outcome.verdict.word());

@@ -30,6 +30,8 @@ class FlagValue {
   const std::string& oneOf(const std::vector<std::string_view>& names) const;
   const std::string& path() const;
 
+  /// Some other text, of the same flag.
+  FlagValue part(std::string text) const { return {flag_, std::move(text)}; }
   /// The pieces between separators, none of them empty.
   std::vector<FlagValue> split(char separator, std::string_view wanted) const;
 

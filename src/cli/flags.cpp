@@ -6,6 +6,7 @@
 #include <limits>
 #include <set>
 
+#include "cli/box_flags.hpp"
 #include "methods/catalog/catalog.hpp"
 #include "physics/atoms.hpp"
 #include "physics/potential.hpp"
@@ -182,6 +183,10 @@ std::vector<Flag> initialStateFlags() {
       {0, "velocity-unit", "A/ps|A/fs", "of the structure's velocities [its format's]",
        setChoice<VelocityUnit, &Options::velocityUnit>, 1},
       {0, "replicate", "A,B,C", "copies of the structure on each axis [1,1,1]", setReplicate},
+      {0, "periodic", "AXES", "such as xy or none; others are open [the file's, or xyz]",
+       setPeriodic, 1},
+      {0, "freeze", "'z<3'", "hold the atoms that start there; may be repeated", addFrozenLayer, 1,
+       true},
       {'T', "temp", "KELVIN", "initial temperature [600]",
        [](Options& options, Value value) { options.temperature = value.notNegative(); }},
       {'r', "delta", "LENGTH", "largest initial random displacement [0]",
@@ -195,18 +200,50 @@ std::vector<Flag> initialStateFlags() {
 
 std::vector<Flag> dynamicsFlags() {
   return {
-      {'N', "nSteps", "N", "time steps [100]",
+      {'N', "nSteps", "N", "time steps [100], or most iterations [10000]",
        [](Options& options, Value value) { options.steps = value.whole(0, mostSteps); }},
       {'D', "dt", "TIME", "time step [1]",
        [](Options& options, Value value) { options.timeStep = value.positive(); }},
-      {0, "thermostat", "none|langevin", "constant energy or temperature [none]",
+      {0, "thermostat", "NAME", "none, langevin or csvr [none; csvr with --pressure]",
        [](Options& options, Value value) { options.method = keyIn(methodCatalog(), value); }},
       {0, "damping", "TIME", "the thermostat's relaxation time [100]",
        [](Options& options, Value value) { options.damping = value.positive(); }},
       {0, "target-temp", "KELVIN", "the thermostat's temperature [that of -T]",
        [](Options& options, Value value) { options.targetTemperature = value.notNegative(); }},
+      {0, "final-temp", "KELVIN", "ramp the thermostat's temperature to this",
+       [](Options& options, Value value) { options.finalTemperature = value.notNegative(); }, 1},
+      {0, "ramp-steps", "N", "the length of that ramp [that of -N]",
+       setInterval<&Options::rampSteps>, 1},
+      {0, "max-move", "LENGTH", "shorten the time step so that no atom goes further",
+       [](Options& options, Value value) {
+         options.maxMove = value.text() == "none" ? 0 : value.between(1e-6, 0.5);
+       },
+       1},
       {0, "precision", "double|mixed", "mixed does pair terms in float [double]",
        setChoice<Precision, &Options::precision>},
+  };
+}
+
+std::vector<Flag> relaxingFlags() {
+  return {
+      {0, "minimize", "", "find the nearest minimum of the energy", turnOn<&Options::minimize>, 1},
+      {0, "force-tolerance", "EV/A", "the largest force at a minimum [1e-4]",
+       [](Options& options, Value value) { options.forceTolerance = value.between(1e-12, 1e6); },
+       1},
+      {0, "stress-tolerance", "GPA", "and the stress's distance from its target [1e-4]",
+       [](Options& options, Value value) { options.stressTolerance = value.between(1e-12, 1e6); },
+       1},
+      {0, "pressure", "GPA", "let the box yield to this pressure",
+       [](Options& options, Value value) {
+         options.pressure.emplace();
+         if (value.text() != "none") *options.pressure = value.between(-1e4, 1e4);
+       },
+       1},
+      {0, "couple", "HOW", "iso, aniso, tri, or axes such as x,y [iso]", setCouple, 1},
+      {0, "pressure-damping", "TIME", "the barostat's relaxation time [1000]",
+       [](Options& options, Value value) { options.pressureDamping = value.positive(); }, 1},
+      {0, "strain-rate", "z=RATE", "strain an axis, or shear with xy=, per ps", addStrainRates, 1,
+       true},
   };
 }
 
@@ -217,6 +254,8 @@ std::vector<Flag> outputFlags() {
        [](Options& options, Value value) {
          options.fullCheck = value.oneOf({"sample", "full"}) == "full";
        }},
+      {0, "stress", "", "add the box and the stress to rows and dumps", turnOn<&Options::stress>,
+       1},
       {0, "strict", "", "exit with 1 after a WARN too", turnOn<&Options::strict>, 1},
       {0, "expect-checksum", "HEX", "fail unless the run ends with this checksum",
        [](Options& options, Value value) { options.expectedChecksum = value.checksum(); }, 1},
@@ -315,6 +354,7 @@ const std::vector<FlagGroup>& flagGroups() {
       {"Potential", potentialFlags()},
       {"Initial state", initialStateFlags()},
       {"Dynamics", dynamicsFlags()},
+      {"Relaxing, pressing and straining", relaxingFlags()},
       {"Output and checks", outputFlags()},
       {"Screening a machine", screenFlags()},
       {"Machine (changes the speed, never the result)", machineFlags()},

@@ -19,6 +19,7 @@ struct Flag {
   /// The minor version that brought it. An abbreviation belongs to the oldest flags that it fits,
   /// so a new flag never takes one away.
   int since = 0;
+  bool repeats = false;  // each value counts, and not just the last
 
   /// How messages name the flag: "-x (--nx)" or "--plan".
   std::string label() const;

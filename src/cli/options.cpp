@@ -11,6 +11,7 @@
 #include <filesystem>
 #include <limits>
 #include <map>
+#include <span>
 
 #include "cli/flags.hpp"
 #include "formats/settings.hpp"
@@ -24,7 +25,7 @@ namespace {
 namespace fs = std::filesystem;
 
 using Names = std::initializer_list<const char*>;
-using TypedValues = std::map<std::string, std::string>;  // by long name
+using TypedValues = std::map<std::string, std::vector<std::string>>;  // by long name
 
 /// What getopt_long returns for a flag: its letter, or else a number beyond all letters.
 int codeOf(const Flag& flag) {
@@ -94,7 +95,7 @@ struct GetoptTables {
   throw InputError("'{}' could mean {}", start, fmt::join(candidates, " or "));
 }
 
-/// The last value of each flag that was typed. --help and --version cancel all others.
+/// The values of each flag that was typed. --help and --version cancel all others.
 TypedValues scan(std::vector<std::string> words) {
   const GetoptTables tables;
   const int count = static_cast<int>(words.size());
@@ -113,8 +114,8 @@ TypedValues scan(std::vector<std::string> words) {
     if (code == ':') throw InputError("{} needs a value", flagWithCode(optopt)->label());
     if (code == '?') refuseFlag(optopt, words[place]);
     const std::string name = flagWithCode(code)->name;
-    if (name == "help" || name == "version") return {{name, ""}};
-    typed[name] = optarg != nullptr ? optarg : "";
+    if (name == "help" || name == "version") return {{name, {""}}};
+    typed[name].emplace_back(optarg != nullptr ? optarg : "");
   }
   if (optind < count) refuseStrayWord(words[optind]);  // after "--"
   return typed;
@@ -152,7 +153,7 @@ void refuseUnless(bool present, const char* needed, const Options& options, Name
 
 void refuseContradictions(const Options& options) {
   refuseCombination(options, "restart",
-                    {"nx", "ny", "nz", "lat", "temp", "delta", "lattice", "composition", "vacuum",
+                    {"nx", "ny", "nz", "lat", "delta", "lattice", "composition", "vacuum",
                      "structure", "replicate", "velocity-unit"},
                     "the checkpoint holds the initial state");
   refuseCombination(options, "pair", {"doeam"}, "each chooses the potential");
@@ -171,8 +172,8 @@ void refuseContradictions(const Options& options) {
       options.method && methodCatalog().at(*options.method).holdsTemperature;
   const bool thermostatInherited =
       !options.restart.empty() && !options.given.contains("thermostat");
-  refuseUnless(holdsTemperature || thermostatInherited, "--thermostat langevin", options,
-               {"damping", "target-temp"});
+  refuseUnless(holdsTemperature || thermostatInherited || options.pressure || options.minimize,
+               "--thermostat langevin or csvr", options, {"damping", "target-temp"});
 
   constexpr int mostRanks = std::numeric_limits<int>::max();
   if (options.grid && product<double>(*options.grid) > mostRanks) {
@@ -192,7 +193,7 @@ void addNotes(Options& options, const TypedValues& typed) {
                     fmt::join(eamOnly, ", ")));
   }
   auto idle = typedAmong(options, {"hilbert", "usePairlist", "ljInterpolation", "spline"});
-  if (typed.contains("method") && typed.at("method") != "cpu_nl") {
+  if (typed.contains("method") && typed.at("method").back() != "cpu_nl") {
     idle.insert(idle.begin(), labelOf("method"));
   }
   if (!idle.empty()) {
@@ -213,7 +214,9 @@ Options parseOptions(const std::vector<std::string>& arguments) {
   for (const Flag& flag : allFlags()) {
     if (!typed.contains(flag.name)) continue;
     options.given.insert(flag.name);
-    flag.apply(options, FlagValue(flag.label(), typed.at(flag.name)));
+    const std::span values(typed.at(flag.name));
+    for (const std::string& value : flag.repeats ? values : values.last(1))
+      flag.apply(options, FlagValue(flag.label(), value));
   }
   refuseContradictions(options);
   addNotes(options, typed);

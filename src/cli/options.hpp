@@ -16,7 +16,6 @@ struct Options : Config {
 
   bool help = false;
   bool version = false;
-  std::int64_t steps = 100;
   bool strict = false;  // a WARN exits as a FAIL does
   bool noYaml = false;
   bool taskFarm = false;  // each process of the launcher is meant to run alone

@@ -45,11 +45,12 @@ class TablePrinter final : public Observer {
     if (console_.speaks() && (!options_.report.empty() || !options_.noYaml)) rows.add(row);
     const std::int64_t steps = row.step - std::exchange(lastStep_, row.step);
     if (!progress_) {
-      progress_.emplace(console_, row.step, row.step + options_.steps,
+      progress_.emplace(console_, row.step, row.step + simulation_.system().steps,
                         simulation_.system().settings.method.timeStep);
       return console_.startTable(row);
     }
     progress_->clear();
+    tookSteps_ = true;
     const double atomSteps = static_cast<double>(steps) * static_cast<double>(row.atoms);
     console_.printRow(row, 1e6 * seconds * simulation_.placement().workers.size() / atomSteps);
   }
@@ -67,7 +68,7 @@ class TablePrinter final : public Observer {
   }
 
   void stepsEnded() override {
-    console_.endTable(lastStep_ % options_.printRate != 0 && options_.steps > 0);
+    console_.endTable(lastStep_ % options_.printRate != 0 && tookSteps_);
   }
   void note(const std::string& text) override { console_.remark(text); }
 
@@ -84,6 +85,7 @@ class TablePrinter final : public Observer {
   Timers::Clock::time_point start_;
   std::optional<Progress> progress_;
   std::int64_t lastStep_ = 0;
+  bool tookSteps_ = false;
 };
 
 void holdToChecksum(Outcome& outcome, std::uint64_t expected) {
@@ -91,6 +93,7 @@ void holdToChecksum(Outcome& outcome, std::uint64_t expected) {
   outcome.verdict.fail(
       fmt::format("step {}: the run ends with the checksum {:016x}, but {:016x} was expected",
                   outcome.last->step, outcome.last->checksum, expected));
+  if (outcome.ranks == 1) outcome.failedRank = 0;
 }
 
 int simulate(const Options& options, Simulation& simulation, Timers::Clock::time_point start) {
@@ -100,9 +103,8 @@ int simulate(const Options& options, Simulation& simulation, Timers::Clock::time
   if (options.planOnly) return statusOfWrites(console);
 
   TablePrinter table(options, simulation, console, start);
-  Outcome outcome = simulation.run(options.steps, table);
+  Outcome outcome = simulation.run(simulation.system().steps, table);
   if (options.expectedChecksum) holdToChecksum(outcome, *options.expectedChecksum);
-  if (outcome.verdict.failed() && outcome.ranks == 1) outcome.failedRank = 0;
   const std::vector<Seat> seats = gatherSeats(placement.seat, placement.workers);
   int status = exitStatus::success;
   if (console.speaks()) {

@@ -7,6 +7,7 @@
 #include "cli/local_time.hpp"
 #include "methods/catalog/catalog.hpp"
 #include "parallel/mpi_library.hpp"
+#include "setup/stage.hpp"
 #include "support/build.hpp"
 #include "support/version.hpp"
 
@@ -35,6 +36,11 @@ Json optionsOf(const Options& options, const System& system) {
   const bool thermostat = methodCatalog().at(method.key).holdsTemperature;
   std::vector<double> masses;
   for (const Element& element : system.potential.elements) masses.push_back(element.mass);
+  const std::optional<Load>& load = method.load;
+  Json strainRates;
+  for (int k = 0; method.straining && k < componentCount; ++k) {
+    if (method.straining->rate[k] != 0) strainRates[componentNames[k]] = method.straining->rate[k];
+  }
   return {{"potential", system.potential.name},
           {"potential_file", settings.eam ? Json(system.potentialSource) : Json()},
           {"convention", nameOf(settings.convention)},
@@ -45,7 +51,7 @@ Json optionsOf(const Options& options, const System& system) {
           {"box", toJson(system.box.edges())},
           {"temperature", toJson(system.initial.temperature)},
           {"displacement", options.displacement},
-          {"steps", options.steps},
+          {"steps", system.steps},
           {"print_rate", options.printRate},
           {"time_step_fs", method.timeStep},
           {"thermostat", method.key},
@@ -58,11 +64,26 @@ Json optionsOf(const Options& options, const System& system) {
           {"mpi_self_halo", options.mpiSelfHalo},
           {"check", options.fullCheck ? "full" : "sample"},
           {"masses", masses},
-          {"seed", method.seed}};
+          {"seed", method.seed},
+          {"tilt", toJson(system.box.cell().tilt)},
+          {"periodic", nameOf(system.box.periodic())},
+          {"freeze", system.frozen},
+          {"stress", settings.stress},
+          {"final_temperature", method.ramp ? Json(method.ramp->temperature) : Json()},
+          {"ramp_steps", method.ramp ? Json(method.ramp->steps) : Json()},
+          {"pressure_gpa", load ? Json(load->pressure) : Json()},
+          {"couple", load ? Json(load->couple) : Json()},
+          {"pressure_damping_fs", load && !method.minimize ? Json(load->damping) : Json()},
+          {"strain_rate_per_ps", strainRates},
+          {"max_move", toJson(method.maxMove)},
+          {"minimize", method.minimize.has_value()},
+          {"force_tolerance", method.minimize ? Json(method.minimize->force) : Json()},
+          {"stress_tolerance", method.minimize && load ? Json(method.minimize->stress) : Json()}};
 }
 
 Json resultsOf(const System& system, const Outcome& outcome, const std::vector<Seat>& seats) {
   const bool sound = !outcome.verdict.failed();
+  const std::optional<Descent>& descent = outcome.descent;
   return {{"atoms", static_cast<std::uint64_t>(system.atomCount)},
           {"initial_energy", outcome.first ? Json(outcome.first->total) : Json()},
           {"final_energy", sound ? Json(outcome.last->total) : Json()},
@@ -77,7 +98,11 @@ Json resultsOf(const System& system, const Outcome& outcome, const std::vector<S
           {"peak_host_bytes", outcome.hostBytes},
           {"reference", sound && outcome.matchedReference ? Json(true) : Json()},
           {"joules", toJson(outcome.joules)},
-          {"failed_rank", outcome.failedRank ? Json(seats.at(*outcome.failedRank).rank) : Json()}};
+          {"failed_rank", outcome.failedRank ? Json(seats.at(*outcome.failedRank).rank) : Json()},
+          {"converged",
+           descent ? Json(sound && descent->status == Descent::Status::converged) : Json()},
+          {"largest_force", descent && sound ? Json(descent->largestForce) : Json()},
+          {"force_evaluations", descent ? Json(descent->evaluations) : Json()}};
 }
 
 /// RFC 3339 wants a colon in the offset from UTC, which strftime has no way to write.

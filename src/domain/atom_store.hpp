@@ -32,7 +32,7 @@ class AtomStore {
   /// Indices within a rank are 32-bit.
   static constexpr std::size_t mostAtoms = (std::size_t{1} << 31) - 1;
 
-  explicit AtomStore(Device& backend)
+  explicit AtomStore(Device& backend, bool holds = false)
       : id_(backend),
         species_(backend),
         spareSpecies_(backend),
@@ -45,7 +45,13 @@ class AtomStore {
         energy_(backend),
         virial_(backend),
         densityReceipt_(backend),
-        forceReceipt_(backend) {}
+        forceReceipt_(backend),
+        held_(backend),
+        spareHeld_(backend),
+        normalStress_(backend),
+        shearStress_(backend),
+        stressReceipt_(backend),
+        holds_(holds) {}
 
   std::size_t owned() const { return owned_; }
 
@@ -61,7 +67,11 @@ class AtomStore {
             energy_.data(),
             virial_.data(),
             densityReceipt_.data(),
-            forceReceipt_.data()};
+            forceReceipt_.data(),
+            held_.data(),
+            normalStress_.view(),
+            shearStress_.view(),
+            stressReceipt_.data()};
   }
 
   /// Keeps the state of the own atoms, but not their results.
@@ -74,6 +84,8 @@ class AtomStore {
     id_.reserve(all, keep);
     species_.reserve(all, keep);
     spareSpecies_.reserve(all);
+    if (holds_) held_.reserve(owned, keep);
+    if (holds_) spareHeld_.reserve(owned);
     position_.reserve(all, keep);
     force_.reserve(all);
     embeddingDerivative_.reserve(all);
@@ -83,6 +95,13 @@ class AtomStore {
     densityReceipt_.reserve(owned);
     forceReceipt_.reserve(owned);
     owned_ = owned;
+  }
+
+  /// Before each stress pass.
+  void makeRoomForStress() {
+    normalStress_.reserve(owned_);
+    shearStress_.reserve(owned_);
+    stressReceipt_.zeroed(owned_);
   }
 
   /// Receipts speak of places in the arrays, so a sort makes them void.
@@ -99,6 +118,7 @@ class AtomStore {
     AtomView target = view();
     target.id = reinterpret_cast<std::uint64_t*>(embeddingDerivative_.data());
     target.species = spareSpecies_.data();
+    target.held = spareHeld_.data();
     target.position = force_.view();
     target.velocity = {density_.data(), energy_.data(), virial_.data()};
     return target;
@@ -107,6 +127,7 @@ class AtomStore {
   void adoptSortTarget(std::size_t owned) {
     id_.swapMemory(embeddingDerivative_);
     species_.swapMemory(spareSpecies_);
+    held_.swapMemory(spareHeld_);
     position_.swapMemory(force_.x, force_.y, force_.z);
     velocity_.swapMemory(density_, energy_, virial_);
     owned_ = owned;
@@ -120,6 +141,10 @@ class AtomStore {
   Buffer<double> embeddingDerivative_, density_, energy_, virial_;
   Buffer<DensityReceipt> densityReceipt_;
   Buffer<std::uint16_t> forceReceipt_;
+  Buffer<std::uint8_t> held_, spareHeld_;
+  ColumnBuffers<double> normalStress_, shearStress_;
+  Buffer<std::uint16_t> stressReceipt_;
+  bool holds_;
   std::size_t owned_ = 0;
 };
 

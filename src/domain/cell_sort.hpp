@@ -40,9 +40,7 @@ void sortAtoms(B& backend, AtomStore& store, const Box& box, const CellGrid& gri
     AtomState atom = atoms.state(i);
     atom.position = box.wrap(atom.position);
     target.setState(place, atom);
-    target.listedAt.set(place,
-                        {coarseCoordinate(atom.position.x), coarseCoordinate(atom.position.y),
-                         coarseCoordinate(atom.position.z)});
+    target.listedAt.set(place, coarsePlace(atom.position));
   };
   sortByCell(backend, store.owned(), cells, starts, cellOf, move);
   store.adoptSortTarget(store.owned() - leavers);

@@ -47,20 +47,42 @@ Int3 chooseGrid(int ranks, const Vec3& size, double reach) {
   return best;
 }
 
-Decomposition::Decomposition(const Box& box, const Int3& grid, const AtomProfile& profile)
+AtomProfile ProfileSlices::profile(const std::vector<int>& counts) {
+  AtomProfile profile;
+  auto slice = counts.begin();
+  for (std::vector<double>& weights : profile) {
+    weights.assign(slice, slice + each);
+    slice += each;
+  }
+  return profile;
+}
+
+Decomposition::Decomposition(const Box& box, const Int3& grid, const AtomProfile& profile,
+                             const Region& extent)
     : box_(box), grid_(grid) {
   for (int axis = 0; axis < 3; ++axis) {
     const std::vector<double> weights = profile[axis].empty() ? std::vector{1.0} : profile[axis];
     std::vector<double> cumulative{0};
     std::partial_sum(weights.begin(), weights.end(), std::back_inserter(cumulative));
-    const double edge = box.edges()[axis];
-    planes_[axis] = {0};
+    const double low = extent.low[axis];
+    planes_[axis] = {low};
     for (int slab = 1; slab < grid[axis]; ++slab) {
       const double share = static_cast<double>(slab) / grid[axis];
-      planes_[axis].push_back(box.snap(edge * quantile(cumulative, share)));
+      planes_[axis].push_back(box.snap(low + extent.size()[axis] * quantile(cumulative, share)));
     }
-    planes_[axis].push_back(edge);
+    planes_[axis].push_back(extent.high[axis]);
   }
+}
+
+void Decomposition::follow(const Box& box, const Region& extent) {
+  for (int axis = 0; axis < 3; ++axis) {
+    const double stretch = box.edges()[axis] / box_.edges()[axis];
+    for (double& plane : planes_[axis])
+      plane = std::clamp(box.snap(plane * stretch), extent.low[axis], extent.high[axis]);
+    planes_[axis].front() = extent.low[axis];
+    planes_[axis].back() = extent.high[axis];
+  }
+  box_ = box;
 }
 
 Region Decomposition::region(int rank) const {
@@ -83,29 +105,34 @@ int Decomposition::owner(const Vec3& position) const {
   return rankAt({slabOf(0, position.x), slabOf(1, position.y), slabOf(2, position.z)});
 }
 
-std::vector<Decomposition::Image> Decomposition::overlapping(const Region& query) const {
-  struct Slab {
-    int index;
-    double shift;
-  };
-  std::array<std::vector<Slab>, 3> slabs;
-  for (int axis = 0; axis < 3; ++axis) {
-    const double edge = box_.edges()[axis];
-    const double low = query.low[axis];
-    const double high = query.high[axis];
-    for (auto image = static_cast<int>(std::floor(low / edge)) - 1; image * edge < high; ++image) {
-      const double shift = image * edge;
-      for (int slab = slabOf(axis, low - shift);
-           slab < grid_[axis] && planes_[axis][slab] + shift < high; ++slab) {
-        if (planes_[axis][slab + 1] + shift > low) slabs[axis].push_back({slab, shift});
-      }
+std::vector<Decomposition::Slab> Decomposition::slabsOver(int axis, const Region& query) const {
+  const double edge = box_.edges()[axis];
+  const double low = query.low[axis];
+  const double high = query.high[axis];
+  const bool periodic = box_.periodic()[axis];
+  std::vector<Slab> slabs;
+  for (int image = periodic ? static_cast<int>(std::floor(low / edge)) - 1 : 0;
+       periodic ? image * edge < high : image == 0; ++image) {
+    const double shift = image * edge;
+    for (int slab = slabOf(axis, low - shift);
+         slab < grid_[axis] && planes_[axis][slab] + shift < high; ++slab) {
+      if (planes_[axis][slab + 1] + shift > low) slabs.push_back({slab, image});
     }
   }
+  return slabs;
+}
+
+/// In a tilted box, an image along z is shifted along y and x too, and one along y along x.
+std::vector<Decomposition::Image> Decomposition::overlapping(const Region& query) const {
+  const auto seenFrom = [&](const Int3& image) {
+    return query.shifted(Vec3{} - box_.shiftOf(image));
+  };
   std::vector<Image> images;
-  for (const Slab& z : slabs[2]) {
-    for (const Slab& y : slabs[1]) {
-      for (const Slab& x : slabs[0]) {
-        images.push_back({rankAt({x.index, y.index, z.index}), {x.shift, y.shift, z.shift}});
+  for (const Slab& z : slabsOver(2, query)) {
+    for (const Slab& y : slabsOver(1, seenFrom({0, 0, z.image}))) {
+      for (const Slab& x : slabsOver(0, seenFrom({0, y.image, z.image}))) {
+        const Int3 count{x.image, y.image, z.image};
+        images.push_back({rankAt({x.index, y.index, z.index}), box_.shiftOf(count), count});
       }
     }
   }

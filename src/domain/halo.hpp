@@ -89,7 +89,7 @@ class Halo {
     const std::size_t linkCount = plan.size();
     const std::uint64_t items =
         plan.empty() ? 0 : plan.back().firstCell + plan.back().cells.count();
-    const HaloLink* links = links_.upload(plan);
+    const HaloLink* links = links_.upload(plan_ = plan);
     GhostSearch search{links, static_cast<std::uint32_t>(linkCount), grid.all(), cellStarts,
                        store_.view().position};
 
@@ -120,11 +120,17 @@ class Halo {
   }
 
   /// After `choose`, where there are no peers.
-  OwnImages ownImages(const std::vector<HaloLink>& plan) {
+  OwnImages ownImages() {
     std::vector<Vec3> shifts;
-    shifts.reserve(plan.size());
-    for (const HaloLink& link : plan) shifts.push_back(link.shift);
+    shifts.reserve(plan_.size());
+    for (const HaloLink& link : plan_) shifts.push_back(link.shift);
     return {sources_.data(), shifts_.upload(shifts)};
+  }
+
+  /// The same ghosts, in a box of another shape.
+  void follow(const Box& box) {
+    for (HaloLink& link : plan_) link.shift = box.shiftOf(link.image);
+    links_.upload(plan_);
   }
 
   /// Updates this rank's own periodic images, and starts the messages to the others.
@@ -196,7 +202,8 @@ class Halo {
   HaloTransport* transport_;
   HaloTraffic traffic_;
   int side_ = 0;  // of the slots, in the exchange that is under way
-  Buffer<HaloLink> links_;
+  std::vector<HaloLink> plan_;
+  Buffer<HaloLink> links_;  // the same
   Buffer<Vec3> shifts_;
   Buffer<HaloLane> lanes_;
   Buffer<std::uint32_t> offsets_, linkStarts_;

@@ -19,10 +19,10 @@ std::uint64_t roomFor(std::uint64_t count, std::uint64_t room) {
 std::vector<HaloLink> planHaloLinks(const Decomposition& domains, int rank, const CellGrid& grid,
                                     double reach) {
   std::vector<HaloLink> links;
-  for (const auto& [peer, shift] : domains.overlapping(grid.region.grown(reach))) {
+  for (const auto& [peer, shift, count] : domains.overlapping(grid.region.grown(reach))) {
     if (peer == rank && shift == Vec3{}) continue;
     const Region wanted = domains.region(peer).shifted(shift).grown(reach);
-    links.push_back({peer, wanted, Vec3{} - shift, grid.covering(wanted), 0});
+    links.push_back({peer, wanted, Vec3{} - shift, grid.covering(wanted), 0, Int3{} - count});
   }
   std::stable_partition(links.begin(), links.end(),
                         [&](const HaloLink& link) { return link.peer != rank; });
@@ -52,10 +52,12 @@ void HaloTraffic::plan(const std::vector<HaloLink>& links,
       outgoing[links[k].lane] += linkStarts[k + 1] - linkStarts[k];
     const std::vector<std::uint64_t> incoming = trade(ranks_, ranks, outgoing);
 
-    lanes.resize(ranks.size());  // the bricks stay where they are, and so do the peers
+    std::map<int, HaloPeer> rooms;
+    for (const HaloLane& lane : lanes) rooms[lane.room.rank] = lane.room;
+    lanes.resize(ranks.size());
     std::vector<HaloPeer> peers;
     for (std::size_t k = 0; k < ranks.size(); ++k) {
-      const HaloPeer before = lanes[k].room;
+      const HaloPeer before = rooms[ranks[k]];
       peers.push_back(
           {ranks[k], roomFor(outgoing[k], before.sent), roomFor(incoming[k], before.received)});
     }

@@ -19,6 +19,7 @@ struct HaloLink {
   Vec3 shift;
   CellBlock cells;          // that the region overlaps
   std::uint64_t firstCell;  // in a count that runs through all the links
+  Int3 image;               // the edges in that shift, by which it follows the box
   int lane = 0;             // the place of its peer among the peers
 };
 

@@ -8,8 +8,9 @@
 #include "domain/decomposition.hpp"
 #include "parallel/communicator.hpp"
 #include "physics/crystal.hpp"
-#include "physics/method_settings.hpp"
+#include "physics/descent.hpp"
 #include "physics/potential.hpp"
+#include "physics/steering.hpp"
 
 namespace comd {
 
@@ -21,12 +22,19 @@ struct InitialState {
   std::vector<AtomState> atoms;       // this rank's, inside the box and on its grid
   std::optional<double> temperature;  // K, to draw new velocities
   double displacement = 0;            // Å
+  TimeOrigin clock;
+  Triple<std::uint64_t> held;      // the atoms that are, along each axis
+  std::optional<Descent> descent;  // of a minimisation that goes on
+
+  Freedom freedom() const {
+    return {atomCount, {atomCount - held.x, atomCount - held.y, atomCount - held.z}};
+  }
 };
 
 /// It must outlive whatever is made from it.
 struct RunSetup {
   Communicator ranks;
-  Decomposition domains;
+  Decomposition domains;  // at the start
   Potential potential;
   Precision precision = Precision::fp64;
   InitialState initial;
@@ -34,6 +42,8 @@ struct RunSetup {
   double skin = 0;  // Å
   bool overlap = true;
   bool selfHaloThroughMpi = false;
+  bool stress = false;  // rows have the pressure tensor
+  Convention convention = Convention::lammps;
 };
 
 }  // namespace comd

@@ -3,6 +3,7 @@
 
 #include "checks/atom_probe.hpp"
 #include "domain/atom_store.hpp"
+#include "domain/list_schedule.hpp"
 
 namespace comd {
 
@@ -17,24 +18,33 @@ class AtomReader {
   AtomReader(B& backend, const AtomStore& store)
       : backend_(backend), store_(store), records_(backend), states_(backend), regions_(backend) {}
 
-  std::vector<AtomRecord> all() {
-    constexpr std::size_t batch = 1 << 20;  // a GPU has no room for a second copy of all its atoms
+  std::vector<AtomRecord> all(bool withStress) {
     const AtomView atoms = store_.view();
-    std::vector<AtomRecord> records(store_.owned());
-    Buffer<AtomRecord> scratch(backend_);
+    return describeAll<AtomRecord>([=] COMD_SHARED(std::size_t i) {
+      return AtomRecord{atoms.state(i), atoms.result(i, withStress)};
+    });
+  }
+  std::vector<AtomState> states() {
+    const AtomView atoms = store_.view();
+    return describeAll<AtomState>([=] COMD_SHARED(std::size_t i) { return atoms.state(i); });
+  }
+
+  template <class Record, class Describe>
+  std::vector<Record> describeAll(const Describe& describe) {
+    constexpr std::size_t batch = 1 << 20;  // a GPU has no room for a second copy of all its atoms
+    std::vector<Record> records(store_.owned());
+    Buffer<Record> scratch(backend_);
     for (std::size_t first = 0; first < records.size(); first += batch) {
       const std::size_t length = std::min(batch, records.size() - first);
-      AtomRecord* staged = scratch.reserve(length);
-      backend_.forEach(length, [=] COMD_SHARED(std::size_t k) {
-        staged[k] = {atoms.state(first + k), atoms.result(first + k)};
-      });
-      backend_.copy(&records[first], staged, length * sizeof(AtomRecord));
+      Record* staged = scratch.reserve(length);
+      backend_.forEach(length, [=] COMD_SHARED(std::size_t k) { staged[k] = describe(first + k); });
+      backend_.copy(&records[first], staged, length * sizeof(Record));
     }
     return records;
   }
 
   /// Unless the step was `measured`, their results hold the force alone.
-  std::vector<AtomRecord> in(const Sample& sample, bool measured) {
+  std::vector<AtomRecord> in(const Sample& sample, bool measured, bool withStress) {
     const AtomView atoms = store_.view();
     return records_.collect(
         backend_, store_.owned(),
@@ -43,7 +53,7 @@ class AtomReader {
           AtomRecord record;  // nvcc 13.0 crashes if this is one conditional expression
           record.state = atoms.state(i);
           record.result.force = atoms.force[i];
-          if (measured) record.result = atoms.result(i);
+          if (measured) record.result = atoms.result(i, withStress);
           return record;
         });
   }
@@ -66,14 +76,10 @@ class AtomReader {
   double longestTravel() {
     const AtomView atoms = store_.view();
     const auto measure = [=] COMD_SHARED(std::size_t i, Largest & longest) {
-      Vec3 travel;
-      for (int axis = 0; axis < 3; ++axis) {
-        travel[axis] = static_cast<std::int32_t>(coarseCoordinate(atoms.position[i][axis]) -
-                                                 atoms.listedAt[i][axis]);
-      }
+      const Vec3 travel = travelOf(atoms, i);
       longest.merge({dot(travel, travel)});
     };
-    return std::sqrt(reduce<Largest>(backend_, store_.owned(), measure).value) * coarseStep;
+    return std::sqrt(reduce<Largest>(backend_, store_.owned(), measure).value);
   }
 
  private:

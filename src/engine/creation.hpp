@@ -40,38 +40,27 @@ void displaceAtoms(B& backend, AtomStore& store, const Box& box, double most, st
     ComdStream stream(atoms.id[i], ComdStream::displacements, seed);
     Vec3 move;
     for (int axis = 0; axis < 3; ++axis) move[axis] = (2 * stream.uniform() - 1) * most;
-    atoms.position.set(i, atoms.position[i] + box.snap(move));
+    atoms.position.set(i, atoms.position[i] + box.snap(freePart(move, atoms.heldAxes(i))));
   });
 }
 
-struct MomentumSum {
-  Triple<WideSum> momentum;
-  WideSum mass;
-
-  COMD_INLINE void merge(const MomentumSum& other) {
-    for (int axis = 0; axis < 3; ++axis) momentum[axis] += other.momentum[axis];
-    mass += other.mass;
-  }
-};
-
 /// Draws Maxwell velocities for kT = 1 eV, removes the drift, and scales to exactly `temperature`.
+/// Held atoms stay at rest, and take up any drift.
 template <Backend B>
 void setTemperature(B& backend, AtomStore& store, const RunSetup& setup, double temperature) {
-  const Masses masses(setup);
+  const Masses masses(setup, 0);
+  const Freedom freedom = setup.initial.freedom();
   const std::uint64_t seed = setup.method.seed;
   const AtomView atoms = store.view();
-  const auto draw = [=] COMD_SHARED(std::size_t i, MomentumSum & sum) {
+  const auto draw = [=] COMD_SHARED(std::size_t i, Motion & sum) {
     const double mass = masses.mass[atoms.species[i]];
-    const Vec3 velocity =
-        gaussianVector(ComdStream(atoms.id[i], ComdStream::velocities, seed)) * std::sqrt(1 / mass);
+    const ComdStream stream(atoms.id[i], ComdStream::velocities, seed);
+    const Vec3 velocity = freePart(gaussianVector(stream), atoms.heldAxes(i)) * std::sqrt(1 / mass);
     atoms.velocity.set(i, velocity);
-    sum.merge({{WideSum(mass * velocity.x), WideSum(mass * velocity.y), WideSum(mass * velocity.z)},
-               WideSum(mass)});
+    sum.add(mass, velocity);
   };
-  const MomentumSum total = setup.ranks.merged(reduce<MomentumSum>(backend, store.owned(), draw));
-  Vec3 drift;
-  for (int axis = 0; axis < 3; ++axis)
-    drift[axis] = total.momentum[axis].value() / total.mass.value();
+  const Motion total = setup.ranks.merged(reduce<Motion>(backend, store.owned(), draw));
+  const Vec3 drift = freedom.holdsAny() ? Vec3{} : total.velocity();
 
   using Energy = Total<WideSum>;
   const auto addEnergy = [=] COMD_SHARED(std::size_t i, Energy & sum) {
@@ -80,7 +69,7 @@ void setTemperature(B& backend, AtomStore& store, const RunSetup& setup, double 
   const double drawn =
       setup.ranks.merged(reduce<Energy>(backend, store.owned(), addEnergy)).value.value();
   const double wanted =
-      1.5 * units::boltzmann * temperature * static_cast<double>(setup.initial.atomCount);
+      1.5 * units::boltzmann * temperature * (static_cast<double>(freedom.degrees()) / 3);
   const double scale = drawn > 0 ? std::sqrt(wanted / drawn) : 0;  // a lone atom is at rest
   backend.forEach(store.owned(), [=] COMD_SHARED(std::size_t i) {
     atoms.velocity.set(i, (atoms.velocity[i] - drift) * scale);

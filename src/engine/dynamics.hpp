@@ -1,8 +1,10 @@
-// Atoms on the move, on any back end and by any method. time_loop.hpp implements it once.
+// Atoms on the move, on any back end and by any method. time_loop.hpp and minimizer.hpp
+// implement it.
 #pragma once
 
 #include "checks/atom_probe.hpp"
 #include "checks/tallies.hpp"
+#include "physics/descent.hpp"
 
 namespace comd {
 
@@ -23,6 +25,10 @@ class Dynamics : public AtomProbe {
   /// At the start, or after a measured step.
   virtual Measurement measure() = 0;
   virtual Activity activity() const = 0;
+  /// All that a restart needs of this rank's atoms.
+  virtual std::vector<AtomState> savedAtoms() = 0;
+  /// Of a minimisation.
+  virtual std::optional<Descent> descent() const { return {}; }
 };
 
 }  // namespace comd

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "checks/rebuild_checks.hpp"
+#include "checks/stress_tally.hpp"
+#include "domain/balance.hpp"
 #include "domain/cell_layout.hpp"
 #include "domain/halo.hpp"
 #include "domain/list_schedule.hpp"
@@ -24,8 +26,8 @@ class ForceEvaluator {
         engine_(std::move(engine)),
         transport_(transport),
         overlap_(setup.overlap && transport != nullptr && transport->lead() == Lead::none),
-        reach_(state.box.snap(ListSchedule::reach(setup.potential.cutoff, setup.skin))),
         schedule_(setup.skin),
+        balance_(backend, setup.ranks, setup.domains),
         migration_(backend),
         cells_(backend),
         halo_(backend, state.atoms, setup.ranks, setup.selfHaloThroughMpi, transport),
@@ -57,6 +59,38 @@ class ForceEvaluator {
     if (rebuilt_ || schedule_.expired()) schedule_.restart();
   }
 
+  /// Takes the atoms along to a new box, and with them the places where the lists were built.
+  void deform(const Box& box) {
+    const Deformation deformation{std::exchange(state_.box, box), box};
+    const AtomView atoms = state_.atoms.view();
+    backend_.forEach(state_.atoms.owned(), [=] COMD_SHARED(std::size_t i) {
+      const Vec3 travel = travelOf(atoms, i);
+      const Vec3 position = deformation(atoms.position[i]);
+      atoms.position.set(i, position);
+      atoms.listedAt.set(i, coarsePlace(position - travel - times(deformation.strain, travel)));
+    });
+    halo_.follow(box);
+    if (stagesImages()) tiles_.stageFrom(halo_.ownImages());
+    deformations_ += 1;
+    const double rounding = 2 * coarseStep * static_cast<double>(state_.step - listedAt_);
+    schedule_.allowFor(Deformation{domains().box(), box}.largestStretch() * reach_ + rounding);
+  }
+
+  /// Σ over pairs of d⊗d·(dE/dr)/r, of all ranks, for the last forces. It leaves each atom's share.
+  const Triangle& virial() {
+    if (virial_) return *virial_;
+    state_.atoms.makeRoomForStress();
+    run({PassKind::stress, measured_, state_.step, state_.wide}, {0, tiles_.view().count});
+    StressTally tally = tallyStress(backend_, state_.atoms, DensityReceipt::stampOf(state_.step),
+                                    setup_.potential.embeds);
+    tally.fault.merge(fault_);
+    tally = setup_.ranks.merged(tally);
+    requireNoFault(tally.fault, state_.step);
+    return virial_.emplace(tally.stress.value() * 0.5);
+  }
+  bool hasStress() const { return virial_.has_value(); }
+  const Decomposition& domains() const { return balance_.domains(); }
+
   // Steps in a batch: see step_control.hpp.
 
   /// There is no batch across a rebuild.
@@ -66,7 +100,8 @@ class ForceEvaluator {
   }
   /// While this stays the same, so do the kernels of a step and all their arguments.
   std::uint64_t layout() const {
-    return activity_.listBuilds * HaloTransport::period + (transport_ ? transport_->turn() : 0);
+    return (activity_.listBuilds + deformations_) * HaloTransport::period +
+           (transport_ ? transport_->turn() : 0);
   }
   /// A guess from the lists before. A batch that is too long ends in idle kernels.
   std::int64_t stepsLeftInLists() const {
@@ -102,9 +137,11 @@ class ForceEvaluator {
   void rebuildLists() {
     lastLifetime_ = state_.step - 1 - std::exchange(listedAt_, state_.step);
     const auto timer = backend_.timers.time(Timer::redistribute);
-    const Decomposition& domains = setup_.domains;
     const int rank = setup_.ranks.rank();
     AtomStore& store = state_.atoms;
+    if (!balance_.follow(store, state_.box)) fault_.merge(FaultReport(Fault::escaped));
+    const Decomposition& domains = balance_.domains();
+    reach_ = state_.box.snap(ListSchedule::reach(setup_.potential.cutoff, setup_.skin));
     const bool checked = isCheckedBuild(activity_.listBuilds += 1);
     const auto checksum = [&] {
       return checked ? stateChecksum(backend_, store, state_.box, setup_.ranks) : 0;
@@ -119,7 +156,7 @@ class ForceEvaluator {
       const auto haloTimer = backend_.timers.time(Timer::atomHalo);
       const std::vector<HaloLink> links = planHaloLinks(domains, rank, cells_.onHost, reach_);
       halo_.choose(links, grid, cellStarts_.data());
-      if (stagesImages()) tiles_.stageFrom(halo_.ownImages(links));
+      if (stagesImages()) tiles_.stageFrom(halo_.ownImages());
       halo_.template exchange<PositionPayload>();
       if (setup_.potential.elements.size() > 1) halo_.template exchange<SpeciesPayload>();
     }
@@ -144,9 +181,10 @@ class ForceEvaluator {
                  const Second& withUnpacking = {}) {
     backend_.timers.count(Timer::force);
     measured_ = measured;
+    virial_.reset();
     const bool embeds = setup_.potential.embeds;
-    const PassRequest density{PassKind::density, measured, state_.step, batch};
-    const PassRequest force{PassKind::force, measured, state_.step, batch};
+    const PassRequest density{PassKind::density, measured, state_.step, state_.wide, batch};
+    const PassRequest force{PassKind::force, measured, state_.step, state_.wide, batch};
     if (std::exchange(ghostsAreFresh_, false)) {
       run(embeds ? density : force, {0, tiles_.view().count});
     } else {
@@ -157,10 +195,13 @@ class ForceEvaluator {
     if (embeds) exchangeAndRun<DerivativePayload>(force, Timer::force, Timer::eamHalo);
   }
 
-  static Triple<bool> remoteAxes(const RunSetup& setup) {
-    Triple<bool> remote;
+  /// Across a tilted face lies the image of a rank that is further along a lower axis.
+  static Axes remoteAxes(const RunSetup& setup) {
+    const bool tilts = setup.domains.box().isTilted() || setup.method.changesBox();
+    Axes remote;
     for (int axis = 0; axis < 3; ++axis) {
-      remote[axis] = setup.selfHaloThroughMpi || setup.domains.grid()[axis] > 1;
+      remote[axis] = setup.selfHaloThroughMpi || setup.domains.grid()[axis] > 1 ||
+                     (tilts && axis > 0 && remote[axis - 1]);
     }
     return remote;
   }
@@ -201,8 +242,9 @@ class ForceEvaluator {
   std::unique_ptr<PairEngine> engine_;
   HaloTransport* transport_;  // wherever there are peers
   bool overlap_;
-  double reach_;
+  double reach_ = 0;
   ListSchedule schedule_;
+  Balance<B> balance_;
   Migration<B> migration_;
   CellLayout<B> cells_;
   Halo<B> halo_;
@@ -210,6 +252,8 @@ class ForceEvaluator {
   Buffer<std::uint32_t> cellStarts_;
   Activity activity_;
   FaultReport fault_;
+  std::optional<Triangle> virial_;
+  std::uint64_t deformations_ = 0;
   std::int64_t listedAt_ = state_.step;
   std::int64_t lastLifetime_ = 0;  // the steps without a rebuild that the lists before served
   bool listed_ = false;

@@ -19,10 +19,10 @@ struct Masses {
   BySpecies<double> halfKick{};  // dt/2m
   bool several;
 
-  explicit Masses(const RunSetup& setup) : several(setup.potential.elements.size() > 1) {
+  Masses(const RunSetup& setup, double timeStep) : several(setup.potential.elements.size() > 1) {
     for (std::size_t species = 0; species < setup.potential.elements.size(); ++species) {
       mass[species] = setup.potential.elements[species].mass * units::amu;
-      halfKick[species] = 0.5 * setup.method.timeStep / mass[species];
+      halfKick[species] = 0.5 * timeStep / mass[species];
     }
   }
 
@@ -36,6 +36,13 @@ COMD_INLINE Vec3 finishKick(const Vec3& velocity, const Vec3& kick, bool owed) {
   return velocity + kick * (owed ? 1 : 0);  // a branch would keep the loop scalar
 }
 
+/// As StepTally::farthestSquared has it.
+COMD_INLINE std::uint32_t squaredTravel(const Triple<std::uint32_t>& listed, const Vec3& position) {
+  const Triple<std::uint32_t> steps = coarsePlace(position) - listed;
+  const Triple<float> travel{signedValue(steps.x), signedValue(steps.y), signedValue(steps.z)};
+  return bitsOf(dot(travel, travel));
+}
+
 /// What a thermostat is told of an atom.
 struct ThermostatInput {
   Vec3 velocity;  // Å/fs, at the whole step
@@ -47,7 +54,7 @@ struct ThermostatInput {
 struct NoThermostat {};
 
 /// Takes a run of atoms from `step` to the positions of the next one.
-template <bool Alloy, class Thermostat>
+template <bool Alloy, bool Holds, class Thermostat>
 struct KickAndDrift {
   static constexpr bool thermostatted = !std::is_same_v<Thermostat, NoThermostat>;
 
@@ -66,13 +73,15 @@ struct KickAndDrift {
     for (std::size_t k = 0; k < run.count; ++k) {
       const std::size_t i = run.first + k;
       const std::size_t species = Alloy ? atoms.species[i] : 0;
-      const Vec3 kick = atoms.force[i] * masses.halfKick[species];
+      const std::uint32_t held = Holds ? atoms.held[i] : 0;
+      const Vec3 kick = freePart(atoms.force[i], held) * masses.halfKick[species];
       const Vec3 start = atoms.position[i];
       const Triple<std::uint32_t> listed = atoms.listedAt[i];
       Vec3 velocity = finishKick(atoms.velocity[i], kick, kickOwed);
       if constexpr (thermostatted) {
         const double before = masses.kineticEnergy(species, velocity);
-        velocity = thermostat(ThermostatInput{velocity, species, atoms.id[i], step});
+        velocity =
+            freePart(thermostat(ThermostatInput{velocity, species, atoms.id[i], step}), held);
         heat += WideSum(masses.kineticEnergy(species, velocity) - before);
       }
       velocity = velocity + kick;
@@ -84,10 +93,7 @@ struct KickAndDrift {
       const auto taken = [&](double length) { return zeroUnless(allowed, box.snapMove(length)); };
       const Vec3 end = start + Vec3{taken(move.x), taken(move.y), taken(move.z)};
       atoms.position.set(i, end);
-      const Triple<float> travelled{signedValue(coarseCoordinate(end.x) - listed.x),
-                                    signedValue(coarseCoordinate(end.y) - listed.y),
-                                    signedValue(coarseCoordinate(end.z) - listed.z)};
-      farthestSquared = greater(farthestSquared, bitsOf(dot(travelled, travelled)));
+      farthestSquared = greater(farthestSquared, squaredTravel(listed, end));
     }
     tally.farthestSquared = farthestSquared;
     if constexpr (thermostatted) tally.heat += heat;
@@ -109,7 +115,7 @@ struct KickAndDrift {
 /// The sweep of a Verlet step, for the methods to build on.
 class Integrator {
  public:
-  explicit Integrator(const RunSetup& setup) : masses_(setup), timeStep_(setup.method.timeStep) {}
+  explicit Integrator(const RunSetup& setup) : setup_(setup) {}
 
   /// `thermostat(ThermostatInput)` gives an atom's new velocity. It is copied to the back end, and
   /// the energy that it adds is counted, so the drift check still applies.
@@ -117,18 +123,58 @@ class Integrator {
   void kickAndDrift(State& state, StepMonitor<B>& monitor,
                     const Thermostat& thermostat = {}) const {
     const bool owed = std::exchange(state.kickOwed, true);
+    const double timeStep = state.course.timeStep;
+    const Masses masses(setup_, timeStep);
+    const auto sweep = [&](auto alloy, auto holds) {
+      monitor.sweep(KickAndDrift<decltype(alloy)::value, decltype(holds)::value, Thermostat>{
+          masses, state.box, timeStep, owed, thermostat});
+    };
+    if (setup_.initial.freedom().holdsAny()) return sweep(std::true_type{}, std::true_type{});
     if constexpr (std::is_same_v<Thermostat, NoThermostat>) {
-      if (!masses_.several) {
-        return monitor.sweep(KickAndDrift<false, Thermostat>{masses_, state.box, timeStep_, owed});
-      }
+      if (!masses.several) return sweep(std::false_type{}, std::false_type{});
     }
-    monitor.sweep(KickAndDrift<true, Thermostat>{masses_, state.box, timeStep_, owed, thermostat});
+    sweep(std::true_type{}, std::false_type{});
   }
 
  private:
-  Masses masses_;
-  double timeStep_;
+  const RunSetup& setup_;
 };
+
+/// Gives an atom the half kick that it may be owed, and returns its velocity at the whole step.
+COMD_INLINE Vec3 completeStep(const AtomView& atoms, std::size_t i, const Masses& masses,
+                              bool kickOwed) {
+  const Vec3 kick = freePart(atoms.force[i], atoms.heldAxes(i)) * masses.halfKick[atoms.species[i]];
+  const Vec3 velocity = finishKick(atoms.velocity[i], kick, kickOwed);
+  atoms.velocity.set(i, velocity);
+  return velocity;
+}
+
+/// Completes a step for an atom, and reads its motion.
+struct KickAndRead {
+  AtomView atoms;
+  Masses masses;
+  bool kickOwed;
+
+  COMD_INLINE void operator()(std::size_t i, Motion& motion) const {
+    const double mass = masses.mass[atoms.species[i]];
+    motion.add(mass, completeStep(atoms, i, masses, kickOwed),
+               freePart(atoms.force[i], atoms.heldAxes(i)) * (1 / mass));
+  }
+};
+
+/// Adds an atom to a row's totals.
+COMD_INLINE void addToRow(const AtomView& atoms, std::size_t i, AtomState atom, double kinetic,
+                          const Box& box, RowTally& tally) {
+  const double potential = atoms.energy[i];
+  if (!(magnitude(potential) + kinetic <= WideSum::termLimit))
+    tally.report(Fault::notFinite, atoms, i);
+  tally.potential += WideSum(potential);
+  tally.kinetic += WideSum(kinetic);
+  tally.virial += WideSum(atoms.virial[i]);
+  tally.ids += idHash(atom.id);
+  atom.position = box.wrap(atom.position);
+  tally.checksum += stateHash(atom);
+}
 
 /// Completes a step for a run of atoms, and adds them to the row's totals.
 struct KickAndMeasure {
@@ -141,20 +187,8 @@ struct KickAndMeasure {
     for (std::size_t k = 0; k < run.count; ++k) {
       const std::size_t i = run.first + k;
       AtomState atom = atoms.state(i);
-      const double potential = atoms.energy[i];
-      tally.virial += WideSum(atoms.virial[i]);
-      atom.velocity =
-          finishKick(atom.velocity, atoms.force[i] * masses.halfKick[atom.species], kickOwed);
-      atoms.velocity.set(i, atom.velocity);
-
-      const double kinetic = masses.kineticEnergy(atom.species, atom.velocity);
-      if (!(magnitude(potential) + kinetic <= WideSum::termLimit))
-        tally.report(Fault::notFinite, atoms, i);
-      tally.potential += WideSum(potential);
-      tally.kinetic += WideSum(kinetic);
-      tally.ids += idHash(atom.id);
-      atom.position = box.wrap(atom.position);
-      tally.checksum += stateHash(atom);
+      atom.velocity = completeStep(atoms, i, masses, kickOwed);
+      addToRow(atoms, i, atom, masses.kineticEnergy(atom.species, atom.velocity), box, tally);
     }
   }
 };

@@ -19,11 +19,20 @@ concept Method = std::constructible_from<M, const RunSetup&> &&
   // Whether it takes a damping time and a target temperature.
   { M::holdsTemperature } -> std::convertible_to<bool>;
   // Moves all atoms, by one sweep of the monitor's. Integrator::kickAndDrift makes such a sweep.
+  // The step's length and target temperature are in `state.course`.
   // A GPU may record this once and play it for many steps, so only the sweep knows the step.
   method.move(state, monitor);
   // The same for one atom on the host, written plainly. The audits demand the same bits of both.
   { &M::replay } -> std::convertible_to<Replay>;
 };
 // clang-format on
+
+/// A method that wants the atoms' Motion in its Course says, with a function of this name, at the
+/// multiples of which step. That must divide Steering::cycle.
+template <class M>
+std::int64_t motionEvery(const MethodSettings& settings) {
+  if constexpr (requires { M::motionEvery(settings); }) return M::motionEvery(settings);
+  return 0;
+}
 
 }  // namespace comd

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "domain/atom_store.hpp"
-#include "physics/box.hpp"
+#include "domain/run_setup.hpp"
 
 namespace comd {
 
@@ -11,6 +11,9 @@ struct State {
   AtomStore atoms;  // this rank's, in the back end's memory
   Box box;
   std::int64_t step;
+  TimeOrigin clock;
+  Course course;      // of the last step, or of the one under way
+  bool wide = false;  // the sums are: see Ranges
   /// The velocities lack the second half kick of this step. It waits for the next sweep over the
   /// atoms, which then reads and writes them once for both.
   bool kickOwed = false;

@@ -60,8 +60,7 @@ class StepMonitor {
   /// Takes that record once it has halted, and throws CheckFailure unless its last step is sound.
   const StepTally& judgeBatch(const StepControl& halted) {
     batch_ = nullptr;
-    heat_ += halted.heat;
-    pastTable_ = pastTable_ || halted.pastTable;
+    keep(halted.heat, halted.pastTable);
     accept(halted.tally, state_.step - 1);
     return halted.tally;
   }
@@ -86,6 +85,8 @@ class StepMonitor {
     accept(tally_, state_.step - 1);
     return tally_;
   }
+
+  void forgetPastTable() { pastTable_ = false; }
 
   /// The sweep of a row: `work(atoms, run, step, tally)` adds a run of atoms to its totals.
   template <class Work>
@@ -114,7 +115,9 @@ class StepMonitor {
             .virial = row.virial.value() / 2,
             .heat = heat_.value(),
             .checksum = row.checksum,
-            .pastTable = pastTable_};
+            .pastTable = pastTable_,
+            .box = state_.box,
+            .degreesOfFreedom = setup_.initial.freedom().degrees()};
   }
 
  private:
@@ -123,14 +126,18 @@ class StepMonitor {
     const bool mixed = setup_.precision == Precision::mixed;
     const Expectation expected{
         DensityReceipt::stampOf(state_.step), setup_.potential.embeds,
-        FixedPoint<double>(mixed ? strongestForce<float> : strongestForce<double>)};
+        FixedPoint<double>(mixed ? Ranges<float>{state_.wide}.strongestForce()
+                                 : Ranges<double>{state_.wide}.strongestForce())};
     return {state_.atoms.view(), state_.atoms.owned(), StepClock(state_.step), expected, work};
   }
 
   void accept(const StepTally& tally, std::int64_t step) {
     requireSound(tally, step, setup_.initial.atomCount);
-    heat_ += tally.heat;
-    pastTable_ = pastTable_ || tally.pastTable != 0;
+    keep(tally.heat, tally.pastTable != 0);
+  }
+  void keep(const WideSum& heat, bool pastTable) {
+    heat_ += heat;
+    pastTable_ = pastTable_ || pastTable;
   }
 
   B& backend_;

@@ -1,73 +1,97 @@
 // The time step, for any back end and any method.
 #pragma once
 
-#include "engine/atom_reader.hpp"
-#include "engine/creation.hpp"
-#include "engine/force_evaluator.hpp"
 #include "engine/method.hpp"
+#include "engine/stepper.hpp"
 
 namespace comd {
 
+/// Adds up m·v⊗v.
+struct MomentumFlux {
+  AtomView atoms;
+  Masses masses;
+
+  COMD_INLINE void operator()(std::size_t i, TensorSum& sum) const {
+    sum.add(outer(atoms.velocity[i]) * masses.mass[atoms.species[i]]);
+  }
+};
+
 template <Backend B, Method<B> M>
-class TimeLoop final : public Dynamics {
+class TimeLoop final : public Stepper<B> {
+  using Stepper<B>::backend_, Stepper<B>::setup_, Stepper<B>::state_, Stepper<B>::forces_,
+      Stepper<B>::monitor_;
+
  public:
   TimeLoop(B& backend, const RunSetup& setup, std::unique_ptr<PairEngine> engine,
            HaloTransport* transport)
-      : backend_(backend),
-        atomCount_(setup.initial.atomCount),
-        ranks_(setup.ranks.size()),
-        state_{AtomStore(backend), setup.domains.box(), setup.initial.step},
-        masses_(setup),
+      : Stepper<B>(backend, setup, std::move(engine), transport, setup.method.maxMove.has_value()),
         method_(setup),
-        forces_(backend, state_, setup, std::move(engine), transport),
-        monitor_(backend, state_, setup),
-        reader_(backend, state_.atoms) {
-    createAtoms(backend, state_.atoms, setup);
-    forces_.computeFirst();
-  }
+        steering_(setup.method, setup.precision, setup.initial.freedom(),
+                  motionEvery<M>(setup.method)) {}
 
   bool takeStep(bool measured, bool wishToStop) override {
-    method_.move(state_, monitor_);               // check the old forces, kick and drift
-    monitor_.share(forces_.fault(), wishToStop);  // start to tell the other ranks what was found
-    state_.step += 1;
-    forces_.compute(measured);                  // lists if they look spent, ghosts, density, force
-    const StepTally& tally = monitor_.judge();  // hear from the other ranks; a fault stops all
-    forces_.confirm(tally.farthest());          // once more, if the lists were spent after all
-    return tally.stop != 0;
+    steer();                         // the step's length and temperature, and the shape of the box
+    method_.move(state_, monitor_);  // check the old forces, kick and drift
+    return this->arriveAt(state_.step + 1, measured, wishToStop);
   }
 
   bool takeSteps(std::int64_t most, bool wishToStop) override {
     if constexpr (RunsAhead<B>) {
-      if (forces_.lead() != Lead::none) return takeBatch(most, wishToStop);
+      most = std::min(most, steering_.quietSteps(state_.step));
+      if (most > 0 && forces_.lead() != Lead::none) return takeBatch(most, wishToStop);
     }
     return takeStep(false, wishToStop);
   }
 
   Measurement measure() override {
     const bool kickOwed = std::exchange(state_.kickOwed, false);
-    return monitor_.measure(forces_.fault(), KickAndMeasure{masses_, state_.box, kickOwed});
+    Measurement now =
+        monitor_.measure(forces_.fault(), KickAndMeasure{masses(), state_.box, kickOwed});
+    now.time = this->time();
+    if (setup_.stress)
+      now.tensors = {
+          virial(),
+          this->template overAll<TensorSum>(MomentumFlux{state_.atoms.view(), masses()}).value()};
+    now.work = work_;
+    return now;
   }
-
-  Activity activity() const override { return forces_.activity(); }
-  Moment moment() const override {
-    return {state_.step, state_.kickOwed, forces_.measured(), forces_.listsAreOldest()};
-  }
-  std::vector<AtomRecord> atoms() override { return reader_.all(); }
-  std::vector<AtomRecord> atomsIn(const Sample& sample) override {
-    return reader_.in(sample, forces_.measured());
-  }
-  std::vector<AtomState> atomsWithin(std::span<const Region> regions) override {
-    return reader_.within(regions);
-  }
-  double longestTravel() override { return reader_.longestTravel(); }
 
  private:
+  Masses masses() const { return {setup_, state_.course.timeStep}; }
+
+  void steer() {
+    Readings readings;
+    if (steering_.readsMotion(state_.step)) {
+      const bool kickOwed = std::exchange(state_.kickOwed, false);
+      readings.motion =
+          this->template overAll<Motion>(KickAndRead{state_.atoms.view(), masses(), kickOwed});
+    }
+    if (steering_.readsVirial(state_.step)) readings.virial = virial();
+    const double time = this->time();
+    state_.course =
+        this->orFail([&] { return steering_.course(state_.step, time, state_.box, readings); });
+    if (setup_.method.maxMove) state_.clock = {state_.step + 1, time + state_.course.timeStep};
+    if (state_.course.box == state_.box) return;
+    const Triangle &before = state_.box.cell(), &after = state_.course.box.cell();
+    strainSinceVirial_ =
+        strainSinceVirial_ + times(after - before, inverse((before + after) * 0.5));
+    forces_.deform(state_.course.box);
+  }
+
+  /// Also counts the work done on the box since the last call, by the trapezoid rule.
+  Triangle virial() {
+    const Triangle before = std::exchange(lastVirial_, forces_.virial());
+    work_ += dot(before + lastVirial_, std::exchange(strainSinceVirial_, {})) / 2;
+    return lastVirial_;
+  }
+
   /// The same step, over and over, with the back end as its own judge: see step_control.hpp.
   bool takeBatch(std::int64_t most, bool wishToStop) {
+    steer();
     StepControl control{
         .clock = StepClock(state_.step),
         .lastStep = state_.step + std::min({most, forces_.stepsLeftInLists(), longestBatch()}),
-        .atomCount = atomCount_,
+        .atomCount = setup_.initial.atomCount,
         .schedule = forces_.schedule(),
         .tally = {.fault = forces_.fault(), .stop = wishToStop}};
     auto& batch = backend_.stepBatch();
@@ -88,19 +112,15 @@ class TimeLoop final : public Dynamics {
   std::int64_t longestBatch() const {
     if (forces_.lead() == Lead::oneStep) return 1;
     constexpr double atomSteps = 4e7;
+    const auto atoms = static_cast<double>(setup_.initial.atomCount);
     return static_cast<std::int64_t>(
-        std::clamp(atomSteps * ranks_ / static_cast<double>(atomCount_), 1.0, 65.0));
+        std::clamp(atomSteps * setup_.ranks.size() / atoms, 1.0, 65.0));
   }
 
-  B& backend_;
-  std::uint64_t atomCount_;
-  int ranks_;
-  State state_;
-  Masses masses_;
   M method_;
-  ForceEvaluator<B> forces_;
-  StepMonitor<B> monitor_;
-  AtomReader<B> reader_;
+  Steering steering_;
+  Triangle lastVirial_, strainSinceVirial_;
+  double work_ = 0;  // eV
 };
 
 }  // namespace comd

@@ -1,5 +1,6 @@
 #include "formats/checkpoint.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <cerrno>
 #include <filesystem>
@@ -61,6 +62,13 @@ InputError damaged(const std::string& path, const char* how) {
 
 }  // namespace
 
+std::uint64_t checksumOf(const std::vector<AtomState>& atoms, const Communicator& ranks) {
+  std::uint64_t checksum = 0;
+#pragma omp parallel for reduction(+ : checksum)
+  for (const AtomState& atom : atoms) checksum += stateHash(atom);
+  return ranks.sum(checksum);
+}
+
 std::string partialCheckpointPath(const std::string& path) { return pathBeside(path, ".partial"); }
 
 void requireWritableCheckpoint(const std::string& path, const Communicator& ranks) {
@@ -69,21 +77,19 @@ void requireWritableCheckpoint(const std::string& path, const Communicator& rank
   discardPartial(path, ranks);
 }
 
-void writeCheckpoint(const std::string& path, const CheckpointHeader& header,
-                     const std::vector<AtomRecord>& atoms, const Communicator& ranks) {
+void writeCheckpoint(const std::string& path, CheckpointHeader header, std::vector<AtomState> atoms,
+                     const Communicator& ranks) {
+  for (AtomState& atom : atoms) atom.position = header.box.wrap(atom.position);
+  if (header.descent) header.checksum = checksumOf(atoms, ranks);  // a row's lacks the directions
   const std::string text = encodeHeader(header);
   const Preamble preamble{magic, checkpointVersion, static_cast<std::uint32_t>(text.size()),
                           hashOfBytes(text)};
   const std::string front =
       std::string(reinterpret_cast<const char*>(&preamble), sizeof preamble) + text;
-  std::vector<AtomState> states;
-  states.reserve(atoms.size());
-  for (const AtomRecord& atom : atoms)
-    states.emplace_back(atom.state).position = header.box.wrap(atom.state.position);
 
   writePartial(path, ranks, [&](SharedFile& file) {
     file.append(std::as_bytes(std::span(front).first(ranks.isRoot() ? front.size() : 0)));
-    file.append(std::as_bytes(std::span(states)));
+    file.append(std::as_bytes(std::span(atoms)));
   });
   ranks.collectively([&] {
     std::error_code error;
@@ -126,16 +132,13 @@ std::vector<AtomState> readCheckpointAtoms(const std::string& path, const Checkp
   file.read(reinterpret_cast<char*>(atoms.data()),
             static_cast<std::streamsize>(atoms.size() * sizeof(AtomState)));
 
-  std::uint64_t checksum = 0;
-  int unusable = file ? 0 : 1;
-#pragma omp parallel for reduction(+ : checksum) reduction(max : unusable)
-  for (const AtomState& atom : atoms) {
-    checksum += stateHash(atom);
-    if (atom.species >= header.settings.elements.size() ||
-        !Region{{}, header.box.edges()}.contains(atom.position))
-      unusable = 1;
-  }
-  if (ranks.sum(checksum) != header.checksum || ranks.max(unusable) != 0) {
+  constexpr double far = Box::longestEdge;
+  const Region extent = header.box.extent({{{-far, -far, -far}, {far, far, far}}});
+  const bool usable = file && std::ranges::all_of(atoms, [&](const AtomState& atom) {
+                        return atom.species < header.settings.elements.size() &&
+                               atom.held <= heldWholly && extent.contains(atom.position);
+                      });
+  if (checksumOf(atoms, ranks) != header.checksum || ranks.max(!usable)) {
     throw damaged(path, "its atoms do not match their checksum");
   }
   return atoms;

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "formats/stage_header.hpp"
 #include "methods/catalog/catalog.hpp"
 #include "support/errors.hpp"
 
@@ -44,16 +45,19 @@ class HeaderReader {
   HeaderReader(const Json& json, const std::string& path) : json_(json), path_(path) {}
 
   CheckpointHeader read() const {
-    // A later release lists here what a reader must not skip. This one knows of no such thing.
-    for (const Json& feature : json_.at("needs")) refuse("a feature", feature);
-    CheckpointHeader header{.settings = settings(),
-                            .potentialFingerprint = json_.at("potential_fingerprint"),
-                            .box = Box(edgesIn(json_), json_.at("grid_step").get<double>()),
-                            .step = json_.at("step"),
-                            .timeOrigin = {json_.at("origin_step"), json_.at("origin_time_fs")},
-                            .atomCount = json_.at("atoms"),
-                            .checksum = json_.at("checksum"),
-                            .atomNames = {json_.at("first_atom_number"), json_.at("ids_per_copy")}};
+    CheckpointHeader header{
+        .settings = settings(),
+        .potentialFingerprint = json_.at("potential_fingerprint"),
+        .box = Box({edgesIn(json_), {}}, json_.at("grid_step").get<double>(), allAxes),
+        .step = json_.at("step"),
+        .timeOrigin = {json_.at("origin_step"), json_.at("origin_time_fs")},
+        .atomCount = json_.at("atoms"),
+        .checksum = json_.at("checksum"),
+        .atomNames = {json_.at("first_atom_number"), json_.at("ids_per_copy")}};
+    for (const Json& feature : json_.at("needs")) {  // the keys that a reader must not skip
+      if (feature != "stage") refuse("a feature", feature);
+      decodeStage(json_.at("stage"), header);
+    }
     std::uint64_t atomBytes = 0;
     for (const Json& section : json_.at("sections")) {
       if (section.at("name") == "atoms") {
@@ -109,33 +113,35 @@ std::string encodeHeader(const CheckpointHeader& header) {
   const Settings& settings = header.settings;
   const MethodSettings& method = settings.method;
   const Vec3& edges = header.box.edges();
-  const Json json{{"needs", Json::array()},
-                  {"sections", sectionsFor(header.atomCount)},
-                  {"eam", settings.eam},
-                  {"pair", settings.pair},
-                  {"potential_folder", settings.potDir},
-                  {"potential_file", settings.potName},
-                  {"potential_fingerprint", header.potentialFingerprint},
-                  {"elements", settings.elements},
-                  {"masses", settings.masses},
-                  {"convention", nameOf(settings.convention)},
-                  {"precision", nameOf(settings.precision)},
-                  {"method", method.key},
-                  {"time_step_fs", method.timeStep},
-                  {"damping_fs", method.damping},
-                  {"target_temperature", method.temperature},
-                  {"seed", method.seed},
-                  {"state_key", method.stateKey},
-                  {"box", {edges.x, edges.y, edges.z}},
-                  {"grid_step", header.box.gridStep()},
-                  {"step", header.step},
-                  {"time_fs", header.timeOrigin.timeAt(header.step, method.timeStep)},
-                  {"origin_step", header.timeOrigin.step},
-                  {"origin_time_fs", header.timeOrigin.time},
-                  {"atoms", header.atomCount},
-                  {"first_atom_number", header.atomNames.first},
-                  {"ids_per_copy", header.atomNames.perCopy},
-                  {"checksum", header.checksum}};
+  Json json{{"needs", Json::array()},
+            {"sections", sectionsFor(header.atomCount)},
+            {"eam", settings.eam},
+            {"pair", settings.pair},
+            {"potential_folder", settings.potDir},
+            {"potential_file", settings.potName},
+            {"potential_fingerprint", header.potentialFingerprint},
+            {"elements", settings.elements},
+            {"masses", settings.masses},
+            {"convention", nameOf(settings.convention)},
+            {"precision", nameOf(settings.precision)},
+            {"method", method.key},
+            {"time_step_fs", method.timeStep},
+            {"damping_fs", method.damping},
+            {"target_temperature", method.temperature},
+            {"seed", method.seed},
+            {"state_key", method.stateKey},
+            {"box", {edges.x, edges.y, edges.z}},
+            {"grid_step", header.box.gridStep()},
+            {"step", header.step},
+            {"time_fs", header.timeOrigin.timeAt(header.step, method.timeStep)},
+            {"origin_step", header.timeOrigin.step},
+            {"origin_time_fs", header.timeOrigin.time},
+            {"atoms", header.atomCount},
+            {"first_atom_number", header.atomNames.first},
+            {"ids_per_copy", header.atomNames.perCopy},
+            {"checksum", header.checksum}};
+  if (const Json stage = encodeStage(header); stage != encodeStage({}))
+    json.update({{"needs", Json::array({"stage"})}, {"stage", stage}});
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 

@@ -6,6 +6,8 @@
 #include "checks/atom_names.hpp"
 #include "formats/settings.hpp"
 #include "physics/box.hpp"
+#include "physics/descent.hpp"
+#include "physics/orientation.hpp"
 
 namespace comd {
 
@@ -18,6 +20,10 @@ struct CheckpointHeader {
   std::uint64_t atomCount = 0;
   std::uint64_t checksum = 0;  // the state checksum, which covers the atoms
   AtomNames atomNames;         // without labels
+  Orientation orientation;
+  bool holdsAtoms = false;
+  std::vector<std::string> frozen;  // the regions whose atoms were held, in words
+  std::optional<Descent> descent;   // the atoms then hold its directions in place of velocities
 
   // Of a file that was read: where its atoms start after the header, and all the bytes there.
   std::uint64_t atomsOffset = 0, bodyBytes = 0;

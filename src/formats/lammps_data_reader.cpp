@@ -42,6 +42,8 @@ class DataReader {
     readTitle();
     while (scanner_.nextRecord() && isNumber(scanner_.words()[0])) readHeaderLine();
     checkHeader();
+    setCell(structure_, edges_, scanner_);
+    structure_.origin = origin_;
     for (; !scanner_.words().empty(); scanner_.nextRecord()) readSection();
     if (!seen_.contains("Atoms")) scanner_.fail("the file ends without an Atoms section");
     return std::move(structure_);
@@ -74,11 +76,11 @@ class DataReader {
       if (is(2, fmt::format("{0}lo {0}hi", "xyz"[axis]))) {
         origin_[axis] = scanner_.number(0, "a bound of the box");
         edges_[axis][axis] = scanner_.number(1, "a bound of the box") - origin_[axis];
-        return checkBoxSoFar();
+        return requireLength(edges_[axis][axis], axis, scanner_);
       }
       if (is(3, fmt::format("{}vec", "abc"[axis]))) {
         edges_[axis] = readVector(scanner_, 0, "an edge of the box");
-        return checkBoxSoFar();
+        return;
       }
     }
     for (const std::string_view kind : bondedKinds) {
@@ -99,7 +101,6 @@ class DataReader {
       edges_[1].x = tilt[0];
       edges_[2].x = tilt[1];
       edges_[2].y = tilt[2];
-      checkBoxSoFar();
     } else if (is(3, "abc origin")) {
       origin_ = readVector(scanner_, 0, "the origin");
     } else if (is(1, "atoms")) {
@@ -117,9 +118,6 @@ class DataReader {
     return scanner_.words()[0] == "0" || keyword.ends_with(" types") ||
            keyword.starts_with("extra ");
   }
-
-  /// After each line of the box, so that a message names the line at fault.
-  void checkBoxSoFar() { structure_.box = orthogonalBox(edges_, scanner_); }
 
   void checkHeader() const {
     if (structure_.atomCount == 0) {
@@ -292,9 +290,8 @@ class DataReader {
   Share share_;
   Structure structure_;
   Vec3 origin_;
-  std::array<Vec3, 3> edges_{
-      {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};  // sound until the header sets them
-  std::set<std::string> seen_;             // header keywords and sections
+  std::array<Vec3, 3> edges_;
+  std::set<std::string> seen_;  // header keywords and sections
   std::string section_;
   std::map<std::string, int, std::less<>> labels_;
   /// The lengths of sections on bonds, of which there are none, by name in lower case.

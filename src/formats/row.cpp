@@ -5,25 +5,48 @@
 #include "physics/units.hpp"
 
 namespace comd {
+namespace {
 
-Row::Row(const Measurement& measurement, double time, double volume)
-    : step(measurement.step), time(time), atoms(measurement.atoms), checksum(measurement.checksum) {
+std::string text(double number) { return nlohmann::json(number).dump(); }
+
+}  // namespace
+
+Row::Row(const Measurement& measurement, const Orientation& orientation)
+    : step(measurement.step),
+      time(measurement.time),
+      temperature(measurement.temperature()),
+      atoms(measurement.atoms),
+      checksum(measurement.checksum),
+      cell(measurement.box.cell()) {
+  const double volume = measurement.box.volume();
   potential = measurement.potential / static_cast<double>(atoms);
   kinetic = measurement.kinetic / static_cast<double>(atoms);
   total = potential + kinetic;
-  temperature = kinetic / (1.5 * units::boltzmann);
   pressure = (2 * measurement.kinetic - measurement.virial) / (3 * volume) * units::gigapascals;
+  if (const auto& tensors = measurement.tensors) {
+    pressureTensor =
+        orientation.toFile((tensors->kinetic - tensors->virial) * (units::gigapascals / volume));
+  }
 }
 
-std::array<std::pair<const char*, std::string>, 7> Row::columns() const {
-  const auto text = [](double number) { return nlohmann::json(number).dump(); };
-  return {{{"step", std::to_string(step)},
-           {"time_fs", text(time)},
-           {"total_energy", text(total)},
-           {"potential_energy", text(potential)},
-           {"kinetic_energy", text(kinetic)},
-           {"temperature", text(temperature)},
-           {"pressure_gpa", text(pressure)}}};
+Row::Columns Row::columns() const {
+  return {{"step", std::to_string(step)},    {"time_fs", text(time)},
+          {"total_energy", text(total)},     {"potential_energy", text(potential)},
+          {"kinetic_energy", text(kinetic)}, {"temperature", text(temperature)},
+          {"pressure_gpa", text(pressure)}};
+}
+
+Row::Columns Row::boxColumns() const {
+  if (!pressureTensor) return {};
+  Columns columns;
+  const auto add = [&](const std::array<const char*, componentCount>& names,
+                       const Triangle& values) {
+    for (int k = 0; k < componentCount; ++k) columns.emplace_back(names[k], text(values[k]));
+  };
+  add({"lx", "ly", "lz", "xy", "xz", "yz"}, cell);
+  columns.emplace_back("volume", text(product<double>(cell.diagonal)));
+  add({"pxx", "pyy", "pzz", "pxy", "pxz", "pyz"}, *pressureTensor);
+  return columns;
 }
 
 }  // namespace comd

@@ -1,11 +1,13 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "checks/tallies.hpp"
+#include "physics/orientation.hpp"
 
 namespace comd {
 
@@ -18,13 +20,18 @@ struct Row {
   double pressure = 0;     // GPa, with its kinetic part
   std::uint64_t atoms = 0;
   std::uint64_t checksum = 0;
+  Triangle cell;                           // Å
+  std::optional<Triangle> pressureTensor;  // like the pressure, along the axes of the file
 
   Row() = default;
-  Row(const Measurement& measurement, double time, double volume);
+  explicit Row(const Measurement& measurement, const Orientation& orientation = {});
 
-  /// The thermo file's columns, which a report's rows have too: names, and numbers with all their
-  /// digits.
-  std::array<std::pair<const char*, std::string>, 7> columns() const;
+  /// Names, and numbers with all their digits.
+  using Columns = std::vector<std::pair<const char*, std::string>>;
+  /// Of the thermo file. A report's rows have them too.
+  Columns columns() const;
+  /// Those that follow, if there is a pressure tensor.
+  Columns boxColumns() const;
 };
 
 }  // namespace comd

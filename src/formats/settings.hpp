@@ -20,17 +20,7 @@ struct Settings {
   Convention convention = Convention::comd;
   Precision precision = Precision::fp64;
   MethodSettings method;
-};
-
-/// The step and time from which the present time step counts. A restart keeps it, so that its times
-/// are rounded as those of an unbroken run.
-struct TimeOrigin {
-  std::int64_t step = 0;
-  double time = 0;  // fs
-
-  double timeAt(std::int64_t later, double timeStep) const {
-    return time + static_cast<double>(later - step) * timeStep;
-  }
+  bool stress = false;  // rows have the box and the pressure tensor
 };
 
 }  // namespace comd

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "formats/structure_formats.hpp"
+#include "physics/orientation.hpp"
 
 namespace comd {
 namespace {
@@ -14,23 +15,30 @@ constexpr double farthest = 1e9;      // Å: beyond it, wrapping into the box lo
 
 }  // namespace
 
-Vec3 orthogonalBox(const std::array<Vec3, 3>& edges, const TextScanner& scanner) {
+void requireLength(double length, int axis, const TextScanner& scanner) {
+  if (length > 0 && length <= farthest) return;
+  scanner.fail("the box's length along {} is {} Å; it must be positive and at most {:g}",
+               "xyz"[axis], length, farthest);
+}
+
+void setCell(Structure& structure, std::array<Vec3, 3> edges, const TextScanner& scanner) {
   for (int edge = 0; edge < 3; ++edge) {
     for (int axis = 0; axis < 3; ++axis) {
-      if (axis == edge || std::abs(edges[edge][axis]) <= largestTilt) continue;
-      scanner.fail(
-          "the box is triclinic or rotated (edge {} has {} = {} Å); only orthogonal boxes along x, "
-          "y and z are supported",
-          "abc"[edge], "xyz"[axis], edges[edge][axis]);
+      if (axis != edge && std::abs(edges[edge][axis]) <= largestTilt) edges[edge][axis] = 0;
     }
   }
-  const Vec3 box{edges[0].x, edges[1].y, edges[2].z};
-  for (int axis = 0; axis < 3; ++axis) {
-    if (box[axis] > 0 && box[axis] <= farthest) continue;
-    scanner.fail("the box's length along {} is {} Å; it must be positive and at most {:g}",
-                 "xyz"[axis], box[axis], farthest);
+  const Orientation orientation = Orientation::of(edges);
+  for (int edge = 0; edge < 3; ++edge) {
+    const double length = std::sqrt(dot(edges[edge], edges[edge]));
+    if (length == 0 && !structure.periodic[edge]) continue;
+    requireLength(length, edge, scanner);
+    const auto isAcross = [&](int other) {
+      return other == edge || std::abs(dot(orientation.axes[edge], orientation.axes[other])) < 1e-9;
+    };
+    if (dot(edges[edge], orientation.axes[edge]) < 1e-6 * length || !isAcross(0) || !isAcross(1))
+      scanner.fail("the box has no volume: its edges lie in one plane");
   }
-  return box;
+  structure.cell = edges;
 }
 
 void growTypes(Structure& structure, std::int64_t count, const TextScanner& scanner) {

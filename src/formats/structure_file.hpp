@@ -1,6 +1,7 @@
 // Reads extended XYZ and LAMMPS data files. The content decides the format.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -8,8 +9,7 @@
 #include <vector>
 
 #include "formats/line_index.hpp"
-#include "physics/choices.hpp"
-#include "support/vec3.hpp"
+#include "physics/box.hpp"
 
 namespace comd {
 
@@ -19,6 +19,7 @@ struct StructureAtom {
   int type = 0;            // index into Structure::types
   Vec3 position;           // Å from the box's lower corner; may lie outside the box
   Vec3 motion;             // see Structure::Motion
+  std::uint32_t held = 0;  // as in AtomState
 };
 
 /// The masses that a file gives some atoms, in amu.
@@ -57,7 +58,9 @@ struct Structure {
   };
   static constexpr std::uint64_t noLine = UINT64_MAX;
 
-  Vec3 box;  // Å
+  std::array<Vec3, 3> cell;  // its edges a, b and c, in Å; one that the file lacks is zero
+  Vec3 origin;               // its corner
+  Axes periodic = allAxes;
   Motion motion = Motion::none;
   std::optional<VelocityUnit> velocityUnit;  // if the format has one
   StructureTypes types;

@@ -12,8 +12,9 @@ namespace comd {
 Structure readExtendedXyz(TextScanner& scanner, const LineIndex& index, Share share);
 Structure readLammpsData(TextScanner& scanner, Share share);
 
-/// The lengths of the box with these edges, which must point along x, y and z.
-Vec3 orthogonalBox(const std::array<Vec3, 3>& edges, const TextScanner& scanner);
+void requireLength(double length, int axis, const TextScanner& scanner);
+/// Sets the cell. The edges must not lie in one plane, but an open one may be zero.
+void setCell(Structure& structure, std::array<Vec3, 3> edges, const TextScanner& scanner);
 
 /// Makes sure that `structure` has at least `count` types, within a limit.
 void growTypes(Structure& structure, std::int64_t count, const TextScanner& scanner);

@@ -9,6 +9,22 @@
 #include "formats/text_scanner.hpp"
 
 namespace comd {
+namespace {
+
+/// The header and the row, each as a line.
+std::pair<std::string, std::string> linesOf(const Row& row) {
+  std::string names, values;
+  for (const Row::Columns& columns : {row.columns(), row.boxColumns()}) {
+    for (const auto& [name, value] : columns) {
+      names += fmt::format("{},", name);
+      values += value + ",";
+    }
+  }
+  names.back() = values.back() = '\n';
+  return {names, values};
+}
+
+}  // namespace
 
 ThermoFile::ThermoFile(std::string path, bool extend)
     : path_(std::move(path)),
@@ -19,12 +35,7 @@ ThermoFile::ThermoFile(std::string path, bool extend)
 }
 
 void ThermoFile::write(const Row& row) {
-  std::string names, values;
-  for (const auto& [name, value] : row.columns()) {
-    names += fmt::format("{},", name);
-    values += value + ",";
-  }
-  names.back() = values.back() = '\n';
+  const auto [names, values] = linesOf(row);
   const std::string lines = std::exchange(hasHeader_, true) ? values : names + values;
   for (std::string_view rest = lines; !rest.empty();) {
     const ssize_t written = ::write(file_.number(), rest.data(), rest.size());
@@ -43,15 +54,16 @@ void ThermoFile::fail() const {
 
 SoundPart ThermoFile::findSoundPart(std::istream& file, const Measurement& now) {
   constexpr std::size_t potentialColumn = 3;  // which a restart's other flags cannot change
+  std::string header = linesOf(Row(now)).first;
+  header.pop_back();
   SoundPart sound;
   for (std::string line; readWholeLine(file, line); sound.bytes += line.size() + 1) {
-    if (sound.bytes == 0 && !line.starts_with("step,time_fs,")) return {};
+    if (sound.bytes == 0 && splitWords(line) != splitWords(header)) return {};
     std::ranges::replace(line, ',', ' ');
     const Words cells = splitWords(line);
     const auto step = cells.size() > potentialColumn ? parseInteger(cells[0]) : std::nullopt;
     if (step > now.step) break;
-    if (step == now.step && parseNumber(cells[potentialColumn]) != Row(now, 0, 1).potential)
-      return {};
+    if (step == now.step && parseNumber(cells[potentialColumn]) != Row(now).potential) return {};
     if (step) sound.lastStep = step;
   }
   return sound;

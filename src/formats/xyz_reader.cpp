@@ -47,11 +47,15 @@ std::array<Vec3, count> parseVectors(const std::string& text, std::string_view k
   return vectors;
 }
 
-void requirePeriodic(const std::string& flags, const TextScanner& scanner) {
-  const auto isTrue = [](std::string_view word) { return parseLogical(word).value_or(false); };
-  if (std::ranges::all_of(splitWords(flags), isTrue)) return;
-  scanner.fail("pbc is {}; only boxes that are periodic along x, y and z are supported",
-               inQuotes(flags));
+/// One flag may stand for all three.
+Axes parsePeriodic(const std::string& flags, const TextScanner& scanner) {
+  const Words words = splitWords(flags);
+  if ((words.size() != 1 && words.size() != 3) || !isLogicals(flags))
+    scanner.fail("pbc must be three of T and F in double quotes, not {}", inQuotes(flags));
+  Axes periodic;
+  for (int axis = 0; axis < 3; ++axis)
+    periodic[axis] = parseLogical(words[axis % words.size()]) == true;
+  return periodic;
 }
 
 class FrameReader {
@@ -81,21 +85,40 @@ class FrameReader {
   void readKeyLine() {
     const XyzKeys keys(scanner_);
     const auto lattice = keys.find("Lattice", isVectors<3>);
-    if (!lattice) {
+    const auto flags = keys.find("pbc", isLogicals);
+    structure_.periodic = flags ? parsePeriodic(*flags, scanner_) : lattice ? allAxes : Axes{};
+    if (lattice) {
+      setCell(structure_, parseVectors<3>(*lattice, "Lattice", scanner_), scanner_);
+    } else if (structure_.periodic != Axes{}) {
       scanner_.fail("there is no periodic box: this line needs Lattice=\"Lx 0 0 0 Ly 0 0 0 Lz\"");
+    } else if (!flags) {
+      warnOfUnreadBox();
     }
-    if (const auto flags = keys.find("pbc", isLogicals)) requirePeriodic(*flags, scanner_);
-    structure_.box = orthogonalBox(parseVectors<3>(*lattice, "Lattice", scanner_), scanner_);
     if (const auto origin = keys.find("Origin", isVectors<1>))
-      origin_ = parseVectors<1>(*origin, "Origin", scanner_)[0];
+      structure_.origin = parseVectors<1>(*origin, "Origin", scanner_)[0];
 
     using enum Structure::Motion;
     columns_ = XyzColumns(keys, scanner_);
     if (columns_.velocity) structure_.motion = velocity;
     if (columns_.momentum) structure_.motion = columns_.mass ? momentumPerMass : momentum;
     if (columns_.knowsVelocityUnit) structure_.velocityUnit = VelocityUnit::perPicosecond;
-    structure_.warnings = columns_.warnings;
+    structure_.warnings.insert(structure_.warnings.end(), columns_.warnings.begin(),
+                               columns_.warnings.end());
     warnOfUnreadKeys(keys);
+  }
+
+  /// Plain XYZ is a cluster, but its remark may be some other program's way to give a box.
+  void warnOfUnreadBox() {
+    const std::string remark = lowerCase(scanner_.line());
+    const auto mentions = [&](const char* word) { return remark.find(word) != remark.npos; };
+    const Words words = splitWords(remark);
+    const bool onlyNumbers = words.size() >= 3 && std::ranges::all_of(words, isNumber);
+    if (!onlyNumbers && std::ranges::none_of(std::array{"lattice", "cell", "box"}, mentions))
+      return;
+    structure_.warnings.push_back(
+        fmt::format("line {} has no Lattice=\"...\" of nine numbers, so the atoms run as a cluster "
+                    "without a box",
+                    scanner_.lineNumber()));
   }
 
   /// No specification has these, but they would change the run if they were understood.
@@ -117,29 +140,31 @@ class FrameReader {
     const std::int64_t label =
         columns_.id ? parseInteger(scanner_.words()[columns_.id->first]).value_or(place) : place;
     if (label != place) structure_.labels.emplace_back(id, label);
-    for (const XyzColumn& column : columns_.mayMove) requireFree(label, column, true);
-    for (const XyzColumn& column : columns_.isHeld) requireFree(label, column, false);
+    std::uint32_t held = 0;
+    for (const XyzColumn& column : columns_.mayMove) held |= axesWith(false, column);
+    for (const XyzColumn& column : columns_.isHeld) held |= axesWith(true, column);
     for (const XyzColumn& column : columns_.charges) noteCharge(structure_, scanner_, column.first);
 
     const int type = readType();
     const double mass = columns_.mass ? scanner_.number(columns_.mass->first, "a mass") : 1;
     structure_.types[type].masses.add(mass);
-    addAtom(structure_,
-            {id, scanner_.lineNumber(), type,
-             readPosition(scanner_, columns_.position->first, origin_), readMotion(mass)});
+    addAtom(structure_, {id, scanner_.lineNumber(), type,
+                         readPosition(scanner_, columns_.position->first, structure_.origin),
+                         readMotion(mass), held});
   }
 
-  void requireFree(std::int64_t label, const XyzColumn& column, bool free) const {
-    for (const std::string_view word :
-         std::span(scanner_.words()).subspan(column.first, column.width)) {
+  /// A bit for each axis on which the column has that value. One flag stands for all three.
+  std::uint32_t axesWith(bool value, const XyzColumn& column) const {
+    if (column.width != 1 && column.width != 3)
+      scanner_.fail("{} must have a width of 1 or 3", column.name);
+    std::uint32_t axes = 0;
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      const std::string_view word = scanner_.words()[column.first + axis % column.width];
       const std::optional<bool> flag = parseLogical(word);
       if (!flag) scanner_.fail("{} must be T or F, not {}", column.name, inQuotes(word));
-      if (*flag == free) continue;
-      scanner_.fail(
-          "{} holds atom {}, and held atoms are not supported; to let all atoms move, rename the "
-          "column",
-          column.name, label);
+      if (*flag == value) axes |= 1U << axis;
     }
+    return axes;
   }
 
   int readType() {
@@ -189,7 +214,6 @@ class FrameReader {
   TextScanner& scanner_;
   Share share_;
   Structure structure_;
-  Vec3 origin_;
   XyzColumns columns_;
 };
 

@@ -26,29 +26,29 @@ class Langevin {
     }
   };
 
-  explicit Langevin(const RunSetup& setup)
-      : integrator_(setup), bath_{memoryOf(setup.method), {}, setup.method.noiseKey()} {
-    const Masses masses(setup);
-    for (std::size_t species = 0; species < setup.potential.elements.size(); ++species) {
-      bath_.noise[species] = std::sqrt((1 - bath_.memory * bath_.memory) * units::boltzmann *
-                                       setup.method.temperature / masses.mass[species]);
-    }
-  }
+  explicit Langevin(const RunSetup& setup) : setup_(setup), integrator_(setup) {}
 
   template <Backend B>
   void move(State& state, StepMonitor<B>& monitor) const {
-    integrator_.kickAndDrift(state, monitor, bath_);
+    const Course& course = state.course;
+    Bath bath{memoryOf(course.timeStep / setup_.method.damping), {}, setup_.method.noiseKey()};
+    const Masses masses(setup_, course.timeStep);
+    for (std::size_t species = 0; species < setup_.potential.elements.size(); ++species) {
+      bath.noise[species] = std::sqrt((1 - bath.memory * bath.memory) * units::boltzmann *
+                                      course.temperature / masses.mass[species]);
+    }
+    integrator_.kickAndDrift(state, monitor, bath);
   }
 
   static void replay(const PlainStep& plain, AtomState& atom, const Vec3& force,
                      std::int64_t step) {
     const MethodSettings& settings = plain.settings();
-    const double x = settings.timeStep / settings.damping;
+    const double x = plain.course().timeStep / settings.damping;
     double growth = x / 24;
     for (const double coefficient : {1.0 / 6, 1.0 / 2, 1.0}) growth = x * (coefficient + growth);
     const double m = 1 / (1 + growth);
     const double spread =
-        std::sqrt((1 - m * m) * units::boltzmann * settings.temperature / plain.massOf(atom));
+        std::sqrt((1 - m * m) * units::boltzmann * plain.course().temperature / plain.massOf(atom));
     atom.velocity =
         atom.velocity * m + gaussianVector(StepStream(atom.id, step, settings.noiseKey())) * spread;
     plain.halfKick(atom, force);
@@ -58,13 +58,12 @@ class Langevin {
  private:
   /// 1/exp(x) by its series, which unlike the C library's has the same bits everywhere. Any value
   /// samples the right temperature, since the noise is matched to it.
-  static double memoryOf(const MethodSettings& settings) {
-    const double x = settings.timeStep / settings.damping;
+  static double memoryOf(double x) {
     return 1 / (1 + x * (1 + x * (1.0 / 2 + x * (1.0 / 6 + x / 24))));
   }
 
+  const RunSetup& setup_;
   Integrator integrator_;
-  Bath bath_;
 };
 
 }  // namespace comd

@@ -6,7 +6,7 @@
 #include <type_traits>
 
 #include "physics/receipts.hpp"
-#include "support/vec3.hpp"
+#include "support/triangle.hpp"
 
 namespace comd {
 
@@ -19,10 +19,19 @@ using BySpecies = std::array<T, mostSpecies>;
 /// All that the future of an atom depends on.
 struct AtomState {
   std::uint64_t id = 0;
-  std::uint64_t species = 0;
-  Vec3 position;  // Å
-  Vec3 velocity;  // Å/fs
+  std::uint32_t species = 0;
+  std::uint32_t held = 0;  // a bit for each axis along which it must not move
+  Vec3 position;           // Å
+  Vec3 velocity;           // Å/fs
 };
+
+inline constexpr std::uint32_t heldWholly = 7;
+
+/// A velocity or force, without its components along the `held` axes.
+COMD_INLINE Vec3 freePart(const Vec3& v, std::uint32_t held) {
+  return {zeroUnless((held & 1) == 0, v.x), zeroUnless((held & 2) == 0, v.y),
+          zeroUnless((held & 4) == 0, v.z)};
+}
 
 /// Checkpoints and messages hold atoms as they lie in memory.
 static_assert(sizeof(AtomState) == 64 && std::is_trivially_copyable_v<AtomState>);
@@ -34,6 +43,7 @@ struct AtomResult {
   double energy = 0;  // eV
   double virial = 0;  // Σ r·dE/dr over its pairs, eV
   std::uint64_t pairs = 0;
+  Triangle stress;  // Σ d⊗d·(dE/dr)/r over its pairs, eV, if the stress pass has run
 
   bool operator==(const AtomResult&) const = default;
 };
@@ -76,18 +86,26 @@ struct AtomView {
   double* virial;
   DensityReceipt* densityReceipt;  // a pair potential leaves its count of pairs there when measured
   std::uint16_t* forceReceipt;
+  std::uint8_t* held;                         // null if no atom is
+  Columns<double> normalStress, shearStress;  // these are there only once the stress is asked for
+  std::uint16_t* stressReceipt;
 
+  COMD_INLINE std::uint32_t heldAxes(std::size_t i) const { return held != nullptr ? held[i] : 0; }
+  COMD_INLINE Triangle stress(std::size_t i) const { return {normalStress[i], shearStress[i]}; }
   COMD_INLINE AtomState state(std::size_t i) const {
-    return {id[i], species[i], position[i], velocity[i]};
+    return {id[i], species[i], heldAxes(i), position[i], velocity[i]};
   }
   COMD_INLINE void setState(std::size_t i, const AtomState& atom) const {
     id[i] = atom.id;
     species[i] = static_cast<std::uint8_t>(atom.species);
+    if (held != nullptr) held[i] = static_cast<std::uint8_t>(atom.held);
     position.set(i, atom.position);
     velocity.set(i, atom.velocity);
   }
-  COMD_INLINE AtomResult result(std::size_t i) const {
-    return {force[i], density[i], energy[i], virial[i], densityReceipt[i].pairs()};
+  COMD_INLINE AtomResult result(std::size_t i, bool withStress = false) const {
+    AtomResult found{force[i], density[i], energy[i], virial[i], densityReceipt[i].pairs()};
+    if (withStress) found.stress = stress(i);
+    return found;
   }
 };
 

@@ -1,6 +1,10 @@
-// The periodic box. Positions and box edges are doubles on a grid (2^-40 Å in boxes up to 4096 Å),
-// so differences, periodic images and wrapping are all exact: a pair's separation does not depend
-// on which image of it a rank holds, or on when its atoms were last wrapped.
+// The box. Its edges a, b and c are the columns of a triangular matrix H, as in LAMMPS, and each is
+// periodic or open. However it is tilted, the brick [0, lx) × [0, ly) × [0, lz) is a unit cell of
+// it, and atoms are wrapped into that brick. Only the shifts between images see the tilt.
+//
+// Positions and H are doubles on a grid (2^-40 Å in boxes up to 4096 Å), so differences, periodic
+// images and wrapping are all exact: a pair's separation does not depend on which image of it a
+// rank holds, or on when its atoms were last wrapped.
 #pragma once
 
 #include <algorithm>
@@ -9,9 +13,12 @@
 
 #include "physics/choices.hpp"
 #include "physics/numbers.hpp"
-#include "support/vec3.hpp"
+#include "support/triangle.hpp"
 
 namespace comd {
+
+using Axes = Triple<bool>;
+inline constexpr Axes allAxes{true, true, true};
 
 /// A half-open brick of space.
 struct Region {
@@ -29,6 +36,19 @@ struct Region {
   Vec3 size() const { return high - low; }
 };
 
+/// The smallest brick around some points, faces included.
+struct Bounds {
+  Region region{{HUGE_VAL, HUGE_VAL, HUGE_VAL}, {-HUGE_VAL, -HUGE_VAL, -HUGE_VAL}};
+
+  COMD_INLINE void add(const Vec3& point) { merge({{point, point}}); }
+  COMD_INLINE void merge(const Bounds& other) {
+    for (int axis = 0; axis < 3; ++axis) {
+      region.low[axis] = lesser(region.low[axis], other.region.low[axis]);
+      region.high[axis] = greater(region.high[axis], other.region.high[axis]);
+    }
+  }
+};
+
 inline constexpr double coarseStep = 0x1p-26;  // Å
 
 /// The low 32 bits of a coordinate in coarse steps. The wrapped difference of two is their
@@ -37,26 +57,41 @@ COMD_INLINE std::uint32_t coarseCoordinate(double x) {
   return static_cast<std::uint32_t>(bitsOf(x + 0x1.8p52 * coarseStep));
 }
 
+COMD_INLINE Triple<std::uint32_t> coarsePlace(const Vec3& p) {
+  return {coarseCoordinate(p.x), coarseCoordinate(p.y), coarseCoordinate(p.z)};
+}
+
 class Box {
  public:
   static constexpr double shortestEdge = 1;   // Å
   static constexpr double longestEdge = 1e7;  // Å; coarse coordinates work up to 2^25
 
   Box() = default;
-  Box(const Vec3& size, Precision precision) {
-    while (std::max({size.x, size.y, size.z}) > step_ * 0x1p52) step_ *= 2;
-    // With an even number of coarse steps to an edge, an atom and its image round alike.
-    const double edgeStep = precision == Precision::mixed ? 2 * coarseStep : step_;
-    for (int axis = 0; axis < 3; ++axis) edges_[axis] = std::rint(size[axis] / edgeStep) * edgeStep;
-  }
-
+  Box(const Triangle& cell, Precision precision, const Axes& periodic = allAxes)
+      : Box(Box({}, finestStep, periodic).reshaped(cell, precision)) {}
+  Box(const Vec3& size, Precision precision) : Box(Triangle{size, {}}, precision) {}
   /// As it was saved. The step cannot be worked out again, since rounding may have shortened an
   /// edge.
-  Box(const Vec3& edges, double gridStep) : edges_(edges), step_(gridStep) {}
+  Box(const Triangle& cell, double gridStep, const Axes& periodic)
+      : cell_(cell), step_(gridStep), periodic_(periodic) {}
+
+  /// With the nearest cell that lies on the grid. The grid grows coarser if it must, never finer.
+  Box reshaped(const Triangle& cell, Precision precision) const;
+
+  bool operator==(const Box&) const = default;
 
   double gridStep() const { return step_; }
-  COMD_INLINE const Vec3& edges() const { return edges_; }
-  double volume() const { return product<double>(edges_); }
+  COMD_INLINE const Triangle& cell() const { return cell_; }
+  /// lx, ly and lz. An open edge counts for the volume, and for nothing else.
+  COMD_INLINE const Vec3& edges() const { return cell_.diagonal; }
+  const Axes& periodic() const { return periodic_; }
+  bool isTilted() const { return cell_.tilt != Vec3{}; }
+  double volume() const { return product<double>(edges()); }
+
+  /// The brick, but along the open axes the bounds of the wrapped atoms.
+  Region extent(const Bounds& atoms) const;
+  /// Whether atoms in that extent are near enough for their arithmetic to be exact.
+  bool reaches(const Region& extent) const;
 
   COMD_INLINE double snap(double x) const { return std::rint(x / step_) * step_; }
   COMD_INLINE Vec3 snap(const Vec3& p) const { return {snap(p.x), snap(p.y), snap(p.z)}; }
@@ -66,20 +101,55 @@ class Box {
     return (move + rounder) - rounder;
   }
 
-  /// The image inside the box of a point near it.
-  COMD_INLINE Vec3 wrap(const Vec3& p) const {
-    return {wrap(p.x, edges_.x), wrap(p.y, edges_.y), wrap(p.z, edges_.z)};
+  /// H·n
+  COMD_INLINE Vec3 shiftOf(const Int3& image) const {
+    return times(cell_, Vec3{1.0 * image.x, 1.0 * image.y, 1.0 * image.z});
   }
+
+  /// A point is `inside` + H·`image`.
+  struct Wrapped {
+    Vec3 inside;
+    Int3 image;
+  };
+  COMD_INLINE Wrapped split(Vec3 p) const {
+    Int3 n;
+    if ((n.z = imageAlong(2, p.z)) != 0) p = p - shiftOf({0, 0, n.z});
+    if ((n.y = imageAlong(1, p.y)) != 0) p = p - shiftOf({0, n.y, 0});
+    if ((n.x = imageAlong(0, p.x)) != 0) p = p - shiftOf({n.x, 0, 0});
+    return {p, n};
+  }
+  /// The image inside the brick of a point near it.
+  COMD_INLINE Vec3 wrap(const Vec3& p) const { return split(p).inside; }
 
  private:
-  COMD_INLINE static double wrap(double x, double edge) {
-    while (x < 0) x += edge;
-    while (x >= edge) x -= edge;
-    return x;
+  static constexpr double finestStep = 0x1p-40;
+
+  COMD_INLINE int imageAlong(int axis, double x) const {
+    const double edge = edges()[axis];
+    if (!((x < 0 || x >= edge) && periodic_[axis])) return 0;
+    const double image = std::floor(x / edge);
+    return static_cast<int>(x < image * edge ? image - 1 : image);  // the quotient may round up
   }
 
-  Vec3 edges_;
-  double step_ = 0x1p-40;
+  Triangle cell_;
+  double step_ = finestStep;
+  Axes periodic_ = allAxes;
+};
+
+/// Takes the points of one box along to another. Ranks wrap their atoms late, and at different
+/// times, so it is the wrapped position that is rounded.
+struct Deformation {
+  Box from, to;
+  Triangle strain = strainBetween(from.cell(), to.cell());
+
+  COMD_INLINE Vec3 operator()(const Vec3& position) const {
+    const Box::Wrapped old = from.split(position);
+    return to.snap(old.inside + times(strain, old.inside)) + to.shiftOf(old.image);
+  }
+  /// No length changes by a larger share than this, to first order.
+  double largestStretch() const;
+  /// A brick that holds all of `region` once that is deformed.
+  Region around(const Region& region) const;
 };
 
 }  // namespace comd

@@ -260,15 +260,16 @@ MixedInterpolation mixedTables(const Interpolation& exact, double cutoff,
 
 /// `makeTables(functions, limits)` gives the interpolation.
 template <class Real, class MakeTables>
-Evaluator makeEam(const EamData& data, Convention convention, const TablePlacer& place,
+Evaluator makeEam(const EamData& data, Convention convention, bool wide, const TablePlacer& place,
                   const MakeTables& makeTables) {
   const EamData functions = functionsOf(data, convention);
   const double tableEnd = static_cast<double>(data.embedding[0].size() - 1) * data.densityStep;
   // The range comes from F's table, since real files hold 1e12 in ρ(r) at small r.
   const double densityRange = std::ldexp(isDouble<Real> ? 8 : 16, std::ilogb(tableEnd));
+  const Ranges<Real> ranges{wide};
   const auto tables =
-      makeTables(functions, TermLimits{FixedPoint<Real>(densityRange).termLimit(),
-                                       FixedPoint<Real>(energyRange<Real>).termLimit()});
+      makeTables(functions, TermLimits{FixedPoint<Real>(ranges.density(densityRange)).termLimit(),
+                                       FixedPoint<Real>(ranges.energy()).termLimit()});
   using Interpolation = std::remove_const_t<decltype(tables)>;
   const Embedding embedding = makeEmbedding(functions, tableEnd, convention, place);
   auto cutoffSquared = static_cast<Real>(data.cutoff * data.cutoff);
@@ -283,16 +284,16 @@ Evaluator makeEam(const EamData& data, Convention convention, const TablePlacer&
 }  // namespace
 
 Evaluator makeEamEvaluator(const EamData& data, Convention convention, Precision precision,
-                           const TablePlacer& place) {
+                           bool wide, const TablePlacer& place) {
   const auto make = [&](const auto& exactTables) {
     if (precision == Precision::fp64) {
-      return makeEam<double>(data, convention, place,
+      return makeEam<double>(data, convention, wide, place,
                              [&](const EamData& functions, const TermLimits& limits) {
                                return exactTables(functions, limits, place);
                              });
     }
     return makeEam<float>(
-        data, convention, place, [&](const EamData& functions, const TermLimits& limits) {
+        data, convention, wide, place, [&](const EamData& functions, const TermLimits& limits) {
           HostTables host;
           return mixedTables(exactTables(functions, limits, host.placer()), data.cutoff, place);
         });

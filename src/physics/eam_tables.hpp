@@ -6,6 +6,6 @@ namespace comd {
 
 /// Turns a file's arrays into the tables that `Eam` reads.
 Evaluator makeEamEvaluator(const EamData& data, Convention convention, Precision precision,
-                           const TablePlacer& place);
+                           bool wide, const TablePlacer& place);
 
 }  // namespace comd

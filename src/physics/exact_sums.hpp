@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "physics/numbers.hpp"
+#include "support/triangle.hpp"
 
 namespace comd {
 
@@ -69,16 +70,28 @@ class FixedPoint {
   Real termLimit_ = 0;
 };
 
-// The density's range comes from the potential.
+/// The ranges of an atom's sums. Hard collisions need wide ones, which have a coarser grid and so
+/// give other bits.
 template <class Real>
-inline constexpr double forceRange = isDouble<Real> ? 0x1p15 : 0x1p11;  // eV/Å
-/// Of a component of the force on an atom. In float, that is far from having wrapped.
-template <class Real>
-inline constexpr double strongestForce = forceRange<Real>*(isDouble<Real> ? 1 : 0.5);
-template <class Real>
-inline constexpr double energyRange = isDouble<Real> ? 0x1p11 : 0x1p9;  // eV
-template <class Real>
-inline constexpr double virialRange = 32 * forceRange<Real>;  // eV; no cutoff reaches 32 Å
+struct Ranges {
+  bool wide = false;
+
+  double force() const { return scaled(0x1p15, 0x1p11, 0x1p10); }  // eV/Å
+  /// Of a component of the force on an atom. In float, that is far from having wrapped.
+  double strongestForce() const { return force() * (isDouble<Real> ? 1 : 0.5); }
+  double energy() const { return scaled(0x1p11, 0x1p9, 0x1p7); }  // eV
+  /// In eV. No cutoff reaches 32 Å, and the largest forces act over far less than 1 Å.
+  double virial() const { return scaled(0x1p20, 0x1p16, 0x1p2); }
+  /// In eV. In float it is finer than the virial's, so that a box can relax.
+  double stress() const { return scaled(0x1p20, 0x1p12, 0x1p6); }
+  /// The usual range comes from the potential.
+  double density(double usual) const { return usual * scaled(1, 1, 0x1p2); }
+
+ private:
+  double scaled(double inDouble, double inFloat, double floatWidening) const {
+    return isDouble<Real> ? inDouble * (wide ? 0x1p10 : 1) : inFloat * (wide ? floatWidening : 1);
+  }
+};
 
 /// A sum over atoms, on a grid of 2^-52. It holds 2^40 terms of up to 2^34 each.
 class WideSum {
@@ -120,6 +133,22 @@ class WideSum {
 
   std::uint64_t low_ = 0;
   std::int64_t high_ = 0;
+};
+
+struct TensorSum {
+  TriangleOf<WideSum> sums;
+
+  COMD_INLINE void add(const Triangle& term) {
+    for (int k = 0; k < componentCount; ++k) sums[k] += WideSum(term[k]);
+  }
+  COMD_INLINE void merge(const TensorSum& other) {
+    for (int k = 0; k < componentCount; ++k) sums[k] += other.sums[k];
+  }
+  Triangle value() const {
+    Triangle total;
+    for (int k = 0; k < componentCount; ++k) total[k] = sums[k].value();
+    return total;
+  }
 };
 
 }  // namespace comd

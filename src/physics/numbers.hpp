@@ -211,4 +211,13 @@ COMD_INLINE double logarithm(double x) {
   return 2 * (z + z * series) + exponent * 0.6931471805599453;
 }
 
+/// e^x for |x| < 700, likewise.
+inline double exponential(double x) {
+  const double twos = std::rint(x / 0.6931471805599453);
+  const double rest = x - twos * 0.6931471805599453;
+  double series = 1;
+  for (int power = 14; power > 0; --power) series = 1 + series * rest / power;
+  return std::ldexp(series, static_cast<int>(twos));
+}
+
 }  // namespace comd

@@ -15,8 +15,10 @@
 //                  sum 0     1     2          3     4          5
 //   DensityPass    −pairs    ρ     (energy)                                leaves F'(ρ)
 //   ForcePass      −pairs    f.x   f.y        f.z   (virial)   (energy)    leaves the force
+//   StressPass     −pairs    xx    yy         zz    xy         xz, yz      leaves the stress
 //
-// The force pass sums the energy only for a pair potential, which has no density pass.
+// The force pass sums the energy only for a pair potential, which has no density pass. The stress
+// pass follows it only at the steps that need the pressure tensor.
 #pragma once
 
 #include <array>
@@ -55,8 +57,9 @@ struct DensityPass {
   using Sums = std::array<WordOf<Real>, sumCount>;
 
   Potential potential;
-  FixedPoint<Real> density{potential.densityRange};
-  FixedPoint<Real> energy{energyRange<Real>};
+  Ranges<Real> ranges{};
+  FixedPoint<Real> density{ranges.density(potential.densityRange)};
+  FixedPoint<Real> energy{ranges.energy()};
   WordOf<Real> tableEnd = density.stepsIn(potential.embedding.tableEnd);
 
   COMD_INLINE auto table() const {
@@ -107,6 +110,14 @@ struct DensityPass {
   }
 };
 
+template <class Potential>
+COMD_INLINE typename Potential::Real forceTag(const Potential& potential, const AtomView& atoms,
+                                              std::size_t i) {
+  if constexpr (Potential::embeds)
+    return potential.tag(atoms.embeddingDerivative[i], atoms.species + i);
+  return 0;
+}
+
 /// Sums the force; on a measured step the virial too, and the energy if no density pass has. Only
 /// this pass checks each term: where a density or an energy would be out of range, the force is
 /// too.
@@ -123,11 +134,12 @@ struct ForcePass {
   using Sums = std::array<WordOf<Real>, sumCount>;
 
   Potential potential;
-  FixedPoint<Real> force{forceRange<Real>, lengthUnit<Real>};
-  FixedPoint<Real> virial{virialRange<Real>};
-  FixedPoint<Real> energy{energyRange<Real>};
+  Ranges<Real> ranges{};
+  FixedPoint<Real> force{ranges.force(), lengthUnit<Real>};
+  FixedPoint<Real> virial{ranges.virial()};
+  FixedPoint<Real> energy{ranges.energy()};
   /// Keeps each component in range, whatever the separation.
-  Real termLimit = lesser(force.termLimit(), static_cast<Real>(0.999 * forceRange<Real> /
+  Real termLimit = lesser(force.termLimit(), static_cast<Real>(0.999 * ranges.force() /
                                                                std::sqrt(potential.cutoffSquared)));
 
   COMD_INLINE bool allows(Real term) const { return largerMagnitude(Real(0), term) <= termLimit; }
@@ -138,8 +150,7 @@ struct ForcePass {
   }
 
   COMD_INLINE Real tag(const AtomView& atoms, std::size_t i) const {
-    if constexpr (readsTags) return potential.tag(atoms.embeddingDerivative[i], atoms.species + i);
-    return 0;
+    return forceTag(potential, atoms, i);
   }
 
   template <class N, class Reader>
@@ -178,12 +189,62 @@ struct ForcePass {
   }
 };
 
+/// Sums d⊗d·(dE/dr)/r. It follows a force pass, which has checked the terms.
+template <class Potential>
+struct StressPass {
+  using Real = typename Potential::Real;
+  static constexpr int sumCount = 1 + componentCount;
+  static constexpr bool readsInverse = true;
+  static constexpr bool readsSeparations = true;
+  static constexpr bool readsTags = Potential::embeds;
+  static constexpr bool checksTerms = false;
+  static constexpr bool countsPairs = true;
+  using Sums = std::array<WordOf<Real>, sumCount>;
+
+  Potential potential;
+  Ranges<Real> ranges{};
+  FixedPoint<Real> stress{ranges.stress(), double{lengthUnit<Real>} * lengthUnit<Real>};
+
+  COMD_INLINE auto table() const { return potential.forceTable(); }
+  COMD_INLINE WordOf<Real> bias(int /*sum*/) const { return stress.bias(); }
+  COMD_INLINE Real tag(const AtomView& atoms, std::size_t i) const {
+    return forceTag(potential, atoms, i);
+  }
+
+  template <class N, class Reader>
+  COMD_INLINE Terms<N, sumCount> terms(const Pair<N>& pair, const Radial<N>& r, MaskOf<N> inside,
+                                       Reader& reader) const {
+    Terms<N, sumCount> terms;
+    terms.setBoth(0, minusOneWhere(inside, N()));
+    const Triple<N>& d = pair.separation;
+    Triple<N> force = d * zeroUnless(inside, potential.force(r, pair, reader));
+    terms.setBoth(1, stress.product(force.x, d.x));
+    terms.setBoth(2, stress.product(force.y, d.y));
+    terms.setBoth(3, stress.product(force.z, d.z));
+    terms.setBoth(4, stress.product(force.x, d.y));
+    terms.setBoth(5, stress.product(force.x, d.z));
+    terms.setBoth(6, stress.product(force.y, d.z));
+    return terms;
+  }
+
+  COMD_INLINE void finish(const AtomView& atoms, std::size_t i, const Sums& sums, bool /*inRange*/,
+                          std::uint32_t stamp) const {
+    const auto total = [&](int k) {
+      return stress.holds(sums[k]) ? stress.value(sums[k]) : HUGE_VAL;
+    };
+    const Triangle found{{total(1), total(2), total(3)}, {total(4), total(5), total(6)}};
+    atoms.normalStress.set(i, found.diagonal);
+    atoms.shearStress.set(i, found.tilt);
+    atoms.stressReceipt[i] = stressReceipt(stamp, Potential::embeds ? -sums[0] : 0, found);
+  }
+};
+
 template <class Pass>
 COMD_INLINE auto siteOf(const Pass& pass, const AtomView& atoms, std::size_t i) {
   return Site<typename Pass::Real>::at(atoms.position[i], pass.tag(atoms, i));
 }
 
-enum class PassKind { density, force };
+enum class PassKind { density, force, stress };
 
 /// In the memory of a back end that takes steps by itself, and known only to it.
 struct BatchRecord;
@@ -192,6 +253,7 @@ struct PassRequest {
   PassKind kind;
   bool measure;
   std::int64_t step;
+  bool wide = false;             // see Ranges
   BatchRecord* batch = nullptr;  // it overrules `step`, since the host has queued this too early
   bool judges = false;           // one thread judges the batch's last sweep, on the side
 };
@@ -201,13 +263,16 @@ template <class Visitor>
 void visitPass(const Evaluator& evaluator, const PassRequest& request, Visitor&& visit) {
   std::visit(
       [&]<class Potential>(const Potential& potential) {
+        const Ranges<typename Potential::Real> ranges{request.wide};
+        if (request.kind == PassKind::stress)
+          return visit(StressPass<Potential>{potential, ranges});
         if (request.kind == PassKind::force) {
-          if (request.measure) return visit(ForcePass<Potential, true>{potential});
-          return visit(ForcePass<Potential, false>{potential});
+          if (request.measure) return visit(ForcePass<Potential, true>{potential, ranges});
+          return visit(ForcePass<Potential, false>{potential, ranges});
         }
         if constexpr (Potential::embeds) {
-          if (request.measure) return visit(DensityPass<Potential, true>{potential});
-          return visit(DensityPass<Potential, false>{potential});
+          if (request.measure) return visit(DensityPass<Potential, true>{potential, ranges});
+          return visit(DensityPass<Potential, false>{potential, ranges});
         }
       },
       evaluator);

@@ -45,15 +45,15 @@ const std::map<std::string, Potential>& pairPotentials() {
   return potentials;
 }
 
-Potential eamPotential(EamData data, Convention convention) {
+Potential eamPotential(EamData data, Convention convention, bool wide) {
   const auto shared = std::make_shared<const EamData>(std::move(data));
   return {.name = "EAM",
           .elements = shared->elements,
           .cutoff = shared->cutoff,
           .embeds = true,
           .fingerprint = fingerprintOf(*shared),
-          .makeEvaluator = [shared, convention](Precision precision, const TablePlacer& place) {
-            return makeEamEvaluator(*shared, convention, precision, place);
+          .makeEvaluator = [=](Precision precision, const TablePlacer& place) {
+            return makeEamEvaluator(*shared, convention, precision, wide, place);
           }};
 }
 

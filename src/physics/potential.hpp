@@ -44,7 +44,8 @@ struct Potential {
 
 /// Those in closed form, by their keys.
 const std::map<std::string, Potential>& pairPotentials();
-Potential eamPotential(EamData data, Convention convention);
+/// With `wide`, its tables go in as far as wide sums allow (see Ranges).
+Potential eamPotential(EamData data, Convention convention, bool wide = false);
 
 /// Keeps tables in host memory.
 class HostTables {

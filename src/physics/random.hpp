@@ -39,6 +39,9 @@ class ComdStream {
 /// A counter-based stream for the thermostat: nothing has to be stored, sent or saved.
 class StepStream {
  public:
+  /// In place of an id, for what acts on all atoms at once. No atom has these.
+  static constexpr std::uint64_t thermostat = 1ULL << 62, barostat = thermostat + 1;
+
   COMD_INLINE StepStream(std::uint64_t id, std::int64_t step, std::uint64_t noiseKey)
       : key_(extendHash(scramble(id + 1) ^ noiseKey, static_cast<std::uint64_t>(step))) {}
 
@@ -67,6 +70,24 @@ COMD_INLINE Vec3 gaussianVector(Stream stream) {
   Vec3 vector;
   for (int axis = 0; axis < 3; ++axis) vector[axis] = gaussian(stream);
   return vector;
+}
+
+/// The sum of the squares of `count` Gaussian numbers. Many take Marsaglia and Tsang's way to a
+/// gamma variate.
+template <class Stream>
+double chiSquared(Stream& stream, double count) {
+  if (count < 2) {
+    const double x = gaussian(stream);
+    return count * x * x;
+  }
+  const double d = count / 2 - 1.0 / 3;
+  while (true) {
+    const double x = gaussian(stream);
+    const double root = 1 + x / std::sqrt(9 * d);
+    const double v = root * root * root;
+    const double u = 1 - stream.uniform();
+    if (v > 0 && logarithm(u) < x * x / 2 + d * (1 - v + logarithm(v))) return 2 * d * v;
+  }
 }
 
 /// The place of `index` in the seed's shuffle of 0 to count − 1: a Feistel network over the next

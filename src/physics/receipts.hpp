@@ -6,7 +6,7 @@
 #include <cstdint>
 
 #include "physics/numbers.hpp"
-#include "support/vec3.hpp"
+#include "support/triangle.hpp"
 
 namespace comd {
 
@@ -44,6 +44,12 @@ COMD_INLINE std::uint16_t forceReceipt(std::uint32_t stamp, std::uint32_t pairs,
   const auto half = static_cast<std::uint32_t>(bits ^ (bits >> 32));
   return static_cast<std::uint16_t>(stamp + (pairs & DensityReceipt::pairMask) +
                                     (half ^ (half >> 16)));
+}
+
+/// Of the stress pass, likewise.
+COMD_INLINE std::uint16_t stressReceipt(std::uint32_t stamp, std::uint32_t pairs,
+                                        const Triangle& stress) {
+  return forceReceipt(forceReceipt(stamp, pairs, stress.diagonal), 0, stress.tilt);
 }
 
 }  // namespace comd

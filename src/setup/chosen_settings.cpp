@@ -1,5 +1,7 @@
 #include "setup/chosen_settings.hpp"
 
+#include <algorithm>
+
 #include "methods/catalog/catalog.hpp"
 #include "physics/potential.hpp"
 #include "support/errors.hpp"
@@ -7,29 +9,114 @@
 namespace comd {
 namespace {
 
-constexpr double defaultDamping = 100;  // fs
+constexpr double defaultDamping = 100;           // fs
+constexpr double defaultPressureDamping = 1000;  // fs
 
-MethodSettings chosenMethod(MethodSettings method, const Config& config) {
+struct Given {
+  const char* flag;
+  bool is;
+};
+
+void refuseAny(std::initializer_list<Given> settings, const char* reason) {
+  for (const auto& [flag, is] : settings) {
+    if (is) throw InputError("{} {}", flag, reason);
+  }
+}
+
+/// Dynamics and minimisation share only the seed and the time step: each is a stage of its own.
+void chooseKind(MethodSettings& method, const Config& config) {
+  const std::initializer_list<Given> ofDynamics{
+      {"--thermostat", config.method.has_value()},
+      {"--damping", config.damping.has_value()},
+      {"--target-temp", config.targetTemperature.has_value()},
+      {"--final-temp", config.finalTemperature.has_value()},
+      {"--pressure-damping", config.pressureDamping.has_value()},
+      {"--strain-rate", config.strainRate.has_value()},
+      {"--max-move", config.maxMove.has_value()},
+      {"-D (--dt)", config.timeStep.has_value()},
+      {"-T (--temp)",
+       config.temperature.value_or(0) > 0 || (config.temperature && !config.minimize)}};
+  if (config.minimize)
+    refuseAny(ofDynamics,
+              "cannot be combined with --minimize, which takes no time steps and leaves the atoms "
+              "at rest");
+  const bool minimizes =
+      config.minimize || (method.minimize && std::ranges::none_of(ofDynamics, &Given::is));
+  if (minimizes != method.minimize.has_value())
+    method = {.timeStep = method.timeStep, .seed = method.seed, .stateKey = method.stateKey};
+  if (!minimizes) {
+    return refuseAny({{"--force-tolerance", config.forceTolerance.has_value()},
+                      {"--stress-tolerance", config.stressTolerance.has_value()}},
+                     "needs --minimize");
+  }
+  const Tolerances before = method.minimize.value_or(Tolerances{});
+  method.minimize = {config.forceTolerance.value_or(before.force),
+                     config.stressTolerance.value_or(before.stress)};
+}
+
+void chooseLoad(MethodSettings& method, const Config& config) {
+  if (config.method == MethodSettings{}.key && config.pressure.value_or(std::nullopt)) {
+    throw InputError(
+        "--pressure cannot be combined with --thermostat none: the barostat samples a "
+        "temperature, and needs a thermostat to hold it");
+  }
+  if (config.method == MethodSettings{}.key || (config.pressure && !*config.pressure))
+    method.load.reset();
+  if (const std::optional<double> pressure = config.pressure.value_or(std::nullopt)) {
+    if (!method.load) method.load = {.damping = defaultPressureDamping, .couple = ""};
+    method.load->pressure = *pressure;
+  }
+  if (!method.load) {
+    return refuseAny({{"--couple", config.couple.has_value()},
+                      {"--pressure-damping", config.pressureDamping.has_value()},
+                      {"--stress-tolerance", config.stressTolerance.has_value()}},
+                     "needs --pressure");
+  }
+  method.load->damping = config.pressureDamping.value_or(method.load->damping);
+  method.load->couple = config.couple.value_or(method.load->couple);
+  if (!method.minimize && method.load->damping < 10 * method.timeStep)
+    throw InputError("--pressure-damping must be at least ten time steps, or the box would ring");
+}
+
+void chooseThermostat(MethodSettings& method, const Config& config) {
   const bool heldTemperature = methodCatalog().at(method.key).holdsTemperature;
   method.key = config.method.value_or(method.key);
-  method.timeStep = config.timeStep.value_or(method.timeStep);
-  method.seed = config.seed.value_or(method.seed);
   if (!methodCatalog().contains(method.key)) throw InputError("there is no method {}", method.key);
+  if (method.load && !method.minimize && method.key == MethodSettings{}.key) method.key = "csvr";
 
   if (!methodCatalog().at(method.key).holdsTemperature) {
-    if (config.damping || config.targetTemperature)
-      throw InputError("--damping and --target-temp need --thermostat langevin");
+    refuseAny({{"--damping", config.damping.has_value()},
+               {"--target-temp", config.targetTemperature.has_value()},
+               {"--final-temp", config.finalTemperature.has_value()}},
+              "needs --thermostat langevin or csvr");
     method.damping = method.temperature = 0;
-    return method;
+    method.ramp.reset();
+    return;
   }
   if (!heldTemperature) {
-    if (!config.restart.empty() && !config.targetTemperature)
+    if (!config.restart.empty() && !config.targetTemperature && !config.temperature)
       throw InputError("{} was made without a thermostat: give --target-temp too", config.restart);
     method.damping = defaultDamping;
     method.temperature = config.initialTemperature();
   }
   method.damping = config.damping.value_or(method.damping);
   method.temperature = config.targetTemperature.value_or(method.temperature);
+}
+
+MethodSettings chosenMethod(MethodSettings method, const Config& config) {
+  chooseKind(method, config);
+  method.timeStep = config.timeStep.value_or(method.timeStep);
+  method.seed = config.seed.value_or(method.seed);
+  if (config.maxMove) method.maxMove = *config.maxMove > 0 ? config.maxMove : std::nullopt;
+  if (config.strainRate == Triangle{}) {
+    method.straining.reset();
+  } else if (config.strainRate &&
+             (!method.straining || method.straining->rate != config.strainRate)) {
+    method.straining = {.rate = *config.strainRate};
+  }
+  chooseLoad(method, config);
+  chooseThermostat(method, config);
+  refuseAny({{"--ramp-steps", config.rampSteps && !config.finalTemperature}}, "needs --final-temp");
   return method;
 }
 
@@ -47,6 +134,7 @@ Settings chosenSettings(Settings settings, const Config& config) {
   settings.convention = config.convention.value_or(settings.convention);
   settings.precision = config.precision.value_or(settings.precision);
   settings.method = chosenMethod(settings.method, config);
+  settings.stress = settings.stress || config.stress || settings.method.changesBox();
   return settings;
 }
 

@@ -12,10 +12,16 @@
 #include <vector>
 
 #include "parallel/node.hpp"
-#include "physics/choices.hpp"
-#include "support/vec3.hpp"
+#include "physics/box.hpp"
 
 namespace comd {
+
+/// The space between two planes across an axis.
+struct Layer {
+  int axis = 0;
+  double low = -HUGE_VAL, high = HUGE_VAL;  // both belong to it
+  std::string text;                         // such as "z<3"
+};
 
 struct Config {
   // The potential.
@@ -37,13 +43,25 @@ struct Config {
   std::optional<Lattice> lattice;
   std::vector<std::pair<std::string, double>> composition;
   double vacuum = 0;
+  std::optional<Axes> periodic;
+  std::vector<Layer> freeze;          // the atoms in any of these are held
+  bool release = false;               // no atom is held but those, whatever a file says
   std::optional<double> temperature;  // if given, it replaces a structure's own velocities
   double displacement = 0;
   std::optional<std::uint64_t> seed;
 
   // How they move.
   std::optional<std::string> method;  // the key of one in methods/
-  std::optional<double> timeStep, damping, targetTemperature;
+  std::optional<double> timeStep, damping, targetTemperature, finalTemperature;
+  std::optional<std::int64_t> rampSteps;
+  std::optional<std::int64_t> steps;              // that are planned
+  std::optional<std::optional<double>> pressure;  // GPa, or none at all
+  std::optional<std::string> couple;              // "iso", "aniso", "tri" or a list such as "x,y"
+  std::optional<double> pressureDamping;
+  std::optional<Triangle> strainRate;  // per ps
+  std::optional<double> maxMove;       // 0: any
+  bool minimize = false;
+  std::optional<double> forceTolerance, stressTolerance;  // eV/Å and GPa
 
   // Where. These change the speed, never the result.
   std::string backend = "auto";  // or "openmp" or "cuda"
@@ -61,6 +79,7 @@ struct Config {
   // Rows, audits and files. An interval of 0 means the last step only.
   std::int64_t printRate = 10;
   bool fullCheck = false;
+  bool stress = false;
   std::string thermo, dump, checkpoint;
   std::int64_t dumpEvery = 0, checkpointEvery = 0;
   std::string report, drainList;  // the caller writes these; they are only checked with the others

@@ -2,15 +2,19 @@
 #include <fmt/ranges.h>
 
 #include "formats/checkpoint.hpp"
+#include "formats/dump.hpp"
 #include "setup/chosen_settings.hpp"
+#include "setup/held_atoms.hpp"
 #include "setup/sources.hpp"
+#include "setup/stage.hpp"
 #include "support/errors.hpp"
 
 namespace comd {
 namespace {
 
 /// Of the settings that the saved state was made for, none may be given another value.
-void requireSamePhysics(const Settings& saved, const Config& config) {
+void requireSamePhysics(const CheckpointHeader& header, const Config& config) {
+  const Settings& saved = header.settings;
   const auto refuseIf = [&](bool differs, const char* setting, std::string_view was) {
     if (differs) throw InputError("--{}: {} was made with {}", setting, config.restart, was);
   };
@@ -23,6 +27,8 @@ void requireSamePhysics(const Settings& saved, const Config& config) {
            nameOf(saved.precision));
   refuseIf(config.convention && saved.convention != config.convention, "convention",
            nameOf(saved.convention));
+  refuseIf(config.periodic && header.box.periodic() != config.periodic, "periodic",
+           nameOf(header.box.periodic()));
   refuseIf(!elements.empty() && saved.elements != elements, "elements",
            fmt::format("{}", fmt::join(saved.elements, ",")));
 }
@@ -32,7 +38,7 @@ void requireSamePhysics(const Settings& saved, const Config& config) {
 void startFromCheckpoint(System& system, const Config& config, const Communicator& ranks) {
   CheckpointHeader header;
   ranks.collectively([&] { header = readCheckpointHeader(config.restart); });
-  requireSamePhysics(header.settings, config);
+  requireSamePhysics(header, config);
   system.settings = chosenSettings(header.settings, config);
   system.settings.elements = header.settings.elements;
   try {
@@ -46,18 +52,47 @@ void startFromCheckpoint(System& system, const Config& config, const Communicato
                      system.potentialSource);
   }
   system.box = header.box;
+  system.orientation = header.orientation;
   system.filledSize = header.box.edges();
-  system.savedSeed = header.settings.method.seed;
   system.atomNames = header.atomNames;
   system.atomCount = static_cast<double>(header.atomCount);
   system.atomSource = fmt::format("{}, at step {}", config.restart, header.step);
   const double savedTimeStep = header.settings.method.timeStep;
-  system.timeOrigin = header.timeOrigin;
-  if (system.settings.method.timeStep != savedTimeStep)
-    system.timeOrigin = {header.step, header.timeOrigin.timeAt(header.step, savedTimeStep)};
-  system.initial.step = header.step;
-  system.loadAtoms = [=, path = config.restart] {
-    return readCheckpointAtoms(path, header, ranks);
+  const MethodSettings& method = system.settings.method;
+  InitialState& initial = system.initial;
+  initial.clock = header.timeOrigin;
+  if (method.timeStep != savedTimeStep)
+    initial.clock = {header.step, header.timeOrigin.timeAt(header.step, savedTimeStep)};
+  initial.step = header.step;
+  system.saved = header.settings.method;
+
+  // The same layers again are those that the atoms started in, and are not looked for anew.
+  Config holding = config;
+  if (!config.release) {
+    system.frozen = header.frozen;
+    std::erase_if(holding.freeze, [&](const Layer& layer) {
+      return std::ranges::count(header.frozen, layer.text) > 0;
+    });
+  }
+  if (method.minimize && holding.freeze.empty() && !config.release)
+    initial.descent = header.descent;
+  if (config.temperature && !header.descent) {
+    throw InputError(
+        "--restart cannot be combined with -T (--temp): the checkpoint holds the velocities");
+  }
+  if (header.descent && !method.minimize && (config.temperature || method.damping > 0))
+    initial.temperature = config.temperature.value_or(method.temperature);
+
+  const bool stops = header.descent && !method.minimize;
+  system.loadAtoms = [=, path = config.restart, holder = Holder(holding, ranks)] {
+    std::vector<AtomState> atoms = readCheckpointAtoms(path, header, ranks);
+    if (stops) {
+      for (AtomState& atom : atoms) atom.velocity = {};
+    }
+    holder.apply(atoms, [&](std::size_t k) {
+      return dumpedPosition(header.box, header.orientation, atoms[k].position);
+    });
+    return atoms;
   };
 }
 

@@ -5,6 +5,7 @@
 
 #include "formats/builtin_potentials.hpp"
 #include "formats/potential_file.hpp"
+#include "setup/held_atoms.hpp"
 #include "setup/sources.hpp"
 #include "support/errors.hpp"
 
@@ -42,13 +43,32 @@ double latticeConstantOf(const Config& config, const Element& host) {
                    host.name, host.latticeConstant);
 }
 
+/// Where some are to be held, the host makes the atoms.
+std::vector<AtomState> sitesOf(const Crystal& crystal, const Box& box, const Holder& holder,
+                               Share share) {
+  std::vector<AtomState> atoms;
+  const std::uint64_t cells = product<std::uint64_t>(crystal.cells);
+  for (std::uint64_t k = share.first(cells); k < share.end(cells); ++k) {
+    const std::uint64_t row = k / crystal.cells.x;
+    const Int3 cell{static_cast<int>(k % crystal.cells.x), static_cast<int>(row % crystal.cells.y),
+                    static_cast<int>(row / crystal.cells.y)};
+    for (int member = 0; member < crystal.basisSize; ++member) {
+      AtomState& atom = atoms.emplace_back(crystal.site(cell, member));
+      atom.position = box.snap(atom.position);
+    }
+  }
+  holder.apply(atoms, [&](std::size_t k) { return atoms[k].position; });
+  return atoms;
+}
+
 /// Whether this is the cube of copper that the bundled figures belong to.
 bool isDefaultRun(const System& system, const Config& config, Lattice lattice, double constant) {
   const Settings defaults;
   const Settings& settings = system.settings;
   const Int3& cells = config.cells;
   const bool sameStart = cells.x == cells.y && cells.x == cells.z && lattice == Lattice::fcc &&
-                         config.vacuum == 0 && config.displacement == 0 &&
+                         config.vacuum == 0 && config.displacement == 0 && config.freeze.empty() &&
+                         system.box.periodic() == allAxes &&
                          config.initialTemperature() == Config{}.initialTemperature();
   if (!sameStart || settings.method != defaults.method ||
       settings.convention != defaults.convention || settings.precision != defaults.precision)
@@ -83,8 +103,12 @@ void startFromCrystal(System& system, const Config& config, const Communicator& 
     if (before > 1 - 2e-6) break;  // the last one present takes the rest
     crystal.speciesEnd[species] = static_cast<std::uint64_t>(std::round(before * system.atomCount));
   }
-  system.enclose(crystal.size(), config.vacuum);
+  system.enclose({crystal.size(), {}}, config.vacuum, config.periodic.value_or(allAxes));
   system.initial.crystal = crystal;
+  if (!config.freeze.empty())
+    system.loadAtoms = [=, box = system.box, holder = Holder(config, ranks)] {
+      return sitesOf(crystal, box, holder, ranks.share());
+    };
   system.initial.temperature = config.initialTemperature();
   system.atomSource = fmt::format("{} x {} x {} {} cells of {} Angstroms", config.cells.x,
                                   config.cells.y, config.cells.z, nameOf(lattice), constant);

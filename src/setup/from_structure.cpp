@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "parallel/node.hpp"
+#include "setup/held_atoms.hpp"
 #include "setup/overlaps.hpp"
 #include "setup/shared_reading.hpp"
 #include "setup/sources.hpp"
@@ -41,13 +42,28 @@ AtomNames atomNamesOf(const Structure& structure, bool replicated) {
   return names;
 }
 
-}  // namespace
-
-Vec3 wrappedInto(const Box& cell, Vec3 position) {
-  for (int axis = 0; axis < 3; ++axis)
-    position[axis] = std::fmod(position[axis], cell.edges()[axis]);
-  return cell.wrap(cell.snap(position));
+Int3 copyAt(std::uint64_t copy, const Int3& copies) {
+  const std::uint64_t row = copy / copies.x;
+  return {static_cast<int>(copy % copies.x), static_cast<int>(row % copies.y),
+          static_cast<int>(row / copies.y)};
 }
+
+Vec3 asVector(const Int3& v) { return {1.0 * v.x, 1.0 * v.y, 1.0 * v.z}; }
+
+/// Where the file would have a copy of an atom that it gives at `given`, outside the cell perhaps.
+Vec3 placeInFile(const StructureCell& cell, const Vec3& given, const Int3& copy,
+                 const Int3& copies) {
+  const Vec3 away = cell.orientation.toRun(given) - cell.wrapped(cell.box(), given);
+  const Vec3 image = times(inverse(cell.cell), away);
+  Vec3 place;
+  for (int axis = 0; axis < 3; ++axis) {
+    place[axis] = copy[axis] - std::rint(image[axis]);
+    place[axis] -= copies[axis] * std::floor(place[axis] / copies[axis]);
+  }
+  return given + cell.orientation.toFile(times(cell.cell, place));
+}
+
+}  // namespace
 
 void startFromStructure(System& system, const Config& config, const Communicator& ranks) {
   shareOutCores(ranks.node());
@@ -59,27 +75,29 @@ void startFromStructure(System& system, const Config& config, const Communicator
                     config.structure, structure->firstChargeLine));
   }
   const std::vector<int> species = loadSpecies(system, structure->types, config, ranks);
-  const Vec3 cell = structure->box;
+  const StructureCell cell(*structure, config, ranks);
   const Int3 copies = config.replicate;
-  system.enclose({cell.x * copies.x, cell.y * copies.y, cell.z * copies.z}, config.vacuum);
-  requireThickEnough(cell, config.structure + ": the box");
+  system.orientation = cell.orientation;
+  system.enclose(times(cell.cell, Triangle{asVector(copies), {}}), config.vacuum, cell.periodic);
+  requireThickEnough(cell.box(), config.structure + ": the box");
   if (static_cast<double>(structure->idLimit) * product<double>(copies) >= 0x1p56) {
     throw InputError("{}: the atom ids, with those of the copies, pass 2^56", config.structure);
   }
   system.atomNames = atomNamesOf(*structure, copies != Int3{1, 1, 1});
-  refuseOverlaps(*structure, config.structure, system.atomNames, ranks);
+  refuseOverlaps(*structure, cell, config, system.atomNames, ranks);
 
   system.atomCount = static_cast<double>(structure->atomCount) * product<double>(copies);
   system.atomSource = config.structure;
   if (copies != Int3{1, 1, 1})
     system.atomSource += fmt::format(", {} x {} x {} times", copies.x, copies.y, copies.z);
-  if (!config.temperature) {
+  if (!config.temperature && !config.minimize) {
     std::vector<double> masses;
     masses.reserve(species.size());
     for (const int kind : species) masses.push_back(system.potential.elements[kind].mass);
     warnOf(config.structure, settleVelocities(*structure, masses, config, ranks), system);
   }
-  const bool keepsVelocities = structure->motion != Structure::Motion::none && !config.temperature;
+  const bool keepsVelocities =
+      structure->motion != Structure::Motion::none && !config.temperature && !config.minimize;
   if (!keepsVelocities) {
     system.initial.temperature = config.initialTemperature();
   } else if (system.settings.method.damping > 0 && !config.targetTemperature) {
@@ -87,24 +105,25 @@ void startFromStructure(System& system, const Config& config, const Communicator
                      config.structure);
   }
 
-  system.loadAtoms = [=, box = system.box, lift = config.vacuum / 2] {
-    const Box original(cell, Precision::fp64);
+  system.loadAtoms = [=, box = system.box, lift = Vec3{0, 0, config.vacuum / 2},
+                      holder = Holder(config, ranks)] {
+    const Box original = cell.box();
     const auto copyCount = product<std::uint64_t>(copies);
     std::vector<AtomState> atoms(structure->atoms.size() * copyCount);
 #pragma omp parallel for
     for (std::size_t k = 0; k < atoms.size(); ++k) {
       const StructureAtom& atom = structure->atoms[k / copyCount];
-      const auto kind = static_cast<std::uint64_t>(species[atom.type]);
-      const Vec3 velocity = keepsVelocities ? atom.motion : Vec3{};
       const std::uint64_t copy = k % copyCount;
-      const std::uint64_t row = copy / copies.x;
-      const std::uint64_t layer = row / copies.y;
-      const Vec3 offset{static_cast<double>(copy % copies.x) * cell.x,
-                        static_cast<double>(row % copies.y) * cell.y,
-                        static_cast<double>(layer) * cell.z + lift};
-      atoms[k] = {atom.id + copy * structure->idLimit, kind,
-                  box.wrap(box.snap(wrappedInto(original, atom.position) + offset)), velocity};
+      const Vec3 offset = times(cell.cell, asVector(copyAt(copy, copies))) + lift;
+      atoms[k] = {atom.id + copy * structure->idLimit,
+                  static_cast<std::uint32_t>(species[atom.type]), atom.held,
+                  box.wrap(box.snap(cell.wrapped(original, atom.position) + offset)),
+                  keepsVelocities ? cell.orientation.toRun(atom.motion) : Vec3{}};
     }
+    holder.apply(atoms, [&](std::size_t k) {
+      const Vec3& given = structure->atoms[k / copyCount].position;
+      return placeInFile(cell, given, copyAt(k % copyCount, copies), copies) + structure->origin;
+    });
     return atoms;
   };
 }

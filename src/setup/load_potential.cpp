@@ -69,7 +69,8 @@ void loadEam(System& system, const Communicator& ranks, const ElementChooser& ch
         "{}: the pairs of elements in use have {:.3g} points in all; the limit is {:g}", name,
         points, mostTablePoints);
   }
-  system.potential = eamPotential(selectElements(data, settings.elements), settings.convention);
+  system.potential = eamPotential(selectElements(data, settings.elements), settings.convention,
+                                  settings.method.meetsClosePairs());
 }
 
 }  // namespace

@@ -12,7 +12,7 @@ namespace {
 constexpr double bytesPerAtom = 160;   // state, results, cells and tiles
 constexpr double bytesPerGhost = 140;  // the same, and messages
 constexpr double bytesPerSavedAtom = 250;
-constexpr double bytesPerAuditedAtom = 700;  // a dump is audited too
+constexpr double bytesPerAuditedAtom = 900;  // a dump is audited too
 constexpr double mostAtoms = 0x1p40;         // see WideSum
 
 }  // namespace
@@ -26,7 +26,10 @@ MemoryPlan::MemoryPlan(const Config& config, const System& system, const Int3& g
   ghosts = withGhosts - atoms;
   backendBytes = atoms * (bytesPerAtom + system.neighborsPerAtom() * bytesPerNeighbor) +
                  ghosts * bytesPerGhost;
-  if (system.loadAtoms || !config.checkpoint.empty()) hostBytes = atoms * bytesPerSavedAtom;
+  if (system.settings.stress) backendBytes += atoms * sizeof(Triangle);
+  if (system.loadAtoms || !config.freeze.empty() || system.settings.method.minimize ||
+      !config.checkpoint.empty())
+    hostBytes = atoms * bytesPerSavedAtom;
   if (config.fullCheck || !config.dump.empty()) hostBytes = withGhosts * bytesPerAuditedAtom;
 }
 
@@ -46,7 +49,7 @@ void requireWithinLimits(const System& system, const MemoryPlan& plan) {
         "the atoms are too dense (-l), or the skin too thick (-S)",
         system.neighborsPerAtom(), system.reach(), 0.8 * PairEngine::mostNeighbors);
   }
-  requireThickEnough(system.box.edges(), "the box");
+  requireThickEnough(system.box, "the box");
   if (system.atomCount > mostAtoms)
     throw InputError("{:.3g} atoms are asked for; the limit is 2^40", system.atomCount);
   if (plan.atoms + plan.ghosts > 0.95 * AtomStore::mostAtoms) {

@@ -9,12 +9,12 @@
 #include "checks/column_search.hpp"
 #include "domain/decomposition.hpp"
 #include "parallel/delivery.hpp"
-#include "setup/sources.hpp"
 
 namespace comd {
 namespace {
 
-constexpr double overlapDistance = 0.5;  // Å; a hydrogen molecule's bond is 0.74
+constexpr double closestInMotion = 0.5;  // Å; a hydrogen molecule's bond is 0.74
+constexpr double closestToMinimize = 0.02;
 
 struct Overlap {
   std::uint64_t line = UINT64_MAX, otherLine = 0;
@@ -53,14 +53,24 @@ Overlap firstOverlap(const std::vector<AtomState>& atoms, const ColumnSearch& se
 
 }  // namespace
 
-void refuseOverlaps(const Structure& structure, const std::string& path, const AtomNames& names,
-                    const Communicator& ranks) {
-  const Box cell(structure.box, Precision::fp64);
-  const Decomposition parts(cell, chooseGrid(ranks.size(), structure.box, overlapDistance));
+void refuseOverlaps(const Structure& structure, const StructureCell& cell, const Config& config,
+                    const AtomNames& names, const Communicator& ranks) {
+  const double overlapDistance = config.minimize ? closestToMinimize : closestInMotion;
+  const Box box = cell.box();
+  Bounds bounds;
+  if (box.periodic() != allAxes) {
+    for (const StructureAtom& atom : structure.atoms) bounds.add(cell.wrapped(box, atom.position));
+  }
+  const Region extent = box.extent(ranks.merged(bounds));
+  if (!box.reaches(extent))
+    throw InputError("{}: some atoms lie too far from the origin along an open axis",
+                     config.structure);
+  const Decomposition parts(box, chooseGrid(ranks.size(), extent.size(), overlapDistance), {},
+                            extent);
   std::vector<AtomState> atoms =
       deliver<AtomState>(ranks, structure.atoms, [&](const StructureAtom& atom, auto& outbox) {
-        const Vec3 position = wrappedInto(cell, atom.position);
-        for (const auto& [rank, shift] :
+        const Vec3 position = cell.wrapped(box, atom.position);
+        for (const auto& [rank, shift, count] :
              parts.overlapping(Region{position, position}.grown(overlapDistance))) {
           outbox[rank].push_back({.id = atom.line, .position = position - shift});
         }
@@ -77,9 +87,11 @@ void refuseOverlaps(const Structure& structure, const std::string& path, const A
   };
   const std::string earlier = nameOn(first.line);
   const std::string later = nameOn(first.otherLine);
-  throw LineError(path, first.otherLine,
-                  fmt::format("{} overlaps {} on line {}: they are {:.3g} Angstroms apart", later,
-                              earlier, first.line, first.distance));
+  throw LineError(
+      config.structure, first.otherLine,
+      fmt::format("{} overlaps {} on line {}: they are {:.3g} Angstroms apart{}", later, earlier,
+                  first.line, first.distance,
+                  first.distance > closestToMinimize ? "; --minimize would part them" : ""));
 }
 
 }  // namespace comd

@@ -4,13 +4,12 @@
 #include <string>
 
 #include "checks/atom_names.hpp"
-#include "formats/structure_file.hpp"
-#include "parallel/communicator.hpp"
+#include "setup/structure_cell.hpp"
 
 namespace comd {
 
 /// All ranks throw InputError for the pair that comes first in the file.
-void refuseOverlaps(const Structure& structure, const std::string& path, const AtomNames& names,
-                    const Communicator& ranks);
+void refuseOverlaps(const Structure& structure, const StructureCell& cell, const Config& config,
+                    const AtomNames& names, const Communicator& ranks);
 
 }  // namespace comd

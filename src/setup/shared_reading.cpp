@@ -96,7 +96,9 @@ Structure readSharedStructure(const std::string& path, const Communicator& ranks
     parts[thread.index] = readStructure(stream, path, index, ranks.share().divided(thread));
   });
 
-  Structure whole{.box = parts[0].box,
+  Structure whole{.cell = parts[0].cell,
+                  .origin = parts[0].origin,
+                  .periodic = parts[0].periodic,
                   .motion = parts[0].motion,
                   .velocityUnit = parts[0].velocityUnit,
                   .types = gatherTypes(parts, path, ranks),

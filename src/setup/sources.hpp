@@ -21,9 +21,6 @@ using ElementChooser = std::function<std::vector<std::string>(const OfferedEleme
 /// `choose`, else those of the settings, else the first. The settings get them, without repeats.
 void loadPotential(System& system, const Communicator& ranks, const ElementChooser& choose = {});
 
-/// Inside `cell`, and on its grid, from however far away.
-Vec3 wrappedInto(const Box& cell, Vec3 position);
-
 /// In order of first appearance.
 std::vector<std::string> withoutRepeats(const std::vector<std::string>& names);
 

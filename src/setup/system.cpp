@@ -6,45 +6,35 @@
 #include <numbers>
 
 #include "backend/device.hpp"
-#include "checks/tallies.hpp"
 #include "domain/list_schedule.hpp"
 #include "domain/owners.hpp"
+#include "formats/checkpoint.hpp"
 #include "setup/chosen_settings.hpp"
+#include "setup/held_atoms.hpp"
 #include "setup/sources.hpp"
+#include "setup/stage.hpp"
 #include "support/errors.hpp"
 
 namespace comd {
 namespace {
 
 constexpr double thickestSkin = 5;  // Å; more would only be slower, and upset coarse coordinates
-constexpr int profileSlices = 1024;
 
-AtomProfile profileOf(const std::vector<AtomState>& atoms, const Box& box,
+AtomProfile profileOf(const std::vector<AtomState>& atoms, const ProfileSlices& slices,
                       const Communicator& ranks) {
-  AtomProfile profile;
-  for (int axis = 0; axis < 3; ++axis) {
-    std::vector<int> counts(profileSlices);
-    int* slices = counts.data();
-#pragma omp parallel for reduction(+ : slices[:profileSlices])
-    for (const AtomState& atom : atoms) {
-      slices[static_cast<int>(atom.position[axis] / box.edges()[axis] * profileSlices) %
-             profileSlices] += 1;
-    }
-    ranks.sumInPlace(counts);
-    profile[axis].assign(counts.begin(), counts.end());
+  std::vector<int> counts(ProfileSlices::count);
+  int* each = counts.data();
+#pragma omp parallel for reduction(+ : each[:ProfileSlices::count])
+  for (const AtomState& atom : atoms) {
+    for (int axis = 0; axis < 3; ++axis) each[slices.of(axis, atom.position)] += 1;
   }
-  return profile;
-}
-
-std::uint64_t checksumOf(const std::vector<AtomState>& atoms, const Communicator& ranks) {
-  std::uint64_t checksum = 0;
-#pragma omp parallel for reduction(+ : checksum)
-  for (const AtomState& atom : atoms) checksum += stateHash(atom);
-  return ranks.sum(checksum);
+  ranks.sumInPlace(counts);
+  return ProfileSlices::profile(counts);
 }
 
 /// A slab in the middle of the box.
 AtomProfile profileOf(const System& system) {
+  constexpr int profileSlices = ProfileSlices::each;
   AtomProfile profile;
   const double filled = system.filledSize.z / system.box.edges().z * profileSlices;
   const double start = (profileSlices - filled) / 2;
@@ -63,20 +53,22 @@ double System::neighborsPerAtom() const {
   return 4 * std::numbers::pi / 3 * std::pow(reach(), 3) * atomCount / product<double>(filledSize);
 }
 
-void System::enclose(const Vec3& filled, double vacuum) {
-  filledSize = filled;
-  const Vec3 size = filled + Vec3{0, 0, vacuum};
-  const double longest = std::max({size.x, size.y, size.z});
-  if (!(longest <= Box::longestEdge)) {
-    throw InputError("the box is {:.6g} Angstroms long; the limit is {:g}", longest,
+void System::enclose(const Triangle& filled, double vacuum, const Axes& periodic) {
+  filledSize = filled.diagonal;
+  Triangle cell = filled;
+  cell[2] += vacuum;
+  for (int k = 0; k < componentCount; ++k) {
+    if (std::abs(cell[k]) <= Box::longestEdge) continue;
+    throw InputError("the box is {:.6g} Angstroms long; the limit is {:g}", std::abs(cell[k]),
                      Box::longestEdge);
   }
-  box = Box(size, settings.precision);
+  box = Box(cell, settings.precision, periodic);
 }
 
-void requireThickEnough(const Vec3& edges, const std::string& what) {
-  if (std::min({edges.x, edges.y, edges.z}) < Box::shortestEdge) {
-    throw InputError("{} is under {} Angstrom thick", what, Box::shortestEdge);
+void requireThickEnough(const Box& box, const std::string& what) {
+  for (int axis = 0; axis < 3; ++axis) {
+    if (box.edges()[axis] < Box::shortestEdge)
+      throw InputError("{} is under {} Angstrom thick", what, Box::shortestEdge);
   }
 }
 
@@ -91,9 +83,10 @@ System describeSystem(const Config& config, const Communicator& ranks) {
   } else {
     startFromCrystal(system, config, ranks);
   }
+  settleStage(system, config);
   const bool isRandom =
       system.initial.temperature || config.displacement > 0 || system.settings.method.damping > 0;
-  if (config.seed.value_or(0) != 0 && config.seed != system.savedSeed && !isRandom) {
+  if (config.seed.value_or(0) != 0 && config.seed != system.saved.seed && !isRandom) {
     system.warnings.emplace_back(
         "--seed has no effect: the velocities come from a file, and there is no thermostat");
   }
@@ -107,15 +100,21 @@ RunSetup makeSetup(const Config& config, System& system, const Communicator& ran
   InitialState initial = system.initial;
   initial.atomCount = static_cast<std::uint64_t>(system.atomCount);
   AtomProfile profile;
+  Region extent{{}, system.box.edges()};
   if (system.loadAtoms) {
+    initial.crystal.reset();
     initial.atoms = std::exchange(system.loadAtoms, {})();
-    profile = profileOf(initial.atoms, system.box, ranks);
+    Bounds bounds;
+    for (const AtomState& atom : initial.atoms) bounds.add(atom.position);
+    extent = system.box.extent(ranks.merged(bounds));
+    profile = profileOf(initial.atoms, {extent}, ranks);
+    initial.held = countHeld(initial.atoms, ranks);
     if (!config.structure.empty() && !initial.temperature)
       system.settings.method.stateKey = checksumOf(initial.atoms, ranks);
   } else if (config.vacuum > 0) {
     profile = profileOf(system);
   }
-  const Decomposition domains(system.box, grid, profile);
+  const Decomposition domains(system.box, grid, profile, extent);
   if (ranks.size() > 1) initial.atoms = sendToOwners(ranks, domains, initial.atoms);
   return {.ranks = ranks,
           .domains = domains,
@@ -125,7 +124,9 @@ RunSetup makeSetup(const Config& config, System& system, const Communicator& ran
           .method = system.settings.method,
           .skin = system.skin,
           .overlap = config.overlap,
-          .selfHaloThroughMpi = config.mpiSelfHalo};
+          .selfHaloThroughMpi = config.mpiSelfHalo,
+          .stress = system.settings.stress,
+          .convention = system.settings.eam ? system.settings.convention : Convention::lammps};
 }
 
 }  // namespace comd

@@ -9,6 +9,7 @@
 #include "domain/run_setup.hpp"
 #include "formats/bundled_figures.hpp"
 #include "formats/settings.hpp"
+#include "physics/orientation.hpp"
 #include "setup/config.hpp"
 
 namespace comd {
@@ -23,11 +24,13 @@ struct System {
   std::vector<std::string> potentialFiles;
   std::vector<std::string> warnings;  // about the input, the same on every rank
   AtomNames atomNames;
-  Box box;
-  Vec3 filledSize;       // the box without added vacuum, Å
-  double atomCount = 0;  // it may be absurd
-  TimeOrigin timeOrigin;
-  std::uint64_t savedSeed = 0;             // in the checkpoint
+  Box box;  // at the start
+  Orientation orientation;
+  Vec3 filledSize;                         // the box without added vacuum, Å
+  double atomCount = 0;                    // it may be absurd
+  std::int64_t steps = 0;                  // that are planned
+  std::vector<std::string> frozen;         // the layers whose atoms are held
+  MethodSettings saved;                    // in the checkpoint
   std::optional<BundledFigures> expected;  // of a default run
   double skin = 0;                         // Å
   InitialState initial;                    // without its atoms
@@ -38,11 +41,11 @@ struct System {
   /// Within the list radius, on average.
   double neighborsPerAtom() const;
   /// Sets the box: `filled`, with half the vacuum below it and half above.
-  void enclose(const Vec3& filled, double vacuum);
+  void enclose(const Triangle& filled, double vacuum, const Axes& periodic);
 };
 
 /// `what` names the box in the message.
-void requireThickEnough(const Vec3& edges, const std::string& what);
+void requireThickEnough(const Box& box, const std::string& what);
 
 System describeSystem(const Config& config, const Communicator& ranks);
 

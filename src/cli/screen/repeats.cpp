@@ -96,13 +96,13 @@ class Repeater {
     if (++trial_.repeats == 1) seated(trial_.seat = simulation.placement().seat);
     trial_.idleCores = simulation.placement().threads.idleCores;
     Watcher watcher(trial_.seat.uuid);
-    const Outcome outcome = simulation.run(options_.steps, watcher);
+    const Outcome outcome = simulation.run(simulation.system().steps, watcher);
 
     // Missing the bundled figure is a matter of bits, which are judged once all ranks have told.
     const auto& expected = simulation.system().expected;
-    const bool missedFigure = expected && outcome.last && options_.steps == BundledFigures::step &&
-                              outcome.last->step == BundledFigures::step &&
-                              outcome.last->checksum != expected->checksum;
+    const bool missedFigure =
+        expected && outcome.last && simulation.system().steps == BundledFigures::step &&
+        outcome.last->step == BundledFigures::step && outcome.last->checksum != expected->checksum;
     const bool complete = !outcome.verdict.failed() || missedFigure;
     if (!complete) trial_.failure = outcome.verdict.reasons().front();
     if (!outcome.verdict.failed()) trial_.warnings = outcome.verdict.reasons();

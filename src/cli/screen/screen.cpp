@@ -16,7 +16,7 @@ namespace {
 
 Standard standardOf(const Options& options, const System& system) {
   if (options.expectedChecksum) return {options.expectedChecksum, "--expect-checksum"};
-  if (system.expected && options.steps == BundledFigures::step)
+  if (system.expected && system.steps == BundledFigures::step)
     return {system.expected->checksum, "the bundled figure"};
   return {};
 }

@@ -7,7 +7,8 @@ namespace {
 
 template <class... Methods>
 std::map<std::string, MethodInfo> catalogOf(MethodList<Methods...> /*list*/) {
-  return {{Methods::key, {Methods::name, Methods::holdsTemperature, Methods::replay}}...};
+  return {{Methods::key,
+           {Methods::name, Methods::holdsTemperature, Methods::replay, motionEvery<Methods>}}...};
 }
 
 }  // namespace

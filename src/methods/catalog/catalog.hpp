@@ -12,6 +12,7 @@ struct MethodInfo {
   const char* name;
   bool holdsTemperature;
   Replay replay;
+  std::int64_t (*motionEvery)(const MethodSettings&);
 };
 
 const std::map<std::string, MethodInfo>& methodCatalog();

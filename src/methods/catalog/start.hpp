@@ -3,6 +3,7 @@
 
 #include <stdexcept>
 
+#include "engine/minimizer.hpp"
 #include "engine/time_loop.hpp"
 #include "methods/catalog/method_list.hpp"
 
@@ -12,6 +13,8 @@ template <Backend B, class First, class... Others>
 std::unique_ptr<Dynamics> startMethod(B& backend, const RunSetup& setup,
                                       std::unique_ptr<PairEngine> engine, HaloTransport* transport,
                                       MethodList<First, Others...> /*candidates*/) {
+  if (setup.method.minimize)
+    return std::make_unique<Minimizer<B>>(backend, setup, std::move(engine), transport);
   if (setup.method.key == First::key)
     return std::make_unique<TimeLoop<B, First>>(backend, setup, std::move(engine), transport);
   if constexpr (sizeof...(Others) > 0) {

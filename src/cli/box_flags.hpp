@@ -1,0 +1,14 @@
+// The values of the flags that name axes.
+#pragma once
+
+#include "cli/flag_value.hpp"
+#include "cli/options.hpp"
+
+namespace comd {
+
+void setPeriodic(Options& options, const FlagValue& value);
+void setCouple(Options& options, const FlagValue& value);
+void addStrainRates(Options& options, const FlagValue& value);
+void addFrozenLayer(Options& options, const FlagValue& value);
+
+}  // namespace comd

@@ -1,0 +1,72 @@
+// Stochastic velocity rescaling (Bussi, Donadio and Parrinello, 2007). Every few steps, all
+// velocities are scaled by one random factor, which is drawn so that the kinetic energy relaxes to
+// its canonical distribution. They are scaled about the centre of mass, so momentum is conserved.
+#pragma once
+
+#include "engine/method.hpp"
+#include "physics/random.hpp"
+
+namespace comd {
+
+class Csvr {
+ public:
+  static constexpr const char* key = "csvr";
+  static constexpr const char* name = "stochastic velocity rescaling";
+  static constexpr bool holdsTemperature = true;
+
+  struct Rescaling {
+    double factor;
+    Vec3 drift;  // Å/fs
+
+    COMD_INLINE Vec3 operator()(const ThermostatInput& atom) const {
+      return drift + (atom.velocity - drift) * factor;
+    }
+  };
+
+  explicit Csvr(const RunSetup& setup) : setup_(setup), integrator_(setup) {}
+
+  static std::int64_t motionEvery(const MethodSettings& settings) {
+    if (settings.maxMove) return 1;
+    return Steering::intervalWithin(settings.damping / 10, settings.timeStep, 10);
+  }
+
+  template <Backend B>
+  void move(State& state, StepMonitor<B>& monitor) const {
+    if (const auto rescaling = rescalingFor(setup_, state.course, state.step))
+      return integrator_.kickAndDrift(state, monitor, *rescaling);
+    integrator_.kickAndDrift(state, monitor);
+  }
+
+  static void replay(const PlainStep& plain, AtomState& atom, const Vec3& force,
+                     std::int64_t step) {
+    if (const auto rescaling = rescalingFor(plain.setup(), plain.course(), step))
+      atom.velocity = rescaling->drift + (atom.velocity - rescaling->drift) * rescaling->factor;
+    plain.halfKick(atom, force);
+    plain.drift(atom);
+  }
+
+ private:
+  static std::optional<Rescaling> rescalingFor(const RunSetup& setup, const Course& course,
+                                               std::int64_t step) {
+    if (!course.readings.motion) return {};
+    const Motion& motion = *course.readings.motion;
+    const Freedom freedom = setup.initial.freedom();
+    const Vec3 drift = freedom.holdsAny() ? Vec3{} : motion.velocity();
+    const double degrees = static_cast<double>(freedom.degrees()) - (freedom.holdsAny() ? 0 : 3);
+    const double kinetic = motion.kinetic.value() - 0.5 * motion.mass.value() * dot(drift, drift);
+    if (degrees < 1 || !(kinetic > 0)) return {};
+
+    const MethodSettings& settings = setup.method;
+    const double elapsed = static_cast<double>(motionEvery(settings)) * course.timeStep;
+    const double memory = exponential(-lesser(elapsed / settings.damping, 100.0));
+    const double fresh = (1 - memory) * 0.5 * units::boltzmann * course.temperature / kinetic;
+    StepStream stream(StepStream::thermostat, step, settings.noiseKey());
+    const double along = std::sqrt(memory) + gaussian(stream) * std::sqrt(fresh);
+    return Rescaling{std::sqrt(along * along + fresh * chiSquared(stream, degrees - 1)), drift};
+  }
+
+  const RunSetup& setup_;
+  Integrator integrator_;
+};
+
+}  // namespace comd

@@ -1,0 +1,169 @@
+#include "physics/steering.hpp"
+
+#include <fmt/core.h>
+
+#include "physics/random.hpp"
+#include "physics/units.hpp"
+
+namespace comd {
+namespace {
+
+/// Per eV/Å³, as for a bulk modulus of 100 GPa. It sets how fast the box yields, and not how far.
+constexpr double compressibility = units::gigapascals / 100;
+constexpr double largestJump = 0.02;  // of a strain component, at one turn of the barostat
+
+bool isMultiple(std::int64_t step, std::int64_t every) { return every > 0 && step % every == 0; }
+
+/// The part of `tensor` that the cell can follow.
+Triangle yielding(const Load& load, Triangle tensor) {
+  int axes = 0;
+  for (int k = 0; k < componentCount; ++k) {
+    if (!load.yields[k]) tensor[k] = 0;
+    if (load.yields[k] && k < 3) axes += 1;
+  }
+  if (load.couple != "iso") return tensor;
+  const double mean = trace(tensor) / axes;
+  for (int k = 0; k < 3; ++k) tensor[k] = load.yields[k] ? mean : 0;
+  return tensor;
+}
+
+/// Each strained component is set from the cell that the straining began with, so that rounding
+/// does not add up.
+Triangle strainedAt(Triangle cell, const Straining& straining, double time) {
+  const Triangle& first = straining.firstCell;
+  const Triangle strain = straining.rate * (1e-3 * (time - straining.firstTime));
+  for (const int k : {0, 1, 2, 5, 3, 4}) {  // a shear in xy moves xz too
+    if (straining.rate[k] == 0) continue;
+    const int row = rowOf(k), column = columnOf(k);
+    const double unstrained = k < 3 ? first[k] : first[k] * cell[row] / first[row];
+    Triangle change;
+    change[k] = (unstrained + strain[k] * first[column] - cell[k]) / cell[column];
+    cell = cell + times(change, cell);
+  }
+  return cell;
+}
+
+}  // namespace
+
+Triangle forceOnCell(const Load& load, const Triangle& inner, double volume) {
+  const double outer = load.pressure / units::gigapascals * volume;
+  return yielding(load, inner - Triangle{{outer, outer, outer}, {}});
+}
+
+Triangle strained(const Triangle& cell, const Triangle& strain) {
+  return times(
+      {{exponential(strain[0]), exponential(strain[1]), exponential(strain[2])}, strain.tilt},
+      cell);
+}
+
+std::int64_t Steering::intervalWithin(double time, double timeStep, std::int64_t most) {
+  while (most > 1 && (cycle % most != 0 || static_cast<double>(most) * timeStep > time)) --most;
+  return most;
+}
+
+Steering::Steering(const MethodSettings& settings, Precision precision, const Freedom& freedom,
+                   std::int64_t motionEvery)
+    : settings_(settings),
+      precision_(precision),
+      freedom_(freedom),
+      motionEvery_(settings.maxMove ? 1 : motionEvery) {
+  if (settings.load)
+    barostatEvery_ = intervalWithin(settings.load->damping / 20, settings.timeStep, cycle);
+}
+
+bool Steering::readsMotion(std::int64_t step) const { return isMultiple(step, motionEvery_); }
+
+/// The work done on the box is the strain times the mean of the virial before it and after it.
+bool Steering::readsVirial(std::int64_t step) const {
+  return isMultiple(step, barostatEvery_) || isMultiple(step - 1, barostatEvery_) ||
+         (settings_.straining && isMultiple(step, cycle));
+}
+
+std::int64_t Steering::quietSteps(std::int64_t step) const {
+  const auto& ramp = settings_.ramp;
+  if (settings_.straining || (ramp && step < ramp->firstStep + ramp->steps)) return 0;
+  if (motionEvery_ == 0 && barostatEvery_ == 0) return INT64_MAX;
+  std::int64_t quiet = 0;
+  while (!readsMotion(step + quiet) && !readsVirial(step + quiet)) ++quiet;
+  return quiet;
+}
+
+Course Steering::course(std::int64_t step, double time, const Box& box,
+                        const Readings& readings) const {
+  Course course{timeStepFor(readings), settings_.temperatureAt(step), box, readings};
+  const bool yields = isMultiple(step, barostatEvery_) && readings.virial;
+  if (!yields && !settings_.straining) return course;
+  Triangle cell = box.cell();
+  if (yields) cell = strained(cell, barostatStrain(step, course));
+  if (settings_.straining) cell = strainedAt(cell, *settings_.straining, time + course.timeStep);
+  course.box = reshaped(box, cell, course.temperature);
+  return course;
+}
+
+/// The time in which v·t + a·t²/2 reaches the longest move.
+double Steering::timeStepFor(const Readings& readings) const {
+  if (!settings_.maxMove || !readings.motion) return settings_.timeStep;
+  const double move = *settings_.maxMove;
+  const double squared = readings.motion->fastestSquared;
+  const double push = 2 * std::sqrt(readings.motion->hardestSquared) * move;
+  return lesser(settings_.timeStep, 2 * move / (std::sqrt(squared) + std::sqrt(squared + push)));
+}
+
+/// Stochastic cell rescaling (Bernetti and Bussi, 2020): the strain makes a Brownian motion in the
+/// free energy of the box, so it samples the NPT ensemble. The mean of this turn's noise and the
+/// next one's takes out the first-order error of the finite jumps (Leimkuhler and Matthews, 2013).
+Triangle Steering::barostatStrain(std::int64_t step, const Course& course) const {
+  const Load& load = *settings_.load;
+  const double kT = units::boltzmann * course.temperature;
+  Triangle inner = course.readings.virial.value_or(Triangle{}) * -1;
+  for (int axis = 0; axis < 3; ++axis)  // the atoms as an ideal gas, and the box as one more
+    inner[axis] += static_cast<double>(freedom_.free[axis] + 1) * kT;
+  Triangle noise;
+  for (const std::int64_t turn : {step, step + barostatEvery_}) {
+    StepStream stream(StepStream::barostat, turn, settings_.noiseKey());
+    for (int k = 0; k < componentCount; ++k) noise[k] += gaussian(stream) / 2;
+  }
+  const double mobility = compressibility / (3 * product<double>(load.firstCell.diagonal)) *
+                          static_cast<double>(barostatEvery_) * course.timeStep / load.damping;
+  Triangle strain = forceOnCell(load, inner, course.box.volume()) * mobility +
+                    yielding(load, noise) * std::sqrt(2 * kT * mobility);
+  for (int k = 0; k < componentCount; ++k)
+    strain[k] = std::clamp(strain[k], -largestJump, largestJump);
+  return strain;
+}
+
+Box Steering::reshaped(const Box& box, const Triangle& cell, double temperature) const {
+  constexpr double leastVolume = 2;  // Å³ an atom: a sixth of copper's
+  const auto atoms = static_cast<double>(freedom_.atoms);
+  const double volume = product<double>(cell.diagonal);
+  for (int k = 0; k < componentCount; ++k) {
+    if (k < 3 && box.periodic()[k] && !(cell[k] >= Box::shortestEdge)) {
+      throw BoxLost(fmt::format("the box has collapsed: it is under {} Angstrom long in {}",
+                                Box::shortestEdge, componentNames[k]));
+    }
+    if (!(std::abs(cell[k]) <= Box::longestEdge)) {
+      throw BoxLost(fmt::format("the box has exploded: it passes {:g} Angstroms in {}",
+                                Box::longestEdge, componentNames[k]));
+    }
+  }
+  if (box.periodic() == allAxes && volume < leastVolume * atoms) {
+    throw BoxLost(
+        fmt::format("the box has collapsed, to under {} cubic Angstroms an atom", leastVolume));
+  }
+  if (const auto& load = settings_.load) {
+    double growth = 1;
+    for (int k = 0; k < 3; ++k) growth *= load->yields[k] ? cell[k] / load->firstCell[k] : 1;
+    const double asGas =
+        (atoms + 10) * units::boltzmann * temperature * units::gigapascals / volume;
+    // Only a positive pressure holds a vapour, and it does so near the ideal gas's volume.
+    if (growth > 4 && (load->pressure <= 0 || load->pressure > 10 * asGas)) {
+      throw BoxLost(
+          fmt::format("the box has exploded, to {:.0f} times its size: the material has torn or "
+                      "boiled at {} GPa",
+                      growth, load->pressure));
+    }
+  }
+  return box.reshaped(cell, precision_);
+}
+
+}  // namespace comd

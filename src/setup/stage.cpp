@@ -1,0 +1,104 @@
+#include "setup/stage.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "support/errors.hpp"
+
+namespace comd {
+namespace {
+
+/// A shear moves one edge along another, so it needs both.
+bool isPeriodic(const Box& box, int component) {
+  return box.periodic()[rowOf(component)] && box.periodic()[columnOf(component)];
+}
+
+void requireUpright(const System& system, const char* flag) {
+  if (!system.orientation.turns()) return;
+  throw InputError(
+      "{} names axes, but the cell is rotated: turn it so that a lies along x and b "
+      "in the xy plane",
+      flag);
+}
+
+void settleRamp(System& system, const Config& config) {
+  MethodSettings& method = system.settings.method;
+  const MethodSettings& saved = system.saved;
+  if (!config.finalTemperature) {
+    if (config.targetTemperature) method.ramp.reset();
+    return;
+  }
+  const bool goesOn = method.ramp && method.ramp->temperature == config.finalTemperature &&
+                      method.ramp->steps == config.rampSteps.value_or(method.ramp->steps) &&
+                      method.temperature == saved.temperature;
+  if (goesOn) return;
+  if (method.ramp && !config.targetTemperature)
+    method.temperature = saved.temperatureAt(system.initial.step);
+  method.ramp = {*config.finalTemperature, system.initial.step,
+                 config.rampSteps.value_or(system.steps)};
+}
+
+void settleStraining(Straining& straining, const System& system) {
+  requireUpright(system, "--strain-rate");
+  for (int k = 0; k < componentCount; ++k) {
+    if (straining.rate[k] != 0 && !isPeriodic(system.box, k))
+      throw InputError("--strain-rate {}: the box is open there, so it has no grip on the atoms",
+                       componentNames[k]);
+  }
+  if (straining.firstCell != Triangle{}) return;
+  straining.firstCell = system.box.cell();
+  straining.firstTime =
+      system.initial.clock.timeAt(system.initial.step, system.settings.method.timeStep);
+}
+
+void settleLoad(Load& load, const System& system, const Config& config) {
+  const MethodSettings& method = system.settings.method;
+  if (load.couple.empty()) load.couple = method.straining ? "aniso" : "iso";
+  const bool listed = load.couple != "iso" && load.couple != "aniso" && load.couple != "tri";
+  if (listed) requireUpright(system, "--couple");
+  for (int k = 0; k < componentCount; ++k) {
+    const bool strained = method.straining && method.straining->rate[k] != 0;
+    const bool free = isPeriodic(system.box, k) && !strained;
+    const bool named =
+        ("," + load.couple + ",").find(fmt::format(",{},", componentNames[k])) != std::string::npos;
+    if (named && !free && config.couple) {
+      throw InputError("--couple {}: {} is {}, so it cannot yield to the pressure", load.couple,
+                       componentNames[k], strained ? "strained" : "open");
+    }
+    load.yields[k] = free && (listed ? named : k < 3 || load.couple == "tri");
+  }
+  if (load.yields == TriangleOf<bool>{})
+    throw InputError("--pressure has nothing to act on: every axis is open or strained");
+  if (load != system.saved.load) load.firstCell = system.box.cell();
+}
+
+}  // namespace
+
+std::vector<std::string> namesOf(const TriangleOf<bool>& components) {
+  std::vector<std::string> names;
+  for (int k = 0; k < componentCount; ++k) {
+    if (components[k]) names.emplace_back(componentNames[k]);
+  }
+  return names;
+}
+
+std::string nameOf(const Axes& periodic) {
+  return periodic == Axes{} ? "none" : fmt::format("{}", fmt::join(namesOf({periodic, {}}), ""));
+}
+
+void settleStage(System& system, const Config& config) {
+  MethodSettings& method = system.settings.method;
+  system.steps = config.steps.value_or(method.minimize ? 10'000 : 100);
+  settleRamp(system, config);
+  if (method.straining) settleStraining(*method.straining, system);
+  if (method.load) settleLoad(*method.load, system, config);
+  if (method.minimize) system.initial.temperature.reset();
+  if (method.minimize != system.saved.minimize || method.load != system.saved.load)
+    system.initial.descent.reset();
+  for (const Layer& layer : config.freeze) {
+    if (std::ranges::count(system.frozen, layer.text) == 0) system.frozen.push_back(layer.text);
+  }
+}
+
+}  // namespace comd
