@@ -85,7 +85,7 @@ struct Ranges {
   /// In eV. In float it is finer than the virial's, so that a box can relax.
   double stress() const { return scaled(0x1p20, 0x1p12, 0x1p6); }
   /// The usual range comes from the potential.
-  double density(double usual) const { return usual * scaled(1, 1, 0x1p2); }
+  double density(double usual) const { return usual * scaled(1, 1, 0x1p5); }
 
  private:
   double scaled(double inDouble, double inFloat, double floatWidening) const {
