@@ -1,4 +1,4 @@
-// What to simulate, where, and which files to write. docs/config.md explains each setting.
+// What to simulate, where, and which files to write. docs/options.md explains each setting.
 // Lengths are in Å, times in fs and temperatures in K.
 //
 // A setting that is left empty takes its default, or on a restart the checkpoint's value.

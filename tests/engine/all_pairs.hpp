@@ -16,12 +16,13 @@ using NeighborTable = std::vector<std::vector<Neighbor>>;
 
 /// The images of a point `offset` away along one axis that lie within `radius`.
 struct ImageRange {
-  int first, last;
+  int first = 0, last = 0;
 
-  ImageRange(double offset, double edge, double radius)
-      : first(static_cast<int>(std::ceil((-radius - offset) / edge))),
-        last(static_cast<int>(std::floor((radius - offset) / edge))) {}
-  bool empty() const { return last < first; }
+  ImageRange(const Box& box, int axis, double offset, double radius) {
+    if (!box.periodic()[axis]) return;
+    first = static_cast<int>(std::ceil((-radius - offset) / box.edges()[axis]));
+    last = static_cast<int>(std::floor((radius - offset) / box.edges()[axis]));
+  }
 };
 
 /// Calls `visit(shift)` for each image of `other` that lies within `radius` of `centre`.
@@ -29,16 +30,14 @@ template <class Visitor>
 void forEachImage(const Vec3& centre, const Vec3& other, const Box& box, double radius,
                   const Visitor& visit) {
   const Vec3 offset = other - centre;
-  const Vec3& edges = box.edges();
-  const ImageRange xs(offset.x, edges.x, radius);
-  if (xs.empty()) return;
-  const ImageRange ys(offset.y, edges.y, radius);
-  if (ys.empty()) return;
-  const ImageRange zs(offset.z, edges.z, radius);
-  for (int x = xs.first; x <= xs.last; ++x) {
+  const auto [a, b, c] = columnsOf(box.cell());
+  const ImageRange zs(box, 2, offset.z, radius);
+  for (int z = zs.first; z <= zs.last; ++z) {
+    const ImageRange ys(box, 1, offset.y + z * c.y, radius);
     for (int y = ys.first; y <= ys.last; ++y) {
-      for (int z = zs.first; z <= zs.last; ++z) {
-        const Vec3 shift{x * edges.x, y * edges.y, z * edges.z};
+      const ImageRange xs(box, 0, offset.x + z * c.x + y * b.x, radius);
+      for (int x = xs.first; x <= xs.last; ++x) {
+        const Vec3 shift = a * x + b * y + c * z;
         if (dot(offset + shift, offset + shift) <= radius * radius) visit(shift);
       }
     }
@@ -61,12 +60,13 @@ inline NeighborTable searchAllPairs(std::span<const AtomState> atoms, const Box&
 
 inline std::vector<AtomResult> computeAll(const Evaluator& evaluator,
                                           std::span<const AtomState> atoms,
-                                          const NeighborTable& table) {
+                                          const NeighborTable& table,
+                                          const PlainRequest& request = {}) {
   std::vector<std::size_t> all(atoms.size());
   std::iota(all.begin(), all.end(), 0);
-  return computePlainly(evaluator, atoms, all, [&](std::size_t atom, std::vector<Neighbor>& found) {
-    found = table[atom];
-  });
+  return computePlainly(
+      evaluator, atoms, all,
+      [&](std::size_t atom, std::vector<Neighbor>& found) { found = table[atom]; }, request);
 }
 
 }  // namespace comd

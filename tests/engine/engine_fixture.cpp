@@ -28,9 +28,10 @@ std::string describe(const AtomState& atom, const AtomResult& result) {
   const auto text = [](const Vec3& v) { return fmt::format("({}, {}, {})", v.x, v.y, v.z); };
   return fmt::format(
       "atom {}\nspecies {}\nposition {}\nvelocity {}\nforce {}\ndensity {}\nenergy {}\n"
-      "virial {}\npairs {}",
+      "virial {}\npairs {}\nstress {} {}",
       atom.id, atom.species, text(atom.position), text(atom.velocity), text(result.force),
-      result.density, result.energy, result.virial, result.pairs);
+      result.density, result.energy, result.virial, result.pairs, text(result.stress.diagonal),
+      text(result.stress.tilt));
 }
 
 void assertSame(const Snapshot& found, const PlainRun& plain, const Box& box) {

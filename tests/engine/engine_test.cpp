@@ -254,6 +254,63 @@ TEST_P(Engine, AtomsMigrateAndListsAreRebuilt) {
   }
 }
 
+Scene tilted(Potential potential, const Triangle& cell, Precision precision,
+             const Axes& periodic = allAxes) {
+  Scene scene(std::move(potential), cell.diagonal, precision);
+  scene.box = Box(cell, precision, periodic);
+  scene.scatter(liquidCount(cell.diagonal));
+  scene.stress = true;
+  return scene;
+}
+
+TEST_P(Engine, StressOfEachAtomInTiltedBoxes) {
+  const Triangle cell{{15.7, 12.3, 13.9}, {4.1, -6.3, 7.7}};
+  for (const Potential& potential :
+       {lennardJonesPotential(), funcflCopper(), madeUpAlloy(3, Convention::lammps)}) {
+    for (const Precision precision : precisions) {
+      SCOPED_TRACE(fmt::format("{}, {}", potential.name, nameOf(precision)));
+      expectPlainBits(tilted(potential, cell, precision));
+    }
+  }
+}
+
+TEST_P(Engine, SmallAndSteeplyTiltedBoxes) {
+  for (const Triangle& cell :
+       {Triangle{{3.9, 4.4, 3.7}, {2.1, 1.9, -1.8}}, Triangle{{2.6, 15.1, 12.7}, {-7.5, 1.2, 1.3}},
+        Triangle{{11, 9, 10}, {31, -47, 25}}}) {
+    SCOPED_TRACE(cell[0]);
+    Scene scene = tilted(madeUpAlloy(2), cell, Precision::fp64);
+    scene.steps = 20;
+    expectPlainBits(scene);
+  }
+}
+
+TEST_P(Engine, AtomsDriftOutAlongOpenAxes) {
+  for (const Axes& periodic : {Axes{true, true, false}, Axes{false, true, false}, Axes{}}) {
+    SCOPED_TRACE(fmt::format("{} {} {}", periodic.x, periodic.y, periodic.z));
+    const double xy = periodic.x ? 3.3 : 0;
+    Scene scene =
+        tilted(madeUpAlloy(2), {{14, 13, 12}, {xy, 0, 0}}, precisions[periodic.x], periodic);
+    scene.steps = 40;
+    EXPECT_GT(expectPlainBits(scene).listBuilds, 5U);
+  }
+}
+
+TEST_P(Engine, RanksFollowALoadThatDriftsAway) {
+  const Communicator world = Communicator::world();
+  Scene scene(funcflCopper(), {240, 12, 12});
+  scene.scatter(300, Region{{}, {45, 12, 12}});  // all on the first rank
+  scene.slabs = true;
+  scene.skin = 0;
+  scene.steps = 6;
+  expectPlainBits(scene);
+  const RunSetup setup = scene.setup();
+  const auto dynamics = start(setup);
+  for (int step = 0; step < scene.steps; ++step) dynamics->takeStep(true, false);
+  const std::uint64_t owned = dynamics->atoms().size();
+  EXPECT_LE(world.max(owned), 300U / world.size() + 15);
+}
+
 TEST_P(Engine, TwoAtomsAtOnePlaceAreOutOfRange) {
   for (const Potential& potential :
        {lennardJonesPotential(), funcflCopper(), madeUpAlloy(2, Convention::lammps)}) {

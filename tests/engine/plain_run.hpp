@@ -33,7 +33,8 @@ class PlainRun {
   void computeForces() {
     // The passes apply the cutoff themselves, in their own precision.
     const double radius = scene_.potential.cutoff + 0.01;
-    results = computeAll(*evaluator_, atoms, searchAllPairs(atoms, scene_.box, radius));
+    results = computeAll(*evaluator_, atoms, searchAllPairs(atoms, scene_.box, radius),
+                         {.stress = scene_.stress});
   }
 
   void halfKick() {

@@ -26,7 +26,7 @@ Vec3 Scene::pointIn(const Region& region) {
 void Scene::add(const Vec3& position) {
   const Vec3 drift{0.02, -0.015, 0.01};              // Å/fs
   atoms.push_back({.id = atoms.size() * 0x40000001,  // most lie past 2^32
-                   .species = random_() % potential.elements.size(),
+                   .species = static_cast<std::uint32_t>(random_() % potential.elements.size()),
                    .position = box.wrap(box.snap(position)),
                    .velocity = pointIn(Region{drift, drift}.grown(0.015))});
 }
@@ -51,7 +51,10 @@ void Scene::scatter(std::size_t count, const Region& region) {
 
 Decomposition Scene::domains() const {
   const int ranks = Communicator::world().size();
-  return {box, slabs ? Int3{ranks, 1, 1} : chooseGrid(ranks, box.edges(), potential.cutoff)};
+  Bounds bounds;
+  for (const AtomState& atom : atoms) bounds.add(atom.position);
+  const Int3 grid = slabs ? Int3{ranks, 1, 1} : chooseGrid(ranks, box.edges(), potential.cutoff);
+  return {box, grid, {}, box.extent(bounds)};
 }
 
 RunSetup Scene::setup() const {
@@ -63,7 +66,8 @@ RunSetup Scene::setup() const {
                  .method = {.timeStep = timeStep},
                  .skin = skin,
                  .overlap = overlap,
-                 .selfHaloThroughMpi = selfHaloThroughMpi};
+                 .selfHaloThroughMpi = selfHaloThroughMpi,
+                 .stress = stress};
   for (const AtomState& atom : atoms) {
     if (setup.domains.owner(atom.position) == setup.ranks.rank()) {
       setup.initial.atoms.push_back(atom);

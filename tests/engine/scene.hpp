@@ -41,6 +41,7 @@ class Scene {
   bool slabs = false;  // along x, in place of the best grid of ranks
   bool overlap = true;
   bool selfHaloThroughMpi = false;
+  bool stress = false;
 
  private:
   std::mt19937_64 random_;

@@ -20,8 +20,9 @@ struct Atom {
   std::uint64_t id;
   Vec3 position, velocity, force;
   double derivative, density, energy, virial;
+  Vec3 normalStress, shearStress;
   DensityReceipt densityReceipt;
-  std::uint16_t forceReceipt;
+  std::uint16_t forceReceipt, stressReceipt;
 };
 
 /// A rank's own atoms, on the host. Results that the step does not fill are left alone.
@@ -66,6 +67,10 @@ class HostCopy {
     visitAxes(view_.force, &Atom::force);
     visit(view_.forceReceipt, &Atom::forceReceipt);
     if (request_.measure) visit(view_.virial, &Atom::virial);
+    if (request_.kind != PassKind::stress) return;
+    visitAxes(view_.normalStress, &Atom::normalStress);
+    visitAxes(view_.shearStress, &Atom::shearStress);
+    visit(view_.stressReceipt, &Atom::stressReceipt);
   }
 
   Device& backend_;
@@ -107,6 +112,11 @@ const std::map<std::string, Damage> damages{
     {"nudge", {PassKind::force, false, [](Atom& a) { a.velocity.x = flipped(a.velocity.x, 40); }}},
     {"nudge-from",
      {PassKind::force, true, [](Atom& a) { a.velocity.x = flipped(a.velocity.x, 3); }}},
+    {"wrong-stress",
+     {PassKind::stress, false, [](Atom& a) { a.shearStress.x = flipped(a.shearStress.x, 0); }}},
+    {"wrong-stresses", {PassKind::stress, true, [](Atom& atom) { atom.shearStress.x += 0x1p-10; }}},
+    {"swollen-stresses", {PassKind::stress, true, [](Atom& atom) { atom.normalStress.x += 1; }}},
+    {"raise-energies-from", {PassKind::force, true, [](Atom& atom) { atom.energy += 0.125; }}},
     {"warm", {PassKind::force, true, [](Atom& atom) { atom.velocity = atom.velocity * 1.02; }}},
     {"heat", {PassKind::force, true, [](Atom& atom) { atom.velocity = atom.velocity * 2; }}},
 };
@@ -169,13 +179,16 @@ class Saboteur final : public PairEngine {
     const std::string& fault = sabotage_.fault;
     if (fault == "skip-step") return true;
     if (request.kind == PassKind::force) return fault == "skip-force";
+    if (request.kind == PassKind::stress) return fault == "skip-stress";
     return fault == "skip-density" ||
            (fault == "skip-repeated-density" && request.step == finishedStep_);
   }
 
   void reseal(Atom& atom) const {
     const std::uint32_t pairs = system_.potential.embeds ? atom.densityReceipt.pairs() : 0;
-    atom.forceReceipt = forceReceipt(DensityReceipt::stampOf(sabotage_.step), pairs, atom.force);
+    const std::uint32_t stamp = DensityReceipt::stampOf(sabotage_.step);
+    atom.forceReceipt = forceReceipt(stamp, pairs, atom.force);
+    atom.stressReceipt = stressReceipt(stamp, pairs, {atom.normalStress, atom.shearStress});
   }
 
   /// Returns whether it did any.
@@ -214,7 +227,7 @@ class Saboteur final : public PairEngine {
     const HostEvaluator evaluator(system_.potential, system_.settings.precision);
     const std::vector<AtomResult> results = computeAll(*evaluator, states, table);
     for (std::size_t i = 0; i < atoms.size(); ++i) {
-      const auto& [force, density, energy, virial, pairs] = results[i];
+      const auto& [force, density, energy, virial, pairs, stress] = results[i];
       Atom& atom = atoms[i];
       atom.force = force;
       atom.density = density;

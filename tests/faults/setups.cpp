@@ -16,6 +16,15 @@ const std::map<std::string, void (*)(RunSetup&)> slips{
     {"hot-start", [](RunSetup& setup) { *setup.initial.temperature *= 1.001; }},
     {"loud-noise", [](RunSetup& setup) { setup.method.temperature *= 1.01; }},
     {"other-seed", [](RunSetup& setup) { setup.method.seed += 1; }},
+    {"wrong-pressure", [](RunSetup& setup) { setup.method.load->pressure += 0.01; }},
+    {"fast-strain", [](RunSetup& setup) { setup.method.straining->rate[2] *= 1.001; }},
+    {"steep-ramp", [](RunSetup& setup) { setup.method.ramp->steps -= 1; }},
+    {"long-moves", [](RunSetup& setup) { *setup.method.maxMove *= 1.001; }},
+    {"early-stop", [](RunSetup& setup) { setup.method.minimize->force *= 100; }},
+    {"loose-atoms",
+     [](RunSetup& setup) {
+       for (AtomState& atom : setup.initial.atoms) atom.held &= 3;
+     }},
     // The lists serve for longer than the skin that the audits know of allows.
     {"late-rebuilds", [](RunSetup& setup) { setup.skin *= 2; }},
 };

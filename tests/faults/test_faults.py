@@ -346,3 +346,62 @@ def test_an_audit_names_the_rank_that_it_faults(run):
     result = run("wrong-density", MIDDLE_ROW, f"{EAM} --check full", ranks=2)
     result.assert_fails(MIDDLE_ROW, f"the density of atom {VICTIM} .*")
     assert result.find(r"Failed on +: rank (\d) on ") == "0"
+
+
+# The box, the thermostats, held atoms and the minimiser.
+
+STRESS = f"{EAM} --stress"
+NPT = f"{EAM} --pressure 1 --couple tri"
+RELAX = "-e --convention lammps -x 4 -y 4 -z 4 -r 0.2 --minimize"
+NO_STRESS = "the stress pass did not run on atom {}.*"
+
+
+@pytest.mark.parametrize("flags", [STRESS, NPT, RELAX, f"{RELAX} --pressure 0"])
+def test_control_runs_of_the_methods_pass(run, flags):
+    control = run("none", MIDDLE_ROW, f"{flags} --check full", ranks=2)
+    assert (control.status, control.verdict) == (0, "PASS"), control.text
+
+
+@pytest.mark.parametrize(
+    ("fault", "flags", "step", "reason"),
+    [
+        ("skip-stress", STRESS, MIDDLE_ROW, NO_STRESS.format(0)),
+        ("skip-stress", NPT, 1, NO_STRESS.format(0)),
+        ("wrong-stress", STRESS, MIDDLE_ROW, NO_STRESS.format(VICTIM)),
+        ("swollen-stresses-resealed", STRESS, MIDDLE_ROW, "the trace of the virial tensor is .*"),
+        ("wrong-stresses-resealed", STRESS, LAST_ROW, HOST_DISAGREES.format(".*stress.*")),
+        ("skip-force", NPT, BETWEEN_ROWS, NO_FORCE.format(0)),
+        ("skip-force", RELAX, BETWEEN_ROWS, NO_FORCE.format(0)),
+        ("skip-density", RELAX, BETWEEN_ROWS, NO_DENSITY.format(0)),
+        ("flip-bit-40-resealed", RELAX, BETWEEN_ROWS, UNBALANCED),
+        ("flip-bit-40-resealed", f"{EAM} --freeze z<99", BETWEEN_ROWS, UNBALANCED),
+        ("drop-one-side", f"{EAM} --periodic none", BETWEEN_ROWS, UNBALANCED),
+    ],
+)
+def test_the_checks_stay_on_in_every_method(run, fault, flags, step, reason):
+    run(fault, step, flags).assert_fails(step, reason)
+
+
+@pytest.mark.parametrize(
+    ("fault", "flags"),
+    [
+        ("loud-noise", f"{EAM} --thermostat csvr"),
+        ("other-seed", NPT),
+        ("wrong-pressure", NPT),
+        ("fast-strain", f"{EAM} --strain-rate z=0.1"),
+        ("steep-ramp", f"{LANGEVIN} --final-temp 900"),
+        ("long-moves", f"{EAM} --max-move 0.001"),
+        ("loose-atoms", f"{EAM} --freeze z<9"),
+    ],
+)
+def test_the_host_steers_for_itself(run, fault, flags):
+    run(fault, 0, flags).assert_fails(r"\d+", ".*, but the host finds .*")
+
+
+def test_a_minimiser_that_stops_too_soon(run):
+    run("early-stop", 0, RELAX).assert_fails(r"\d+", "the claim to have converged is true, .*")
+
+
+def test_a_minimiser_whose_energy_rises(run):
+    result = run("raise-energies-from", 3, f"{RELAX} -n 1")
+    result.assert_fails(3, "the energy has risen by .* in a minimisation")

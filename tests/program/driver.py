@@ -49,6 +49,14 @@ def lammps_potential(name):
     return f"-e -p {quoted(path)}"
 
 
+def mishin_copper():
+    return f"{lammps_potential('Cu_mishin1.eam.alloy')} --convention lammps"
+
+
+def fault_file(name):
+    return f"--structure {quoted(DATA / 'faults' / name)}"
+
+
 def fleet(faults="", gpus=0, **variables):
     """The keywords that run tests/fleet/main.cpp, with that many mock cards if any."""
     if not HAS_MPI:

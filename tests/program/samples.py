@@ -56,7 +56,7 @@ class Frame:
         self.keys = dict(word.split("=", 1) for word in shlex.split(header))
         table = np.array([line.split() for line in lines])
         self._columns = {}
-        for name, kind, width in re.findall(r"(\w+):([SR]):(\d)", self.keys["Properties"]):
+        for name, kind, width in re.findall(r"(\w+):([SRL]):(\d)", self.keys["Properties"]):
             column, table = np.hsplit(table, [int(width)])
             column = column[:, 0] if width == "1" else column
             self._columns[name] = column.astype(float) if kind == "R" else column
@@ -83,6 +83,22 @@ class Frame:
 def read_frames(path):
     lines = iter(path.read_text().splitlines())
     return [Frame(next(lines), list(itertools.islice(lines, int(count)))) for count in lines]
+
+
+def write_xyz(path, species, positions, cell=None, keys=""):
+    """Returns the flags that load the file, for a run in its folder."""
+    if cell is not None:
+        keys += f' Lattice="{" ".join(str(float(x)) for x in np.ravel(cell))}"'
+    rows = zip(species, np.asarray(positions, float).tolist(), strict=True)
+    lines = [f"{name} {' '.join(map(str, numbers))}\n" for name, numbers in rows]
+    path.write_text(f"{len(lines)}\n{keys}\n" + "".join(lines))
+    return f"--structure {path.name}"
+
+
+def fcc_sites(cells):
+    """In units of the lattice constant."""
+    sites = np.array(list(itertools.product(range(2 * cells), repeat=3)))
+    return sites[sites.sum(axis=1) % 2 == 0] / 2
 
 
 def assert_close(actual, expected, within):

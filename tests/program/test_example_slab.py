@@ -1,36 +1,15 @@
 """Runs the code blocks of docs/example-slab.md as they stand."""
 
-import os
 import re
-import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
-from driver import HANG_SECONDS, POTENTIALS, PROGRAM, ROOT, environment, lammps_potential
+from driver import lammps_potential
+from manual import code, execute, page
 from samples import assert_close
 
-PAGE = (ROOT / "docs/example-slab.md").read_text(encoding="utf-8")
-
-
-def code(language):
-    return "".join(re.findall(rf"^```{language}\n(.*?)^```", PAGE, re.MULTILINE | re.DOTALL))
-
-
-def execute(words, folder):
-    path = [PROGRAM.parent, ROOT / "scripts", Path(sys.executable).parent, os.environ["PATH"]]
-    variables = {"PATH": os.pathsep.join(map(str, path)), "LAMMPS_POTENTIALS": str(POTENTIALS)}
-    done = subprocess.run(
-        words,
-        cwd=folder,
-        env=environment() | variables,
-        capture_output=True,
-        text=True,
-        timeout=HANG_SECONDS,
-    )
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
+PAGE = page("example-slab.md")
 
 
 @pytest.fixture(scope="module")
@@ -39,7 +18,7 @@ def example(tmp_path_factory):
     lammps_potential("CuNi.eam.alloy")
     pytest.importorskip("matplotlib")
     folder = tmp_path_factory.mktemp("example")
-    return folder, execute(["bash", "-euc", code("sh")], folder)
+    return folder, execute(["bash", "-euc", code(PAGE, "sh")], folder)
 
 
 def test_the_commands_melt_plot_and_restart(example):
@@ -59,8 +38,8 @@ def test_the_commands_melt_plot_and_restart(example):
 @pytest.mark.usefixtures("ase_io")
 def test_ase_prints_what_the_page_shows(example):
     folder, _ = example
-    lines = execute([sys.executable, "-c", code("python")], folder).splitlines()
-    shown = code("text").splitlines()
+    lines = execute([sys.executable, "-c", code(PAGE, "python")], folder).splitlines()
+    shown = code(PAGE, "text").splitlines()
     assert [line for line in lines if line in shown] == shown
     order = [float(line.split()[-1]) for line in lines[1:]]
     assert (len(order), order[0]) == (16, 1)

@@ -155,17 +155,10 @@ def test_charges_draw_a_warning(comd):
 
 
 @pytest.mark.parametrize("ranks", [None, 3])
-@pytest.mark.parametrize(
-    ("name", "cause"),
-    [
-        ("frozen.xyz", "line 3: move_mask holds atom 1, and held atoms are not supported"),
-        ("tilted.data", "the box is triclinic"),
-        ("slab.xyz", "only boxes that are periodic"),
-        ("close_pair.data", "atom 33 overlaps atom"),
-    ],
-)
-def test_what_cannot_be_run_is_refused(comd, name, cause, ranks):
-    assert cause in comd.refusal(job(comd, COPPER, name), ranks=ranks)
+def test_atoms_that_overlap_are_refused(comd, ranks):
+    message = comd.refusal(job(comd, COPPER, "close_pair.data"), ranks=ranks)
+    assert "atom 33 overlaps atom" in message
+    assert "--minimize" in message
 
 
 def test_a_mask_that_holds_no_atom_is_harmless(comd):

@@ -111,9 +111,7 @@ REFUSED = {
         "line 15: atom 2 overlaps atom 3 on line 12",
     ),
     "short": ("".join(xyz().splitlines(keepends=True)[:-1]), "line [56]: "),
-    "tilted": (xyz(keys='Lattice="4 0 0 1 4 0 0 0 4"'), "line 2: .*(triclinic|orthogonal)"),
-    "not periodic": (xyz(keys=f'{CUBE} pbc="T T F"'), "line 2: .*periodic"),
-    "no box": (xyz(keys="a molecule"), "line 2: .*Lattice"),
+    "flat": (xyz(keys='Lattice="4 0 0 8 0 0 0 0 4"'), "line 2: "),
 }
 
 
@@ -131,7 +129,8 @@ def test_the_first_overlap_is_named_as_the_file_names_it(comd, ranks, threads):
     atoms = [f"Cu {words(site)} {100 - k}\n" for k, site in enumerate(sites)]
     structure = save(comd, f"12\n{keys}\n" + "".join(atoms))
     assert comd.refusal(f"-e {structure}", ranks=ranks, threads=threads) == (
-        "atoms, line 4: atom 99 overlaps atom 100 on line 3: they are 0.1 Angstroms apart"
+        "atoms, line 4: atom 99 overlaps atom 100 on line 3: they are 0.1 Angstroms apart; "
+        "--minimize would part them"
     )
 
 

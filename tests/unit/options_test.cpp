@@ -45,7 +45,7 @@ TEST(Options, DefaultsAreThoseOfCoMD) {
   const Options options = parse("");
   EXPECT_FALSE(options.eam);
   EXPECT_EQ(options.cells, (Int3{20, 20, 20}));
-  EXPECT_EQ(options.steps, 100);
+  EXPECT_FALSE(options.steps);  // 100, or 10,000 with --minimize
   EXPECT_EQ(options.printRate, 10);
   EXPECT_EQ(options.initialTemperature(), 600);
   const Settings settings = chosenSettings({}, options);
@@ -273,8 +273,7 @@ TEST(Options, RefusesContradictions) {
     EXPECT_TRUE(refused(flags + " --structure a", "--structure cannot be combined with " + flag));
     EXPECT_TRUE(refused(flags + " --restart a", "--restart cannot be combined with " + flag));
   }
-  for (const std::string flags :
-       {"-T 1", "-r 1", "--vacuum 1", "--structure b", "--replicate 1,1,1"}) {
+  for (const std::string flags : {"-r 1", "--vacuum 1", "--structure b", "--replicate 1,1,1"}) {
     EXPECT_TRUE(refused(flags + " --restart a", "--restart cannot be combined with"));
   }
   EXPECT_TRUE(refused("--replicate 2,2,2", "--replicate needs --structure"));
@@ -284,6 +283,28 @@ TEST(Options, RefusesContradictions) {
   EXPECT_TRUE(refused("--restart a --thermostat none --target-temp 2", "--target-temp needs"));
   EXPECT_TRUE(refused("-m cpu_nl --backend cuda", "cannot be combined with --backend cuda"));
   EXPECT_EQ(parse("--restart a --damping 2 -D 3").damping, 2);
+}
+
+TEST(Options, ReadsLayersToFreeze) {
+  const std::vector<Layer> layers = parse("--freeze z<3 --freeze 2<=y<5 --freeze -1e1>=x").freeze;
+  ASSERT_EQ(layers.size(), 3U);
+  EXPECT_EQ(std::tuple(layers[0].axis, layers[0].low, layers[0].high),
+            std::tuple(2, -HUGE_VAL, std::nextafter(3, 0)));
+  EXPECT_EQ(std::tuple(layers[1].axis, layers[1].low, layers[1].high),
+            std::tuple(1, 2, std::nextafter(5, 0)));
+  EXPECT_EQ(std::tuple(layers[2].axis, layers[2].high), std::tuple(0, -10));
+  for (const std::string layer : {"z", "w<3", "1<z>3", "z<nan", "z=3"})
+    EXPECT_TRUE(refused("--freeze " + layer, "--freeze"));
+}
+
+TEST(Options, ReadsAxesAndStrainRates) {
+  EXPECT_EQ(parse("--periodic zx").periodic, (Axes{true, false, true}));
+  EXPECT_EQ(parse("--periodic none").periodic, Axes{});
+  EXPECT_EQ(parse("--strain-rate z=0.01,xy=-1 --strain-rate x=2").strainRate,
+            (Triangle{{2, 0, 0.01}, {-1, 0, 0}}));
+  for (const std::string flags : {"--periodic xx", "--periodic w", "--strain-rate 0.01",
+                                  "--strain-rate zx=1", "--couple x,w", "--max-move 3"})
+    EXPECT_TRUE(refused(flags, flags.substr(0, flags.find(' '))));
 }
 
 TEST(Options, RefusesToWriteOverAnotherFileOfTheRun) {

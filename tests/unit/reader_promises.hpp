@@ -53,8 +53,7 @@ inline bool isSound(const Structure& structure) {
     return ids.insert(atom.id).second && atom.id < structure.idLimit && atom.type >= 0 &&
            atom.type < std::ssize(structure.types) && finite(atom.position) && finite(atom.motion);
   };
-  const Vec3& box = structure.box;
-  return finite(box) && std::min({box.x, box.y, box.z}) > 0 && structure.atomCount > 0 &&
+  return std::ranges::all_of(structure.cell, finite) && structure.atomCount > 0 &&
          structure.atoms.size() == structure.atomCount &&
          std::ranges::all_of(structure.atoms, soundAtom);
 }

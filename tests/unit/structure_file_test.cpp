@@ -10,6 +10,7 @@ namespace comd {
 namespace {
 
 using namespace samples;
+using Cell = std::array<Vec3, 3>;
 
 Structure read(const std::string& text) {
   std::istringstream stream(text);
@@ -26,7 +27,7 @@ std::string oneAtom(const std::string& keys, const std::string& atom) {
 
 TEST(ExtendedXyz, ReadsBoxTypesAndAtoms) {
   const Structure structure = read(xyz);
-  EXPECT_EQ(structure.box, (Vec3{4, 5, 6}));
+  EXPECT_EQ(structure.cell, (Cell{{{4, 0, 0}, {0, 5, 0}, {0, 0, 6}}}));
   EXPECT_EQ(elements(structure), "Ni;Cu;");
   EXPECT_EQ(structure.types[1].line, 4u);
   EXPECT_EQ(structure.motion, Structure::Motion::velocity);
@@ -91,8 +92,8 @@ TEST(ExtendedXyz, TheExactSpellingOfAKeyWins) {
     EXPECT_TRUE(same(read(replaced(xyz, "T\"", "T\" " + std::string(keys))), read(xyz))) << keys;
   }
   EXPECT_TRUE(same(read(replaced(xyz, "Lattice", "LATTICE=fcc lattice")), read(xyz)));
-  EXPECT_TRUE(refused(replaced(xyz, "pbc=\"T", "PBC=\"F"), "line 2: pbc is"));
-  EXPECT_TRUE(refused("1\nlattice=fcc\nCu 0 0 0\n", "line 2: there is no periodic box"));
+  EXPECT_EQ(read(replaced(xyz, "pbc=\"T", "PBC=\"F")).periodic, (Axes{false, true, true}));
+  EXPECT_EQ(read("1\nlattice=fcc\nCu 0 0 0\n").periodic, Axes{});
   const Structure both = read(oneAtom("Properties=species:S:1:pos:R:3:Pos:R:3", "Cu 1 2 3 0 0 0"));
   EXPECT_EQ(both.atoms.at(0).position, (Vec3{1, 2, 3}));
 }
@@ -116,17 +117,29 @@ TEST(ExtendedXyz, AFrameMayBeAppendedToATornOne) {
   EXPECT_TRUE(refused(xyz.substr(0, xyz.size() - 4) + oneAtom("", "Cu 0 0 0"), "sample, line "));
 }
 
-TEST(ExtendedXyz, RefusesHeldAtoms) {
+TEST(ExtendedXyz, ReadsHeldAtoms) {
   const auto with = [](const std::string& column, const std::string& values) {
     return oneAtom("Properties=species:S:1:pos:R:3:id:I:1:" + column, "Cu 0 0 0 40 " + values);
   };
-  EXPECT_TRUE(refused(with("move_mask:L:1", "F"), "line 3: move_mask holds atom 40"));
-  EXPECT_TRUE(refused(with("move_mask:L:3", "T T False"), "holds atom 40"));
-  EXPECT_TRUE(refused(with("Selective_Dynamics:I:3", "1 0 1"), "holds atom 40"));
-  EXPECT_TRUE(refused(with("fixed:L:1", "T"), "holds atom 40"));
+  const auto held = [&](const std::string& column, const std::string& values) {
+    return read(with(column, values)).atoms.at(0).held;
+  };
+  EXPECT_EQ(held("move_mask:L:1", "F"), heldWholly);
+  EXPECT_EQ(held("move_mask:L:3", "T T False"), 4U);
+  EXPECT_EQ(held("Selective_Dynamics:I:3", "1 0 1"), 2U);
+  EXPECT_EQ(held("fixed:L:1", "T"), heldWholly);
+  EXPECT_EQ(held("move_mask:L:3", "T T T"), 0U);
+  EXPECT_EQ(held("fixed:I:1", "0"), 0U);
   EXPECT_TRUE(refused(with("move_mask:L:1", "no"), "must be T or F"));
-  EXPECT_TRUE(read(with("move_mask:L:3", "T T T")).warnings.empty());
-  EXPECT_TRUE(read(with("fixed:I:1", "0")).warnings.empty());
+}
+
+TEST(ExtendedXyz, ReadsAnyCellAndOpenAxes) {
+  EXPECT_EQ(read(replaced(xyz, "4 0 0 0 5", "4 2 0 1 5")).cell,
+            (Cell{{{4, 2, 0}, {1, 5, 0}, {0, 0, 6}}}));
+  EXPECT_EQ(read(replaced(xyz, "T T T", "T T F")).periodic, (Axes{true, true, false}));
+  const Structure cluster = read("1\nplain\nCu 0 0 0\n");
+  EXPECT_EQ(cluster.periodic, Axes{});
+  EXPECT_EQ(cluster.cell, Cell{});
 }
 
 TEST(ExtendedXyz, SaysWhatItPassesOver) {
@@ -146,11 +159,9 @@ TEST(ExtendedXyz, SaysWhatItPassesOver) {
 }
 
 TEST(ExtendedXyz, RefusesWithTheLineAndCause) {
-  EXPECT_TRUE(refused(replaced(xyz, "4 0 0 0 5", "4 0 0 1 5"), "line 2: the box is triclinic"));
   EXPECT_TRUE(refused(replaced(xyz, "0 5 0", "0 0 0"), "line 2: the box's length along y"));
-  EXPECT_TRUE(refused(replaced(xyz, "T T T", "T T F"), "line 2: pbc is 'T T F'"));
+  EXPECT_TRUE(refused(replaced(xyz, "T T T", "T T"), "line 2: pbc"));
   EXPECT_TRUE(refused(replaced(xyz, "T T T\"", "T T T"), "line 2: a quote"));
-  EXPECT_TRUE(refused("1\nplain\nCu 0 0 0\n", "line 2: there is no periodic box"));
   EXPECT_TRUE(refused(replaced(xyz, "pbc", "Lattice=\"1 0 0 0 1 0 0 0 1\" pbc"), "given twice"));
   EXPECT_TRUE(refused(replaced(xyz, "pos:R:3", "pos:R:2"), "pos must have a width of 3"));
   EXPECT_TRUE(refused(replaced(xyz, "1.5", "1,5"), "line 3: a coordinate"));
@@ -163,7 +174,7 @@ TEST(ExtendedXyz, RefusesWithTheLineAndCause) {
 
 TEST(LammpsData, ReadsBoxTypesAndAtoms) {
   const Structure structure = read(data);
-  EXPECT_EQ(structure.box, (Vec3{4, 5, 6}));
+  EXPECT_EQ(structure.cell, (Cell{{{4, 0, 0}, {0, 5, 0}, {0, 0, 6}}}));
   EXPECT_EQ(elements(structure), "Ni;Cu;");
   EXPECT_EQ(structure.idLimit, 7u);
   EXPECT_EQ(structure.motion, Structure::Motion::velocity);
@@ -173,6 +184,11 @@ TEST(LammpsData, ReadsBoxTypesAndAtoms) {
   EXPECT_EQ(structure.atoms[2].position, (Vec3{1.5, 1.5, 0.5}));
   EXPECT_EQ(structure.atoms[2].motion, (Vec3{1000, 2000, -4000}));
   EXPECT_EQ(structure.atoms[0].type, 1);
+}
+
+TEST(LammpsData, ReadsTilts) {
+  EXPECT_EQ(read(replaced(data, "zhi\n", "zhi\n0.5 1 -2 xy xz yz\n")).cell,
+            (Cell{{{4, 0, 0}, {0.5, 5, 0}, {1, -2, 6}}}));
 }
 
 TEST(LammpsData, OnlyChemicalSymbolsNameTypes) {
@@ -229,7 +245,6 @@ TEST(LammpsData, OtherSpellingsChangeNothing) {
 
 TEST(LammpsData, RefusesWithTheLineAndCause) {
   const auto with = [](auto from, auto to) { return replaced(data, from, to); };
-  EXPECT_TRUE(refused(with("zhi\n", "zhi\n0 1 0 xy xz yz\n"), "line 9: the box is triclinic"));
   EXPECT_TRUE(refused(with("0 5 ylo yhi\n", ""), "without 'ylo yhi'"));
   EXPECT_TRUE(refused(with("metal", "lj"), "line 1: the file is in 'lj' units"));
   EXPECT_TRUE(refused(with("# atomic", "# sphere"), "line 15: the atom style is 'sphere'"));

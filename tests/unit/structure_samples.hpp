@@ -63,10 +63,12 @@ inline std::string elements(const Structure& structure) {
 
 inline bool same(const Structure& a, const Structure& b) {
   const auto sameAtom = [](const StructureAtom& p, const StructureAtom& q) {
-    return p.id == q.id && p.type == q.type && p.position == q.position && p.motion == q.motion;
+    return p.id == q.id && p.type == q.type && p.position == q.position && p.motion == q.motion &&
+           p.held == q.held;
   };
-  return a.box == b.box && a.velocityUnit == b.velocityUnit && a.motion == b.motion &&
-         elements(a) == elements(b) && std::ranges::equal(a.atoms, b.atoms, sameAtom);
+  return a.cell == b.cell && a.periodic == b.periodic && a.velocityUnit == b.velocityUnit &&
+         a.motion == b.motion && elements(a) == elements(b) &&
+         std::ranges::equal(a.atoms, b.atoms, sameAtom);
 }
 
 }  // namespace comd::samples
