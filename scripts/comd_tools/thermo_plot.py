@@ -75,7 +75,7 @@ def _draw(arguments: argparse.Namespace) -> int:
     elif screen is None:
         draw = partial(_draw_series, series=read_series(path, text))
     else:
-        draw = partial(draw_fleet, ranks=read_fleet(path, screen))
+        draw = partial(draw_fleet, fleet=read_fleet(path, screen))
     try:
         output = picture_file(arguments.output or str(path.with_suffix(".png")))
     except argparse.ArgumentTypeError as error:

@@ -50,7 +50,12 @@ def test_energies_are_those_of_lammps(comd, backend, name, lammps, ranks):
 
 @pytest.mark.parametrize(
     "cell",
-    [PRIMITIVE, PRIMITIVE[::-1], PRIMITIVE @ rotation(3), [[1, 0, 0], [7, 1, 0], [-4, 9, 1]] @ PRIMITIVE],
+    [
+        PRIMITIVE,
+        PRIMITIVE[::-1],
+        PRIMITIVE @ rotation(3),
+        [[1, 0, 0], [7, 1, 0], [-4, 9, 1]] @ PRIMITIVE,
+    ],
     ids=["plain", "left-handed", "rotated", "steep"],
 )
 def test_one_primitive_cell_is_the_crystal(comd, backend, cell):
@@ -105,7 +110,11 @@ def test_rows_gain_the_box_and_the_pressure_tensor(comd):
 def test_an_open_axis_is_a_vacuum_without_end(comd, backend):
     flags = f"-e {cube(3)} -T 900"
     slab = comd(f"{flags} --periodic xy", backend=backend)
-    assert_close(slab.column("potential_energy"), comd(f"{flags} --vacuum 30").column("potential_energy"), 1e-9)
+    assert_close(
+        slab.column("potential_energy"),
+        comd(f"{flags} --vacuum 30").column("potential_energy"),
+        1e-9,
+    )
 
 
 def test_a_cluster_needs_no_box(comd, backend):
@@ -127,7 +136,9 @@ def test_a_cluster_may_boil_away(comd, backend):
     assert run.rows == comd(flags).rows
 
 
-@pytest.mark.parametrize("method", ["", "--thermostat langevin", "--thermostat csvr", "--minimize -T 0"])
+@pytest.mark.parametrize(
+    "method", ["", "--thermostat langevin", "--thermostat csvr", "--minimize -T 0"]
+)
 def test_frozen_atoms_stay_and_do_not_count(comd, backend, method):
     freeze = "--freeze 'z<2' --freeze '7<x<9'"
     flags = f"-e {cube(3)} --periodic xy {freeze} -N 40 --dump out.xyz --dump-every 40 {method}"
@@ -139,14 +150,18 @@ def test_frozen_atoms_stay_and_do_not_count(comd, backend, method):
     assert np.array_equal(last["move_mask"] == "F", held)
     assert np.array_equal((last["pos"] == first["pos"]).all(axis=1), held)
     for row in run.rows:
-        assert row["temperature"] * 1.5 * BOLTZMANN * 75 == pytest.approx(108 * row["kinetic_energy"])
+        assert row["temperature"] * 1.5 * BOLTZMANN * 75 == pytest.approx(
+            108 * row["kinetic_energy"]
+        )
     assert run.rows[0]["temperature"] == pytest.approx(0 if "minimize" in method else 600)
 
 
 def test_a_file_holds_atoms_wholly(comd):
     comd(f"{mishin_copper()} {fault_file('frozen.xyz')} --dump out.xyz --dump-every 100")
     first, last = read_frames(comd.folder / "out.xyz")
-    held = [line.endswith("F") for line in (DATA / "faults/frozen.xyz").read_text().splitlines()[2:]]
+    held = [
+        line.endswith("F") for line in (DATA / "faults/frozen.xyz").read_text().splitlines()[2:]
+    ]
     assert list((last["pos"] == first["pos"]).all(axis=1)) == held
 
 

@@ -34,7 +34,11 @@ def test_the_temperature_follows_a_ramp_and_then_holds(comd, thermostat):
 @pytest.mark.long
 @pytest.mark.parametrize(("kelvin", "lammps"), [(300, 3.6319), (1000, 3.6795)])
 def test_thermal_expansion_is_that_of_lammps(comd, backend, kelvin, lammps):
-    rows = series(comd, f"{cube(6)} -l {lammps} -T {2 * kelvin} --target-temp {kelvin} --pressure 0 --pressure-damping 400 -D 2 -N 10000 -n 20", backend)
+    rows = series(
+        comd,
+        f"{cube(6)} -l {lammps} -T {2 * kelvin} --target-temp {kelvin} --pressure 0 --pressure-damping 400 -D 2 -N 10000 -n 20",
+        backend,
+    )
     assert_close(rows["lx"].mean() / 6, lammps, 0.0012)
 
 

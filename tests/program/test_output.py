@@ -176,7 +176,15 @@ def test_report_records_the_options(comd):
         "check": "sample",
         "masses": [63.546],
         "seed": 0,
-    }
+        "tilt": [0, 0, 0],
+        "periodic": "xyz",
+        "freeze": [],
+        "stress": False,
+        "minimize": False,
+    } | dict.fromkeys(
+        "final_temperature ramp_steps pressure_gpa couple pressure_damping_fs strain_rate_per_ps"
+        " max_move force_tolerance stress_tolerance".split()
+    )
     assert (run.hardware["ranks"], run.hardware["grid"]) == (2, [1, 2, 1])
 
 

@@ -27,7 +27,9 @@ def test_a_recoil_of_10_kev_keeps_its_energy(comd, backend):
     atoms = np.pad(edge * fcc_sites(cells), [(0, 0), (0, 3)])
     atoms[0, 3:] = np.array([1, 3, 5]) * np.sqrt(2 * 1e4 / (58.71 * AMU) / 35)
     columns = "Properties=species:S:1:pos:R:3:velo:R:3"
-    structure = write_xyz(comd.folder / "hit.xyz", ["Ni"] * len(atoms), atoms, cells * edge * np.eye(3), columns)
+    structure = write_xyz(
+        comd.folder / "hit.xyz", ["Ni"] * len(atoms), atoms, cells * edge * np.eye(3), columns
+    )
     flags = f"{lammps_potential('Ni_u3.eam')} --convention lammps {structure} --velocity-unit A/fs"
     run = comd(f"{flags} --max-move 0.02 -D 2 -N 4000 -n 50", backend=backend, threads=None)
     assert len(atoms) * run.rows[0]["kinetic_energy"] == pytest.approx(1e4)

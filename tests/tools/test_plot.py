@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from comd_tools.thermo_plot import read_series
+from comd_tools.thermo_plot import read_series, read_stress_strain
 
 HEADER = "step,time_fs,total_energy,potential_energy,kinetic_energy,temperature,pressure_gpa"
 ROWS = [[0, 0, -3.46, -3.54, 0.08, 600, 0.7], [10, 10, -3.46, -3.53, 0.07, 537, 1.1]]
@@ -21,6 +21,16 @@ def test_tables_and_reports_give_the_same_series(tmp_path, text):
         "temperature": [600, 537],
         "pressure_gpa": [0.7, 1.1],
     }
+
+
+def test_stress_against_strain(tool, work):
+    text = "ly,lz,xy,pzz,pxy\n10,20,1,0,0\n10,21,3,-5,-2"
+    assert read_stress_strain(work, text, "z") == ([0, 0.05], [0, 5])
+    assert read_stress_strain(work, text, "xy") == ([0, 0.2], [0, 2])
+    (work / "pull.csv").write_text(text)
+    assert tool("comd-plot", "pull.csv", "--strain", "z").returncode == 0
+    assert (work / "pull.png").read_bytes().startswith(b"\x89PNG")
+    assert "pxx" in tool("comd-plot", "pull.csv", "--strain", "x").stderr
 
 
 def test_a_folder_is_refused(tool):
