@@ -29,7 +29,7 @@ TEST(ChooseGrid, UsesEveryRank) {
 }
 
 TEST(Decomposition, EachPointOnOrBesideAPlaneHasOneOwner) {
-  const Decomposition domains(Box({10.1, 20.3, 7}, Precision::fp64), {3, 2, 5});
+  const Decomposition domains(Box(Vec3{10.1, 20.3, 7}, Precision::fp64), {3, 2, 5});
   for (int rank = 0; rank < 30; ++rank) {
     const Region region = domains.region(rank);
     for (const Vec3& corner : {region.low, region.grown(-0x1p-40).high}) {
@@ -44,7 +44,7 @@ TEST(Decomposition, EachPointOnOrBesideAPlaneHasOneOwner) {
 }
 
 TEST(Decomposition, PlanesShareOutTheAtoms) {
-  const Decomposition domains(Box({10, 10, 40}, Precision::fp64), {1, 1, 4},
+  const Decomposition domains(Box(Vec3{10, 10, 40}, Precision::fp64), {1, 1, 4},
                               {{{}, {}, {0, 2, 6, 0}}});
   EXPECT_EQ(domains.region(0).high.z, 20);
   EXPECT_NEAR(domains.region(1).high.z, 20 + 10.0 / 3, 1e-11);
@@ -52,7 +52,7 @@ TEST(Decomposition, PlanesShareOutTheAtoms) {
 }
 
 TEST(Decomposition, OverlappingListsEveryImageButNoneThatOnlyTouches) {
-  const Decomposition domains(Box({10, 10, 10}, Precision::fp64), {2, 1, 1});
+  const Decomposition domains(Box(Vec3{10, 10, 10}, Precision::fp64), {2, 1, 1});
   std::vector<std::pair<int, double>> found;
   for (const auto& image : domains.overlapping({{-5, 0, 0}, {15.5, 10, 10}})) {
     found.emplace_back(image.rank, image.shift.x);
@@ -116,7 +116,7 @@ TEST(HaloLinks, TakeAnAtomOnceToEveryImageWithinReach) {
 }
 
 TEST(HaloLinks, ARankAmong4096HasOnlyIts26Neighbours) {
-  const Decomposition domains(Box({1e4, 1e4, 1e4}, Precision::fp64), {16, 16, 16});
+  const Decomposition domains(Box(Vec3{1e4, 1e4, 1e4}, Precision::fp64), {16, 16, 16});
   const CellGrid grid(domains.region(0), reach);
   const std::vector<HaloLink> links = planHaloLinks(domains, 0, grid, reach);
   ASSERT_EQ(links.size(), 26U);
@@ -126,7 +126,7 @@ TEST(HaloLinks, ARankAmong4096HasOnlyIts26Neighbours) {
 }
 
 TEST(HaloLinks, OwnImagesComeLast) {
-  const Decomposition domains(Box({30, 30, 30}, Precision::fp64), {1, 1, 2});
+  const Decomposition domains(Box(Vec3{30, 30, 30}, Precision::fp64), {1, 1, 2});
   std::vector<int> peers;
   for (const HaloLink& link : planHaloLinks(domains, 0, {domains.region(0), reach, 100}, reach)) {
     peers.push_back(link.peer);
