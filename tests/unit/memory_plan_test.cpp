@@ -12,7 +12,7 @@ System copper(const Int3& cells, double constant = 3.615) {
   system.potential = funcflCopper();
   system.atomCount = static_cast<double>(crystal.siteCount());
   system.skin = 0.5;
-  system.enclose(crystal.size(), 0);
+  system.enclose({crystal.size(), {}}, 0, allAxes);
   return system;
 }
 

@@ -2,6 +2,7 @@
 
 #include <sstream>
 
+#include "physics/atoms.hpp"
 #include "reader_promises.hpp"
 #include "reader_testing.hpp"
 #include "structure_samples.hpp"
