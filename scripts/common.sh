@@ -56,6 +56,8 @@ is_present() {
     ninja-build) command -v ninja ;;
     openmpi-bin) command -v mpirun ;;
     mpich) command -v mpirun.mpich ;;
+    g++-aarch64-linux-gnu) command -v aarch64-linux-gnu-g++ ;;
+    qemu-user) command -v qemu-aarch64 ;;
     libopenmpi-dev) has_header mpi.h mpicxx ;;
     libhwy-dev) has_header hwy/highway.h ;;
     libfmt-dev) has_header fmt/format.h ;;

@@ -31,14 +31,20 @@
 #include "shared_memory.cuh"
 
 namespace comd::cuda {
+#ifndef FT
+#define FT 512
+#define DT 768
+#endif
 
 /// A pass in double with four sums and a table, or seven, needs more registers than 1,024 threads
 /// get.
 template <class Pass>
-inline constexpr int passThreads = isDouble<typename Pass::Real>&& Pass::sumCount >=
-                                           (Pass::readsTags ? 4 : 7)
-                                       ? 640
-                                       : 1024;
+inline constexpr int passThreads = [] {
+  if (!isDouble<typename Pass::Real>) return 1024;
+  constexpr bool knots = byKnots<decltype(std::declval<Pass>().table())>;
+  if (Pass::sumCount >= (Pass::readsTags ? 4 : 7)) return knots ? FT : 640;
+  return knots ? DT : 1024;
+}();
 
 /// An integer that never falls as r² grows. One instruction finds the least of three.
 __device__ inline unsigned rankOf(double squared) { return highWord(squared); }
@@ -207,7 +213,7 @@ __device__ __forceinline__ void stageTile(const Pass& pass, const AtomView& atom
   __syncthreads();
 }
 
-template <class Pass, class StageType, class TableType>
+template <bool OnChip, class Pass, class StageType, class TableType>
 __device__ __forceinline__ void sumAtoms(const Pass& pass, const AtomView& atoms,
                                          const TileAtoms& tile, const ListView& lists,
                                          const PassLayout& layout, const StageType& stage,
@@ -217,14 +223,13 @@ __device__ __forceinline__ void sumAtoms(const Pass& pass, const AtomView& atoms
   constexpr float outOfRange = 0x1p16F;
   AtomSums<Pass> atom;
   bool done = false;
-  if (!careful && (tableCells != nullptr || TableType::span == 0)) {
-    TableReader<TableType> reader(tableCells, layout.partOf(pass.table()), layout.firstInterval,
-                                  layout.copies);
+  if (!careful && ((OnChip && layout.complete) || TableType::span == 0)) {
+    const BandReader<TableType> reader(tableCells, layout);
     atom = sumList<false>(pass, stage, tile, lists, task, reader);
     done = atom.closest > rankOf(static_cast<typename Pass::Real>(layout.closestSquared));
   }
   if (!done) {
-    TableReader<TableType> reader(pass.table());
+    const WholeReader<TableType, OnChip> reader(pass.table(), tableCells, layout);
     atom = sumList<true>(pass, stage, tile, lists, task.recomputed(), reader);
     if constexpr (Pass::checksTerms) atom.pairs += atom.largest <= pass.termLimit ? 0 : outOfRange;
   }
@@ -252,11 +257,11 @@ struct PassStep {
 /// Out of line, so that it takes none of the pass's registers.
 __device__ __noinline__ inline void judge(BatchRecord* batch) { Judging{batch}(); }
 
-/// `tickets` is 0 before and after.
+/// `order` is as in tile_order.cuh. `tickets` is 0 before and after.
 template <class Pass, bool OnChip>
 __global__ void __launch_bounds__(passThreads<Pass>, 1)
     sumTiles(TimeStamp stamp, const __grid_constant__ Pass pass,
-             const __grid_constant__ TileView tiles, TileRange range,
+             const __grid_constant__ TileView tiles, TileRange range, const int* order,
              const __grid_constant__ AtomView atoms, ListView lists, PassLayout layout,
              unsigned* tickets, PassStep step) {
   using Real = typename Pass::Real;
@@ -268,24 +273,25 @@ __global__ void __launch_bounds__(passThreads<Pass>, 1)
   __shared__ bool careful;            // once set, it stays so
   __shared__ std::uint32_t stampNow;  // to spare the inner loop a register
 
-  TableCell<TableType>* tableCells = nullptr;
-  if (OnChip && TableType::span > 0 && layout.copies > 0) {
-    tableCells = reinterpret_cast<TableCell<TableType>*>(shared);
-    stageTable(pass.table(), layout, tableCells);
+  auto* const tableCells = reinterpret_cast<TableCell<TableType>*>(shared);
+  if constexpr (OnChip && TableType::span > 0) {
+    stageBand(pass.table(), layout.densities, layout.copies, tableCells);
+    stageBand(pass.table(), layout.pairFunctions, layout.copies, tableCells);
   }
   const Stage<Real, Pass::readsTags> stage(
       OnChip ? reinterpret_cast<std::byte*>(shared) + layout.tableBytes
              : layout.spill + std::size_t{blockIdx.x} * layout.stageSites * sizeof(Site<Real>));
   const unsigned count = range.end - range.first;
   const auto tileAt = [&](unsigned place) {
-    return place < count ? tiles.atomsOf(range.first + place) : TileAtoms{};
+    if (place >= count) return TileAtoms{};
+    return tiles.atomsOf(order != nullptr ? order[range.first + place] : range.first + place);
   };
 
-  // The first two tiles are dealt; the later ones go to whichever block asks first.
+  // The first two tiles are dealt, there and back; the later ones go to whichever block asks first.
   const TileAtoms firstTile = tileAt(blockIdx.x);
   if (threadIdx.x == 0) queue[0] = firstTile;
   if (threadIdx.x == 0) careful = false;
-  if (threadIdx.x == 32) queue[1] = tileAt(gridDim.x + blockIdx.x);
+  if (threadIdx.x == 32) queue[1] = tileAt(2 * gridDim.x - 1 - blockIdx.x);
   // Tables, tiles and lists are older than the kernel before this one, so only the atoms wait for
   // it.
   stageTile(pass, atoms, tiles, firstTile, lists, layout, stage, careful, [&] {
@@ -305,7 +311,7 @@ __global__ void __launch_bounds__(passThreads<Pass>, 1)
     }
     for (Assignment task(0, tile.ownCount); task.warpsFirst() < tile.ownCount;
          task = {task.end(), tile.ownCount}) {
-      sumAtoms(pass, atoms, tile, lists, layout, stage, tableCells,
+      sumAtoms<OnChip>(pass, atoms, tile, lists, layout, stage, tableCells,
                Pass::checksTerms && Pass::readsTags && careful, task, stampNow);
     }
     const TileAtoms next = queue[(turn + 1) % 3];

@@ -65,11 +65,11 @@ class OpenmpBackend final : public AnyBackend {
   static constexpr unsigned rowLanes = 1;
   static constexpr std::size_t runLength = 64;
 
-  explicit OpenmpBackend(const Kernels& kernels) : kernels_(kernels) {}
+  explicit OpenmpBackend(KernelChoice choice) : choice_(std::move(choice)) {}
 
   std::string name() const override { return "openmp"; }
   std::string hardware() const override {
-    return processorName() + ", " + kernels_.name + " kernels";
+    return processorName() + ", " + choice_.name() + " kernels";
   }
   std::uint64_t availableBytes() const override { return availableHostMemory(); }
   double bytesPerNeighbor() const override { return 1.3; }  // half lists of 16-bit slots
@@ -101,7 +101,7 @@ class OpenmpBackend final : public AnyBackend {
   }
   std::unique_ptr<PairEngine> makePairEngine(const Potential& potential,
                                              Precision precision) override {
-    return makeThreadedEngine(*this, kernels_, potential, precision);
+    return makeThreadedEngine(*this, choice_, potential, precision);
   }
   std::unique_ptr<Dynamics> start(const RunSetup& setup, std::unique_ptr<PairEngine> engine,
                                   HaloTransport* transport) override {
@@ -130,7 +130,7 @@ class OpenmpBackend final : public AnyBackend {
   template <class T>
   class Reduction {
    public:
-    explicit Reduction(OpenmpBackend& backend) : kernels_(backend.kernels_) {}
+    explicit Reduction(OpenmpBackend& backend) : choice_(backend.choice_) {}
 
     template <class Function>
     void start(std::size_t count, const Function& function) {
@@ -138,7 +138,7 @@ class OpenmpBackend final : public AnyBackend {
       inShares(
           count,
           [&](std::size_t thread, std::size_t first, std::size_t end) {
-            parts_[thread] = reduceRangeLike<T>(kernels_, first, end, function);
+            parts_[thread] = reduceRangeLike<T>(choice_.kernels(), first, end, function);
           },
           256 / runLength);
     }
@@ -149,7 +149,7 @@ class OpenmpBackend final : public AnyBackend {
     }
 
    private:
-    const Kernels& kernels_;
+    const KernelChoice& choice_;
     std::vector<T> parts_;
   };
 
@@ -165,7 +165,7 @@ class OpenmpBackend final : public AnyBackend {
   void* allocateRaw(std::size_t bytes) override { return ::operator new(bytes, cacheLine); }
   void releaseRaw(void* memory) noexcept override { ::operator delete(memory, cacheLine); }
 
-  const Kernels& kernels_;
+  KernelChoice choice_;
 };
 
 static_assert(Backend<OpenmpBackend>);
@@ -174,5 +174,5 @@ static_assert(Backend<OpenmpBackend>);
 }  // namespace comd::openmp
 
 std::unique_ptr<comd::AnyBackend> comd::openOpenmpBackend(const std::string& simd) {
-  return std::make_unique<openmp::OpenmpBackend>(openmp::kernelsFor(simd));
+  return std::make_unique<openmp::OpenmpBackend>(openmp::chooseKernels(simd));
 }

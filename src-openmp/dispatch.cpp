@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "engine/any_backend.hpp"
-#include "kernels.hpp"
+#include "kernel_choice.hpp"
 #include "support/errors.hpp"
 
 namespace comd {
@@ -17,6 +17,8 @@ std::vector<const openmp::Kernels*> runnableKernels() {
 #ifdef __x86_64__
   if ((hwy::SupportedTargets() & HWY_AVX3) != 0) runnable.push_back(&openmp::avx512::kernels);
   if ((hwy::SupportedTargets() & HWY_AVX2) != 0) runnable.push_back(&openmp::avx2::kernels);
+#elif defined(__aarch64__)
+  runnable.push_back(&openmp::neon::kernels);
 #endif
   runnable.push_back(&openmp::portable::kernels);
   return runnable;
@@ -30,9 +32,14 @@ std::vector<std::string> simdTargets() {
   return names;
 }
 
-const openmp::Kernels& openmp::kernelsFor(const std::string& simd) {
-  for (const Kernels* kernels : runnableKernels()) {
-    if (simd == "auto" || simd == kernels->name) return *kernels;
+openmp::KernelChoice openmp::chooseKernels(const std::string& simd) {
+  std::vector<const Kernels*> runnable = runnableKernels();
+  if (simd == "auto") {
+    if (runnable.size() > 1) runnable.pop_back();  // one lane never wins
+    return KernelChoice(runnable);
+  }
+  for (const Kernels* kernels : runnable) {
+    if (simd == kernels->name) return KernelChoice({kernels});
   }
   throw InputError("--simd {}: this processor runs only {}", simd,
                    fmt::join(simdTargets(), " and "));

@@ -4,7 +4,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <string>
 
 #include "backend/pair_engine.hpp"
 
@@ -51,11 +50,11 @@ extern const Kernels kernels;
 namespace avx2 {
 extern const Kernels kernels;
 }
+namespace neon {
+extern const Kernels kernels;
+}
 namespace portable {
 extern const Kernels kernels;
 }
-
-/// "auto" is the best that this processor can run. Throws InputError if it cannot run `simd`.
-const Kernels& kernelsFor(const std::string& simd);
 
 }  // namespace comd::openmp

@@ -15,6 +15,8 @@ template <class T>
 using Lanes = T;
 template <class T>
 inline constexpr int blockSize = 1;
+template <class T>
+inline constexpr bool loadsQuads = false;
 
 template <class T>
 COMD_INLINE T loadLanes(const T* from) {

@@ -1,5 +1,5 @@
 // Moving data between records in memory and the lanes of vectors. Gather instructions are slow on
-// many processors, so records are loaded 16 bytes at a time and transposed.
+// many processors, so records are loaded 16 or 32 bytes at a time and transposed.
 #pragma once
 
 #include <array>
@@ -18,6 +18,11 @@ using Lanes = Pack<T, laneCount<T>>;
 /// The numbers in a 16-byte block.
 template <class T>
 inline constexpr int blockSize = 16 / sizeof(T);
+
+/// Whether a record of four is loaded whole. With narrower vectors, that costs more shuffles than
+/// it saves loads.
+template <class T>
+inline constexpr bool loadsQuads = sizeof(T) == 8 && laneCount<T> >= 8;
 
 template <class T>
 COMD_INLINE Lanes<T> loadLanes(const T* from) {
@@ -45,16 +50,19 @@ COMD_INLINE Place* appendLanes(PackMask<float, laneCount<float>> mask, int first
       _mm512_cvtepi32_epi16(_mm512_maskz_compress_epi32(bits, lanes.raw))};
 #else
   // Highway 1.0's Compress copies its own such table to the stack at every call.
+  constexpr int lanes = laneCount<float>;
   alignas(16) static constexpr auto setLanes = [] {
-    std::array<std::array<Place, 8>, 256> table{};
-    for (int bits = 0; bits < 256; ++bits) {
-      for (int lane = 0, count = 0; lane < 8; ++lane) {
+    std::array<std::array<Place, lanes>, 1 << lanes> table{};
+    for (int bits = 0; bits < 1 << lanes; ++bits) {
+      for (int lane = 0, count = 0; lane < lanes; ++lane) {
         if ((bits >> lane & 1) != 0) table[bits][count++] = lane * placesPerSlot;
       }
     }
     return table;
   }();
-  const unsigned bits = _bzhi_u32(_mm256_movemask_ps(mask.bits.raw), lesser(live, 8));
+  std::array<std::uint8_t, 8> bytes;
+  hn::StoreMaskBits(Lanes<float>::Tag(), mask.bits, bytes.data());
+  const unsigned bits = bytes[0] & ((1U << lesser(live, lanes)) - 1);
   const auto kept = hn::Load(tag, setLanes[bits].data());
 #endif
   hn::StoreU(kept + hn::Set(tag, first * placesPerSlot), tag, end);
@@ -78,28 +86,54 @@ COMD_INLINE void transposeBlocks(Lanes<T>* rows) {
   interleave(0, 1);
 }
 
-/// A vector whose block k comes from `address(k)`.
-template <class Tag, class Address>
-COMD_INLINE hn::Vec<Tag> loadBlocks(Tag tag, const Address& address, int first = 0) {
-  constexpr int blocks = sizeof(hn::Vec<Tag>) / 16;
-  if constexpr (blocks == 1) {
-    return hn::LoadU(tag, address(first));
-  } else {
-    return hn::Combine(tag, loadBlocks(hn::Half<Tag>(), address, first + blocks / 2),
-                       loadBlocks(hn::Half<Tag>(), address, first));
+/// Swaps between the lanes' records of four 8-byte numbers and their fields, in either direction.
+/// Part k of rows[r] is the record of lane 4k + r.
+template <class T>
+COMD_INLINE void transposeQuads(std::array<Lanes<T>, 4>& rows) {
+  transposeBlocks<T>(&rows[0]);
+  transposeBlocks<T>(&rows[2]);
+#pragma GCC unroll 2
+  for (int row = 0; row < 2; ++row) {
+    const auto a = rows[row].v, b = rows[row + 2].v;
+    const typename Lanes<T>::Tag tag;
+#if HWY_TARGET <= HWY_AVX3
+    const auto pick = [&](__m512i lanes) {
+      const Lanes<std::uint64_t>::Tag words;
+      return hn::BitCast(tag, hn::Vec<decltype(words)>{_mm512_permutex2var_epi64(
+                                  hn::BitCast(words, a).raw, lanes, hn::BitCast(words, b).raw)});
+    };
+    rows[row] = pick(_mm512_setr_epi64(0, 1, 8, 9, 4, 5, 12, 13));
+    rows[row + 2] = pick(_mm512_setr_epi64(2, 3, 10, 11, 6, 7, 14, 15));
+#else
+    rows[row] = hn::ConcatLowerLower(tag, b, a);
+    rows[row + 2] = hn::ConcatUpperUpper(tag, b, a);
+#endif
   }
 }
 
-/// Adds block k of `vector` to the numbers at `address(k)`, one block after another.
-template <class Tag, class Address>
-COMD_INLINE void addBlocks(Tag tag, hn::Vec<Tag> vector, const Address& address, int first = 0) {
-  constexpr int blocks = sizeof(hn::Vec<Tag>) / 16;
-  if constexpr (blocks == 1) {
-    hn::StoreU(hn::LoadU(tag, address(first)) + vector, tag, address(first));
+/// A vector whose part k, of so many bytes, comes from `address(k)`.
+template <int Bytes = 16, class Tag, class Address>
+COMD_INLINE hn::Vec<Tag> loadParts(Tag tag, const Address& address, int first = 0) {
+  constexpr int parts = sizeof(hn::Vec<Tag>) / Bytes;
+  if constexpr (parts == 1) {
+    return hn::LoadU(tag, address(first));
+  } else {
+    return hn::Combine(tag, loadParts<Bytes>(hn::Half<Tag>(), address, first + parts / 2),
+                       loadParts<Bytes>(hn::Half<Tag>(), address, first));
+  }
+}
+
+/// Adds part k of `vector` to the numbers at `address(k)`, one part after another.
+template <int Bytes = 16, class Tag, class Address>
+COMD_INLINE void addParts(Tag tag, hn::Vec<Tag> vector, const Address& address, int first = 0) {
+  constexpr int parts = sizeof(hn::Vec<Tag>) / Bytes;
+  if constexpr (parts == 1) {
+    auto* const numbers = address(first);
+    hn::StoreU(hn::LoadU(tag, numbers) + vector, tag, numbers);
   } else {
     const hn::Half<Tag> half;
-    addBlocks(half, hn::LowerHalf(half, vector), address, first);
-    addBlocks(half, hn::UpperHalf(half, vector), address, first + blocks / 2);
+    addParts<Bytes>(half, hn::LowerHalf(half, vector), address, first);
+    addParts<Bytes>(half, hn::UpperHalf(half, vector), address, first + parts / 2);
   }
 }
 
@@ -108,13 +142,25 @@ template <int Count, class T, class Record>
 COMD_INLINE std::array<Lanes<T>, Count> gatherRecords(const Record& record) {
   constexpr int size = blockSize<T>;
   std::array<Lanes<T>, Count> fields;
+  if constexpr (Count > 2 && loadsQuads<T>) {
+    std::array<Lanes<T>, 4> rows;
+#pragma GCC unroll 4
+    for (int row = 0; row < 4; ++row) {
+      rows[row] =
+          loadParts<32>(typename Lanes<T>::Tag(), [&](int part) { return record(4 * part + row); });
+    }
+    transposeQuads<T>(rows);
+#pragma GCC unroll 4
+    for (int k = 0; k < Count; ++k) fields[k] = rows[k];
+    return fields;
+  }
 #pragma GCC unroll 4
   for (int first = 0; first < Count; first += size) {
     std::array<Lanes<T>, size> rows;
 #pragma GCC unroll 4
     for (int row = 0; row < size; ++row) {
-      rows[row] = loadBlocks(typename Lanes<T>::Tag(),
-                             [&](int block) { return record(block * size + row) + first; });
+      rows[row] = loadParts(typename Lanes<T>::Tag(),
+                            [&](int block) { return record(block * size + row) + first; });
     }
     transposeBlocks<T>(rows.data());
 #pragma GCC unroll 4
@@ -144,26 +190,23 @@ COMD_INLINE void forEachRecordBlock(const std::array<Lanes<T>, Count>& fields, c
 /// Adds each lane's fields to `record(lane)`, which is padded to whole blocks. Records may repeat.
 template <class T, std::size_t Count, class Record>
 COMD_INLINE void addToRecords(const std::array<Lanes<T>, Count>& fields, const Record& record) {
-  if constexpr (laneCount<T> == 4 && Count == 4) {  // a record fills a vector: half the stores
-    const typename Lanes<T>::Tag tag;
-    std::array<Lanes<T>, 4> rows{fields[0], fields[1], fields[2], fields[3]};
-    transposeBlocks<T>(&rows[0]);
-    transposeBlocks<T>(&rows[2]);
-    const auto add = [&](int lane, Lanes<T> sum) {
-      storeLanes(loadLanes(record(lane)) + sum, record(lane));
-    };
-#pragma GCC unroll 2
-    for (int row = 0; row < 2; ++row) {
-      add(row, hn::ConcatLowerLower(tag, rows[row + 2].v, rows[row].v));
-      add(row + 2, hn::ConcatUpperUpper(tag, rows[row + 2].v, rows[row].v));
+  if constexpr (sizeof(T) == 8 && laneCount<T> >= 4 &&
+                (Count == 3 || Count == 4)) {  // half the stores
+    std::array<Lanes<T>, 4> rows{fields[0], fields[1], fields[2],
+                                 Count == 4 ? fields[Count - 1] : Lanes<T>(0)};
+    transposeQuads<T>(rows);
+#pragma GCC unroll 4
+    for (int row = 0; row < 4; ++row) {
+      addParts<32>(typename Lanes<T>::Tag(), rows[row].v,
+                   [&](int part) { return record(4 * part + row); });
     }
     return;
   }
   forEachRecordBlock<T>(fields, [&](std::size_t first, const auto& rows) {
 #pragma GCC unroll 4
     for (int row = 0; row < blockSize<T>; ++row) {
-      addBlocks(typename Lanes<T>::Tag(), rows[row].v,
-                [&](int block) { return record(block * blockSize<T> + row) + first; });
+      addParts(typename Lanes<T>::Tag(), rows[row].v,
+               [&](int block) { return record(block * blockSize<T> + row) + first; });
     }
   });
 }
@@ -184,8 +227,8 @@ COMD_INLINE void addAllToRecord(const std::array<Lanes<T>, Count>& fields, T* re
   forEachRecordBlock<T>(fields, [&](std::size_t first, const auto& rows) {
     Lanes<T> sum = rows[0] + rows[1];
     if constexpr (blockSize<T> == 4) sum = sum + (rows[2] + rows[3]);
-    addBlocks(hn::Full128<T>(), sumOfBlocks(typename Lanes<T>::Tag(), sum.v),
-              [&](int /*block*/) { return record + first; });
+    addParts(hn::Full128<T>(), sumOfBlocks(typename Lanes<T>::Tag(), sum.v),
+             [&](int /*block*/) { return record + first; });
   });
 }
 

@@ -75,16 +75,18 @@ COMD_INLINE Pack<float, Count> signedValue(Pack<std::uint32_t, Count> word) {
   return hn::ConvertTo(hn::FixedTag<float, Count>(), word.template bitsAs<std::int32_t>().v);
 }
 
-// Highway's own conversions to integers also saturate, which costs more than converting.
+// Highway's own conversions to integers also saturate, which on x86 costs more than converting.
 
 template <std::size_t Count>
 COMD_INLINE Pack<std::uint32_t, Count> nearestWord(Pack<float, Count> a) {
   using Words = typename Pack<std::uint32_t, Count>::Vector;
-  if constexpr (Count == 16) {
-    return Words{_mm512_cvtps_epi32(a.v.raw)};
-  } else {
-    return Words{_mm256_cvtps_epi32(a.v.raw)};
-  }
+#if HWY_TARGET <= HWY_AVX3
+  return Words{_mm512_cvtps_epi32(a.v.raw)};
+#elif HWY_TARGET == HWY_AVX2
+  return Words{_mm256_cvtps_epi32(a.v.raw)};
+#else
+  return hn::BitCast(hn::DFromV<Words>(), hn::NearestInt(a.v));
+#endif
 }
 
 template <std::size_t Count>
@@ -96,11 +98,14 @@ COMD_INLINE Split<Pack<float, Count>> split(Pack<float, Count> a) {
 template <std::size_t Count>
 COMD_INLINE Split<Pack<double, Count>> split(Pack<double, Count> a) {
   using Wholes = typename Pack<std::int32_t, Count>::Vector;
-  if constexpr (Count == 8) {
-    return {Wholes{_mm512_cvttpd_epi32(a.v.raw)}, a.v - hn::Floor(a.v)};
-  } else {
-    return {Wholes{_mm256_cvttpd_epi32(a.v.raw)}, a.v - hn::Floor(a.v)};
-  }
+#if HWY_TARGET <= HWY_AVX3
+  const Wholes whole{_mm512_cvttpd_epi32(a.v.raw)};
+#elif HWY_TARGET == HWY_AVX2
+  const Wholes whole{_mm256_cvttpd_epi32(a.v.raw)};
+#else
+  const Wholes whole = hn::DemoteTo(hn::DFromV<Wholes>(), a.v);
+#endif
+  return {whole, a.v - hn::Floor(a.v)};
 }
 
 template <class T, std::size_t Count>

@@ -15,9 +15,9 @@ namespace {
 
 class ThreadedEngine final : public PairEngine {
  public:
-  ThreadedEngine(Device& memory, const Kernels& kernels, const Potential& potential,
+  ThreadedEngine(Device& memory, KernelChoice& choice, const Potential& potential,
                  Precision precision)
-      : memory_(memory), kernels_(kernels), evaluator_(potential, precision) {
+      : memory_(memory), choice_(choice), evaluator_(potential, precision) {
     for (int thread = 0; thread < omp_get_max_threads(); ++thread) scratch_.emplace_back(memory);
   }
 
@@ -43,15 +43,15 @@ class ThreadedEngine final : public PairEngine {
       lists.places.reserve(static_cast<std::size_t>(tiles.typicalNeighbors * (0.55 * own + 8)) +
                            mostLanes);
       SearchResult result{};
-      while ((result = kernels_.search(tiles, tile, atoms, lists.view(), scratch)) ==
+      while ((result = choice_.kernels().search(tiles, tile, atoms, lists.view(), scratch)) ==
              SearchResult::needsRoom) {
         lists.places.reserve(lists.places.capacity() * 5 / 4 + mostNeighbors);
       }
       if (result == SearchResult::crowded) crowded = true;
     };
     // In the two parts that the passes use, so that a thread builds the lists it will read.
-    forEachTile(tiles, {0, tiles.interiorCount}, search);
-    forEachTile(tiles, {tiles.interiorCount, tiles.count}, search);
+    forEachTile(tiles, occupiedIn(tiles, {0, tiles.interiorCount}), search);
+    forEachTile(tiles, occupiedIn(tiles, {tiles.interiorCount, tiles.count}), search);
     return !crowded;
   }
 
@@ -61,12 +61,41 @@ class ThreadedEngine final : public PairEngine {
 
   void run(const PassRequest& request, TileRange range, const TileView& tiles,
            const AtomView& atoms) override {
-    forEachTile(tiles, range, [&](int tile, std::byte* scratch) {
-      kernels_.sum(*evaluator_, request, tiles.atomsOf(tile), atoms, lists_[tile].view(), scratch);
-    });
+    if (choice_.isOpen()) race(request, range, tiles, atoms);
+    sum(choice_.kernels(), request, occupiedIn(tiles, range), tiles, atoms);
   }
 
  private:
+  static std::vector<int> occupiedIn(const TileView& tiles, TileRange range) {
+    std::vector<int> occupied;
+    for (int tile = range.first; tile < range.end; ++tile) {
+      if (tiles.atomsOf(tile).ownCount > 0) occupied.push_back(tile);
+    }
+    return occupied;
+  }
+
+  void sum(const Kernels& kernels, const PassRequest& request, const std::vector<int>& occupied,
+           const TileView& tiles, const AtomView& atoms) {
+    forEachTile(tiles, occupied, [&](int tile, std::byte* scratch) {
+      kernels.sum(*evaluator_, request, tiles.atomsOf(tile), atoms, lists_[tile].view(), scratch);
+    });
+  }
+
+  /// Times an ordinary step's pass on one tile for each thread. The real pass then writes over what
+  /// that left.
+  void race(PassRequest request, TileRange range, const TileView& tiles, const AtomView& atoms) {
+    std::vector<int> track = occupiedIn(tiles, range);
+    if (track.empty()) return;
+    track.resize(std::min(track.size(), scratch_.size()));
+    request.measure = false;
+    choice_.runLap([&](const Kernels& kernels) {
+      const double start = omp_get_wtime();
+      sum(kernels, request, track, tiles, atoms);
+      return omp_get_wtime() - start;
+    });
+    if (request.kind == PassKind::force) choice_.keepFastest();
+  }
+
   /// They are first touched by the thread that builds them.
   struct Lists {
     explicit Lists(Device& memory) : counts(memory), places(memory) {}
@@ -75,14 +104,10 @@ class ThreadedEngine final : public PairEngine {
     TileLists view() const { return {counts.data(), places.data(), places.capacity()}; }
   };
 
-  /// Each thread starts on its own run of the tiles that are not empty, the same one every time,
+  /// Each thread starts on its own run of the tiles, the same one every time,
   /// and then helps the others from the ends of theirs.
   template <class Work>
-  void forEachTile(const TileView& tiles, TileRange range, const Work& work) {
-    std::vector<int> occupied;
-    for (int tile = range.first; tile < range.end; ++tile) {
-      if (tiles.atomsOf(tile).ownCount > 0) occupied.push_back(tile);
-    }
+  void forEachTile(const TileView& tiles, const std::vector<int>& occupied, const Work& work) {
     const std::size_t count = occupied.size();
     std::vector<std::atomic_flag> taken(count);
     std::atomic<bool> outOfMemory = false;
@@ -104,7 +129,7 @@ class ThreadedEngine final : public PairEngine {
   }
 
   Device& memory_;
-  const Kernels& kernels_;
+  KernelChoice& choice_;
   HostEvaluator evaluator_;
   std::vector<Buffer<std::byte>> scratch_;  // by thread
   std::vector<Lists> lists_;                // by tile
@@ -112,9 +137,9 @@ class ThreadedEngine final : public PairEngine {
 
 }  // namespace
 
-std::unique_ptr<PairEngine> makeThreadedEngine(Device& memory, const Kernels& kernels,
+std::unique_ptr<PairEngine> makeThreadedEngine(Device& memory, KernelChoice& choice,
                                                const Potential& potential, Precision precision) {
-  return std::make_unique<ThreadedEngine>(memory, kernels, potential, precision);
+  return std::make_unique<ThreadedEngine>(memory, choice, potential, precision);
 }
 
 }  // namespace comd::openmp

@@ -3,11 +3,11 @@
 #include <memory>
 
 #include "backend/device.hpp"
-#include "kernels.hpp"
+#include "kernel_choice.hpp"
 
 namespace comd::openmp {
 
-std::unique_ptr<PairEngine> makeThreadedEngine(Device& memory, const Kernels& kernels,
+std::unique_ptr<PairEngine> makeThreadedEngine(Device& memory, KernelChoice& choice,
                                                const Potential& potential, Precision precision);
 
 }  // namespace comd::openmp

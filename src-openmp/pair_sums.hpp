@@ -29,6 +29,12 @@
 #include <bit>
 
 #include "lanes.hpp"
+#ifndef BATCH
+#define BATCH 128
+#endif
+#ifndef FLAT
+#define FLAT 0
+#endif
 
 namespace comd::openmp::COMD_SIMD {
 
@@ -40,29 +46,29 @@ struct LaneReader {
   static constexpr int cellBytes = TableType::width * sizeof(Real);
 
   TableType table;
+  /// In an alloy the lanes differ in their sections, and these are the offsets of the look-ups.
+  const Index* planned = nullptr;
 
   /// In bytes, and within the table. One shift of a vector here saves one for each lane later.
   COMD_INLINE Index offsetOf(Index interval) const {
     return lesser(interval, Index(table.intervals - 1))
            << std::countr_zero(unsigned{TableType::stride * cellBytes});
   }
+  COMD_INLINE int sectionBytes() const { return table.cellsPerSection() * cellBytes; }
 
   /// Lanes are read from memory, which is cheaper than extracting them from a register.
   template <class Section>
-  COMD_INLINE auto operator()(Section section, const Index& offset) const {
+  COMD_INLINE auto operator()(Section section, const Index& offset, Holds /*holds*/) {
     using Lane = std::uint32_t __attribute__((may_alias));
     const auto gather = [](const Real* numbers, const Index& offsets) {
       return gatherRecords<TableType::width * TableType::span, Real>([&](int lane) {
         return bytesAfter(numbers, reinterpret_cast<const Lane*>(&offsets)[lane]);
       });
     };
-    const int sectionBytes = table.cellsPerSection() * cellBytes;
-    if constexpr (std::is_same_v<Section, int>) {
-      return gather(bytesAfter(table.numbers, section * sectionBytes), offset);
+    if constexpr (std::is_same_v<Section, int> && laneCount<Real> > 1) {
+      return gather(bytesAfter(table.numbers, section * sectionBytes()), offset);
     } else {
-      Index offsets = offset + section * Index(sectionBytes);
-      asm("" : "+m"(offsets));
-      return gather(table.numbers, offsets);
+      return gather(table.numbers, *planned++);
     }
   }
 };
@@ -74,16 +80,19 @@ class TileSums {
   using N = Lanes<Real>;
   using TableType = decltype(std::declval<Pass>().table());
   static constexpr int lanes = laneCount<Real>;
-  static constexpr int batchVectors = (128 + lanes - 1) / lanes;
+  static constexpr int batchVectors = (BATCH + lanes - 1) / lanes;
   static constexpr int mostVectors = batchVectors + PairEngine::mostNeighbors / lanes + 4;
   /// An atom's sums, padded to whole blocks.
   static constexpr int words =
       (Pass::sumCount + blockSize<Real> - 1) / blockSize<Real> * blockSize<Real>;
 
   /// Sites are kept in pieces of 16 bytes, so that one instruction turns a place into an address.
-  static constexpr int pieceSize = 16 / sizeof(Real);
+  static constexpr int pieceSize = loadsQuads<Real> ? 4 : 16 / sizeof(Real);
   static constexpr int pieces = 4 / pieceSize;
 
+  static constexpr bool alloy = requires { requires decltype(Pass::potential)::alloy; };
+  using Index = IndexOf<N>;
+  using Plan = std::array<Index, 3>;
   struct Sites {
     N x, y, z, tag;
   };
@@ -92,6 +101,8 @@ class TileSums {
     const Place* list;
     Pair<N>* pairs;
     Radial<N>* radials;
+    Plan* plans;
+    Terms<N, Pass::sumCount>* terms;
   };
 
  public:
@@ -102,7 +113,7 @@ class TileSums {
         tile_(tile),
         sums_(carve<Word>(scratch, std::size_t(tile.stagedCount) * words)),
         pairs_(carve<Pair<N>>(scratch, mostVectors)),
-        radials_(carve<Radial<N>>(scratch, mostVectors)) {
+        radials_(carve<Radial<N>>(scratch, mostVectors)), plans_(carve<Plan>(scratch, mostVectors)), terms_(carve<Terms<N, Pass::sumCount>>(scratch, 64)) {
     for (Real*& piece : sites_)
       piece = carve<Real>(scratch, std::size_t(tile.stagedCount) * pieceSize);
   }
@@ -113,13 +124,15 @@ class TileSums {
     [[maybe_unused]] bool strained = false;
     for (int first = 0; first < tile_.ownCount;) {
       int end = first;
-      Cursor next{list, pairs_, radials_};
+      Cursor next{list, pairs_, radials_, plans_, terms_};
       for (; end < tile_.ownCount && next.pairs < pairs_ + batchVectors; ++end) {
         separate(tile_.ownSlots[end], lists.counts[end], next);
       }
       locate(next.pairs);
+      if constexpr (alloy) plan(next.pairs);
       N strain(0);
-      next = {list, pairs_, radials_};
+      if constexpr (FLAT) evaluate(next.pairs, strain);
+      next = {list, pairs_, radials_, plans_, terms_};
       for (int own = first; own < end; ++own) {
         accumulate(tile_.ownSlots[own], lists.counts[own], next, strain);
       }
@@ -168,7 +181,7 @@ class TileSums {
 
   COMD_INLINE void separate(int slot, int count, Cursor& next) const {
     if (count == 0) return;
-    Sites mine{N(field(slot, 0)), N(field(slot, 1)), N(field(slot, 2)), N(0)};
+    Sites mine{N(field(slot, 0)), N(field(slot, 1)), N(field(slot, 2)), N(field(slot, 3))};
     const Place* const end = next.list + count;
     N squared;
     do {
@@ -181,6 +194,7 @@ class TileSums {
         kept.separation.z = pair.separation.z;
       }
       if constexpr (Pass::readsTags) kept.otherTag = pair.otherTag;
+      if constexpr (alloy || FLAT) kept.myTag = mine.tag;
       next.list += lanes;
     } while (next.list < end);
     // Lanes past the end of the list hold some other atom's neighbours.
@@ -205,15 +219,45 @@ class TileSums {
     }
   }
 
+  COMD_INLINE void plan(const Pair<N>* end) const {
+    const Index sectionBytes(LaneReader<TableType>{pass_.table()}.sectionBytes());
+    const Radial<N>* radial = radials_;
+    Plan* plan = plans_;
+    for (const Pair<N>* pair = pairs_; pair < end; ++pair) {
+      Index* next = plan++->data();
+      auto note = [&](Index section, Index offset, Holds /*holds*/) {
+        *next++ = offset + section * sectionBytes;
+        return typename TableType::template Window<N>{};
+      };
+      pass_.terms(*pair, *radial++, pair->squared <= N(0), note);
+    }
+  }
+
+  COMD_INLINE void evaluate(const Pair<N>* end, N& strain) const {
+    const Radial<N>* radial = radials_;
+    Plan* plan = plans_;
+    auto* kept = terms_;
+    for (const Pair<N>* pair = pairs_; pair < end; ++pair, ++kept) {
+      LaneReader<TableType> reader{pass_.table(), plan++->data()};
+      auto terms = pass_.terms(*pair, *radial++, pair->squared <= N(pass_.potential.cutoffSquared), reader);
+      if constexpr (Pass::checksTerms) strain = mulAdd(terms.checked, terms.checked, strain);
+#pragma GCC unroll 8
+      for (int k = 0; k < Pass::sumCount; ++k) kept->mine[k] = terms.mine[k], kept->other[k] = terms.other[k];
+    }
+  }
+
   /// `strain` collects the squares of the checked terms, which bound them all in one instruction.
   COMD_INLINE void accumulate(int slot, int count, Cursor& next, N& strain) const {
-    LaneReader<TableType> reader{pass_.table()};
     N myTag(field(slot, 3));
     std::array<Lanes<Word>, Pass::sumCount> mine;
 #pragma GCC unroll 8
     for (int k = 0; k < Pass::sumCount; ++k) mine[k] = Lanes<Word>(0);
     const Place* const end = next.list + count;
     for (; next.list < end; next.list += lanes) {
+#if FLAT
+ const auto& terms = *next.terms++;
+#else
+      LaneReader<TableType> reader{pass_.table(), next.plans++->data()};
       const Pair<N>& kept = *next.pairs++;
       Pair<N> pair{{kept.separation.x, kept.separation.y, kept.separation.z},
                    kept.squared,
@@ -222,6 +266,7 @@ class TileSums {
       auto terms = pass_.terms(pair, *next.radials++,
                                pair.squared <= N(pass_.potential.cutoffSquared), reader);
       if constexpr (Pass::checksTerms) strain = mulAdd(terms.checked, terms.checked, strain);
+#endif
 #pragma GCC unroll 8
       for (int k = 0; k < Pass::sumCount; ++k) mine[k] = mine[k] + terms.mine[k];
       std::array<std::size_t, lanes> places;
@@ -264,6 +309,8 @@ class TileSums {
   Word* const sums_;
   Pair<N>* const pairs_;
   Radial<N>* const radials_;
+  Plan* const plans_;
+  Terms<N, Pass::sumCount>* const terms_;
 };
 
 }  // namespace comd::openmp::COMD_SIMD

@@ -34,6 +34,10 @@ class Device {
   virtual double bytesPerNeighbor() const = 0;
   /// The list skin in Å for a rank with so many list entries, counted at the usual skin.
   virtual double skinFor(double /*entries*/) const { return usualSkin; }
+  /// Whether so many atoms of a potential would run several times as fast in mixed precision.
+  virtual bool favoursMixed(const Potential& /*potential*/, double /*atoms*/) const {
+    return false;
+  }
   /// About how many atom-steps of copper it loses while the host audits one atom.
   virtual double auditCost() const = 0;
 

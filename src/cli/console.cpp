@@ -126,6 +126,11 @@ void Console::describe(const Options& options, const System& system, const Place
       bytesInWords(placement.availableBytes));
   if (memory.hostBytes > 0)
     say("  Memory for files : about {} more per rank, on the host", bytesInWords(memory.hostBytes));
+  if (system.settings.precision == Precision::fp64 &&
+      placement.backend->favoursMixed(system.potential, memory.atoms)) {
+    say("  Advice           : --precision mixed would be several times as fast with this "
+        "potential");
+  }
 }
 
 void Console::startTable(const Row& first) {

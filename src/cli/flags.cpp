@@ -294,9 +294,9 @@ std::vector<Flag> machineFlags() {
        [](Options& options, Value value) {
          options.backend = value.oneOf({"auto", "openmp", "cuda"});
        }},
-      {0, "simd", "TARGET", "auto, avx512, avx2 or portable [auto]",
+      {0, "simd", "TARGET", "auto, avx512, avx2, neon or portable [auto]",
        [](Options& options, Value value) {
-         options.simd = value.oneOf({"auto", "avx512", "avx2", "portable"});
+         options.simd = value.oneOf({"auto", "avx512", "avx2", "neon", "portable"});
        }},
       {'i', "xproc", "N", "ranks along x [chosen; 1 with -j or -k]", setRanks<0>},
       {'j', "yproc", "N", "ranks along y [chosen; 1 with -i or -k]", setRanks<1>},

@@ -64,11 +64,19 @@ struct Embedding {
   }
 };
 
+/// Numbers the pairs of species in either order: (0, 0), (1, 0), (1, 1), (2, 0) and so on.
+template <class Index>
+COMD_INLINE Index pairIndex(Index a, Index b) {
+  const Index high = greater(a, b);
+  return ((high * high + high) >> 1) + lesser(a, b);
+}
+
 template <class Interpolation, bool Alloy>
 struct Eam {
   using Real = typename Interpolation::Real;
   static constexpr bool embeds = true;
   static constexpr bool alloy = Alloy;
+  static constexpr bool sideBySide = !Alloy && requires { &Interpolation::sideBySide; };
 
   Interpolation tables;
   Embedding embedding;
@@ -76,8 +84,15 @@ struct Eam {
   Real cutoffSquared = 0;
   int speciesCount = 1;
   std::int32_t speciesMask = 0;
+  int takerStride = 0;  // in sections of ρ
 
-  COMD_INLINE auto forceTable() const { return tables.forceTable(); }
+  COMD_INLINE auto forceTable() const {
+    if constexpr (sideBySide) {
+      return tables.sideBySide;
+    } else {
+      return tables.derivatives;
+    }
+  }
 
   COMD_INLINE Real tag(double derivative, const std::uint8_t* species) const {
     const auto tag = static_cast<Real>(derivative);
@@ -94,48 +109,68 @@ struct Eam {
   /// What the atom tagged `giver` adds to the density of `taker`.
   template <class N, class Reader>
   COMD_INLINE N density(const Radial<N>& r, N giver, N taker, Reader& reader) const {
-    return tables.density(reader(section(giver, taker), r.interval), r);
+    return tables.density(readDensity(r, giver, taker, reader), r);
   }
 
   template <class N, class Reader>
   COMD_INLINE N energy(const Radial<N>& r, const Pair<N>& pair, Reader& reader) const {
-    return tables.energy(reader(pairSection(pair), r.interval), r);
+    return tables.energy(readPair(r, pair, reader), r);
   }
 
   template <class N, class Reader>
   COMD_INLINE N force(const Radial<N>& r, const Pair<N>& pair, Reader& reader) const {
-    auto taken = reader(section(pair.otherTag, pair.myTag), r.interval);
-    const N pairDerivative =
-        tables.pairDerivative(taken, r, [&] { return reader(pairSection(pair), r.interval); });
-    if constexpr (Alloy) {
-      // Both products are rounded before they meet, or the two sides would disagree.
-      auto given = reader(section(pair.myTag, pair.otherTag), r.interval);
-      const N embedded = pair.myTag * tables.densityDerivative(taken, r) +
-                         pair.otherTag * tables.densityDerivative(given, r);
-      return tables.forceOverR(embedded + pairDerivative, r);
+    auto window = readDensity(r, pair.otherTag, pair.myTag, reader);
+    N taken, pairDerivative;
+    if constexpr (sideBySide) {
+      taken = tables.densityDerivative(tables.sideBySide.part(window, Holds::density), r);
+      pairDerivative =
+          tables.pairDerivative(tables.sideBySide.part(window, Holds::pairFunction), r);
     } else {
-      return tables.forceOverR(
-          mulAdd(pair.myTag + pair.otherTag, tables.densityDerivative(taken, r), pairDerivative),
-          r);
+      taken = tables.densityDerivative(window, r);
+      pairDerivative = tables.pairDerivative(readPair(r, pair, reader), r);
+    }
+    if constexpr (Alloy) {
+      N given = taken;
+      if (!alike(pair))
+        given = tables.densityDerivative(readDensity(r, pair.myTag, pair.otherTag, reader), r);
+      // Both products are rounded before they meet, or the two sides would disagree.
+      return tables.forceOverR(pair.myTag * taken + pair.otherTag * given + pairDerivative, r);
+    } else {
+      return tables.forceOverR(mulAdd(pair.myTag + pair.otherTag, taken, pairDerivative), r);
     }
   }
 
  private:
+  /// Whether the two atoms are known to be of one species. The lanes of a pack seldom all are.
   template <class N>
-  COMD_INLINE auto section(N giver, N taker) const {
+  COMD_INLINE bool alike([[maybe_unused]] const Pair<N>& pair) const {
+#ifdef LIKE
+    if constexpr (std::floating_point<N>)
+      return lowBits(pair.myTag, speciesMask) == lowBits(pair.otherTag, speciesMask);
+#endif
+    return false;
+  }
+
+  template <class N, class Reader>
+  COMD_INLINE auto readDensity(const Radial<N>& r, N giver, N taker, Reader& reader) const {
     if constexpr (Alloy) {
-      return lowBits(giver, speciesMask) * IndexOf<N>(speciesCount) + lowBits(taker, speciesMask);
+      return reader(
+          lowBits(taker, speciesMask) * IndexOf<N>(takerStride) + lowBits(giver, speciesMask),
+          r.interval, Holds::density);
     } else {
-      return 0;
+      return reader(0, r.interval, Holds::density);
     }
   }
 
-  template <class N>
-  COMD_INLINE auto pairSection(const Pair<N>& pair) const {
+  template <class N, class Reader>
+  COMD_INLINE auto readPair(const Radial<N>& r, const Pair<N>& pair, Reader& reader) const {
     if constexpr (Alloy) {
-      return section(pair.myTag, pair.otherTag) + IndexOf<N>(speciesCount * speciesCount);
+      return reader(
+          pairIndex(lowBits(pair.myTag, speciesMask), lowBits(pair.otherTag, speciesMask)) +
+              IndexOf<N>(tables.values.densities),
+          r.interval, Holds::pairFunction);
     } else {
-      return 1;
+      return reader(1, r.interval, Holds::pairFunction);
     }
   }
 };

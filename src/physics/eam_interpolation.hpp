@@ -1,8 +1,10 @@
 // Three ways to get the EAM functions of r from tables: CoMD's, LAMMPS's, and a faster one for
 // mixed precision. Each offers the same members to `Eam`.
 //
-// With n species, `values` has n² sections of ρ, at [giver·n + taker], and then n² of the pair
-// function. A table of derivatives has (φ', ρ') side by side, at [giver·n + taker].
+// With n species, `values` holds each function once. First come n² sections of ρ, at
+// [taker·n + giver], or only the first n if ρ does not depend on the taker. Then come the n(n+1)/2
+// pair functions. `derivatives` has the same sections. The force of an alloy reads that table, and
+// that of one species the same numbers side by side.
 #pragma once
 
 #include <array>
@@ -18,10 +20,9 @@ struct ComdInterpolation {
   using Real = double;
 
   Table<Real, 1, 3, 1> values;  // ρ and φ, from point −1 on
-  Table<Real, 2, 2, 1> derivatives;
+  Table<Real, 1, 2, 1> derivatives;
+  SideBySide<decltype(derivatives)> sideBySide;
   Real inverseStep = 0;
-
-  COMD_INLINE auto forceTable() const { return derivatives; }
 
   template <class N>
   COMD_INLINE Radial<N> locate(N squared) const {
@@ -41,14 +42,12 @@ struct ComdInterpolation {
   }
 
   template <class N>
-  COMD_INLINE N densityDerivative(const std::array<N, 4>& derivatives, const Radial<N>& r) const {
-    return mulAdd(r.fraction, derivatives[3] - derivatives[1], derivatives[1]);
+  COMD_INLINE N densityDerivative(const std::array<N, 2>& ends, const Radial<N>& r) const {
+    return mulAdd(r.fraction, ends[1] - ends[0], ends[0]);
   }
-  /// `readPair` would give the window of the pair function's own section.
-  template <class N, class Read>
-  COMD_INLINE N pairDerivative(const std::array<N, 4>& derivatives, const Radial<N>& r,
-                               const Read& /*readPair*/) const {
-    return mulAdd(r.fraction, derivatives[2] - derivatives[0], derivatives[0]);
+  template <class N>
+  COMD_INLINE N pairDerivative(const std::array<N, 2>& ends, const Radial<N>& r) const {
+    return densityDerivative(ends, r);
   }
   /// (dE/dr)/r, from a sum of the derivatives above.
   template <class N>
@@ -61,11 +60,10 @@ struct ComdInterpolation {
 struct LammpsInterpolation {
   using Real = double;
 
-  Table<Real, 2, 2, 2> values;  // four coefficients for each interval
+  HermiteTable values;
+  HermiteTable derivatives = values;
   Real inverseStep = 0;
   Real lastPoint = 0;
-
-  COMD_INLINE auto forceTable() const { return values; }
 
   template <class N>
   COMD_INLINE Radial<N> locate(N squared) const {
@@ -88,10 +86,8 @@ struct LammpsInterpolation {
     const N t = r.fraction;
     return mulAdd(t, mulAdd(t * N(3), c[3], c[2] + c[2]), c[1]) * N(inverseStep);
   }
-  template <class N, class Read>
-  COMD_INLINE N pairDerivative(const std::array<N, 4>& /*density*/, const Radial<N>& r,
-                               const Read& readPair) const {
-    std::array<N, 4> c = readPair();
+  template <class N>
+  COMD_INLINE N pairDerivative(const std::array<N, 4>& c, const Radial<N>& r) const {
     return (densityDerivative(c, r) - energy(c, r)) * r.inverse;  // φ' = ((r·φ)' − φ)/r
   }
   template <class N>
@@ -105,10 +101,10 @@ struct LammpsInterpolation {
 struct MixedInterpolation {
   using Real = float;
 
-  Table<Real, 4, 1, 1> values, derivatives;
+  Table<Real, 4, 1, 1> values;
+  Table<Real, 2, 1, 1> derivatives;
+  SideBySide<decltype(derivatives)> sideBySide;
   Real inverseStep = 0;
-
-  COMD_INLINE auto forceTable() const { return derivatives; }
 
   template <class N>
   COMD_INLINE Radial<N> locate(N squared) const {
@@ -126,13 +122,12 @@ struct MixedInterpolation {
   }
 
   template <class N>
-  COMD_INLINE N densityDerivative(const std::array<N, 4>& lines, const Radial<N>& r) const {
-    return mulAdd(r.fraction, lines[3], lines[2]);
+  COMD_INLINE N densityDerivative(const std::array<N, 2>& line, const Radial<N>& r) const {
+    return mulAdd(r.fraction, line[1], line[0]);
   }
-  template <class N, class Read>
-  COMD_INLINE N pairDerivative(const std::array<N, 4>& lines, const Radial<N>& r,
-                               const Read& /*readPair*/) const {
-    return mulAdd(r.fraction, lines[1], lines[0]);
+  template <class N>
+  COMD_INLINE N pairDerivative(const std::array<N, 2>& line, const Radial<N>& r) const {
+    return densityDerivative(line, r);
   }
   template <class N>
   COMD_INLINE N forceOverR(N derivative, const Radial<N>& /*r*/) const {

@@ -42,13 +42,10 @@ double knotDerivative(const Points& v, int i) {
   return (v[i - 2] - v[i + 2] + 8 * (v[i + 1] - v[i - 1])) / 12;
 }
 
-/// The Hermite cubic from point i to the next. The last point has only a value and a derivative.
-Cubic hermite(const Points& v, int i) {
-  const double start = knotDerivative(v, i);
-  if (i + 1 == std::ssize(v)) return {v[i], start, 0, 0};
-  const double end = knotDerivative(v, i + 1);
-  const double rise = v[i + 1] - v[i];
-  return {v[i], start, 3 * rise - 2 * start - end, start + end - 2 * rise};
+/// The cubic from point i to the next. The last point has only a value and a derivative.
+Cubic cubicAt(const Points& v, int i) {
+  if (i + 1 == std::ssize(v)) return {v[i], knotDerivative(v, i), 0, 0};
+  return hermite(v[i], knotDerivative(v, i), v[i + 1], knotDerivative(v, i + 1));
 }
 
 /// The functions that a convention interpolates: F, ρ, and φ (CoMD) or r·φ (LAMMPS).
@@ -92,7 +89,7 @@ Embedding makeEmbedding(const EamData& functions, double tableEnd, Convention co
             {{v[i], derivative, bend, 0},
              {derivative * perStep, (centredDifference(v, i + 1) - derivative) * perStep, 0, 0}});
       } else {
-        const Cubic c = hermite(v, i);
+        const Cubic c = cubicAt(v, i);
         rows.push_back({c, {c[1] * perStep, 2 * c[2] * perStep, 3 * c[3] * perStep, 0}});
       }
     }
@@ -112,9 +109,22 @@ struct TermLimits {
   double density, energy;
 };
 
-/// The intervals from r = 0 up to where a pairing's density and energy are within their limits. The
-/// force's table holds a wall there, so that such a pair, or two atoms at one place, fail the one
-/// range check that the inner loops make.
+/// A function of r, which gets one section in each table.
+struct Section {
+  const Points* points;
+  /// Close to r = 0 a density or an energy may be past its limit. A pair function's derivative
+  /// holds a wall in so many intervals, so that such a pair, or two atoms at one place, fail the
+  /// one range check that the inner loops make.
+  int walled = 0;
+};
+
+/// In the order of eam_interpolation.hpp.
+struct Sections {
+  std::vector<Section> all;
+  int densities = 0;
+};
+
+/// The intervals from r = 0 up to where a pairing's density and energy are within their limits.
 int walledIntervals(const EamData& functions, int pairing, Convention convention,
                     const TermLimits& limits) {
   const Points& pair = functions.pair[pairing];
@@ -131,52 +141,103 @@ int walledIntervals(const EamData& functions, int pairing, Convention convention
   return 1;
 }
 
+Sections sectionsOf(const EamData& functions, Convention convention, const TermLimits& limits) {
+  const int species = static_cast<int>(functions.elements.size());
+  std::vector<Section> all;
+  bool byTaker = false;
+  for (int taker = 0; taker < species; ++taker) {
+    for (int giver = 0; giver < species; ++giver) {
+      all.push_back({&functions.density[giver * species + taker]});
+      byTaker = byTaker || *all.back().points != *all[giver].points;
+    }
+  }
+  if (!byTaker) all.resize(species);
+  const int densities = static_cast<int>(all.size());
+  const auto walled = [&](int giver, int taker) {
+    return walledIntervals(functions, giver * species + taker, convention, limits);
+  };
+  for (int a = 0; a < species; ++a) {
+    for (int b = 0; b <= a; ++b)
+      all.push_back({&functions.pair[a * species + b], std::max(walled(a, b), walled(b, a))});
+  }
+  return {all, densities};
+}
+
+template <class TableType>
+TableType makeTable(const std::vector<typename TableType::Real>& numbers, int sections,
+                    int densities, int intervals, const TablePlacer& place) {
+  TableType table;
+  table.sections = sections;
+  table.intervals = intervals;
+  table.densities = densities;
+  int lastUsed = 0;  // cell of any density
+  for (int k = 0; k < densities * table.cellsPerSection() * table.width; ++k) {
+    if (numbers[k] != 0) lastUsed = std::max(lastUsed, k / table.width % table.cellsPerSection());
+  }
+  table.densityIntervals = std::min(lastUsed / table.stride + 2, intervals);
+  table.numbers = placed(numbers, place);
+  return table;
+}
+
+/// An alloy has no such table.
+template <class Apart>
+SideBySide<Apart> sideBySide(const Apart& apart, const std::vector<typename Apart::Real>& numbers,
+                             const TablePlacer& place) {
+  if (apart.sections != 2) return {};
+  std::vector<typename Apart::Real> both;
+  for (int cell = 0; cell < apart.cellsPerSection(); ++cell) {
+    for (const int section : {1, 0}) {
+      const auto first = numbers.begin() + (section * apart.cellsPerSection() + cell) * apart.width;
+      both.insert(both.end(), first, first + apart.width);
+    }
+  }
+  return makeTable<SideBySide<Apart>>(both, 1, 1, apart.intervals, place);
+}
+
+/// Of an interpolation with a table of derivatives of its own.
+template <class Interpolation, class Real>
+Interpolation withDerivatives(const std::vector<Real>& values, const std::vector<Real>& derivatives,
+                              int sections, int densities, int intervals, Real inverseStep,
+                              const TablePlacer& place) {
+  const auto apart = makeTable<decltype(Interpolation::derivatives)>(derivatives, sections,
+                                                                     densities, intervals, place);
+  return {makeTable<decltype(Interpolation::values)>(values, sections, densities, intervals, place),
+          apart, sideBySide(apart, derivatives, place), inverseStep};
+}
+
 ComdInterpolation comdTables(const EamData& functions, const TermLimits& limits,
                              const TablePlacer& place) {
+  const auto [sections, densities] = sectionsOf(functions, Convention::comd, limits);
   const int intervals = static_cast<int>(functions.cutoff / functions.distanceStep) + 2;
-  const int pairings = static_cast<int>(functions.pair.size());
   Points values, derivatives;
-  for (const auto* tables : {&functions.density, &functions.pair}) {
-    for (const Points& v : *tables) {
-      for (int i = -1; i <= intervals; ++i) values.push_back(pointAt(v, i));
-    }
-  }
-  for (int pairing = 0; pairing < pairings; ++pairing) {
-    const int walled = walledIntervals(functions, pairing, Convention::comd, limits);
-    for (int i = 0; i <= intervals; ++i) {
+  for (const auto& [points, walled] : sections) {
+    for (int i = -1; i <= intervals; ++i) values.push_back(pointAt(*points, i));
+    for (int i = 0; i <= intervals; ++i)
       derivatives.push_back(i < walled ? wall
-                                       : centredDifference(functions.pair[pairing], i) /
-                                             functions.distanceStep);
-      derivatives.push_back(i < walled ? 0
-                                       : centredDifference(functions.density[pairing], i) /
-                                             functions.distanceStep);
-    }
+                                       : centredDifference(*points, i) / functions.distanceStep);
   }
-  return {{placed(values, place), 2 * pairings, intervals},
-          {placed(derivatives, place), pairings, intervals},
-          1 / functions.distanceStep};
+  return withDerivatives<ComdInterpolation>(values, derivatives, std::ssize(sections), densities,
+                                            intervals, 1 / functions.distanceStep, place);
 }
 
 LammpsInterpolation lammpsTables(const EamData& functions, const TermLimits& limits,
                                  const TablePlacer& place) {
+  const auto [sections, densities] = sectionsOf(functions, Convention::lammps, limits);
   const int points = static_cast<int>(functions.pair[0].size());
+  // Rounding can put a pair just into the interval after the cutoff's, which needs its second knot.
   const int intervals =
-      std::min(static_cast<int>(functions.cutoff / functions.distanceStep) + 2, points);
-  const int pairings = static_cast<int>(functions.pair.size());
+      std::min(static_cast<int>(functions.cutoff / functions.distanceStep) + 3, points);
   Points values;
-  for (int section = 0; section < 2 * pairings; ++section) {
-    const bool isPair = section >= pairings;
-    const int pairing = section % pairings;
-    const int walled = isPair ? walledIntervals(functions, pairing, Convention::lammps, limits) : 0;
+  for (const Section& section : sections) {
     for (int i = 0; i < intervals; ++i) {
-      const Cubic c = i < walled
-                          ? Cubic{wall}
-                          : hermite((isPair ? functions.pair : functions.density)[pairing], i);
+      const Cubic c = i < section.walled ? Cubic{wall} : cubicAt(*section.points, i);
       values.insert(values.end(), c.begin(), c.end());
     }
   }
   return {
-      {placed(values, place), 2 * pairings, intervals}, 1 / functions.distanceStep, points - 1.0};
+      .values = makeTable<HermiteTable>(values, std::ssize(sections), densities, intervals, place),
+      .inverseStep = 1 / functions.distanceStep,
+      .lastPoint = points - 1.0};
 }
 
 /// The polynomial in t that meets `function(t)` at the Gauss points between 0 and `end`, so that
@@ -225,37 +286,27 @@ MixedInterpolation mixedTables(const Interpolation& exact, double cutoff,
       return function(exact.locate(distance * distance));
     });
   };
-  const int pairings = exact.values.sections / 2;
+  const int densities = exact.values.densities;
   const DirectReader<decltype(exact.values)> readValues{exact.values};
-  const DirectReader<decltype(exact.forceTable())> readDerivatives{exact.forceTable()};
+  const DirectReader<decltype(exact.derivatives)> readDerivatives{exact.derivatives};
 
   std::vector<float> values, derivatives;
-  for (int section = 0; section < 2 * pairings; ++section) {
+  for (int section = 0; section < exact.values.sections; ++section) {
+    const bool density = section < densities;
     for (int i = 0; i < intervals; ++i) {
       fit(values, cubicPoints, i, [&](const Radial<double>& r) {
         const auto window = readValues(section, r.interval);
-        return section < pairings ? exact.density(window, r) : exact.energy(window, r);
+        return density ? exact.density(window, r) : exact.energy(window, r);
+      });
+      fit(derivatives, linePoints, i, [&](const Radial<double>& r) {
+        const auto window = readDerivatives(section, r.interval);
+        if (density) return exact.forceOverR(exact.densityDerivative(window, r), r);
+        return i == 0 ? wall : exact.forceOverR(exact.pairDerivative(window, r), r);
       });
     }
   }
-  for (int pairing = 0; pairing < pairings; ++pairing) {
-    for (int i = 0; i < intervals; ++i) {
-      fit(derivatives, linePoints, i, [&](const Radial<double>& r) {
-        const auto readPair = [&] { return readDerivatives(pairings + pairing, r.interval); };
-        return i == 0 ? wall
-                      : exact.forceOverR(
-                            exact.pairDerivative(readDerivatives(pairing, r.interval), r, readPair),
-                            r);
-      });
-      fit(derivatives, linePoints, i, [&](const Radial<double>& r) {
-        return exact.forceOverR(exact.densityDerivative(readDerivatives(pairing, r.interval), r),
-                                r);
-      });
-    }
-  }
-  return {{placed(values, place), 2 * pairings, intervals},
-          {placed(derivatives, place), pairings, intervals},
-          inverseStep};
+  return withDerivatives<MixedInterpolation>(values, derivatives, exact.values.sections, densities,
+                                             intervals, inverseStep, place);
 }
 
 /// `makeTables(functions, limits)` gives the interpolation.
@@ -278,7 +329,9 @@ Evaluator makeEam(const EamData& data, Convention convention, bool wide, const T
   if (species == 1)
     return Eam<Interpolation, false>{tables, embedding, densityRange, cutoffSquared};
   const auto mask = static_cast<std::int32_t>(std::bit_ceil(data.elements.size()) - 1);
-  return Eam<Interpolation, true>{tables, embedding, densityRange, cutoffSquared, species, mask};
+  const int takerStride = tables.values.densities > species ? species : 0;
+  return Eam<Interpolation, true>{tables,  embedding, densityRange, cutoffSquared,
+                                  species, mask,      takerStride};
 }
 
 }  // namespace

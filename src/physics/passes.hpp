@@ -64,7 +64,7 @@ struct DensityPass {
 
   COMD_INLINE auto table() const {
     auto needed = potential.tables.values;
-    if (!Measure) needed.sections /= 2;
+    if (!Measure) needed.sections = needed.densities;
     return needed;
   }
 

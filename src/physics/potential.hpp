@@ -1,7 +1,9 @@
 // The interaction that a run uses, and the list of all evaluators.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <cstring>
 #include <functional>
 #include <map>
 #include <span>
@@ -52,12 +54,17 @@ class HostTables {
  public:
   TablePlacer placer() {
     return [this](std::span<const std::byte> table) {
-      return tables_.emplace_back(table.begin(), table.end()).data();
+      auto& lines = tables_.emplace_back(table.size() / sizeof(CacheLine) + 1);
+      return std::memcpy(lines.data(), table.data(), table.size());
     };
   }
 
  private:
-  std::vector<std::vector<std::byte>> tables_;
+  /// A look-up that lies across two of them costs two misses.
+  struct alignas(64) CacheLine {
+    std::array<std::byte, 64> bytes;
+  };
+  std::vector<std::vector<CacheLine>> tables_;
 };
 
 /// An evaluator whose tables are in host memory.

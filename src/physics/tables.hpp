@@ -23,9 +23,41 @@ struct Table {
   const Real* numbers = nullptr;  // followed by padding, for readers that load whole vectors
   int sections = 0;
   int intervals = 0;  // the last one lies past the cutoff
+  /// The first sections hold the densities, and the rest the pair functions. Densities often end
+  /// before the cutoff: from the last of their intervals on, they are all zero.
+  int densities = 0;
+  int densityIntervals = 0;
 
   COMD_INLINE int cellsPerSection() const { return (intervals - 1) * Stride + Span; }
 };
+
+/// What a section holds. A formula says so in each look-up, which spares a reader finding out.
+enum class Holds { density, pairFunction };
+
+/// A table's one density and one pair function, with their cells side by side, so that one look-up
+/// serves both.
+template <class Apart>
+struct SideBySide : Table<typename Apart::Real, 2 * Apart::width, Apart::span, Apart::stride> {
+  template <class N, std::size_t Size>
+  COMD_INLINE static std::array<N, Size / 2> part(const std::array<N, Size>& window, Holds holds) {
+    static_assert(Size == 4);
+    constexpr int next = Apart::width == 1 ? 2 : 1;
+    const int first = holds == Holds::density ? Apart::width : 0;
+    return {window[first], window[first + next]};
+  }
+};
+
+/// The cubic from 0 to 1 that has a given value and slope at each end.
+template <class N>
+COMD_INLINE std::array<N, 4> hermite(N value, N slope, N nextValue, N nextSlope) {
+  const N rise = nextValue - value;
+  return {value, slope, negMulAdd(N(2), slope, N(3) * rise) - nextSlope,
+          negMulAdd(N(2), rise, slope + nextSlope)};
+}
+
+/// One such cubic for each interval. A reader that is short of room can keep the first cell of
+/// each, a knot, and form the second from two knots.
+struct HermiteTable : Table<double, 2, 2, 2> {};
 
 /// For potentials in closed form.
 template <class Real>
@@ -37,7 +69,7 @@ struct DirectReader {
   using Real = typename TableType::Real;
   TableType table;
 
-  COMD_INLINE auto operator()(int section, int interval) const {
+  COMD_INLINE auto operator()(int section, int interval, Holds /*holds*/ = {}) const {
     const int cell = section * table.cellsPerSection() +
                      lesser(interval, table.intervals - 1) * TableType::stride;
     typename TableType::template Window<Real> window;

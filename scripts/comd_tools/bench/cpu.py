@@ -27,16 +27,17 @@ from .measurement import (
 )
 from .plots import plot_rates
 from .report import report
-from .workloads import Workload
+from .workloads import Workload, require_files
 
 # In eV/atom. LAMMPS's rounded Hartree and Bohr shift the energy of a funcfl file by about 2e-3.
 _SAME_SYSTEM = 1e-2
 
 
 def run(arguments: Namespace) -> int:
+    require_files(arguments.workloads, arguments.published)
     program = Program.from_arguments(arguments, DEFAULT_LAUNCHER)
     potentials = arguments.potentials or find_potentials()
-    lammps = Lammps(arguments.lammps, potentials, program.launcher, program.runner)
+    lammps = Lammps(arguments.lammps, potentials, arguments.published, program.launcher, program.runner)
     peer_layouts = lammps.layouts(arguments.cores)
     rows: list[Row] = []
     for workload in until_interrupted(arguments.workloads):
@@ -69,7 +70,8 @@ def _race(
     theirs: dict[Layout, list[LammpsResult]] = {layout: [] for layout in peer_layouts}
     for turn in range(1, arguments.repeat + 1):
         for workload, reports in ours.items():
-            flags = [*workload.flags(workload.material.cpu_steps), "--backend", "openmp"]
+            flags = workload.flags(workload.material.cpu_steps, folders=arguments.published)
+            flags += ["--backend", "openmp"]
             name = f"{workload.file_name}.{turn}"
             reports.append(timed_run(program, name, our_layout, [*flags, *arguments.flags]))
         for layout, results in theirs.items():

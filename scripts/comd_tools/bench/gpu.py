@@ -9,7 +9,7 @@ from ..reporting import Column
 from .measurement import DEFAULT_LAUNCHER, Row, measure, noting_failure, until_interrupted
 from .plots import plot_rates
 from .report import report
-from .workloads import Workload
+from .workloads import Workload, require_files
 
 # The best rate, in atoms/us, of LAMMPS (10 Sep 2025, Kokkos) and CoMD-CUDA (c3b39ed) at the same
 # precision, each at the best settings found, on one H100 80GB HBM3 with CUDA 13.0.
@@ -30,11 +30,12 @@ Their best on solid:100: 568 bytes/atom (LAMMPS, mixed) and a process of 2.35 s 
 
 
 def run(arguments: Namespace) -> int:
+    require_files(arguments.workloads, arguments.published)
     program = Program.from_arguments(arguments, DEFAULT_LAUNCHER)
     rows: list[Row] = []
     for workload in until_interrupted(arguments.workloads):
         flags = [
-            *workload.flags(workload.material.gpu_steps),
+            *workload.flags(workload.material.gpu_steps, folders=arguments.published),
             "--backend",
             "cuda",
             *arguments.flags,

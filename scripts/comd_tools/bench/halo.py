@@ -10,7 +10,7 @@ from ..reporting import Column
 from .measurement import DEFAULT_LAUNCHER, Row, measure, noting_failure, until_interrupted
 from .plots import plot_rates
 from .report import report
-from .workloads import Workload
+from .workloads import Workload, require_files
 
 TRANSPORTS = ("staged", "mpi", "peer", "nccl")
 DEFAULT_TRANSPORTS = ("staged", "peer", "nccl")
@@ -19,6 +19,7 @@ _STEPS, _PRINT_RATE = 500, 100
 
 
 def run(arguments: Namespace) -> int:
+    require_files(arguments.workloads, arguments.published)
     program = Program.from_arguments(arguments, DEFAULT_LAUNCHER)
     transports = ["none", *(arguments.transports or DEFAULT_TRANSPORTS)]
     rows: list[Row] = []
@@ -39,7 +40,8 @@ def run(arguments: Namespace) -> int:
 
 
 def _measure(arguments: Namespace, program: Program, workload: Workload, halo: str) -> Row:
-    flags = [*workload.flags(_STEPS), "-n", str(_PRINT_RATE), "--backend", "cuda"]
+    flags = [*workload.flags(_STEPS, folders=arguments.published), "-n", str(_PRINT_RATE)]
+    flags += ["--backend", "cuda"]
     if halo != "none":
         flags += ["--mpi-self-halo", "--halo", halo]
     name = f"{workload.file_name}.{halo}"

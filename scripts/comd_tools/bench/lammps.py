@@ -9,7 +9,7 @@ from ..errors import InputError, RunError
 from ..launch import Launcher, Layout
 from ..reporting import progress
 from ..runner import Runner
-from .workloads import Workload
+from .workloads import PUBLISHED, Published, Workload
 
 _COPPER = "pair_style eam\npair_coeff 1 1 Cu_u6.eam"
 # The pair commands, and the skin in Å at which LAMMPS ran fastest.
@@ -19,14 +19,15 @@ _SETTINGS = {
     "long-tables": ("pair_style eam/alloy\npair_coeff * * Cu01.eam.alloy Cu", 1.0),
     "lj": ("pair_style lj/cut 5.7875\npair_coeff 1 1 0.167 2.315\npair_modify shift yes", 0.3),
 }
+_PUBLISHED_SKIN = 0.7
 _SCRIPT = """\
 units metal
-lattice fcc 3.615
+lattice {lattice}
 region box block 0 {n} 0 {n} 0 {n}
-create_box 1 box
+create_box {types} box
 create_atoms 1 box
-mass 1 63.55
-{pair_commands}
+mass * 63.55
+{commands}
 velocity all create {material.temperature} 12345 dist gaussian loop geom
 neighbor {skin} bin
 neigh_modify every 1 delay 0 check yes
@@ -42,6 +43,27 @@ _FIRST_ROW = re.compile(rf"^\s*Step .*\n\s*0\s+({_NUMBER})", re.M)
 _LOOP = re.compile(rf"Loop time of ({_NUMBER}) on (\d+) procs for (\d+) steps with (\d+) atoms")
 
 
+def _published_commands(job: Published) -> str:
+    """Each further type takes its share from the atoms that are still of the first."""
+    commands, left = [], 1.0
+    for kind, share in enumerate(list(job.shares.values())[1:], start=2):
+        commands.append(f"set type 1 type/ratio {kind} {share / left} {12345 * kind}")
+        left -= share
+    commands.append(f"pair_style eam/{'fs' if job.file.endswith('.fs') else 'alloy'}")
+    return "\n".join([*commands, f"pair_coeff * * {job.file} {' '.join(job.shares)}"])
+
+
+def _script(workload: Workload) -> str:
+    if job := PUBLISHED.get(workload.kind):
+        lattice, types = f"{job.lattice} {job.lattice_constant}", len(job.shares)
+        commands, skin = _published_commands(job), _PUBLISHED_SKIN
+    else:
+        lattice, types = "fcc 3.615", 1
+        commands, skin = _SETTINGS[workload.kind]
+    values = {"n": workload.n, "material": workload.material, "skin": skin}
+    return _SCRIPT.format(lattice=lattice, types=types, commands=commands, **values)
+
+
 @dataclass(frozen=True)
 class LammpsResult:
     rate: float  # atoms/us
@@ -52,6 +74,7 @@ class LammpsResult:
 class Lammps:
     words: Sequence[str]
     potentials: Path
+    published: Sequence[Path]
     launcher: Launcher
     runner: Runner
 
@@ -67,14 +90,13 @@ class Lammps:
         return [Layout(cores, 1)]
 
     def run(self, name: str, layout: Layout, workload: Workload) -> LammpsResult:
-        pair_commands, skin = _SETTINGS[workload.kind]
         script = self.runner.folder / f"{workload.file_name}.lammps.in"
-        values = {"n": workload.n, "material": workload.material, "skin": skin}
-        script.write_text(_SCRIPT.format(pair_commands=pair_commands, **values), encoding="utf-8")
+        script.write_text(_script(workload), encoding="utf-8")
         flags = ["-sf", "opt" if layout.threads == 1 else "omp", "-log", "none", "-nocite"]
         command = [*self.launcher.words(layout), *self.words, *flags, "-in", str(script)]
         # Linked by name, since a path in the script would meet LAMMPS's quoting and substitution.
-        tables = list(self.potentials.glob("Cu*.eam*"))
+        file = workload.potential_file(self.published)
+        tables = [file] if file else list(self.potentials.glob("Cu*.eam*"))
         run = self.runner.run(name, command, layout.environment, tables)
         first_row, loop = _FIRST_ROW.search(run.text), _LOOP.search(run.text)
         if run.problem or not first_row or not loop:

@@ -1,6 +1,7 @@
 """The command line of comd-bench."""
 
 import argparse
+import os
 import sys
 from pathlib import Path
 
@@ -21,8 +22,9 @@ from ..command_line import (
 )
 from . import compare, cpu, gpu, halo, scaling
 from .measurement import DEFAULT_LAUNCHER
-from .workloads import PRECISIONS, Workload
+from .workloads import PRECISIONS, Workload, published_workloads
 
+_DEBIAN_POTENTIALS = "/usr/share/lammps/potentials"
 _GUIDE = """\
 Without a subcommand, gpu runs. Words after -- are flags of CoMD.
 
@@ -32,6 +34,9 @@ A workload is KIND:N or KIND:N:mixed, a cube of N unit cells along an edge:
   long-tables  -e -t setfl
   lj           Lennard-Jones
   long-run     -e -N 5000 -n 1000
+  Cu, Fe, CuNi, NiAl, CuZr, FeNiCrCoCu
+               published potentials (see --published), with --convention lammps -T 1200 -D 2
+               -n 100, and -N 500 for gpu. The word published stands for all six.
 halo runs any of them with -N 500 -n 100.
 
 columns:
@@ -46,6 +51,7 @@ columns:
 examples:
   comd-bench --json gpu.json --plot gpu.png
   comd-bench gpu --workloads solid:20,melt:64 --repeat 3
+  comd-bench gpu --workloads published --published /usr/share/lammps/potentials,downloads
   comd-bench halo --transports staged,peer
   comd-bench compare old.json new.json
   comd-bench cpu --cores 2 --precision double
@@ -57,10 +63,15 @@ input, 130 if interrupted, else 0 at any speed. compare gives 1 for other bits o
 slowdown."""
 
 
-def _add_workloads(parser: argparse.ArgumentParser, default: list[Workload]) -> None:
+def _add_workloads(parser: argparse.ArgumentParser, default: list[Workload], published: list[Workload]) -> None:
+    def workloads(text: str) -> list[Workload]:
+        every = ",".join(map(str, published))
+        words = [every if word == "published" else word for word in list_of(str)(text)]
+        return list_of(Workload.parse)(",".join(words))
+
     parser.add_argument(
         "--workloads",
-        type=list_of(Workload.parse),
+        type=workloads,
         default=default,
         metavar="LIST",
         help=f"between commas (default: {', '.join(map(str, default))})",
@@ -77,7 +88,8 @@ def _add_by(parser: argparse.ArgumentParser, default: str) -> None:
 
 
 def _add_cpu_options(parser: argparse.ArgumentParser) -> None:
-    _add_workloads(parser, [Workload(kind, 20) for kind in ("solid", "melt", "long-tables", "lj")])
+    usual = [Workload(kind, 20) for kind in ("solid", "melt", "long-tables", "lj")]
+    _add_workloads(parser, usual, published_workloads(15))
     parser.add_argument(
         "--cores",
         type=positive_integer,
@@ -126,7 +138,7 @@ def _add_scaling_options(parser: argparse.ArgumentParser, workload: str, meaning
 
 
 def _add_halo_options(parser: argparse.ArgumentParser) -> None:
-    _add_workloads(parser, halo.WORKLOADS)
+    _add_workloads(parser, halo.WORKLOADS, published_workloads(64))
     parser.add_argument(
         "--transports",
         type=list_of(one_of(*halo.TRANSPORTS)),
@@ -169,7 +181,7 @@ def main() -> int:
     halos = add_command("halo", halo.run, "the share of a GPU's rate that each transport keeps")
     _add_compare_options(add_command("compare", compare.run, "two sets of reports side by side"))
 
-    _add_workloads(on_gpu, gpu.WORKLOADS)
+    _add_workloads(on_gpu, gpu.WORKLOADS, published_workloads(64, PRECISIONS))
     _add_halo_options(halos)
     _add_cpu_options(on_cpu)
     _add_scaling_options(strong, "solid:40", "the whole box")
@@ -181,6 +193,14 @@ def main() -> int:
             default=5,
             metavar="N",
             help="runs of which to take the median (default: %(default)s)",
+        )
+        command.add_argument(
+            "--published",
+            type=list_of(Path),
+            default=[Path(os.environ.get("LAMMPS_POTENTIALS") or _DEBIAN_POTENTIALS)],
+            metavar="FOLDERS",
+            help="between commas, where the files of published potentials are "
+            f"(default: $LAMMPS_POTENTIALS, or else {_DEBIAN_POTENTIALS})",
         )
         add_reference_option(command, "agreement between the runs")
         add_launcher_option(command, DEFAULT_LAUNCHER)

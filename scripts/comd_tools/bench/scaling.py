@@ -51,7 +51,7 @@ def _measure(
     arguments: Namespace, program: Program, count: int, copies: tuple[int, int, int]
 ) -> Row:
     workload = arguments.workload
-    flags = workload.flags(workload.material.cpu_steps, copies)
+    flags = workload.flags(workload.material.cpu_steps, copies, arguments.published)
     layout = spread_over(count, arguments.by)
     if arguments.by == "threads":
         flags += ["--backend", "openmp"]
