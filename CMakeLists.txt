@@ -1,8 +1,9 @@
 cmake_minimum_required(VERSION 3.22)
-project(CoMD VERSION 2.0.0 LANGUAGES CXX)
+project(CoMD VERSION 2.1.0 LANGUAGES CXX)
 
 set(COMD_CUDA AUTO CACHE STRING "Build the CUDA back end: AUTO, ON or OFF")
-option(COMD_MPI "Build with MPI; without it, the program runs on one rank" ON)
+set(COMD_MPI ON CACHE STRING "Build with MPI: ON, AUTO or OFF; without it, a run has one rank")
+option(COMD_PYTHON "Build the Python package, as pip does" OFF)
 option(COMD_SANITIZE "Build the host code with AddressSanitizer and UBSan" OFF)
 option(BUILD_TESTING "Build the tests" ON)
 if(NOT CMAKE_BUILD_TYPE)
@@ -13,6 +14,7 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)  # the Python package links the same objects
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 
 include(cmake/dependencies.cmake)
@@ -24,6 +26,7 @@ target_include_directories(comd_settings INTERFACE src "${PROJECT_BINARY_DIR}/ge
 target_link_libraries(comd_settings INTERFACE fmt::fmt)
 target_compile_options(comd_settings INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:${exact_arithmetic};-Wall;-Wextra;-Wno-missing-field-initializers>"
+  "$<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>"
   "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict>")
 if(COMD_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
@@ -36,7 +39,8 @@ file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_D
 list(FILTER library_sources EXCLUDE REGEX "^src/(cli|parallel/mpi|parallel/serial)/")
 add_library(comd STATIC ${library_sources})
 target_link_libraries(comd
-  PUBLIC comd_settings OpenMP::OpenMP_CXX PRIVATE nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+  PUBLIC comd_settings OpenMP::OpenMP_CXX
+  PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB ${CMAKE_DL_LIBS})
 set_source_files_properties(src/formats/builtin_potentials.cpp src/formats/bundled_figures.cpp
   PROPERTIES COMPILE_DEFINITIONS COMD_ROOT="${PROJECT_SOURCE_DIR}")
 set_source_files_properties(src/formats/builtin_potentials.cpp PROPERTIES
@@ -81,4 +85,9 @@ if(BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests)
 endif()
-include(cmake/packaging.cmake)
+if(COMD_PYTHON)
+  add_subdirectory(python)
+endif()
+if(NOT SKBUILD)
+  include(cmake/packaging.cmake)
+endif()

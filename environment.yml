@@ -14,6 +14,7 @@ dependencies:
   - fmt >=9,<12
   - yaml-cpp
   - nlohmann_json
+  - zlib
   - gtest
   - python >=3.11
   - pytest

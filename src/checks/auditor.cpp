@@ -26,23 +26,35 @@ Auditor::Auditor(const RunSetup& setup, const PlainMethod& method, AtomProbe& pr
 void Auditor::checkEnd(const Measurement& now) {
   settle();
   followed_ = drawSample(atomsAtEnds);
-  std::packaged_task<Mismatch()> audit = prepareForceAudit(*followed_);
-  audit();
-  audit.get_future().get().requireNone(now.step, setup_.ranks);
+  checkForcesNow(*followed_);
   checkListAge();
   if (atomsPerRank(setup_) <= mostAtomsToRecount) auditTotals(setup_, probe_.atoms(), now);
   if (now.step == setup_.initial.step) auditTemperature(setup_, now);
 }
 
-VirialTensor Auditor::checkAll(std::span<const AtomRecord> atoms) {
+void Auditor::checkAll(std::span<const AtomRecord> atoms) {
   settle();
   std::vector<ForceAudit::Group> groups(atoms.empty() ? 0 : 1, {atoms});
   forces_.gather(probe_, groups);
-  VirialTensor virial;
-  const Mismatch found =
-      atoms.empty() ? Mismatch{} : forces_.recompute(groups[0], probe_.moment(), &virial);
+  const Mismatch found = atoms.empty() ? Mismatch{} : forces_.recompute(groups[0], probe_.moment());
   found.requireNone(probe_.moment().step, setup_.ranks);
-  return setup_.ranks.merged(virial);
+}
+
+void Auditor::checkFrame(std::span<const AtomRecord> atoms, const Measurement& now) {
+  constexpr double asCheapAsSample = 1000;  // atoms: the sample's neighbours would be all of them
+  if (atomsPerRank(setup_) <= asCheapAsSample) {
+    checkAll(atoms);
+  } else {
+    settle();
+    checkForcesNow(drawSample(atomsAtEnds));
+  }
+  auditTotals(setup_, atoms, now);
+}
+
+void Auditor::checkForcesNow(const Snapshot& snapshot) {
+  std::packaged_task<Mismatch()> audit = prepareForceAudit(snapshot);
+  audit();
+  audit.get_future().get().requireNone(snapshot.moment.step, setup_.ranks);
 }
 
 void Auditor::beforeStep(bool isLast) {

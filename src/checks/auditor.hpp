@@ -25,8 +25,10 @@ class Auditor {
 
   /// At the first or last step of a run.
   void checkEnd(const Measurement& now);
-  /// At a measured step. `atoms` are all of this rank's. Returns the virial of all ranks.
-  VirialTensor checkAll(std::span<const AtomRecord> atoms);
+  /// At a measured step. `atoms` are all of this rank's.
+  void checkAll(std::span<const AtomRecord> atoms);
+  /// Likewise, before they are written: all must add up to the row, and a sample is recomputed.
+  void checkFrame(std::span<const AtomRecord> atoms, const Measurement& now);
   /// Before each step. The host works on this audit while the steps go on, so a mismatch in the
   /// forces may be thrown by a later call.
   void beforeStep(bool isLast);
@@ -41,6 +43,7 @@ class Auditor {
 
  private:
   Snapshot drawSample(double atomsPerRank);
+  void checkForcesNow(const Snapshot& snapshot);
   void followSample();
   std::packaged_task<Mismatch()> prepareForceAudit(const Snapshot& snapshot);
   /// Until no more than `left` are under way.

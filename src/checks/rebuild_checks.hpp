@@ -19,9 +19,8 @@ std::uint64_t stateChecksum(B& backend, const AtomStore& store, const Box& box,
   using Sum = Total<std::uint64_t>;
   const AtomView atoms = store.view();
   const auto add = [=] COMD_SHARED(std::size_t i, Sum & sum) {
-    AtomState atom = atoms.state(i);
-    atom.position = box.wrap(atom.position);
-    sum.value += stateHash(atom);
+    const AtomState atom = wrapped(atoms.state(i), box);
+    sum.value += stateHash(atom) + (atoms.trail != nullptr ? trailHash(atom) : 0);
   };
   return ranks.merged(reduce<Sum>(backend, store.owned(), add)).value;
 }

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "checks/tallies.hpp"
+#include "physics/trails.hpp"
+
 namespace comd {
 namespace {
 
@@ -46,6 +49,21 @@ Course courseOf(const RunSetup& setup, const PlainMethod& method, const Moment& 
   return course;
 }
 
+/// A face that was miscounted shows as a leap across the box.
+std::string trailProblem(const AtomState& start, const Box& before, const AtomState& end,
+                         const Box& after) {
+  const Triangle strain = strainBetween(before.cell(), after.cell());
+  const auto carried = [&](const Vec3& p) { return before == after ? p : p + times(strain, p); };
+  if (end.trail.origin != carried(start.trail.origin))
+    return disagreement("origin", inFull(end.trail.origin), inFull(carried(start.trail.origin)));
+  const Vec3 from = carried(unwrappedPosition(start, before)), to = unwrappedPosition(end, after);
+  for (int axis = 0; axis < 3; ++axis) {
+    if (std::abs(to[axis] - from[axis]) > 1.01 * longestMove)
+      return fmt::format("unwrapped, {{atom}} has leapt from {} to {}", inFull(from), inFull(to));
+  }
+  return {};
+}
+
 }  // namespace
 
 Mismatch auditStep(const RunSetup& setup, const PlainMethod& method, const Snapshot& before,
@@ -74,7 +92,8 @@ Mismatch auditStep(const RunSetup& setup, const PlainMethod& method, const Snaps
       return disagreement("position", inFull(position), inFull(host.position));
     if (end.state.velocity != host.velocity)
       return disagreement("velocity", inFull(end.state.velocity), inFull(host.velocity));
-    return {};
+    if (!setup.trails || (descends && setup.method.load)) return {};
+    return trailProblem(start.state, before.moment.box, end.state, after.moment.box);
   };
 
   const std::vector<Sighting> sightings = pairUp(before, after, setup.ranks);

@@ -23,6 +23,7 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "checks/check_failure.hpp"
 #include "physics/atoms.hpp"
@@ -223,6 +224,7 @@ struct Measurement {
     Triangle virial, kinetic;
   };
   std::optional<Tensors> tensors;
+  std::vector<double> msd;  // Å², by species, if asked for
 
   /// In K.
   double temperature() const {

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include "checks/plain_step.hpp"
+#include "physics/trails.hpp"
+#include "support/threads.hpp"
 
 namespace comd {
 namespace {
@@ -16,30 +18,42 @@ template <class Number>
 struct Recount : RowTally {
   Triple<WideSum> momentum;
   TensorSum stress, flux;
+  BySpecies<MeanSquareDisplacement> msd;
+
+  void add(const RunSetup& setup, const AtomRecord& record, const Box& box) {
+    const auto& [atom, result] = record;
+    const double mass = massOf(setup, atom);
+    potential += WideSum(result.energy);
+    kinetic += WideSum(0.5 * mass * dot(atom.velocity, atom.velocity));
+    virial += WideSum(result.virial);
+    for (int axis = 0; axis < 3; ++axis) momentum[axis] += WideSum(mass * atom.velocity[axis]);
+    stress.add(result.stress);
+    flux.add(outer(atom.velocity) * mass);
+    checksum += stateHash(wrapped(atom, box));
+    if (setup.msd) msd.at(atom.species).add(displacementOf(atom, box));
+  }
 
   void merge(const Recount& other) {
     RowTally::merge(other);
     stress.merge(other.stress);
     flux.merge(other.flux);
     for (int axis = 0; axis < 3; ++axis) momentum[axis] += other.momentum[axis];
+    for (int species = 0; species < mostSpecies; ++species) msd[species].merge(other.msd[species]);
   }
 };
 
 }  // namespace
 
 void auditTotals(const RunSetup& setup, std::span<const AtomRecord> atoms, const Measurement& now) {
+  std::vector<Recount> parts(freeThreads());
+  onEachThread([&](Share share) {
+    Recount part;
+    for (std::size_t k = share.first(atoms.size()); k < share.end(atoms.size()); ++k)
+      part.add(setup, atoms[k], now.box);
+    parts[share.index] = part;
+  });
   Recount host;
-  for (auto [atom, result] : atoms) {
-    const double mass = massOf(setup, atom);
-    host.potential += WideSum(result.energy);
-    host.kinetic += WideSum(0.5 * mass * dot(atom.velocity, atom.velocity));
-    host.virial += WideSum(result.virial);
-    for (int axis = 0; axis < 3; ++axis) host.momentum[axis] += WideSum(mass * atom.velocity[axis]);
-    host.stress.add(result.stress);
-    host.flux.add(outer(atom.velocity) * mass);
-    atom.position = now.box.wrap(atom.position);
-    host.checksum += stateHash(atom);
-  }
+  for (const Recount& part : parts) host.merge(part);
   host = setup.ranks.merged(host);
   const auto require = [&](const char* what, auto found, auto recounted) {
     if (found != recounted) fail(now, what, found, recounted);
@@ -52,6 +66,8 @@ void auditTotals(const RunSetup& setup, std::span<const AtomRecord> atoms, const
     require("virial tensor", now.tensors->virial[k], host.stress.value()[k] / 2);
     require("kinetic tensor", now.tensors->kinetic[k], host.flux.value()[k]);
   }
+  for (std::size_t species = 0; species < now.msd.size(); ++species)
+    require("mean-square displacement", now.msd[species], host.msd[species].value());
 
   const bool drawn = now.step == setup.initial.step && setup.initial.temperature;
   if (!drawn || setup.initial.freedom().holdsAny()) return;

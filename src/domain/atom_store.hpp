@@ -7,7 +7,7 @@
 
 #include "backend/backend.hpp"
 #include "backend/buffer.hpp"
-#include "physics/atoms.hpp"
+#include "physics/trails.hpp"
 
 namespace comd {
 
@@ -32,7 +32,7 @@ class AtomStore {
   /// Indices within a rank are 32-bit.
   static constexpr std::size_t mostAtoms = (std::size_t{1} << 31) - 1;
 
-  explicit AtomStore(Device& backend, bool holds = false)
+  explicit AtomStore(Device& backend, bool holds = false, bool keepsTrails = false)
       : id_(backend),
         species_(backend),
         spareSpecies_(backend),
@@ -51,7 +51,10 @@ class AtomStore {
         normalStress_(backend),
         shearStress_(backend),
         stressReceipt_(backend),
-        holds_(holds) {}
+        trail_(backend),
+        spareTrail_(backend),
+        holds_(holds),
+        keepsTrails_(keepsTrails) {}
 
   std::size_t owned() const { return owned_; }
 
@@ -71,7 +74,8 @@ class AtomStore {
             held_.data(),
             normalStress_.view(),
             shearStress_.view(),
-            stressReceipt_.data()};
+            stressReceipt_.data(),
+            trail_.data()};
   }
 
   /// Keeps the state of the own atoms, but not their results.
@@ -86,6 +90,8 @@ class AtomStore {
     spareSpecies_.reserve(all);
     if (holds_) held_.reserve(owned, keep);
     if (holds_) spareHeld_.reserve(owned);
+    if (keepsTrails_) trail_.reserve(owned, keep);
+    if (keepsTrails_) spareTrail_.reserve(owned);
     position_.reserve(all, keep);
     force_.reserve(all);
     embeddingDerivative_.reserve(all);
@@ -119,6 +125,7 @@ class AtomStore {
     target.id = reinterpret_cast<std::uint64_t*>(embeddingDerivative_.data());
     target.species = spareSpecies_.data();
     target.held = spareHeld_.data();
+    target.trail = spareTrail_.data();
     target.position = force_.view();
     target.velocity = {density_.data(), energy_.data(), virial_.data()};
     return target;
@@ -128,6 +135,7 @@ class AtomStore {
     id_.swapMemory(embeddingDerivative_);
     species_.swapMemory(spareSpecies_);
     held_.swapMemory(spareHeld_);
+    trail_.swapMemory(spareTrail_);
     position_.swapMemory(force_.x, force_.y, force_.z);
     velocity_.swapMemory(density_, energy_, virial_);
     owned_ = owned;
@@ -144,7 +152,8 @@ class AtomStore {
   Buffer<std::uint8_t> held_, spareHeld_;
   ColumnBuffers<double> normalStress_, shearStress_;
   Buffer<std::uint16_t> stressReceipt_;
-  bool holds_;
+  Buffer<Trail> trail_, spareTrail_;
+  bool holds_, keepsTrails_;
   std::size_t owned_ = 0;
 };
 

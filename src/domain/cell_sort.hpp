@@ -37,8 +37,7 @@ void sortAtoms(B& backend, AtomStore& store, const Box& box, const CellGrid& gri
     return grid.region.contains(position) ? grid.indexOf(position) : cells;
   };
   const auto move = [=] COMD_SHARED(std::size_t i, std::uint32_t place) {
-    AtomState atom = atoms.state(i);
-    atom.position = box.wrap(atom.position);
+    const AtomState atom = wrapped(atoms.state(i), box);
     target.setState(place, atom);
     target.listedAt.set(place, coarsePlace(atom.position));
   };

@@ -20,13 +20,9 @@ class Migration {
     const auto hasLeft = [=] COMD_SHARED(std::size_t i) {
       return !region.contains(box.wrap(atoms.position[i]));
     };
-    const auto wrapped = [=] COMD_SHARED(std::size_t i) {
-      AtomState atom = atoms.state(i);
-      atom.position = box.wrap(atom.position);
-      return atom;
-    };
     const std::vector<AtomState> leavers =
-        leavers_.collect(backend_, store.owned(), hasLeft, wrapped);
+        leavers_.collect(backend_, store.owned(), hasLeft,
+                         [=] COMD_SHARED(std::size_t i) { return wrapped(atoms.state(i), box); });
     std::vector<AtomState> arrivals;
     {
       const auto timer = backend_.timers.time(Timer::commHalo);

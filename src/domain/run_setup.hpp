@@ -25,6 +25,7 @@ struct InitialState {
   TimeOrigin clock;
   Triple<std::uint64_t> held;      // the atoms that are, along each axis
   std::optional<Descent> descent;  // of a minimisation that goes on
+  bool hasOrigins = false;         // else displacements count from this state
 
   Freedom freedom() const {
     return {atomCount, {atomCount - held.x, atomCount - held.y, atomCount - held.z}};
@@ -44,6 +45,8 @@ struct RunSetup {
   bool selfHaloThroughMpi = false;
   bool stress = false;  // rows have the pressure tensor
   Convention convention = Convention::lammps;
+  bool trails = false;  // the atoms keep them
+  bool msd = false;     // rows have each element's mean-square displacement
 };
 
 }  // namespace comd

@@ -31,7 +31,7 @@ class AtomReader {
 
   template <class Record, class Describe>
   std::vector<Record> describeAll(const Describe& describe) {
-    constexpr std::size_t batch = 1 << 20;  // a GPU has no room for a second copy of all its atoms
+    constexpr std::size_t batch = 1 << 18;  // a GPU has no room for a second copy of all its atoms
     std::vector<Record> records(store_.owned());
     Buffer<Record> scratch(backend_);
     for (std::size_t first = 0; first < records.size(); first += batch) {

@@ -77,6 +77,14 @@ void setTemperature(B& backend, AtomStore& store, const RunSetup& setup, double 
 }
 
 template <Backend B>
+void markOrigins(B& backend, AtomStore& store, const Box& box) {
+  const AtomView atoms = store.view();
+  backend.forEach(store.owned(), [=] COMD_SHARED(std::size_t i) {
+    atoms.trail[i].origin = unwrappedPosition(atoms.state(i), box);
+  });
+}
+
+template <Backend B>
 void createAtoms(B& backend, AtomStore& store, const RunSetup& setup) {
   const InitialState& initial = setup.initial;
   const Box& box = setup.domains.box();
@@ -89,6 +97,7 @@ void createAtoms(B& backend, AtomStore& store, const RunSetup& setup) {
   if (initial.temperature) setTemperature(backend, store, setup, *initial.temperature);
   if (initial.displacement > 0)
     displaceAtoms(backend, store, box, initial.displacement, setup.method.seed);
+  if (setup.trails && !initial.hasOrigins) markOrigins(backend, store, box);
 }
 
 }  // namespace comd

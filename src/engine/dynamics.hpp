@@ -24,6 +24,11 @@ class Dynamics : public AtomProbe {
   virtual bool takeSteps(std::int64_t most, bool wishToStop) = 0;
   /// At the start, or after a measured step.
   virtual Measurement measure() = 0;
+  /// dE/dstrain in eV, after `measure`. It leaves each atom's share with the atom.
+  virtual Triangle virialTensor() = 0;
+  /// In place of a step, on one rank: puts each atom at `positions[id]` in `box`, and computes the
+  /// forces there. The box must have the grid and the periodic axes of the last.
+  virtual void jumpTo(const Box& box, std::span<const Vec3> positions) = 0;
   virtual Activity activity() const = 0;
   /// All that a restart needs of this rank's atoms.
   virtual std::vector<AtomState> savedAtoms() = 0;

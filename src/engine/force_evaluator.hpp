@@ -59,6 +59,16 @@ class ForceEvaluator {
     if (rebuilt_ || schedule_.expired()) schedule_.restart();
   }
 
+  /// In place of those two, where that move is known beforehand.
+  void computeAfterJump(double farthest) {
+    schedule_.observe(farthest);
+    if (schedule_.expired()) {
+      rebuildLists();
+      schedule_.restart();
+    }
+    runPasses(true);
+  }
+
   /// Takes the atoms along to a new box, and with them the places where the lists were built.
   void deform(const Box& box) {
     const Deformation deformation{std::exchange(state_.box, box), box};
@@ -68,6 +78,9 @@ class ForceEvaluator {
       const Vec3 position = deformation(atoms.position[i]);
       atoms.position.set(i, position);
       atoms.listedAt.set(i, coarsePlace(position - travel - times(deformation.strain, travel)));
+      if (atoms.trail == nullptr) return;
+      Vec3& origin = atoms.trail[i].origin;
+      origin = origin + times(deformation.strain, origin);
     });
     halo_.follow(box);
     if (stagesImages()) tiles_.stageFrom(halo_.ownImages());

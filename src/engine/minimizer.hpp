@@ -59,6 +59,7 @@ class Minimizer final : public Stepper<B> {
     Measurement now = monitor_.measure(forces_.fault(), MeasureAtRest{state_.box});
     now.time = time_;
     if (setup_.stress) now.tensors = {forces_.virial(), {}};
+    now.msd = this->meanSquareDisplacements();
     return now;
   }
 

@@ -7,6 +7,32 @@
 
 namespace comd {
 
+/// Takes the image of an atom's target that is nearest to it, so that its lists may hold, and finds
+/// the longest move since they were built, squared.
+struct Jump {
+  AtomView atoms;
+  Box box;
+  const Vec3* targets;  // by id
+
+  COMD_INLINE void operator()(std::size_t i, Largest& longest) const {
+    const Vec3 from = atoms.position[i], target = targets[atoms.id[i]];
+    const Vec3 to = target + box.shiftOf(box.split(from - target + box.edges() * 0.5).image);
+    const Vec3 travel = travelOf(atoms, i) + (to - from);
+    atoms.position.set(i, to);
+    longest.merge({dot(travel, travel)});
+  }
+};
+
+struct AddDisplacement {
+  AtomView atoms;
+  Box box;
+  std::uint32_t species;
+
+  COMD_INLINE void operator()(std::size_t i, MeanSquareDisplacement& sum) const {
+    if (atoms.species[i] == species) sum.add(displacementOf(atoms.state(i), box));
+  }
+};
+
 template <Backend B>
 class Stepper : public Dynamics {
  public:
@@ -15,7 +41,7 @@ class Stepper : public Dynamics {
           HaloTransport* transport, bool wide)
       : backend_(backend),
         setup_(setup),
-        state_{AtomStore(backend, setup.initial.freedom().holdsAny()),
+        state_{AtomStore(backend, setup.initial.freedom().holdsAny(), setup.trails),
                setup.domains.box(),
                setup.initial.step,
                setup.initial.clock,
@@ -23,7 +49,8 @@ class Stepper : public Dynamics {
                wide},
         forces_(backend, state_, setup, std::move(engine), transport),
         monitor_(backend, state_, setup),
-        reader_(backend, state_.atoms) {
+        reader_(backend, state_.atoms),
+        targets_(backend) {
     createAtoms(backend, state_.atoms, setup);
     forces_.computeFirst();
   }
@@ -50,6 +77,14 @@ class Stepper : public Dynamics {
   }
   std::vector<AtomState> savedAtoms() override { return reader_.states(); }
   double longestTravel() override { return reader_.longestTravel(); }
+  Triangle virialTensor() override { return forces_.virial(); }
+
+  void jumpTo(const Box& box, std::span<const Vec3> positions) override {
+    state_.step += 1;
+    if (box != state_.box) forces_.deform(box);
+    const Jump jump{state_.atoms.view(), box, targets_.upload(positions)};
+    forces_.computeAfterJump(std::sqrt(overAll<Largest>(jump).value));
+  }
 
  protected:
   /// After a sweep has checked the old forces and moved the atoms: computes those of `step`.
@@ -81,12 +116,23 @@ class Stepper : public Dynamics {
 
   double time() const { return state_.clock.timeAt(state_.step, setup_.method.timeStep); }
 
+  /// By species, if the rows want them.
+  std::vector<double> meanSquareDisplacements() {
+    std::vector<double> means(setup_.msd ? setup_.potential.elements.size() : 0);
+    for (std::uint32_t species = 0; species < means.size(); ++species) {
+      const AddDisplacement add{state_.atoms.view(), state_.box, species};
+      means[species] = overAll<MeanSquareDisplacement>(add).value();
+    }
+    return means;
+  }
+
   B& backend_;
   const RunSetup& setup_;
   State state_;
   ForceEvaluator<B> forces_;
   StepMonitor<B> monitor_;
   AtomReader<B> reader_;
+  Buffer<Vec3> targets_;
 };
 
 }  // namespace comd

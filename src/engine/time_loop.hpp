@@ -53,6 +53,7 @@ class TimeLoop final : public Stepper<B> {
           virial(),
           this->template overAll<TensorSum>(MomentumFlux{state_.atoms.view(), masses()}).value()};
     now.work = work_;
+    now.msd = this->meanSquareDisplacements();
     return now;
   }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
 #include <type_traits>
 
@@ -16,13 +17,21 @@ static_assert(mostSpecies <= 256, "a species is kept in a byte");
 template <class T>
 using BySpecies = std::array<T, mostSpecies>;
 
-/// All that the future of an atom depends on.
+/// Where an atom came from. Only a run that unwraps its atoms keeps this: see trails.hpp.
+struct Trail {
+  Vec3 origin;  // Å, from which its displacement counts
+  Int3 image;   // unwrapped, it lies at its position + H·image
+  std::uint32_t unused = 0;
+};
+
+/// All that the future of an atom depends on, and its past.
 struct AtomState {
   std::uint64_t id = 0;
   std::uint32_t species = 0;
   std::uint32_t held = 0;  // a bit for each axis along which it must not move
   Vec3 position;           // Å
   Vec3 velocity;           // Å/fs
+  Trail trail;
 };
 
 inline constexpr std::uint32_t heldWholly = 7;
@@ -33,8 +42,10 @@ COMD_INLINE Vec3 freePart(const Vec3& v, std::uint32_t held) {
           zeroUnless((held & 4) == 0, v.z)};
 }
 
-/// Checkpoints and messages hold atoms as they lie in memory.
-static_assert(sizeof(AtomState) == 64 && std::is_trivially_copyable_v<AtomState>);
+/// Checkpoints and messages hold atoms as they lie in memory, the former with their trails apart.
+inline constexpr std::size_t savedAtomBytes = 64;
+static_assert(offsetof(AtomState, trail) == savedAtomBytes && sizeof(Trail) == 40 &&
+              std::is_trivially_copyable_v<AtomState>);
 
 /// What the pair passes work out for an atom.
 struct AtomResult {
@@ -89,16 +100,20 @@ struct AtomView {
   std::uint8_t* held;                         // null if no atom is
   Columns<double> normalStress, shearStress;  // these are there only once the stress is asked for
   std::uint16_t* stressReceipt;
+  Trail* trail;  // null unless the run keeps them
 
   COMD_INLINE std::uint32_t heldAxes(std::size_t i) const { return held != nullptr ? held[i] : 0; }
   COMD_INLINE Triangle stress(std::size_t i) const { return {normalStress[i], shearStress[i]}; }
   COMD_INLINE AtomState state(std::size_t i) const {
-    return {id[i], species[i], heldAxes(i), position[i], velocity[i]};
+    AtomState atom{id[i], species[i], heldAxes(i), position[i], velocity[i]};
+    if (trail != nullptr) atom.trail = trail[i];
+    return atom;
   }
   COMD_INLINE void setState(std::size_t i, const AtomState& atom) const {
     id[i] = atom.id;
     species[i] = static_cast<std::uint8_t>(atom.species);
     if (held != nullptr) held[i] = static_cast<std::uint8_t>(atom.held);
+    if (trail != nullptr) trail[i] = atom.trail;
     position.set(i, atom.position);
     velocity.set(i, atom.velocity);
   }

@@ -23,6 +23,7 @@ struct Atom {
   Vec3 normalStress, shearStress;
   DensityReceipt densityReceipt;
   std::uint16_t forceReceipt, stressReceipt;
+  Trail trail;
 };
 
 /// A rank's own atoms, on the host. Results that the step does not fill are left alone.
@@ -57,6 +58,7 @@ class HostCopy {
       visit(columns.z, [=](Atom& atom) -> double& { return (atom.*vector).z; });
     };
     visit(view_.id, &Atom::id);
+    if (view_.trail != nullptr) visit(view_.trail, &Atom::trail);
     visitAxes(view_.position, &Atom::position);
     visitAxes(view_.velocity, &Atom::velocity);
     if (embeds_) visit(view_.embeddingDerivative, &Atom::derivative);
@@ -112,6 +114,8 @@ const std::map<std::string, Damage> damages{
     {"nudge", {PassKind::force, false, [](Atom& a) { a.velocity.x = flipped(a.velocity.x, 40); }}},
     {"nudge-from",
      {PassKind::force, true, [](Atom& a) { a.velocity.x = flipped(a.velocity.x, 3); }}},
+    {"miscount-faces-from", {PassKind::force, true, [](Atom& atom) { atom.trail.image.y += 1; }}},
+    {"shift-origins-from", {PassKind::force, true, [](Atom& a) { a.trail.origin.z += 1e-9; }}},
     {"wrong-stress",
      {PassKind::stress, false, [](Atom& a) { a.shearStress.x = flipped(a.shearStress.x, 0); }}},
     {"wrong-stresses", {PassKind::stress, true, [](Atom& atom) { atom.shearStress.x += 0x1p-10; }}},
