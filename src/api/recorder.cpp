@@ -1,31 +1,42 @@
 #include "api/recorder.hpp"
 
-#include "formats/checkpoint.hpp"
+#include "physics/trails.hpp"
 #include "support/errors.hpp"
 
 namespace comd {
 
 void Recorder::open(const Measurement& now, Observer& observer) {
   const std::int64_t step = now.step;
-  const bool restarted = !config_.restart.empty();
-  const auto lastStepIn = [&](const std::string& path, FindSoundPart find) {
-    if (!restarted || path.empty()) return none;
+  const Handover* before = config_.handover.get();
+  const DumpFormat format = config_.formatOfDump();
+  const std::vector<std::string>& elements = system_.settings.elements;
+  const bool extendsThermo = before != nullptr ? before->thermo == config_.thermo : !config_.restart.empty();
+  const bool extendsDump = before != nullptr ? before->dump == config_.dump : !config_.restart.empty();
+  const auto lastStepIn = [&](const std::string& path, const FindSoundPart& find) {
     const auto note = [&](const std::string& text) { observer.note(text); };
     const std::vector outputs{config_.report, config_.thermo, config_.dump, config_.checkpoint};
-    return cutBackTo(now, path, find, outputs, note).lastStep.value_or(none);
+    return cutBackTo(step, path, find, outputs, note).lastStep.value_or(none);
   };
   setup_.ranks.collectively([&] {
     if (!setup_.ranks.isRoot()) return;
-    lastFrame_ = lastStepIn(config_.dump, DumpFile::findSoundPart);
-    lastRow_ = lastStepIn(config_.thermo, ThermoFile::findSoundPart);
+    if (extendsDump && format != DumpFormat::lammpsData) {
+      lastFrame_ = before != nullptr ? before->lastFrame : lastStepIn(config_.dump, [&](std::istream& file) {
+        return DumpFile::findSoundPart(file, now, format, isGzipName(config_.dump));
+      });
+    }
+    if (extendsThermo) {
+      lastRow_ = lastStepIn(config_.thermo, [&](std::istream& file) {
+        return ThermoFile::findSoundPart(file, rowOf(now), elements, before != nullptr);
+      });
+    }
     // A restart always starts with a row, which an unbroken run has only at a regular step.
     if (lastRow_ != none && step % std::max<std::int64_t>(config_.printRate, 1) != 0)
       lastRow_ = step;
-    if (!config_.thermo.empty()) thermo_.emplace(config_.thermo, restarted);
+    if (!config_.thermo.empty()) thermo_.emplace(config_.thermo, elements, extendsThermo);
   });
   lastFrame_ = setup_.ranks.max(lastFrame_);
   dumping_ = !config_.dump.empty();
-  if (dumping_) dump_.emplace(setup_, system_.orientation, config_.dump, restarted);
+  if (dumping_) dump_.emplace(setup_.ranks, config_.dump, format, extendsDump);
 }
 
 void Recorder::pause() {
@@ -41,17 +52,22 @@ void Recorder::writeRow(const Row& row) {
   withThermo([&](ThermoFile& file) { file.write(row); });
 }
 
-void Recorder::writeFrame(const Measurement& now, const std::vector<AtomRecord>& atoms,
-                          const VirialTensor& virial) {
+void Recorder::writeFrame(const Measurement& now, std::vector<AtomRecord> atoms,
+                          const Triangle& virial) {
+  withDump([](DumpFile& file) { file.finish(); });
+  if (!dumping_) return;
   lastFrame_ = now.step;
-  withDump([&](DumpFile& file) { file.write(now, atoms, virial); });
+  const DumpColumns usual{.velocities = true, .forces = true, .energies = true, .stresses = setup_.stress};
+  const Frame frame{now, virial, system_.orientation, setup_.potential.elements,
+                    config_.dumpColumns.value_or(usual)};
+  withDump([&](DumpFile& file) { file.write(frame, std::move(atoms)); });
 }
 
-void Recorder::save(const Measurement& now, Dynamics& dynamics, bool isLast) {
-  // Even after a crash, a checkpoint is never ahead of the rows and frames.
-  withThermo([](ThermoFile& file) { file.sync(); });
-  if (dump_) withDump([](DumpFile& file) { file.sync(); });
+void Recorder::attendToFrame() {
+  if (dump_) withDump([](DumpFile& file) { file.advance(); });
+}
 
+Handover Recorder::handover(const Measurement& now, Dynamics& dynamics) const {
   const CheckpointHeader header{.settings = system_.settings,
                                 .potentialFingerprint = system_.potential.fingerprint,
                                 .box = now.box,
@@ -64,8 +80,17 @@ void Recorder::save(const Measurement& now, Dynamics& dynamics, bool isLast) {
                                 .holdsAtoms = setup_.initial.freedom().holdsAny(),
                                 .frozen = system_.frozen,
                                 .descent = dynamics.descent()};
+  std::vector<AtomState> atoms = dynamics.savedAtoms();
+  for (AtomState& atom : atoms) atom = wrapped(atom, now.box);
+  return {{header, std::move(atoms)}, config_.thermo, config_.dump, lastFrame_};
+}
+
+void Recorder::save(const Measurement& now, Dynamics& dynamics, bool isLast) {
+  // Even after a crash, a checkpoint is never ahead of the rows and frames.
+  withThermo([](ThermoFile& file) { file.sync(); });
+  if (dump_) withDump([](DumpFile& file) { file.sync(); });
   try {
-    writeCheckpoint(config_.checkpoint, header, dynamics.savedAtoms(), setup_.ranks);
+    writeCheckpoint(config_.checkpoint, handover(now, dynamics), setup_.ranks);
   } catch (const InputError& error) {
     if (!std::exchange(saveFailed_, true) || isLast)
       outcome_.verdict.warn(fmt::format("step {} was not saved: {}", now.step, error.what()));
@@ -83,7 +108,7 @@ void Recorder::withThermo(const std::function<void(ThermoFile&)>& write) {
 
 void Recorder::withDump(const std::function<void(DumpFile&)>& write) {
   try {
-    write(dump_ ? *dump_ : dump_.emplace(setup_, system_.orientation, config_.dump, true));
+    write(dump_ ? *dump_ : dump_.emplace(setup_.ranks, config_.dump, config_.formatOfDump(), true));
   } catch (const InputError& error) {
     outcome_.verdict.warn(fmt::format("step {}: {}", lastFrame_, error.what()));
     dump_.reset();

@@ -8,6 +8,7 @@
 #include "api/outcome.hpp"
 #include "formats/dump.hpp"
 #include "formats/thermo_file.hpp"
+#include "setup/handover.hpp"
 #include "setup/system.hpp"
 
 namespace comd {
@@ -27,9 +28,11 @@ class Recorder {
 
   bool hasFrames() const { return lastFrame_ != none; }
   bool lacksFrame(std::int64_t step) const { return dumping_ && step > lastFrame_; }
-  void writeFrame(const Measurement& now, const std::vector<AtomRecord>& atoms,
-                  const VirialTensor& virial);
+  void writeFrame(const Measurement& now, std::vector<AtomRecord> atoms, const Triangle& virial);
+  /// Between steps: writes the last frame, if it has been put into words by now.
+  void attendToFrame();
 
+  Handover handover(const Measurement& now, Dynamics& dynamics) const;
   void save(const Measurement& now, Dynamics& dynamics, bool isLast);
 
  private:

@@ -46,17 +46,33 @@ std::unique_ptr<Dynamics> Run::start(const Placement& placement, const Instrumen
                        placement.transport.get());
 }
 
+Outcome Run::open(Observer& observer) {
+  return attempt([&] { begin(observer); });
+}
+
 Outcome Run::advance(std::int64_t steps, Observer& observer) {
+  return attempt([&] {
+    begin(observer);
+    end_ = now_.step + (hasSettled() ? 0 : steps);
+    loop(observer);
+    observer.stepsEnded();
+    if (now_.step > outcome_.first->step && steps > 0) auditEnd();
+    checkReference();
+    writeFrame();
+    save();
+  });
+}
+
+Handover Run::handover() {
+  if (!outcome_.first || outcome_.verdict.failed())
+    throw std::logic_error("this simulation has no sound state");
+  return recorder_.handover(now_, *dynamics_);
+}
+
+Outcome Run::attempt(const std::function<void()>& work) {
   if (!outcome_.verdict.failed()) {
     try {
-      if (!outcome_.first) begin(observer);
-      end_ = now_.step + (hasSettled() ? 0 : steps);
-      loop(observer);
-      observer.stepsEnded();
-      if (now_.step > outcome_.first->step && steps > 0) auditEnd();
-      checkReference();
-      writeFrame();
-      save();
+      work();
     } catch (const CheckFailure& latest) {
       const CheckFailure failure = auditor_.earliest(latest);
       outcome_.verdict.fail(explain(failure));
@@ -100,7 +116,7 @@ bool Run::hasSettled() const {
 }
 
 void Run::watchEnergy() {
-  auditTrace(now_);
+  if (now_.tensors) auditTrace(now_, now_.tensors->virial);
   if (const auto descent = dynamics_->descent()) return descent_.observe(now_, *descent);
   energy_.observe(now_);
 }
@@ -117,6 +133,7 @@ std::optional<int> Run::rankOf(const CheckFailure& failure) {
 }
 
 void Run::begin(Observer& observer) {
+  if (outcome_.first) return;
   now_ = dynamics_->measure();
   auditEnd();
   const MethodSettings& method = setup_.method;
@@ -152,6 +169,7 @@ void Run::loop(Observer& observer) {
     }
     if (now_.step == end_) break;
     checkReference();
+    recorder_.attendToFrame();
     if (isDue(now_.step, config_.dumpEvery)) writeFrame();
     if (isDue(now_.step, config_.checkpointEvery)) save();
   }
@@ -223,8 +241,12 @@ void Run::auditEnd() {
 
 void Run::writeFrame() {
   if (!recorder_.lacksFrame(now_.step)) return;
-  const std::vector<AtomRecord> atoms = dynamics_->atoms();
-  recorder_.writeFrame(now_, atoms, auditor_.checkAll(atoms));
+  const Triangle virial = dynamics_->virialTensor();
+  auditTrace(now_, virial);
+  std::vector<AtomRecord> atoms = dynamics_->atoms();
+  if (config_.fullCheck) auditor_.checkAll(atoms);
+  auditor_.checkFrame(atoms, now_);
+  recorder_.writeFrame(now_, std::move(atoms), virial);
 }
 
 void Run::save() {

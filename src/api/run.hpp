@@ -15,10 +15,15 @@ class Run {
   Run(const Config& config, System& system, const Placement& placement,
       const Instruments& instruments);
 
+  /// Up to the first row.
+  Outcome open(Observer& observer);
   Outcome advance(std::int64_t steps, Observer& observer);
+  /// After either, unless a check has failed.
+  Handover handover();
 
  private:
   std::unique_ptr<Dynamics> start(const Placement& placement, const Instruments& instruments);
+  Outcome attempt(const std::function<void()>& work);
   std::optional<int> rankOf(const CheckFailure& failure);
   std::string explain(const CheckFailure& failure) const;
   bool hasSettled() const;

@@ -43,6 +43,28 @@ Simulation::Simulation(Config config, const Communicator& ranks, Instruments ins
 Simulation::~Simulation() = default;
 
 Outcome Simulation::run(std::int64_t steps, Observer& observer) {
+  return withRun([&](Run& run) { return run.advance(steps, observer); });
+}
+
+Outcome Simulation::open(Observer& observer) {
+  return withRun([&](Run& run) { return run.open(observer); });
+}
+
+Handover Simulation::handover() {
+  if (!run_) throw std::logic_error("this simulation has no atoms yet");
+  return run_->handover();
+}
+
+void Simulation::save(const std::string& path) {
+  Config saving = config_;
+  saving.checkpoint = path;
+  const Communicator& ranks = placement_.workers;
+  ranks.collectively([&] { refuseOverwriting(saving, system_); });
+  requireWritableCheckpoint(path, ranks);
+  writeCheckpoint(path, handover(), ranks);
+}
+
+Outcome Simulation::withRun(const std::function<Outcome(Run&)>& work) {
   if (!works() || config_.planOnly) throw std::logic_error("this simulation cannot run here");
   Outcome outcome;
   const EnergyMeter meter(placement_.seat.uuid);
@@ -52,7 +74,7 @@ Outcome Simulation::run(std::int64_t steps, Observer& observer) {
       requireWritableOutputs(config_, placement_.workers);
       run_ = std::make_unique<Run>(config_, system_, placement_, instruments_);
     }
-    outcome = run_->advance(steps, observer);
+    outcome = work(*run_);
   }
   outcome.takeStock(placement_.workers, *placement_.backend);
   if (!placement_.warning.empty()) outcome.verdict.warn(placement_.warning);

@@ -14,6 +14,7 @@
 #include "api/observer.hpp"
 #include "api/outcome.hpp"
 #include "setup/halo_choice.hpp"
+#include "setup/handover.hpp"
 
 namespace comd {
 
@@ -48,8 +49,17 @@ class Simulation {
   /// steps are cut into calls. A failed check ends the simulation, with its reason in the verdict.
   Outcome run(std::int64_t steps, Observer& observer);
   Outcome run(std::int64_t steps);
+  /// Only makes the atoms and the first row, as the first `run` otherwise does.
+  Outcome open(Observer& observer);
+  /// After one of those, unless a check has failed: the state, for a checkpoint or for the next
+  /// stage's Config.
+  Handover handover();
+  /// Likewise, as a checkpoint.
+  void save(const std::string& path);
 
  private:
+  Outcome withRun(const std::function<Outcome(Run&)>& work);
+
   Config config_;
   Instruments instruments_;
   Communicator ranks_;

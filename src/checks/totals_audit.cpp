@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <bit>
+
 #include "checks/plain_step.hpp"
 #include "physics/trails.hpp"
 #include "support/threads.hpp"
@@ -18,6 +20,7 @@ template <class Number>
 struct Recount : RowTally {
   Triple<WideSum> momentum;
   TensorSum stress, flux;
+  std::uint64_t degreesOfFreedom = 0;
   BySpecies<MeanSquareDisplacement> msd;
 
   void add(const RunSetup& setup, const AtomRecord& record, const Box& box) {
@@ -29,6 +32,7 @@ struct Recount : RowTally {
     for (int axis = 0; axis < 3; ++axis) momentum[axis] += WideSum(mass * atom.velocity[axis]);
     stress.add(result.stress);
     flux.add(outer(atom.velocity) * mass);
+    degreesOfFreedom += 3 - std::popcount(atom.held);
     checksum += stateHash(wrapped(atom, box));
     if (setup.msd) msd.at(atom.species).add(displacementOf(atom, box));
   }
@@ -37,6 +41,7 @@ struct Recount : RowTally {
     RowTally::merge(other);
     stress.merge(other.stress);
     flux.merge(other.flux);
+    degreesOfFreedom += other.degreesOfFreedom;
     for (int axis = 0; axis < 3; ++axis) momentum[axis] += other.momentum[axis];
     for (int species = 0; species < mostSpecies; ++species) msd[species].merge(other.msd[species]);
   }
@@ -62,6 +67,7 @@ void auditTotals(const RunSetup& setup, std::span<const AtomRecord> atoms, const
   require("kinetic energy", now.kinetic, host.kinetic.value());
   require("virial", now.virial, host.virial.value() / 2);
   require("sum of the atoms' hashes", now.checksum, host.checksum);
+  require("number of degrees of freedom", now.degreesOfFreedom, host.degreesOfFreedom);
   for (int k = 0; now.tensors && k < componentCount; ++k) {
     require("virial tensor", now.tensors->virial[k], host.stress.value()[k] / 2);
     require("kinetic tensor", now.tensors->kinetic[k], host.flux.value()[k]);
@@ -98,11 +104,10 @@ void auditPressure(const RunSetup& setup, const Measurement& now, double tempera
     fail(now, "pressure", pressure, ideal + ofPairs);
 }
 
-void auditTrace(const Measurement& now) {
-  if (!now.tensors) return;
+void auditTrace(const Measurement& now, const Triangle& virial) {
   const double rounding = 0.01 * static_cast<double>(now.atoms) + 1e-4 * std::abs(now.virial);
-  if (std::abs(trace(now.tensors->virial) - now.virial) > rounding)
-    fail(now, "trace of the virial tensor", trace(now.tensors->virial), now.virial);
+  if (std::abs(trace(virial) - now.virial) > rounding)
+    fail(now, "trace of the virial tensor", trace(virial), now.virial);
 }
 
 void auditMinimum(const RunSetup& setup, std::span<const AtomRecord> atoms, const Measurement& now,

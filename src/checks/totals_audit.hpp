@@ -20,7 +20,7 @@ void auditPressure(const RunSetup& setup, const Measurement& now, double tempera
                    double pressure);
 
 /// The stress pass and the force pass must agree on the virial.
-void auditTrace(const Measurement& now);
+void auditTrace(const Measurement& now, const Triangle& virial);
 
 /// What a minimisation says of the forces and the stress must be true of `atoms`, which are all of
 /// this rank's.

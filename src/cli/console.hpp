@@ -8,7 +8,7 @@
 #include <cstdio>
 
 #include "api/simulation.hpp"
-#include "cli/options.hpp"
+#include "flags/options.hpp"
 
 namespace comd {
 

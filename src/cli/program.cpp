@@ -2,6 +2,7 @@
 
 #include <cstdio>
 
+#include "cli/command_line.hpp"
 #include "cli/launch.hpp"
 #include "cli/letters.hpp"
 #include "cli/process.hpp"
@@ -37,7 +38,9 @@ class TablePrinter final : public Observer {
  public:
   TablePrinter(const Options& options, const Simulation& simulation, Console& console,
                Timers::Clock::time_point start)
-      : options_(options), simulation_(simulation), console_(console), start_(start) {}
+      : options_(options), simulation_(simulation), console_(console), start_(start) {
+    rows.elements = simulation.system().settings.elements;
+  }
 
   RowLog rows;
 

@@ -96,7 +96,7 @@ std::string writeWithRows(std::FILE* file, const std::string& path, std::string_
       put(layout.column("atoms", std::to_string(row.atoms)));
       put(layout.betweenColumns);
       put(layout.column("checksum", fmt::format("\"{:016x}\"", row.checksum)));
-      for (const auto& [name, value] : row.boxColumns()) {
+      for (const auto& [name, value] : row.furtherColumns(rows.elements)) {
         put(layout.betweenColumns);
         put(layout.column(name, value));
       }

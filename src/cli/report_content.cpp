@@ -69,6 +69,7 @@ Json optionsOf(const Options& options, const System& system) {
           {"periodic", nameOf(system.box.periodic())},
           {"freeze", system.frozen},
           {"stress", settings.stress},
+          {"msd", settings.msd},
           {"final_temperature", method.ramp ? Json(method.ramp->temperature) : Json()},
           {"ramp_steps", method.ramp ? Json(method.ramp->steps) : Json()},
           {"pressure_gpa", load ? Json(load->pressure) : Json()},

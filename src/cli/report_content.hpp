@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "api/simulation.hpp"
-#include "cli/options.hpp"
+#include "flags/options.hpp"
 #include "cli/screen/findings.hpp"
 
 namespace comd {

@@ -12,6 +12,8 @@ namespace comd {
 
 class RowLog {
  public:
+  std::vector<std::string> elements;  // that columns are named after
+
   void add(const Row& row);
   bool empty() const { return latest_.empty(); }
   void forEach(const std::function<void(const Row&)>& visit) const;

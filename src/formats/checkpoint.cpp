@@ -9,6 +9,7 @@
 #include "checks/tallies.hpp"
 #include "formats/output_paths.hpp"
 #include "parallel/shared_file.hpp"
+#include "physics/trails.hpp"
 #include "support/errors.hpp"
 
 namespace comd {
@@ -56,6 +57,29 @@ void writePartial(const std::string& path, const Communicator& ranks,
   }
 }
 
+/// The bytes of each atom that one section holds.
+struct Part {
+  std::size_t offset, bytes;
+
+  std::vector<std::byte> of(const std::vector<AtomState>& atoms) const {
+    std::vector<std::byte> section(atoms.size() * bytes);
+    for (std::size_t k = 0; k < atoms.size(); ++k)
+      std::memcpy(&section[k * bytes], reinterpret_cast<const char*>(&atoms[k]) + offset, bytes);
+    return section;
+  }
+  void read(std::istream& file, std::vector<AtomState>& atoms) const {
+    for (AtomState& atom : atoms)
+      file.read(reinterpret_cast<char*>(&atom) + offset, static_cast<std::streamsize>(bytes));
+  }
+};
+constexpr Part motionPart{0, savedAtomBytes}, trailPart{savedAtomBytes, sizeof(Trail)};
+
+std::uint64_t trailChecksumOf(const std::vector<AtomState>& atoms, const Communicator& ranks) {
+  std::uint64_t checksum = 0;
+  for (const AtomState& atom : atoms) checksum += trailHash(atom);
+  return ranks.sum(checksum);
+}
+
 InputError damaged(const std::string& path, const char* how) {
   return InputError("the checkpoint {} is damaged: {}", path, how);
 }
@@ -77,10 +101,11 @@ void requireWritableCheckpoint(const std::string& path, const Communicator& rank
   discardPartial(path, ranks);
 }
 
-void writeCheckpoint(const std::string& path, CheckpointHeader header, std::vector<AtomState> atoms,
-                     const Communicator& ranks) {
-  for (AtomState& atom : atoms) atom.position = header.box.wrap(atom.position);
+void writeCheckpoint(const std::string& path, const SavedState& state, const Communicator& ranks) {
+  CheckpointHeader header = state.header;
+  const std::vector<AtomState>& atoms = state.atoms;
   if (header.descent) header.checksum = checksumOf(atoms, ranks);  // a row's lacks the directions
+  if (header.settings.trails) header.trailChecksum = trailChecksumOf(atoms, ranks);
   const std::string text = encodeHeader(header);
   const Preamble preamble{magic, checkpointVersion, static_cast<std::uint32_t>(text.size()),
                           hashOfBytes(text)};
@@ -89,7 +114,8 @@ void writeCheckpoint(const std::string& path, CheckpointHeader header, std::vect
 
   writePartial(path, ranks, [&](SharedFile& file) {
     file.append(std::as_bytes(std::span(front).first(ranks.isRoot() ? front.size() : 0)));
-    file.append(std::as_bytes(std::span(atoms)));
+    file.append(motionPart.of(atoms));
+    if (header.settings.trails) file.append(trailPart.of(atoms));
   });
   ranks.collectively([&] {
     std::error_code error;
@@ -127,10 +153,12 @@ std::vector<AtomState> readCheckpointAtoms(const std::string& path, const Checkp
   const std::uint64_t first = ranks.share().first(header.atomCount);
   std::vector<AtomState> atoms(ranks.share().end(header.atomCount) - first);
   std::ifstream file(path, std::ios::binary);
-  const std::uint64_t fromEnd = header.bodyBytes - header.atomsOffset - first * sizeof(AtomState);
-  file.seekg(-static_cast<std::streamoff>(fromEnd), std::ios::end);
-  file.read(reinterpret_cast<char*>(atoms.data()),
-            static_cast<std::streamsize>(atoms.size() * sizeof(AtomState)));
+  const auto read = [&](const Part& part, std::uint64_t section) {
+    const std::uint64_t fromEnd = header.bodyBytes - section - first * part.bytes;
+    part.read(file.seekg(-static_cast<std::streamoff>(fromEnd), std::ios::end), atoms);
+  };
+  read(motionPart, header.atomsOffset);
+  if (header.settings.trails) read(trailPart, header.trailsOffset);
 
   constexpr double far = Box::longestEdge;
   const Region extent = header.box.extent({{{-far, -far, -far}, {far, far, far}}});
@@ -138,7 +166,8 @@ std::vector<AtomState> readCheckpointAtoms(const std::string& path, const Checkp
                         return atom.species < header.settings.elements.size() &&
                                atom.held <= heldWholly && extent.contains(atom.position);
                       });
-  if (checksumOf(atoms, ranks) != header.checksum || ranks.max(!usable)) {
+  if (checksumOf(atoms, ranks) != header.checksum || ranks.max(!usable) ||
+      (header.settings.trails && trailChecksumOf(atoms, ranks) != header.trailChecksum)) {
     throw damaged(path, "its atoms do not match their checksum");
   }
   return atoms;

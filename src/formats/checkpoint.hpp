@@ -11,6 +11,12 @@
 
 namespace comd {
 
+/// What a checkpoint holds, with one rank's share of the atoms. They are wrapped.
+struct SavedState {
+  CheckpointHeader header;
+  std::vector<AtomState> atoms;
+};
+
 /// The state checksum of wrapped atoms on all ranks.
 std::uint64_t checksumOf(const std::vector<AtomState>& atoms, const Communicator& ranks);
 
@@ -18,8 +24,7 @@ std::uint64_t checksumOf(const std::vector<AtomState>& atoms, const Communicator
 std::string partialCheckpointPath(const std::string& path);
 
 /// Writes beside `path` and then renames, so that a kill or a full disk leaves the last good file.
-void writeCheckpoint(const std::string& path, CheckpointHeader header, std::vector<AtomState> atoms,
-                     const Communicator& ranks);
+void writeCheckpoint(const std::string& path, const SavedState& state, const Communicator& ranks);
 void requireWritableCheckpoint(const std::string& path, const Communicator& ranks);
 
 CheckpointHeader readCheckpointHeader(const std::string& path);

@@ -12,7 +12,7 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 Json sectionsFor(std::uint64_t atomCount) {
-  return Json::array({Json{{"name", "atoms"}, {"bytes", atomCount * sizeof(AtomState)}}});
+  return Json::array({Json{{"name", "atoms"}, {"bytes", atomCount * savedAtomBytes}}});
 }
 
 Vec3 edgesIn(const Json& json) {
@@ -58,15 +58,20 @@ class HeaderReader {
       if (feature != "stage") refuse("a feature", feature);
       decodeStage(json_.at("stage"), header);
     }
-    std::uint64_t atomBytes = 0;
+    std::uint64_t atomBytes = 0, trailBytes = header.atomCount * sizeof(Trail);
     for (const Json& section : json_.at("sections")) {
       if (section.at("name") == "atoms") {
         header.atomsOffset = header.bodyBytes;
         atomBytes = section.at("bytes");
+      } else if (section.at("name") == "trails") {
+        header.settings.trails = true;
+        header.trailChecksum = section.at("checksum");
+        header.trailsOffset = header.bodyBytes;
+        trailBytes = section.at("bytes");
       }
       header.bodyBytes += section.at("bytes").get<std::uint64_t>();
     }
-    if (atomBytes / sizeof(AtomState) != header.atomCount)
+    if (atomBytes / savedAtomBytes != header.atomCount || trailBytes / sizeof(Trail) != header.atomCount)
       throw InputError("the checkpoint {} is damaged: its length does not match its atom count",
                        path_);
     return header;
@@ -140,6 +145,11 @@ std::string encodeHeader(const CheckpointHeader& header) {
             {"first_atom_number", header.atomNames.first},
             {"ids_per_copy", header.atomNames.perCopy},
             {"checksum", header.checksum}};
+  if (settings.trails) {
+    json["sections"].push_back({{"name", "trails"},
+                                {"bytes", header.atomCount * sizeof(Trail)},
+                                {"checksum", header.trailChecksum}});
+  }
   if (const Json stage = encodeStage(header); stage != encodeStage({}))
     json.update({{"needs", Json::array({"stage"})}, {"stage", stage}});
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);

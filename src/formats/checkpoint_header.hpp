@@ -25,8 +25,10 @@ struct CheckpointHeader {
   std::vector<std::string> frozen;  // the regions whose atoms were held, in words
   std::optional<Descent> descent;   // the atoms then hold its directions in place of velocities
 
-  // Of a file that was read: where its atoms start after the header, and all the bytes there.
-  std::uint64_t atomsOffset = 0, bodyBytes = 0;
+  std::uint64_t trailChecksum = 0;
+
+  // Of a file that was read: where its sections start after the header, and all the bytes there.
+  std::uint64_t atomsOffset = 0, trailsOffset = 0, bodyBytes = 0;
 };
 
 inline constexpr std::uint32_t checkpointVersion = 2;

@@ -1,133 +1,161 @@
 #include "formats/dump.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include <algorithm>
+#include <map>
+#include <sstream>
 
-#include "formats/text_scanner.hpp"
-#include "physics/units.hpp"
+#include "support/threads.hpp"
 
 namespace comd {
 namespace {
 
-/// Gives each rank an equal range of the ids, in order.
-std::vector<AtomRecord> inIdOrder(const std::vector<AtomRecord>& atoms, const Communicator& ranks) {
-  std::uint64_t highest = 0;
-  for (const AtomRecord& atom : atoms) highest = std::max(highest, atom.state.id);
-  const std::uint64_t idsPerRank = ranks.max(highest) / ranks.size() + 1;
-  std::map<int, std::vector<AtomRecord>> outgoing;
-  for (const AtomRecord& atom : atoms)
-    outgoing[static_cast<int>(atom.state.id / idsPerRank)].push_back(atom);
-  std::vector<AtomRecord> share = ranks.route(outgoing);
-  std::ranges::sort(share, {}, [](const AtomRecord& atom) { return atom.state.id; });
-  return share;
+/// Each is put into words, and compressed, by itself. They are cut by id, whatever the ranks.
+constexpr std::uint64_t atomsPerBlock = 4096;
+
+struct Survey {
+  std::uint64_t highestId = 0;
+  int maskWidth = 0;
+  Bounds span;
+
+  void merge(const Survey& other) {
+    highestId = std::max(highestId, other.highestId);
+    maskWidth = std::max(maskWidth, other.maskWidth);
+    span.merge(other.span);
+  }
+};
+
+Survey surveyOf(const std::vector<AtomRecord>& atoms, const Box& box) {
+  const Triangle toFractions = inverse(box.cell());
+  const bool open = box.periodic() != allAxes;
+  Survey survey;
+  for (const auto& [atom, result] : atoms) {
+    survey.highestId = std::max(survey.highestId, atom.id);
+    if (atom.held != 0) survey.maskWidth = std::max(survey.maskWidth, atom.held == heldWholly ? 1 : 3);
+    if (open) survey.span.add(times(toFractions, box.wrap(atom.position)));
+  }
+  return survey;
 }
 
-/// ASE takes a number without a point or an exponent for an integer.
-std::string real(double number) {
-  const std::string text = fmt::format("{}", number);
-  return text.find_first_of(".e") == std::string::npos ? text + ".0" : text;
-}
-
-std::string reals(const Vec3& v) {
-  return fmt::format("{} {} {}", real(v.x + 0.0), real(v.y + 0.0), real(v.z + 0.0));
-}
-
-char logical(bool value) { return value ? 'T' : 'F'; }
-
-/// (1/V)·dE/dstrain, row by row: tension is positive, and motion is left out.
-std::string stressOf(const VirialTensor& virial, const Box& box, const Orientation& orientation) {
-  Triangle stress;
-  for (int k = 0; k < componentCount; ++k)
-    stress[k] = virial.sums[3 * rowOf(k) + columnOf(k)].value() / (2 * box.volume());
-  const Triangle s = orientation.toFile(stress);
-  return fmt::format("{} {} {}", reals({s[0], s[3], s[4]}), reals({s[3], s[1], s[5]}),
-                     reals({s[4], s[5], s[2]}));
-}
-
-/// Inside the cell as a viewer draws it, which in a tilted box is not the brick.
-Vec3 insideCell(const Box& box, const Vec3& position) {
-  const Vec3 inside = box.wrap(position);
-  if (!box.isTilted()) return inside;
-  const Vec3 fractions = times(inverse(box.cell()), inside);
-  Int3 image;
-  for (int axis = 0; axis < 3; ++axis)
-    image[axis] = box.periodic()[axis] ? static_cast<int>(std::floor(fractions[axis])) : 0;
-  return inside - box.shiftOf(image);
+std::vector<FrameSection> sectionsOf(const Frame& frame, DumpFormat format) {
+  if (format == DumpFormat::xyz) return asExtendedXyz(frame);
+  return format == DumpFormat::lammpsDump ? asLammpsDump(frame) : asLammpsData(frame);
 }
 
 }  // namespace
 
-Vec3 dumpedPosition(const Box& box, const Orientation& orientation, const Vec3& position) {
-  return orientation.toFile(insideCell(box, position));
+DumpFile::DumpFile(const Communicator& ranks, const std::string& path, DumpFormat format,
+                   bool extend)
+    : ranks_(ranks), path_(path), format_(format), file_(std::make_unique<SharedFile>(ranks, path, extend)) {}
+
+void DumpFile::write(Frame frame, std::vector<AtomRecord> atoms) {
+  finish();
+  if (format_ == DumpFormat::lammpsData) {  // which holds one frame
+    file_->close();
+    file_ = std::make_unique<SharedFile>(ranks_, path_);
+  }
+  const Survey survey = ranks_.merged(surveyOf(atoms, frame.now.box));
+  frame.maskWidth = survey.maskWidth;
+  frame.span = survey.span.region;
+  const std::uint64_t blocks = frame.now.atoms / atomsPerBlock + 1;
+  const std::uint64_t idsPerBlock = survey.highestId / blocks + 1;
+  if (ranks_.size() > 1) {
+    const std::uint64_t idsPerRank = (blocks / ranks_.size() + 1) * idsPerBlock;
+    std::map<int, std::vector<AtomRecord>> outgoing;
+    for (const AtomRecord& atom : atoms)
+      outgoing[static_cast<int>(atom.state.id / idsPerRank)].push_back(atom);
+    atoms = {};
+    atoms = ranks_.route(outgoing);
+  }
+  const std::size_t threads = std::max<std::size_t>(freeThreads() - 1, 1);
+  pending_ = std::async(std::launch::async, [this, frame = std::move(frame), atoms = std::move(atoms),
+                                             idsPerBlock, threads]() mutable {
+    std::vector<Text> sections = encode(frame, std::exchange(atoms, {}), idsPerBlock, threads);
+    // Several ranks must agree on their offsets, and only the main thread may call MPI.
+    if (ranks_.size() == 1) append(std::exchange(sections, {}));
+    return sections;
+  });
 }
 
-void DumpFile::write(const Measurement& now, const std::vector<AtomRecord>& atoms,
-                     const VirialTensor& virial) {
-  const Box& box = now.box;
-  const Triple<std::uint64_t>& held = setup_.initial.held;
-  const bool byAxis = held.x != held.y || held.x != held.z ||
-                      setup_.ranks.max(std::ranges::any_of(atoms, [](const AtomRecord& atom) {
-                        return atom.state.held % heldWholly != 0;
-                      }));
-  const int maskWidth = byAxis ? 3 : held.x > 0 ? 1 : 0;
-  std::string text;
-  const auto print = [&]<class... T>(fmt::format_string<T...> format, T&&... values) {
-    fmt::format_to(std::back_inserter(text), format, std::forward<T>(values)...);
-  };
-  if (setup_.ranks.isRoot()) {
-    const auto [a, b, c] = columnsOf(box.cell());
-    print("{}\nLattice=\"{} {} {}\" ", now.atoms, reals(orientation_.toFile(a)),
-          reals(orientation_.toFile(b)), reals(orientation_.toFile(c)));
-    print("Properties=species:S:1:pos:R:3:momenta:R:3:masses:R:1:forces:R:3:energies:R:1");
-    if (now.tensors) print(":stresses:R:6");
-    if (maskWidth > 0) print(":move_mask:L:{}", maskWidth);
-    print(" energy={} stress=\"{}\" step={} time_fs={} pbc=\"{} {} {}\"\n", real(now.potential),
-          stressOf(virial, box, orientation_), now.step, real(now.time), logical(box.periodic().x),
-          logical(box.periodic().y), logical(box.periodic().z));
+std::vector<DumpFile::Text> DumpFile::encode(const Frame& frame,
+                                             const std::vector<AtomRecord>& atoms,
+                                             std::uint64_t idsPerBlock, std::size_t threads) const {
+  using Entry = std::pair<std::uint64_t, const AtomRecord*>;
+  std::map<std::uint64_t, std::vector<Entry>> byBlock;
+  for (const AtomRecord& atom : atoms) byBlock[atom.state.id / idsPerBlock].emplace_back(atom.state.id, &atom);
+  std::vector<std::vector<Entry>> blocks(1);  // the first is for the lead
+  for (auto& block : byBlock) blocks.push_back(std::move(block.second));
+
+  std::vector<Text> sections;
+  for (const FrameSection& section : sectionsOf(frame, format_)) {
+    Text& text = sections.emplace_back(Text{std::vector<std::string>(blocks.size())});
+    std::vector<TextDigest> digests(blocks.size());
+    if (ranks_.isRoot()) text.blocks[0] = section.lead;
+    onNewThreads(std::min(threads, byBlock.size()), [&](Share share) {
+      std::string lines;
+      for (std::size_t k = share.first(blocks.size()); k < share.end(blocks.size()); ++k) {
+        std::ranges::sort(blocks[k]);
+        lines.assign(text.blocks[k]);
+        for (const Entry& entry : blocks[k]) section.addLine(lines, *entry.second);
+        if (isGzipName(path_)) digests[k] = compressBlock(lines);
+        text.blocks[k] = lines;
+      }
+    });
+    for (const TextDigest& digest : digests) text.digest.append(digest);
   }
-  const double aseTimeUnit = std::sqrt(units::amu);  // fs
-  for (const auto& [state, result] : inIdOrder(atoms, setup_.ranks)) {
-    const Element& element = setup_.potential.elements[state.species];
-    const Vec3 position = dumpedPosition(box, orientation_, state.position);
-    const Vec3 momentum =
-        orientation_.toFile(state.velocity) * (element.mass * aseTimeUnit) + Vec3{};  // no −0
-    const Vec3 force = orientation_.toFile(result.force);
-    print("{} {} {} {} {} {} {} {} {} {} {} {}", element.name, position.x, position.y, position.z,
-          momentum.x, momentum.y, momentum.z, element.mass, force.x, force.y, force.z,
-          result.energy);
-    if (now.tensors) {  // in Voigt's order; those of all atoms add up to the frame's
-      const Triangle s = orientation_.toFile(result.stress * (0.5 / box.volume()));
-      print(" {} {} {} {} {} {}", s[0], s[1], s[2], s[5], s[4], s[3]);
+  return sections;
+}
+
+void DumpFile::append(std::vector<Text> sections) {
+  if (isGzipName(path_) && !sections.empty()) {
+    TextDigest whole;
+    for (const Text& text : sections) {
+      for (const TextDigest& part : ranks_.gathered<TextDigest>({&text.digest, 1})) whole.append(part);
     }
-    for (int axis = 0; axis < maskWidth; ++axis)
-      print(" {}", logical((state.held >> axis & 1) == 0));
-    text += '\n';
+    if (ranks_.isRoot()) sections.front().blocks[0].insert(0, gzipMemberStart());
+    if (ranks_.rank() == ranks_.size() - 1) sections.back().blocks.push_back(gzipMemberEnd(whole));
   }
-  file_.append(std::as_bytes(std::span(text)));
+  for (const Text& text : sections) {
+    std::vector<std::span<const std::byte>> pieces;
+    pieces.reserve(text.blocks.size());
+    for (const std::string& block : text.blocks) pieces.push_back(std::as_bytes(std::span(block)));
+    file_->appendPieces(pieces);
+  }
 }
 
-SoundPart DumpFile::findSoundPart(std::istream& file, const Measurement& now) {
+void DumpFile::advance() {
+  if (!pending_.valid()) return;
+  if (ranks_.min(pending_.wait_for(std::chrono::seconds(0)) == std::future_status::ready)) finish();
+}
+
+void DumpFile::finish() {
+  if (pending_.valid()) append(pending_.get());
+}
+
+void DumpFile::sync() {
+  finish();
+  file_->sync();
+}
+
+void DumpFile::close() {
+  finish();
+  file_->close();
+}
+
+SoundPart DumpFile::findSoundPart(std::istream& file, const Measurement& now, DumpFormat format,
+                                  bool gzipped) {
+  const auto readLabel = format == DumpFormat::xyz ? readXyzLabel : readLammpsDumpLabel;
   SoundPart sound;
-  for (std::string line; readWholeLine(file, line);) {
-    const Words count = splitWords(line);
-    std::int64_t atoms = count.size() == 1 ? parseInteger(count[0]).value_or(-1) : -1;
-    if (atoms < 0 || !readWholeLine(file, line)) break;
-    std::optional<std::int64_t> frameStep;
-    std::optional<double> energy;
-    for (const std::string_view word : splitWords(line)) {
-      if (word.starts_with("step=")) frameStep = parseInteger(word.substr(5));
-      if (word.starts_with("energy=")) energy = parseNumber(word.substr(7));
+  for (std::string line;;) {
+    std::istringstream start(gzipped ? peekIntoGzipMember(file).value_or("") : "");
+    const std::optional<FrameLabel> label = readLabel(gzipped ? start : file);
+    if (!label || label->step > now.step) return sound;
+    const bool differs = label->step == now.step && label->energy.value_or(now.potential) != now.potential;
+    if (differs || label->atoms != now.atoms) return {};
+    for (std::uint64_t atom = 0; atom < now.atoms && !gzipped; ++atom) {
+      if (!readWholeLine(file, line)) return sound;
     }
-    if (!frameStep || frameStep > now.step) break;
-    const bool differs = frameStep == now.step && energy != now.potential;
-    if (differs || static_cast<std::uint64_t>(atoms) != now.atoms) return {};
-    while (atoms > 0 && readWholeLine(file, line)) --atoms;
-    if (atoms > 0) break;
-    sound = {static_cast<std::uint64_t>(file.tellg()), frameStep};
+    sound = {static_cast<std::uint64_t>(file.tellg()), label->step};
   }
-  return sound;
 }
 
 }  // namespace comd

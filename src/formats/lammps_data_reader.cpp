@@ -50,17 +50,18 @@ class DataReader {
   }
 
  private:
-  /// write_data ends its title with "units = metal". Real units differ only in the velocities.
+  /// write_data ends its title with "units = metal". The format has no place for open axes, so this
+  /// program names the others there, as in "periodic = xy,".
   void readTitle() {
     scanner_.nextLine();
     const Words title = splitWords(scanner_.line());
     const auto tag = std::ranges::find(title, "units");
     const std::string_view units = title.end() - tag == 3 && tag[1] == "=" ? tag[2] : "metal";
-    if (units != "metal" && units != "real") {
-      scanner_.fail("the file is in {} units; it must be in metal or real units", inQuotes(units));
-    }
-    structure_.velocityUnit =
-        units == "real" ? VelocityUnit::perFemtosecond : VelocityUnit::perPicosecond;
+    structure_.velocityUnit = velocityUnitOf(units, scanner_);
+    const auto axes = std::ranges::find(title, "periodic");
+    if (std::ranges::count(title, "CoMD,") == 0 || title.end() - axes < 3) return;
+    for (int axis = 0; axis < 3; ++axis)
+      structure_.periodic[axis] = axes[2].find("xyz"[axis]) != std::string_view::npos;
   }
 
   void readHeaderLine() {
@@ -122,8 +123,9 @@ class DataReader {
   void checkHeader() const {
     if (structure_.atomCount == 0) {
       scanner_.fail(
-          "not a structure file: extended XYZ starts with the number of atoms, and LAMMPS data has "
-          "a title line and then a header with 'N atoms'");
+          "not a structure file: extended XYZ starts with the number of atoms, a LAMMPS dump with "
+          "ITEM:, LAMMPS data with a title and a header with 'N atoms', and POSCAR with a title, a "
+          "scale and three edges");
     }
     if (structure_.types.empty()) scanner_.fail("the header ends without 'N atom types'");
     for (int axis = 0; axis < 3; ++axis) {

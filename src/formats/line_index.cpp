@@ -20,6 +20,8 @@ LineSurvey surveyLines(std::istream& stream, std::uint64_t first, std::uint64_t 
     if (afterCount && lowerCase(line).find("lattice") != line.npos) survey.lastFrame = previous;
     if (!endsWords(word) && line.find("Lattice=") != line.npos) survey.beforeLastLattice = previous;
     if (here.offset >= end) break;
+    if (std::string_view item = rest; word == "ITEM:" && takeWord(item) == "TIMESTEP")
+      survey.lastFrame = here;
     afterCount = parseInteger(word) && endsWords(takeWord(rest));
     previous = here;
     here.offset += line.size() + 1;

@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "formats/builtin_potentials.hpp"
+#include "formats/input_file.hpp"
 #include "formats/potential_file.hpp"
 #include "formats/text_scanner.hpp"
 
@@ -19,9 +20,16 @@ bool isThere(const fs::path& path) {
 }
 
 std::string textOf(const std::string& path) {
-  std::ostringstream text;
-  text << openInputFile(path, "potential file").rdbuf();
-  return std::move(text).str();
+  constexpr std::size_t longest = std::size_t{1} << 30, piece = 1 << 16;
+  InputFile file(path, "potential file");
+  std::string text;
+  while (file) {
+    if (text.size() > longest) throw InputError("the potential file {} holds over 1 GiB", path);
+    text.resize(text.size() + piece);
+    file.read(&text[text.size() - piece], piece);
+    text.resize(text.size() - piece + file.gcount());
+  }
+  return text;
 }
 
 }  // namespace

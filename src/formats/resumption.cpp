@@ -11,14 +11,14 @@ namespace comd {
 
 namespace fs = std::filesystem;
 
-SoundPart cutBackTo(const Measurement& now, const std::string& path, FindSoundPart find,
+SoundPart cutBackTo(std::int64_t step, const std::string& path, const FindSoundPart& find,
                     const std::vector<std::string>& outputs,
                     const std::function<void(const std::string&)>& note) {
   std::error_code error;
   if (!fs::is_regular_file(path, error)) return {};
   std::ifstream file(path, std::ios::binary);
   if (!file) throw InputError("cannot read {}: {}", path, std::strerror(errno));
-  const SoundPart sound = find(file, now);
+  const SoundPart sound = find(file);
   if (file.bad()) throw InputError("cannot read {}: {}", path, std::strerror(errno));
   if (sound.bytes == fs::file_size(path, error)) return sound;
 
@@ -39,7 +39,7 @@ SoundPart cutBackTo(const Measurement& now, const std::string& path, FindSoundPa
   fs::resize_file(path, sound.bytes, error);
   if (error) throw InputError("cannot write {}: {}", path, error.message());
   note(sound.bytes > 0
-           ? fmt::format("Note: what {} held after step {} is now in {}.", path, now.step, aside)
+           ? fmt::format("Note: what {} held after step {} is now in {}.", path, step, aside)
            : fmt::format("Note: {} held nothing of this run, and is now in {}.", path, aside));
   return sound;
 }

@@ -9,8 +9,6 @@
 #include <string>
 #include <vector>
 
-#include "checks/tallies.hpp"
-
 namespace comd {
 
 /// What a file holds of the steps up to a checkpoint's, in whole rows or frames.
@@ -19,13 +17,12 @@ struct SoundPart {
   std::optional<std::int64_t> lastStep;
 };
 
-/// Nothing of a file is sound if it does not fit `now`, the restart's first row: it is another
-/// run's.
-using FindSoundPart = SoundPart (*)(std::istream& file, const Measurement& now);
+/// Nothing of a file is sound if it does not fit the restart's first row: it is another run's.
+using FindSoundPart = std::function<SoundPart(std::istream& file)>;
 
 /// Moves what follows the sound part to a new file beside this one, which is none of `outputs`, and
 /// says so through `note`. Throws InputError.
-SoundPart cutBackTo(const Measurement& now, const std::string& path, FindSoundPart find,
+SoundPart cutBackTo(std::int64_t step, const std::string& path, const FindSoundPart& find,
                     const std::vector<std::string>& outputs,
                     const std::function<void(const std::string&)>& note);
 

@@ -1,5 +1,7 @@
 #include "formats/row.hpp"
 
+#include <algorithm>
+#include <cctype>
 #include <nlohmann/json.hpp>
 
 #include "physics/units.hpp"
@@ -27,6 +29,7 @@ Row::Row(const Measurement& measurement, const Orientation& orientation)
     pressureTensor =
         orientation.toFile((tensors->kinetic - tensors->virial) * (units::gigapascals / volume));
   }
+  if (!measurement.msd.empty()) std::ranges::copy(measurement.msd, msd.emplace().begin());
 }
 
 Row::Columns Row::columns() const {
@@ -36,16 +39,22 @@ Row::Columns Row::columns() const {
           {"pressure_gpa", text(pressure)}};
 }
 
-Row::Columns Row::boxColumns() const {
-  if (!pressureTensor) return {};
+Row::Columns Row::furtherColumns(const std::vector<std::string>& elements) const {
   Columns columns;
   const auto add = [&](const std::array<const char*, componentCount>& names,
                        const Triangle& values) {
     for (int k = 0; k < componentCount; ++k) columns.emplace_back(names[k], text(values[k]));
   };
-  add({"lx", "ly", "lz", "xy", "xz", "yz"}, cell);
-  columns.emplace_back("volume", text(product<double>(cell.diagonal)));
-  add({"pxx", "pyy", "pzz", "pxy", "pxz", "pyz"}, *pressureTensor);
+  if (pressureTensor) {
+    add({"lx", "ly", "lz", "xy", "xz", "yz"}, cell);
+    columns.emplace_back("volume", text(product<double>(cell.diagonal)));
+    add({"pxx", "pyy", "pzz", "pxy", "pxz", "pyz"}, *pressureTensor);
+  }
+  for (std::size_t species = 0; msd && species < elements.size(); ++species) {
+    std::string name = "msd_" + elements[species];  // which goes into CSV, JSON and YAML as it is
+    std::ranges::replace_if(name, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '_');
+    columns.emplace_back(name, text((*msd)[species]));
+  }
   return columns;
 }
 

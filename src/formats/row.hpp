@@ -22,16 +22,18 @@ struct Row {
   std::uint64_t checksum = 0;
   Triangle cell;                           // Å
   std::optional<Triangle> pressureTensor;  // like the pressure, along the axes of the file
+  std::optional<BySpecies<double>> msd;    // Å²
 
   Row() = default;
   explicit Row(const Measurement& measurement, const Orientation& orientation = {});
 
   /// Names, and numbers with all their digits.
-  using Columns = std::vector<std::pair<const char*, std::string>>;
+  using Columns = std::vector<std::pair<std::string, std::string>>;
   /// Of the thermo file. A report's rows have them too.
   Columns columns() const;
-  /// Those that follow, if there is a pressure tensor.
-  Columns boxColumns() const;
+  /// Those that follow if they were asked for: the box and the pressure tensor, then each element's
+  /// mean-square displacement.
+  Columns furtherColumns(const std::vector<std::string>& elements) const;
 };
 
 }  // namespace comd

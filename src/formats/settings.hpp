@@ -21,6 +21,8 @@ struct Settings {
   Precision precision = Precision::fp64;
   MethodSettings method;
   bool stress = false;  // rows have the box and the pressure tensor
+  bool msd = false;     // and each element's mean-square displacement
+  bool trails = false;  // the atoms keep them
 };
 
 }  // namespace comd

@@ -55,6 +55,7 @@ void fieldsOf(CheckpointHeader& header, const auto& field) {
   field("y_axis", header.orientation.axes[1]);
   field("z_axis", header.orientation.axes[2]);
   field("stress", header.settings.stress);
+  field("msd", header.settings.msd);
   field("holds_atoms", header.holdsAtoms);
   field("frozen", header.frozen);
   field("ramp", method.ramp);

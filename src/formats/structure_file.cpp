@@ -10,35 +10,76 @@
 namespace comd {
 namespace {
 
-constexpr double largestTilt = 1e-6;  // Å: allows for the rounding of cos 90°
-constexpr double farthest = 1e9;      // Å: beyond it, wrapping into the box loses the position
+constexpr double farthest = 1e9;  // Å: beyond it, wrapping into the box loses the position
+constexpr const char* mixedTypes = "some atoms have a named type, and others a numbered one";
+
+std::string lengthProblem(double length, int axis) {
+  if (length > 0 && length <= farthest) return {};
+  return fmt::format("the box's length along {} is {} Å; it must be positive and at most {:g}",
+                     "xyz"[axis], length, farthest);
+}
 
 }  // namespace
 
 void requireLength(double length, int axis, const TextScanner& scanner) {
-  if (length > 0 && length <= farthest) return;
-  scanner.fail("the box's length along {} is {} Å; it must be positive and at most {:g}",
-               "xyz"[axis], length, farthest);
+  if (const std::string problem = lengthProblem(length, axis); !problem.empty())
+    scanner.fail("{}", problem);
 }
 
-void setCell(Structure& structure, std::array<Vec3, 3> edges, const TextScanner& scanner) {
+std::string Structure::setCell(std::array<Vec3, 3> edges, double rounding) {
   for (int edge = 0; edge < 3; ++edge) {
     for (int axis = 0; axis < 3; ++axis) {
-      if (axis != edge && std::abs(edges[edge][axis]) <= largestTilt) edges[edge][axis] = 0;
+      if (axis != edge && std::abs(edges[edge][axis]) <= rounding) edges[edge][axis] = 0;
     }
   }
   const Orientation orientation = Orientation::of(edges);
   for (int edge = 0; edge < 3; ++edge) {
     const double length = std::sqrt(dot(edges[edge], edges[edge]));
-    if (length == 0 && !structure.periodic[edge]) continue;
-    requireLength(length, edge, scanner);
+    if (length == 0 && !periodic[edge]) continue;
+    if (std::string problem = lengthProblem(length, edge); !problem.empty()) return problem;
     const auto isAcross = [&](int other) {
       return other == edge || std::abs(dot(orientation.axes[edge], orientation.axes[other])) < 1e-9;
     };
     if (dot(edges[edge], orientation.axes[edge]) < 1e-6 * length || !isAcross(0) || !isAcross(1))
-      scanner.fail("the box has no volume: its edges lie in one plane");
+      return "the box has no volume: its edges lie in one plane";
   }
-  structure.cell = edges;
+  cell = edges;
+  return {};
+}
+
+bool Structure::reaches(const Vec3& position) {
+  return dot(position, position) <= farthest * farthest;
+}
+
+void setCell(Structure& structure, const std::array<Vec3, 3>& edges, const TextScanner& scanner) {
+  constexpr double rounding = 1e-6;  // Å: of cos 90° in a file
+  if (const std::string problem = structure.setCell(edges, rounding); !problem.empty())
+    scanner.fail("{}", problem);
+}
+
+VelocityUnit velocityUnitOf(std::string_view units, const TextScanner& scanner) {
+  if (units != "metal" && units != "real")
+    scanner.fail("the file is in {} units; it must be in metal or real units", inQuotes(units));
+  return units == "real" ? VelocityUnit::perFemtosecond : VelocityUnit::perPicosecond;
+}
+
+int typeNamed(Structure& structure, std::string_view element, const TextScanner& scanner) {
+  StructureTypes& types = structure.types;
+  const auto place = std::ranges::find(types, element, &StructureType::element) - types.begin();
+  if (place == std::ssize(types)) {
+    if (place > 0 && !types.byName) scanner.fail(mixedTypes);
+    growTypes(structure, place + 1, scanner);
+    types.back().element = element;
+    types.byName = true;
+  }
+  return static_cast<int>(place);
+}
+
+int typeNumbered(Structure& structure, std::int64_t number, const TextScanner& scanner) {
+  if (number < 1) scanner.fail("types are numbered from 1, not {}", number);
+  growTypes(structure, number, scanner);
+  if (structure.types.byName) scanner.fail(mixedTypes);
+  return static_cast<int>(number - 1);
 }
 
 void growTypes(Structure& structure, std::int64_t count, const TextScanner& scanner) {
@@ -52,12 +93,14 @@ Vec3 readVector(const TextScanner& scanner, std::size_t first, std::string_view 
           scanner.number(first + 2, what)};
 }
 
-Vec3 readPosition(const TextScanner& scanner, std::size_t first, const Vec3& origin) {
-  const Vec3 position = readVector(scanner, first, "a coordinate") - origin;
-  if (dot(position, position) > farthest * farthest) {
+Vec3 withinReach(const Vec3& position, const TextScanner& scanner) {
+  if (!Structure::reaches(position))
     scanner.fail("the atom is more than {:g} Å from the box's corner", farthest);
-  }
   return position;
+}
+
+Vec3 readPosition(const TextScanner& scanner, std::size_t first, const Vec3& origin) {
+  return withinReach(readVector(scanner, first, "a coordinate") - origin, scanner);
 }
 
 void addAtom(Structure& structure, const StructureAtom& atom) {
@@ -95,6 +138,12 @@ std::vector<int> StructureTypes::merge(const StructureTypes& later, const std::s
                       fmt::format("there are more atom types than the limit of {}", most));
     if (number == size()) push_back(type);
     StructureType& merged = (*this)[number];
+    if (merged.element.empty()) merged.element = type.element;
+    if (!type.element.empty() && type.element != merged.element) {
+      throw LineError(name, type.line,
+                      fmt::format("type {} is {} here and {} on line {}", number + 1, type.element,
+                                  merged.element, merged.line));
+    }
     if (merged.line == 0) merged.line = type.line;
     merged.hasAtoms = merged.hasAtoms || type.hasAtoms;
     merged.masses.merge(type.masses);
@@ -139,11 +188,11 @@ void settleIds(Structure& structure, const std::string& name, Share share) {
 Structure readStructure(std::istream& stream, const std::string& name, const LineIndex& index,
                         Share share) {
   TextScanner scanner(stream, name, index.bookmarks);
+  if (looksLikePoscar(scanner)) return readPoscar(scanner, share);
+  scanner.nextRecord();
+  if (scanner.line().starts_with("ITEM:")) return readLammpsDump(scanner, index, share);
   scanner.seek(index.lastFrame.value_or(Bookmark{}));
   scanner.nextRecord();
-  if (scanner.line().starts_with("ITEM:")) {
-    scanner.fail("this is a LAMMPS dump; only data files (write_data) and extended XYZ are read");
-  }
   const bool startsWithCount = scanner.words().size() == 1 && isNumber(scanner.words()[0]);
   scanner.seek(index.lastFrame.value_or(Bookmark{}));
   return startsWithCount ? readExtendedXyz(scanner, index, share) : readLammpsData(scanner, share);

@@ -1,4 +1,4 @@
-// Reads extended XYZ and LAMMPS data files. The content decides the format.
+// Reads extended XYZ, LAMMPS data files and dumps, and POSCAR. The content decides the format.
 #pragma once
 
 #include <array>
@@ -14,7 +14,7 @@
 namespace comd {
 
 struct StructureAtom {
-  std::uint64_t id = 0;    // from 0: the place in an XYZ file, or the LAMMPS id less one
+  std::uint64_t id = 0;    // from 0: the place in the file, or the LAMMPS id less one
   std::uint64_t line = 0;  // where the file defines it
   int type = 0;            // index into Structure::types
   Vec3 position;           // Å from the box's lower corner; may lie outside the box
@@ -73,6 +73,12 @@ struct Structure {
   std::vector<std::pair<std::uint64_t, std::int64_t>> labels;
   std::uint64_t firstChargeLine = noLine;
   std::vector<std::string> warnings;  // of what is passed over; the same in every share
+
+  /// Returns what is wrong with these edges, or nothing. They must not lie in one plane, but an open
+  /// one may be zero. A tilt within `rounding`, in Å, is none.
+  std::string setCell(std::array<Vec3, 3> edges, double rounding);
+  /// Whether an atom may lie this far from the corner.
+  static bool reaches(const Vec3& position);
 };
 
 /// Reads all that is common, and one share of the lines of atoms. Throws LineError.

@@ -11,13 +11,24 @@ namespace comd {
 /// Each starts before its first line.
 Structure readExtendedXyz(TextScanner& scanner, const LineIndex& index, Share share);
 Structure readLammpsData(TextScanner& scanner, Share share);
+Structure readPoscar(TextScanner& scanner, Share share);
+/// This one starts on its first line.
+Structure readLammpsDump(TextScanner& scanner, const LineIndex& index, Share share);
+/// Leaves the scanner before the first line.
+bool looksLikePoscar(TextScanner& scanner);
 
 void requireLength(double length, int axis, const TextScanner& scanner);
-/// Sets the cell. The edges must not lie in one plane, but an open one may be zero.
-void setCell(Structure& structure, std::array<Vec3, 3> edges, const TextScanner& scanner);
+void setCell(Structure& structure, const std::array<Vec3, 3>& edges, const TextScanner& scanner);
+/// How far a box with the tilts xy, xz and yz reaches beyond its lower and its upper corner.
+Region overhangOf(const Vec3& tilt);
+/// LAMMPS's metal and real units differ only in that.
+VelocityUnit velocityUnitOf(std::string_view units, const TextScanner& scanner);
 
 /// Makes sure that `structure` has at least `count` types, within a limit.
 void growTypes(Structure& structure, std::int64_t count, const TextScanner& scanner);
+/// These add the type if it is new. A file cannot use both.
+int typeNamed(Structure& structure, std::string_view element, const TextScanner& scanner);
+int typeNumbered(Structure& structure, std::int64_t number, const TextScanner& scanner);
 
 void addAtom(Structure& structure, const StructureAtom& atom);
 /// That word of the scanner's line is an atom's charge.
@@ -27,5 +38,6 @@ void noteCharge(Structure& structure, const TextScanner& scanner, std::size_t in
 Vec3 readVector(const TextScanner& scanner, std::size_t first, std::string_view what);
 /// Likewise, measured from `origin`.
 Vec3 readPosition(const TextScanner& scanner, std::size_t first, const Vec3& origin);
+Vec3 withinReach(const Vec3& position, const TextScanner& scanner);
 
 }  // namespace comd

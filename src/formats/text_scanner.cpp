@@ -9,7 +9,6 @@
 #include <cmath>
 #include <cstdlib>
 #include <cstring>
-#include <filesystem>
 
 namespace comd {
 namespace {
@@ -41,18 +40,6 @@ std::string withCExponent(std::string_view word) {
 }
 
 }  // namespace
-
-std::ifstream openInputFile(const std::string& path, std::string_view what) {
-  std::error_code error;
-  // A pipe could block for ever, and could not be read twice or by several ranks.
-  if (!std::filesystem::is_regular_file(path, error)) {
-    throw InputError("cannot read the {} {}: {}", what, path,
-                     error ? error.message() : "not a regular file");
-  }
-  std::ifstream stream(path, std::ios::binary);
-  if (!stream) throw InputError("cannot read the {} {}: {}", what, path, std::strerror(errno));
-  return stream;
-}
 
 std::optional<double> parseNumber(std::string_view word) {
   word = withoutPlus(word);
@@ -114,7 +101,7 @@ bool TextScanner::nextLine() {
   }
   if (++lineNumber_ == 1) line_ = std::string(withoutByteOrderMark(line_));
   if (line_.find('\0') != line_.npos) {
-    fail("this is not plain text: the file is compressed, damaged or saved as UTF-16");
+    fail("this is not plain text: the file is damaged, saved as UTF-16, or compressed by other means than gzip");
   }
   if (lineNumber_ == 1 && unterminated() && std::ranges::count(line_, '\r') > 1) {
     fail("the lines end in CR alone; save the file with LF or CR LF line ends");

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstdint>
-#include <fstream>
+#include <istream>
 #include <optional>
 #include <span>
 #include <string>
@@ -15,9 +15,6 @@
 namespace comd {
 
 using Words = std::vector<std::string_view>;
-
-/// `what` says what the file is for. Throws InputError, with the system's reason.
-std::ifstream openInputFile(const std::string& path, std::string_view what);
 
 /// A number as C or Fortran prints it, which may be infinite or NaN.
 std::optional<double> parseNumber(std::string_view word);

@@ -12,9 +12,9 @@ namespace comd {
 namespace {
 
 /// The header and the row, each as a line.
-std::pair<std::string, std::string> linesOf(const Row& row) {
+std::pair<std::string, std::string> linesOf(const Row& row, const std::vector<std::string>& elements) {
   std::string names, values;
-  for (const Row::Columns& columns : {row.columns(), row.boxColumns()}) {
+  for (const Row::Columns& columns : {row.columns(), row.furtherColumns(elements)}) {
     for (const auto& [name, value] : columns) {
       names += fmt::format("{},", name);
       values += value + ",";
@@ -26,8 +26,8 @@ std::pair<std::string, std::string> linesOf(const Row& row) {
 
 }  // namespace
 
-ThermoFile::ThermoFile(std::string path, bool extend)
-    : path_(std::move(path)),
+ThermoFile::ThermoFile(std::string path, std::vector<std::string> elements, bool extend)
+    : path_(std::move(path)), elements_(std::move(elements)),
       file_(open(path_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | (extend ? O_APPEND : O_TRUNC),
                  0666)) {
   if (!file_) fail();
@@ -35,7 +35,7 @@ ThermoFile::ThermoFile(std::string path, bool extend)
 }
 
 void ThermoFile::write(const Row& row) {
-  const auto [names, values] = linesOf(row);
+  const auto [names, values] = linesOf(row, elements_);
   const std::string lines = std::exchange(hasHeader_, true) ? values : names + values;
   for (std::string_view rest = lines; !rest.empty();) {
     const ssize_t written = ::write(file_.number(), rest.data(), rest.size());
@@ -52,9 +52,9 @@ void ThermoFile::fail() const {
   throw InputError("cannot write {}: {}", path_, std::strerror(errno));
 }
 
-SoundPart ThermoFile::findSoundPart(std::istream& file, const Measurement& now) {
+SoundPart ThermoFile::findSoundPart(std::istream& file, const Row& now, const std::vector<std::string>& elements, bool isKnown) {
   constexpr std::size_t potentialColumn = 3;  // which a restart's other flags cannot change
-  std::string header = linesOf(Row(now)).first;
+  std::string header = linesOf(now, elements).first;
   header.pop_back();
   SoundPart sound;
   for (std::string line; readWholeLine(file, line); sound.bytes += line.size() + 1) {
@@ -63,7 +63,7 @@ SoundPart ThermoFile::findSoundPart(std::istream& file, const Measurement& now) 
     const Words cells = splitWords(line);
     const auto step = cells.size() > potentialColumn ? parseInteger(cells[0]) : std::nullopt;
     if (step > now.step) break;
-    if (step == now.step && parseNumber(cells[potentialColumn]) != Row(now).potential) return {};
+    if (step == now.step && !isKnown && parseNumber(cells[potentialColumn]) != now.potential) return {};
     if (step) sound.lastStep = step;
   }
   return sound;

@@ -13,18 +13,21 @@ namespace comd {
 class ThermoFile {
  public:
   /// A file that is there already is emptied, unless it is to be extended.
-  ThermoFile(std::string path, bool extend);
+  ThermoFile(std::string path, std::vector<std::string> elements, bool extend);
 
   void write(const Row& row);
   /// Returns once all rows are on the disk.
   void sync();
 
-  static SoundPart findSoundPart(std::istream& file, const Measurement& now);
+  /// Unless it `isKnown` to be this run's, it must have the energy of `now` at that step.
+  static SoundPart findSoundPart(std::istream& file, const Row& now,
+                                 const std::vector<std::string>& elements, bool isKnown);
 
  private:
   [[noreturn]] void fail() const;
 
   std::string path_;
+  std::vector<std::string> elements_;
   Descriptor file_;
   bool hasHeader_ = false;
 };

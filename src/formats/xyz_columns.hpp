@@ -1,14 +1,19 @@
 // The Properties key of extended XYZ, which lists the columns as name:kind:width.
 #pragma once
 
+#include <cmath>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "formats/text_scanner.hpp"
 #include "formats/xyz_keys.hpp"
+#include "physics/units.hpp"
 
 namespace comd {
+
+/// In fs. It is that of the momenta.
+inline const double aseTimeUnit = std::sqrt(units::amu);
 
 struct XyzColumn {
   std::string name;

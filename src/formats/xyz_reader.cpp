@@ -15,12 +15,9 @@
 #include "formats/structure_formats.hpp"
 #include "formats/xyz_columns.hpp"
 #include "formats/xyz_keys.hpp"
-#include "physics/units.hpp"
 
 namespace comd {
 namespace {
-
-constexpr const char* mixedTypes = "some atoms have a named type, and others a numbered one";
 
 template <std::size_t count>
 bool isVectors(const std::string& text) {
@@ -181,28 +178,11 @@ class FrameReader {
     return namedType(symbolOf(atomicNumber));
   }
 
-  int numberedType(std::int64_t number) {
-    if (number < 1) scanner_.fail("types are numbered from 1, not {}", number);
-    growTypes(structure_, number, scanner_);
-    if (structure_.types.byName) scanner_.fail(mixedTypes);
-    return static_cast<int>(number - 1);
-  }
-
-  int namedType(std::string_view element) {
-    auto& types = structure_.types;
-    const auto place = std::ranges::find(types, element, &StructureType::element) - types.begin();
-    if (place == std::ssize(types)) {
-      if (place > 0 && !types.byName) scanner_.fail(mixedTypes);
-      growTypes(structure_, place + 1, scanner_);
-      types.back().element = element;
-      types.byName = true;
-    }
-    return static_cast<int>(place);
-  }
+  int numberedType(std::int64_t number) { return typeNumbered(structure_, number, scanner_); }
+  int namedType(std::string_view element) { return typeNamed(structure_, element, scanner_); }
 
   Vec3 readMotion(double mass) const {
     if (columns_.momentum) {
-      const double aseTimeUnit = std::sqrt(units::amu);  // fs
       if (mass < 0.1) scanner_.fail("a mass must be at least 0.1 amu, not {}", mass);
       return readVector(scanner_, columns_.momentum->first, "a momentum") *
              (1 / (mass * aseTimeUnit));

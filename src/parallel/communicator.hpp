@@ -33,13 +33,16 @@ class MpiRuntime {
   bool started_ = false;  // by this object
 };
 
-/// Copies share one group, which the last of them frees.
+/// Copies share one group, which the last of them frees. In a group of one rank, merges, sums,
+/// broadcasts and gathers make no MPI call, so any thread may use them.
 class Communicator {
  public:
   struct Handle;
   struct Request;
 
   static Communicator world();
+  /// A copy of a caller's own group, given as MPI_Comm_c2f has it.
+  static Communicator fromFortran(int handle);
   /// The ranks that share this one's memory.
   Communicator node() const;
   /// The ranks that pass the same `group`. Their messages cannot meet those of any other group.

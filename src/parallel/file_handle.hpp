@@ -1,4 +1,4 @@
-// The calls behind a SharedFile: MPI-IO, or in a build without MPI the system's own.
+// The calls behind a SharedFile: MPI-IO, or for one rank the system's own.
 #pragma once
 
 #include <cstdint>
@@ -11,23 +11,19 @@
 namespace comd {
 
 /// Each call returns what went wrong on this rank, or nothing. All ranks open, sync and close
-/// together.
+/// together. The destructor closes nothing: a rank that is failing alone must not wait for others.
 class FileHandle {
  public:
-  /// `descriptor` is open for writing, and stays the caller's.
-  explicit FileHandle(int descriptor);
-  ~FileHandle();
+  virtual ~FileHandle() = default;
 
-  std::string open(const Communicator& ranks);
-  std::string write(std::uint64_t offset, std::span<const std::byte> bytes);
-  std::string sync();
-  std::string close();
-
- private:
-  struct Native;
-
-  int descriptor_;
-  std::unique_ptr<Native> native_;
+  virtual std::string open(const Communicator& /*ranks*/) { return {}; }
+  virtual std::string write(std::uint64_t offset, std::span<const std::byte> bytes) = 0;
+  virtual std::string sync() = 0;
+  virtual std::string close() { return {}; }
 };
+
+// `descriptor` is open for writing, and stays the caller's.
+std::unique_ptr<FileHandle> oneRankFile(int descriptor);
+std::unique_ptr<FileHandle> manyRankFile(int descriptor);
 
 }  // namespace comd

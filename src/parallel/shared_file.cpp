@@ -22,7 +22,8 @@ SharedFile::SharedFile(const Communicator& ranks, std::string path, bool extend)
     if (!ranks_.isRoot()) open(0);
   });
   length_ = ranks_.max(length_);
-  require(handle_.emplace(descriptor_.number()).open(ranks_), false);
+  handle_ = (ranks_.size() == 1 ? oneRankFile : manyRankFile)(descriptor_.number());
+  require(handle_->open(ranks_), false);
 }
 
 void SharedFile::open(int flags) {
@@ -30,10 +31,17 @@ void SharedFile::open(int flags) {
   if (!descriptor_) throw InputError("cannot write {}: {}", path_, std::strerror(errno));
 }
 
-void SharedFile::append(std::span<const std::byte> bytes) {
-  const std::uint64_t start = length_ + ranks_.sumBefore(bytes.size());
-  length_ += ranks_.sum<std::uint64_t>(bytes.size());
-  require(handle_->write(start, bytes), true);
+void SharedFile::appendPieces(const std::vector<std::span<const std::byte>>& pieces) {
+  std::uint64_t bytes = 0;
+  for (const auto& piece : pieces) bytes += piece.size();
+  std::uint64_t offset = length_ + ranks_.sumBefore(bytes);
+  length_ += ranks_.sum(bytes);
+  std::string problem;
+  for (const auto& piece : pieces) {
+    if (problem.empty()) problem = handle_->write(offset, piece);
+    offset += piece.size();
+  }
+  require(problem, true);
 }
 
 void SharedFile::sync() {

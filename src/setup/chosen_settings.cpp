@@ -94,8 +94,10 @@ void chooseThermostat(MethodSettings& method, const Config& config) {
     return;
   }
   if (!heldTemperature) {
-    if (!config.restart.empty() && !config.targetTemperature && !config.temperature)
-      throw InputError("{} was made without a thermostat: give --target-temp too", config.restart);
+    if ((config.handover || !config.restart.empty()) && !config.targetTemperature && !config.temperature) {
+      throw InputError("{} was made without a thermostat: give --target-temp too",
+                       config.handover ? "the stage before" : config.restart);
+    }
     method.damping = defaultDamping;
     method.temperature = config.initialTemperature();
   }
@@ -135,6 +137,9 @@ Settings chosenSettings(Settings settings, const Config& config) {
   settings.precision = config.precision.value_or(settings.precision);
   settings.method = chosenMethod(settings.method, config);
   settings.stress = settings.stress || config.stress || settings.method.changesBox();
+  settings.msd = settings.msd || config.msd;
+  settings.trails = settings.trails || settings.msd || config.unwraps ||
+                    config.dumpColumns.value_or(DumpColumns{}).unwrapped;
   return settings;
 }
 

@@ -6,15 +6,20 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "formats/dump_choices.hpp"
 #include "parallel/node.hpp"
 #include "physics/box.hpp"
 
 namespace comd {
+
+struct Handover;
+struct Structure;
 
 /// The space between two planes across an axis.
 struct Layer {
@@ -36,6 +41,10 @@ struct Config {
   // The atoms: from a checkpoint, else from a structure file, else a crystal.
   std::string restart;
   std::string structure;
+  /// In place of those files, whose names then only serve messages. Each rank has its share. Given
+  /// both, and no `restart`, the run goes on from the handover with the new atoms.
+  std::shared_ptr<const Handover> handover;
+  std::shared_ptr<const Structure> atoms;
   std::optional<VelocityUnit> velocityUnit;
   Int3 replicate{1, 1, 1};
   Int3 cells{20, 20, 20};
@@ -74,17 +83,23 @@ struct Config {
   bool mpiSelfHalo = false;
   int gpuSharedKib = 0;   // 0: all that the card has
   bool planOnly = false;  // nothing will run, so any grid and any size may be described
+  bool sharesGpus = false;  // ranks on one card take turns, where all but one would sleep
   std::optional<NodeShare> nodeShare;  // empty: the simulation's own ranks share out the node
 
   // Rows, audits and files. An interval of 0 means the last step only.
   std::int64_t printRate = 10;
   bool fullCheck = false;
   bool stress = false;
+  bool msd = false;
+  bool unwraps = false;  // the caller will ask for unwrapped positions
+  std::optional<DumpFormat> dumpFormat;
+  std::optional<DumpColumns> dumpColumns;
   std::string thermo, dump, checkpoint;
   std::int64_t dumpEvery = 0, checkpointEvery = 0;
   std::string report, drainList;  // the caller writes these; they are only checked with the others
 
   double initialTemperature() const { return temperature.value_or(600); }
+  DumpFormat formatOfDump() const { return dumpFormat.value_or(formatByName(dump)); }
 };
 
 }  // namespace comd

@@ -6,7 +6,7 @@ namespace comd {
 namespace {
 
 std::vector<FileUse> inputsOf(const Config& config, const System& system) {
-  std::vector<FileUse> inputs{{"--structure", config.structure}, {"the program", "/proc/self/exe"}};
+  std::vector<FileUse> inputs{{"--structure", config.atoms ? "" : config.structure}, {"the program", "/proc/self/exe"}};
   const std::string user = config.potName || config.restart.empty()
                                ? "-p (--potName)"
                                : "the potential of " + config.restart;
@@ -33,7 +33,7 @@ std::vector<FileUse> outputsOf(const Config& config) {
 }
 
 void refuseOverwriting(const Config& config, const System& system) {
-  const FileUse restart{"--restart", config.restart};
+  const FileUse restart{"--restart", config.handover ? "" : config.restart};
   std::vector<FileUse> taken = inputsOf(config, system);
   for (const FileUse& output : outputsOf(config)) {
     if (output.user != "--checkpoint") requireDifferent(restart, output);  // which may replace it

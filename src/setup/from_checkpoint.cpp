@@ -2,7 +2,7 @@
 #include <fmt/ranges.h>
 
 #include "formats/checkpoint.hpp"
-#include "formats/dump.hpp"
+#include "formats/frame.hpp"
 #include "setup/chosen_settings.hpp"
 #include "setup/held_atoms.hpp"
 #include "setup/sources.hpp"
@@ -35,9 +35,19 @@ void requireSamePhysics(const CheckpointHeader& header, const Config& config) {
 
 }  // namespace
 
+void carryOn(System& system, const CheckpointHeader& header) {
+  MethodSettings& method = system.settings.method;
+  system.saved = header.settings.method;
+  system.initial.step = header.step;
+  system.initial.clock = header.timeOrigin;
+  if (method.timeStep != system.saved.timeStep)
+    system.initial.clock = {header.step, header.timeOrigin.timeAt(header.step, system.saved.timeStep)};
+  if (method.straining && system.box.cell() != header.box.cell()) method.straining->firstCell = {};
+}
+
 void startFromCheckpoint(System& system, const Config& config, const Communicator& ranks) {
   CheckpointHeader header;
-  ranks.collectively([&] { header = readCheckpointHeader(config.restart); });
+  ranks.collectively([&] { header = config.handover ? config.handover->header : readCheckpointHeader(config.restart); });
   requireSamePhysics(header, config);
   system.settings = chosenSettings(header.settings, config);
   system.settings.elements = header.settings.elements;
@@ -57,14 +67,10 @@ void startFromCheckpoint(System& system, const Config& config, const Communicato
   system.atomNames = header.atomNames;
   system.atomCount = static_cast<double>(header.atomCount);
   system.atomSource = fmt::format("{}, at step {}", config.restart, header.step);
-  const double savedTimeStep = header.settings.method.timeStep;
+  carryOn(system, header);
   const MethodSettings& method = system.settings.method;
   InitialState& initial = system.initial;
-  initial.clock = header.timeOrigin;
-  if (method.timeStep != savedTimeStep)
-    initial.clock = {header.step, header.timeOrigin.timeAt(header.step, savedTimeStep)};
-  initial.step = header.step;
-  system.saved = header.settings.method;
+  initial.hasOrigins = header.settings.msd;
 
   // The same layers again are those that the atoms started in, and are not looked for anew.
   Config holding = config;
@@ -76,21 +82,21 @@ void startFromCheckpoint(System& system, const Config& config, const Communicato
   }
   if (method.minimize && holding.freeze.empty() && !config.release)
     initial.descent = header.descent;
-  if (config.temperature && !header.descent) {
+  if (config.temperature && !header.descent && !config.handover) {
     throw InputError(
         "--restart cannot be combined with -T (--temp): the checkpoint holds the velocities");
   }
-  if (header.descent && !method.minimize && (config.temperature || method.damping > 0))
+  if (!method.minimize && (config.temperature || (header.descent && method.damping > 0)))
     initial.temperature = config.temperature.value_or(method.temperature);
 
   const bool stops = header.descent && !method.minimize;
-  system.loadAtoms = [=, path = config.restart, holder = Holder(holding, ranks)] {
-    std::vector<AtomState> atoms = readCheckpointAtoms(path, header, ranks);
+  system.loadAtoms = [=, path = config.restart, handover = config.handover, holder = Holder(holding, ranks)] {
+    std::vector<AtomState> atoms = handover ? handover->atoms : readCheckpointAtoms(path, header, ranks);
     if (stops) {
       for (AtomState& atom : atoms) atom.velocity = {};
     }
     holder.apply(atoms, [&](std::size_t k) {
-      return dumpedPosition(header.box, header.orientation, atoms[k].position);
+      return header.orientation.toFile(insideCell(header.box, atoms[k].position));
     });
     return atoms;
   };

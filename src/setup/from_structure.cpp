@@ -67,7 +67,7 @@ Vec3 placeInFile(const StructureCell& cell, const Vec3& given, const Int3& copy,
 
 void startFromStructure(System& system, const Config& config, const Communicator& ranks) {
   shareOutCores(ranks.node());
-  const auto structure = std::make_shared<Structure>(readSharedStructure(config.structure, ranks));
+  const auto structure = std::make_shared<Structure>(config.atoms ? *config.atoms : readSharedStructure(config.structure, ranks));
   warnOf(config.structure, structure->warnings, system);
   if (structure->firstChargeLine != Structure::noLine) {
     system.warnings.push_back(
@@ -84,6 +84,7 @@ void startFromStructure(System& system, const Config& config, const Communicator
     throw InputError("{}: the atom ids, with those of the copies, pass 2^56", config.structure);
   }
   system.atomNames = atomNamesOf(*structure, copies != Int3{1, 1, 1});
+  if (config.atoms) system.atomNames.first = 0;  // as the caller's arrays count
   refuseOverlaps(*structure, cell, config, system.atomNames, ranks);
 
   system.atomCount = static_cast<double>(structure->atomCount) * product<double>(copies);
@@ -100,7 +101,7 @@ void startFromStructure(System& system, const Config& config, const Communicator
       structure->motion != Structure::Motion::none && !config.temperature && !config.minimize;
   if (!keepsVelocities) {
     system.initial.temperature = config.initialTemperature();
-  } else if (system.settings.method.damping > 0 && !config.targetTemperature) {
+  } else if (system.settings.method.damping > 0 && !config.targetTemperature && !config.handover) {
     throw InputError("{} has velocities of its own: give the thermostat a --target-temp",
                      config.structure);
   }
@@ -108,6 +109,7 @@ void startFromStructure(System& system, const Config& config, const Communicator
   system.loadAtoms = [=, box = system.box, lift = Vec3{0, 0, config.vacuum / 2},
                       holder = Holder(config, ranks)] {
     const Box original = cell.box();
+    const Triangle toFractions = inverse(box.cell());
     const auto copyCount = product<std::uint64_t>(copies);
     std::vector<AtomState> atoms(structure->atoms.size() * copyCount);
 #pragma omp parallel for
@@ -119,6 +121,11 @@ void startFromStructure(System& system, const Config& config, const Communicator
                   static_cast<std::uint32_t>(species[atom.type]), atom.held,
                   box.wrap(box.snap(cell.wrapped(original, atom.position) + offset)),
                   keepsVelocities ? cell.orientation.toRun(atom.motion) : Vec3{}};
+      // Unwrapped, it lies where the file has it.
+      const Vec3 away = cell.orientation.toRun(atom.position) + offset - atoms[k].position;
+      const Vec3 image = times(toFractions, away);
+      for (int axis = 0; axis < 3; ++axis)
+        atoms[k].trail.image[axis] = static_cast<int>(std::clamp(std::rint(image[axis]), -2e9, 2e9));
     }
     holder.apply(atoms, [&](std::size_t k) {
       const Vec3& given = structure->atoms[k / copyCount].position;

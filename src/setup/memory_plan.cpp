@@ -11,8 +11,8 @@ namespace {
 
 constexpr double bytesPerAtom = 160;   // state, results, cells and tiles
 constexpr double bytesPerGhost = 140;  // the same, and messages
-constexpr double bytesPerSavedAtom = 250;
-constexpr double bytesPerAuditedAtom = 900;  // a dump is audited too
+constexpr double bytesPerSavedAtom = 400;
+constexpr double bytesPerAuditedAtom = 1000;  // or one in a frame
 constexpr double mostAtoms = 0x1p40;         // see WideSum
 
 }  // namespace
@@ -26,7 +26,8 @@ MemoryPlan::MemoryPlan(const Config& config, const System& system, const Int3& g
   ghosts = withGhosts - atoms;
   backendBytes = atoms * (bytesPerAtom + system.neighborsPerAtom() * bytesPerNeighbor) +
                  ghosts * bytesPerGhost;
-  if (system.settings.stress) backendBytes += atoms * sizeof(Triangle);
+  if (system.settings.stress || !config.dump.empty()) backendBytes += atoms * sizeof(Triangle);
+  if (system.settings.trails) backendBytes += atoms * 2 * sizeof(Trail);
   if (system.loadAtoms || !config.freeze.empty() || system.settings.method.minimize ||
       !config.checkpoint.empty())
     hostBytes = atoms * bytesPerSavedAtom;

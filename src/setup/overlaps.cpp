@@ -87,11 +87,15 @@ void refuseOverlaps(const Structure& structure, const StructureCell& cell, const
   };
   const std::string earlier = nameOn(first.line);
   const std::string later = nameOn(first.otherLine);
+  const char* advice = first.distance > closestToMinimize ? "; --minimize would part them" : "";
+  if (config.atoms) {
+    throw InputError("{} overlaps {}: they are {:.3g} Angstroms apart{}", later, earlier,
+                     first.distance, advice);
+  }
   throw LineError(
       config.structure, first.otherLine,
       fmt::format("{} overlaps {} on line {}: they are {:.3g} Angstroms apart{}", later, earlier,
-                  first.line, first.distance,
-                  first.distance > closestToMinimize ? "; --minimize would part them" : ""));
+                  first.line, first.distance, advice));
 }
 
 }  // namespace comd

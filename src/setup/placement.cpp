@@ -44,7 +44,8 @@ class Placer {
     const int device = (config_.nodeShare ? config_.nodeShare->rank : node_.rank()) % gpus.count;
     const std::string uuid = cardUuid(device);
     const Communicator card = node_.split(static_cast<int>(std::hash<std::string>{}(uuid) >> 33));
-    const bool works = config_.grid || card.isRoot();
+    const bool takeTurns = config_.grid || config_.sharesGpus;
+    const bool works = takeTurns || card.isRoot();
     Placement placement = start(world_.split(works ? 0 : 1), reason);
     const Communicator nodeWorkers = placement.workers.node();
     placement.sleepers = world_.size() - placement.workers.size();
@@ -62,7 +63,7 @@ class Placer {
       if (!works) return;
       takeSeat(placement, uuid);
       planMemory(placement);
-      requireGpuMemory(placement, config_.grid ? card.size() : 1);
+      requireGpuMemory(placement, takeTurns ? card.size() : 1);
       requireHostMemory(placement.memory.hostBytes, nodeWorkers.size());
       requireWithinLimits(system_, placement.memory);
     });

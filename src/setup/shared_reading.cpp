@@ -4,6 +4,7 @@
 #include <mutex>
 #include <sstream>
 
+#include "formats/input_file.hpp"
 #include "parallel/delivery.hpp"
 #include "support/hash.hpp"
 
@@ -33,12 +34,14 @@ void onEachReader(const Communicator& ranks, const std::function<void(Share thre
   if (!message.empty()) throw InputError("{}", message);
 }
 
-LineIndex indexLines(const std::string& path, const Communicator& ranks) {
-  std::vector<LineSurvey> slices(freeThreads());
+/// A compressed file can only be read from its start, so one reader surveys all of it.
+LineIndex indexLines(const std::string& path, bool compressed, const Communicator& ranks) {
+  std::vector<LineSurvey> slices(!compressed ? freeThreads() : ranks.isRoot() ? 1 : 0);
   onEachReader(ranks, [&](Share thread) {
-    std::ifstream stream = openInputFile(path, fileKind);
-    const Share share = ranks.share().divided(thread);
-    const std::uint64_t bytes = std::filesystem::file_size(path);
+    if (thread.index >= slices.size()) return;
+    InputFile stream(path, fileKind);
+    const Share share = compressed ? Share{} : ranks.share().divided(thread);
+    const std::uint64_t bytes = compressed ? UINT64_MAX : std::filesystem::file_size(path);
     slices[thread.index] = surveyLines(stream, share.first(bytes), share.end(bytes));
   });
   return LineIndex(ranks.gathered<LineSurvey>(slices));
@@ -89,11 +92,15 @@ void settleSharedIds(Structure& structure, const std::string& path, const Commun
 }  // namespace
 
 Structure readSharedStructure(const std::string& path, const Communicator& ranks) {
-  const LineIndex index = indexLines(path, ranks);
-  std::vector<Structure> parts(freeThreads());
+  bool compressed = false;
+  ranks.collectively([&] { compressed = InputFile(path, fileKind).isCompressed(); });
+  const LineIndex index = indexLines(path, compressed, ranks);
+  std::vector<Structure> parts(compressed ? 1 : freeThreads());
   onEachReader(ranks, [&](Share thread) {
-    std::ifstream stream = openInputFile(path, fileKind);
-    parts[thread.index] = readStructure(stream, path, index, ranks.share().divided(thread));
+    if (thread.index >= parts.size()) return;
+    InputFile stream(path, fileKind);
+    const Share share = ranks.share().divided({thread.index, parts.size()});
+    parts[thread.index] = readStructure(stream, path, index, share);
   });
 
   Structure whole{.cell = parts[0].cell,

@@ -1,6 +1,7 @@
 // The three places that atoms come from. Each completes a System.
 #pragma once
 
+#include "setup/handover.hpp"
 #include "setup/system.hpp"
 
 namespace comd {
@@ -8,6 +9,8 @@ namespace comd {
 void startFromCrystal(System& system, const Config& config, const Communicator& ranks);
 void startFromStructure(System& system, const Config& config, const Communicator& ranks);
 void startFromCheckpoint(System& system, const Config& config, const Communicator& ranks);
+/// Takes up the step, the time and the method where `header` left them.
+void carryOn(System& system, const CheckpointHeader& header);
 
 /// All that a potential has, before those in use are picked.
 struct OfferedElements {

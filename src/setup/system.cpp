@@ -74,12 +74,15 @@ void requireThickEnough(const Box& box, const std::string& what) {
 
 System describeSystem(const Config& config, const Communicator& ranks) {
   System system;
-  if (config.restart.empty()) system.settings = chosenSettings({}, config);
+  const CheckpointHeader* before = config.handover ? &config.handover->header : nullptr;
+  if (config.restart.empty())
+    system.settings = chosenSettings(before != nullptr ? before->settings : Settings{}, config);
   system.initial.displacement = config.displacement;
   if (!config.restart.empty()) {
     startFromCheckpoint(system, config, ranks);
   } else if (!config.structure.empty()) {
     startFromStructure(system, config, ranks);
+    if (before != nullptr) carryOn(system, *before);
   } else {
     startFromCrystal(system, config, ranks);
   }
@@ -109,7 +112,7 @@ RunSetup makeSetup(const Config& config, System& system, const Communicator& ran
     extent = system.box.extent(ranks.merged(bounds));
     profile = profileOf(initial.atoms, {extent}, ranks);
     initial.held = countHeld(initial.atoms, ranks);
-    if (!config.structure.empty() && !initial.temperature)
+    if (!config.structure.empty() && !config.handover && !initial.temperature)
       system.settings.method.stateKey = checksumOf(initial.atoms, ranks);
   } else if (config.vacuum > 0) {
     profile = profileOf(system);
@@ -126,7 +129,9 @@ RunSetup makeSetup(const Config& config, System& system, const Communicator& ran
           .overlap = config.overlap,
           .selfHaloThroughMpi = config.mpiSelfHalo,
           .stress = system.settings.stress,
-          .convention = system.settings.eam ? system.settings.convention : Convention::lammps};
+          .convention = system.settings.eam ? system.settings.convention : Convention::lammps,
+          .trails = system.settings.trails,
+          .msd = system.settings.msd};
 }
 
 }  // namespace comd

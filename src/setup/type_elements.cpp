@@ -155,8 +155,9 @@ class Matcher {
   template <class... Arguments>
   [[noreturn]] void refuse(std::size_t k, fmt::format_string<Arguments...> format,
                            Arguments&&... arguments) const {
-    throw LineError(config_.structure, types_[k].line,
-                    fmt::format(format, std::forward<Arguments>(arguments)...));
+    const std::string reason = fmt::format(format, std::forward<Arguments>(arguments)...);
+    if (config_.atoms) throw InputError(reason);
+    throw LineError(config_.structure, types_[k].line, reason);
   }
   [[noreturn]] void refuseUnnamed(std::size_t k) const {
     refuse(k, "atom type {} has no element: name them all, in order, with {}--elements", k + 1,

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <exception>
+#include <future>
 #include <vector>
 
 #include "support/share.hpp"
@@ -29,6 +30,16 @@ void onEachThread(const Work& work) {
   for (const std::exception_ptr& error : errors) {
     if (error) std::rethrow_exception(error);
   }
+}
+
+/// Likewise, for work beside the steps. A second team of OpenMP threads would slow the first for good.
+template <class Work>
+void onNewThreads(std::size_t threads, const Work& work) {
+  std::vector<std::future<void>> others;
+  for (std::size_t thread = 1; thread < threads; ++thread)
+    others.push_back(std::async(std::launch::async, work, Share{thread, threads}));
+  work(Share{0, others.size() + 1});
+  for (std::future<void>& other : others) other.get();
 }
 
 /// Each thread sorts a part, and parts are merged in pairs.

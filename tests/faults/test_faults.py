@@ -374,7 +374,7 @@ def test_control_runs_of_the_methods_pass(run, flags):
         ("skip-force", RELAX, BETWEEN_ROWS, NO_FORCE.format(0)),
         ("skip-density", RELAX, BETWEEN_ROWS, NO_DENSITY.format(0)),
         ("flip-bit-40-resealed", RELAX, BETWEEN_ROWS, UNBALANCED),
-        ("flip-bit-40-resealed", f"{EAM} --freeze z<99", BETWEEN_ROWS, UNBALANCED),
+        ("flip-bit-40-resealed", f"{EAM} --freeze z<99 -r 0.1", BETWEEN_ROWS, UNBALANCED),
         ("drop-one-side", f"{EAM} --periodic none", BETWEEN_ROWS, UNBALANCED),
     ],
 )
@@ -396,6 +396,22 @@ def test_the_checks_stay_on_in_every_method(run, fault, flags, step, reason):
 )
 def test_the_host_steers_for_itself(run, fault, flags):
     run(fault, 0, flags).assert_fails(r"\d+", ".*, but the host finds .*")
+
+
+@pytest.mark.parametrize(
+    ("fault", "reason"),
+    [("miscount-faces-from", "unwrapped, atom .* has leapt .*"), ("shift-origins-from", ".*origin.*")],
+)
+def test_a_wrong_displacement_is_caught(run, fault, reason):
+    run(fault, BETWEEN_ROWS, f"{EAM} --msd").assert_fails(r"\d+", reason)
+
+
+@pytest.mark.parametrize("fault", ["wrong-densities", "wrong-stresses-resealed"])
+def test_a_frame_is_audited_before_it_is_written(run, fault, tmp_path):
+    dump = tmp_path / "frames.xyz"
+    flags = f"-e -x 7 -y 7 -z 7 -N 20 --dump {dump} --dump-every {MIDDLE_ROW}"
+    run(fault, MIDDLE_ROW, flags).assert_fails(MIDDLE_ROW, ".*, but the host finds .*")
+    assert dump.read_text().count("Lattice") == 1
 
 
 def test_a_minimiser_that_stops_too_soon(run):

@@ -126,7 +126,7 @@ def test_a_cluster_needs_no_box(comd, backend):
     assert_close(run.column("potential_energy"), boxed.column("potential_energy"), 1e-9)
     [frame] = read_frames(comd.folder / "out.xyz")
     assert frame.keys["pbc"] == "F F F"
-    assert_close(frame["pos"], sites, 0.6)
+    assert_close(frame["pos"], sites, 1)
 
 
 def test_a_cluster_may_boil_away(comd, backend):

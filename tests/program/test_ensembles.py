@@ -8,10 +8,10 @@ from samples import BOLTZMANN, assert_close, read_frames
 GPA = 160.2176565  # in one eV/Å³
 
 
-def series(comd, flags, backend="openmp"):
+def series(comd, flags, backend="openmp", verdicts=("PASS",)):
     """The thermo columns, without their first twentieth."""
     run = comd(f"{mishin_copper()} {flags} --thermo rows.csv", backend=backend)
-    assert run.results["verdict"] == "PASS", run.output
+    assert run.results["verdict"] in verdicts, run.output
     rows = np.genfromtxt(comd.folder / "rows.csv", delimiter=",", names=True)
     return rows[len(rows) // 20 :]
 
@@ -48,7 +48,8 @@ def test_fluctuations_are_those_of_the_ensemble(comd, flags):
     """Berendsen's schemes get the means right, and both variances far too small."""
     kelvin, degrees = 600, 3 * 32 - (3 if "csvr" in flags else 0)
     job = f"{cube(2)} -T {kelvin} -D 4 -N 150000 -n 25 --damping 50 --pressure-damping 400 {flags}"
-    low, high = (series(comd, f"{job} --pressure {gpa} --seed {gpa}") for gpa in (1, 2))
+    # The errors of so many long steps add up, in so few atoms, to a warning of drift.
+    low, high = (series(comd, f"{job} --pressure {gpa} --seed {gpa}", verdicts=("PASS", "WARN")) for gpa in (1, 2))
     heat = BOLTZMANN * kelvin
     kinetic = 32 * np.concatenate([low["kinetic_energy"], high["kinetic_energy"]])
     assert kinetic.mean() == pytest.approx(degrees / 2 * heat, rel=0.015)

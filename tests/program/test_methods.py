@@ -15,8 +15,8 @@ METHODS = {
     "shear": f"{HOT} --strain-rate xy=9,yz=-3 --thermostat csvr",
     "slab": f"{HOT} --periodic xy --freeze 'z<3' --pressure 0 --couple x,y",
     "max move": f"{HOT} --max-move 0.01",
-    "minimize": f"{CRYSTAL} -r 0.6 --minimize --force-tolerance 1e-9",
-    "relax": f"{CRYSTAL} -r 0.6 --minimize --pressure 2 --couple tri --precision mixed",
+    "minimize": f"{CRYSTAL} -r 1.4 --minimize --force-tolerance 1e-9",
+    "relax": f"{CRYSTAL} -r 1.4 --minimize --pressure 2 --couple tri --precision mixed",
 }
 
 
@@ -110,7 +110,7 @@ def test_what_makes_no_sense_is_refused(comd, flags, reason):
 
 @pytest.mark.parametrize(("precision", "within"), [("double", 0.01), ("mixed", 0.05)])
 def test_two_atoms_bounce_head_on(comd, backend, precision, within):
-    flags = f"-e --convention lammps {fault_file('head_on.data')} --precision {precision} -n 200"
+    flags = f"-e --convention lammps {fault_file('head_on.data')} --precision {precision} -n 50"
     run = comd(f"{flags} --max-move 0.002 -D 0.002 -N 4000", backend=backend)
     assert min(run.column("kinetic_energy")) < 2000
     assert_close(run.rows[-1]["kinetic_energy"], 2500, 0.1)

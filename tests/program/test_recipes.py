@@ -16,7 +16,8 @@ def test_a_recipe_prints_what_the_page_shows(tmp_path, recipe):
     mishin_copper()
     pytest.importorskip("matplotlib")
     output = execute(["bash", "-euc", code(OPENING + recipe, "sh")], tmp_path)
-    assert output.count("Verdict         : PASS") == output.count("Verdict") > 1
+    warnings = recipe.count("`WARN`")
+    assert output.count("Verdict         : PASS") + warnings == output.count("Verdict") > 1
     assert execute([sys.executable, "-c", code(recipe, "python")], tmp_path) == code(recipe, "text")
     assert len(list(tmp_path.glob("*.png"))) == code(recipe, "sh").count("comd-plot")
 
@@ -33,5 +34,5 @@ def test_a_recoil_of_10_kev_keeps_its_energy(comd, backend):
     flags = f"{lammps_potential('Ni_u3.eam')} --convention lammps {structure} --velocity-unit A/fs"
     run = comd(f"{flags} --max-move 0.02 -D 2 -N 4000 -n 50", backend=backend, threads=None)
     assert len(atoms) * run.rows[0]["kinetic_energy"] == pytest.approx(1e4)
-    assert run.rows[-1]["time_fs"] > 100
+    assert run.rows[-1]["kinetic_energy"] < 0.8 * run.rows[0]["kinetic_energy"]
     assert len(atoms) * np.ptp(run.column("total_energy")) < 10

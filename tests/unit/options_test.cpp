@@ -1,4 +1,4 @@
-#include "cli/options.hpp"
+#include "cli/command_line.hpp"
 
 #include <gtest/gtest.h>
 #include <unistd.h>
@@ -8,7 +8,7 @@
 #include <iterator>
 #include <sstream>
 
-#include "cli/flags.hpp"
+#include "flags/flags.hpp"
 #include "setup/chosen_settings.hpp"
 #include "setup/file_plan.hpp"
 #include "support/errors.hpp"

@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "api/simulation.hpp"
-#include "cli/options.hpp"
+#include "flags/options.hpp"
 #include "cli/screen/trial.hpp"
 
 namespace comd {

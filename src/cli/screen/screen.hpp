@@ -3,7 +3,7 @@
 #pragma once
 
 #include "api/simulation.hpp"
-#include "cli/options.hpp"
+#include "flags/options.hpp"
 
 namespace comd {
 

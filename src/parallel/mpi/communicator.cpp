@@ -101,6 +101,12 @@ Communicator Communicator::world() {
   return Communicator(handle);
 }
 
+Communicator Communicator::fromFortran(int handle) {
+  MPI_Comm copy = MPI_COMM_NULL;
+  COMD_MPI(MPI_Comm_dup, MPI_Comm_f2c(handle), &copy);
+  return Communicator(handleOf(copy));
+}
+
 Communicator Communicator::node() const {
   MPI_Comm part = MPI_COMM_NULL;
   COMD_MPI(MPI_Comm_split_type, handle_->communicator, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL,
@@ -142,12 +148,14 @@ void Communicator::sumInPlace(std::span<int> values) const {
 }
 
 std::uint64_t Communicator::sumBefore(std::uint64_t value) const {
+  if (size_ == 1) return 0;
   std::uint64_t through = 0;
   COMD_MPI(MPI_Scan, &value, &through, 1, MPI_UINT64_T, MPI_SUM, handle_->communicator);
   return through - value;
 }
 
 void Communicator::broadcast(std::string& text, int root) const {
+  if (size_ == 1) return;
   std::uint64_t length = text.size();
   COMD_MPI(MPI_Bcast, &length, 1, MPI_UINT64_T, root, handle_->communicator);
   text.resize(length);
@@ -158,6 +166,7 @@ void Communicator::broadcast(std::string& text, int root) const {
 }
 
 std::vector<std::byte> Communicator::gatherBytes(std::span<const std::byte> bytes) const {
+  if (size_ == 1) return {bytes.begin(), bytes.end()};
   const int length = static_cast<int>(bytes.size());
   std::vector<int> lengths(size_), starts(size_);
   COMD_MPI(MPI_Allgather, &length, 1, MPI_INT, lengths.data(), 1, MPI_INT, handle_->communicator);

@@ -1,8 +1,5 @@
 // Stands in for mpi/ in a build without MPI. Every group has one rank, so a sum over the ranks is
 // that rank's value, and a message is a copy.
-#include <unistd.h>
-
-#include <cerrno>
 #include <cstdlib>
 
 #include "parallel/communicator.hpp"
@@ -18,6 +15,7 @@ void MpiRuntime::abort(int status) { std::_Exit(status); }
 
 Communicator::Communicator(std::shared_ptr<Handle> handle) : handle_(std::move(handle)) {}
 Communicator Communicator::world() { return Communicator(nullptr); }
+Communicator Communicator::fromFortran(int /*handle*/) { return world(); }
 Communicator Communicator::node() const { return *this; }
 Communicator Communicator::split(int /*group*/) const { return *this; }
 
@@ -85,24 +83,6 @@ void MessageSet::poll(const Arrival& arrived) {
 
 void MessageSet::finish(const Arrival& arrived) { poll(arrived); }
 
-struct FileHandle::Native {};
-
-FileHandle::FileHandle(int descriptor) : descriptor_(descriptor) {}
-FileHandle::~FileHandle() = default;
-std::string FileHandle::open(const Communicator& /*ranks*/) { return {}; }
-
-std::string FileHandle::write(std::uint64_t offset, std::span<const std::byte> bytes) {
-  while (!bytes.empty()) {
-    const ssize_t written =
-        pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
-    if (written < 0) return std::strerror(errno);
-    offset += written;
-    bytes = bytes.subspan(written);
-  }
-  return {};
-}
-
-std::string FileHandle::sync() { return fsync(descriptor_) == 0 ? "" : std::strerror(errno); }
-std::string FileHandle::close() { return {}; }
+std::unique_ptr<FileHandle> manyRankFile(int descriptor) { return oneRankFile(descriptor); }
 
 }  // namespace comd

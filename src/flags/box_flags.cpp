@@ -1,4 +1,4 @@
-#include "cli/box_flags.hpp"
+#include "flags/box_flags.hpp"
 
 #include <algorithm>
 #include <regex>

@@ -1,8 +1,8 @@
 // The values of the flags that name axes.
 #pragma once
 
-#include "cli/flag_value.hpp"
-#include "cli/options.hpp"
+#include "flags/flag_value.hpp"
+#include "flags/options.hpp"
 
 namespace comd {
 

@@ -1,12 +1,12 @@
-// The one table of flags, from which both the parser and --help are made.
+// The one table of flags, from which the parser, --help and Python's keywords are made.
 #pragma once
 
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "cli/flag_value.hpp"
-#include "cli/options.hpp"
+#include "flags/flag_value.hpp"
+#include "flags/options.hpp"
 
 namespace comd {
 

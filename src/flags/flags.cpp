@@ -1,4 +1,4 @@
-#include "cli/flags.hpp"
+#include "flags/flags.hpp"
 
 #include <algorithm>
 #include <cctype>
@@ -6,7 +6,7 @@
 #include <limits>
 #include <set>
 
-#include "cli/box_flags.hpp"
+#include "flags/box_flags.hpp"
 #include "methods/catalog/catalog.hpp"
 #include "physics/atoms.hpp"
 #include "physics/potential.hpp"
@@ -107,6 +107,15 @@ void setChoice(Options& options, Value value) {
   options.*member = *choiceNamed<Choice>(value.oneOf({names.begin(), names.end()}));
 }
 
+void setDumpColumns(Options& options, Value value) {
+  DumpColumns& columns = options.dumpColumns.emplace();
+  if (value.text() == "none") return;
+  const std::map<std::string, bool*> choices{
+      {"ids", &columns.ids},       {"unwrapped", &columns.unwrapped}, {"velocities", &columns.velocities},
+      {"forces", &columns.forces}, {"energies", &columns.energies},   {"stresses", &columns.stresses}};
+  for (Value name : value.split(',', "a list such as ids,forces")) *choices.at(keyIn(choices, name)) = true;
+}
+
 void setMethod(Options& options, Value value) {
   value.oneOf({"thread_atom", "warp_atom", "cta_cell", "thread_atom_nl", "warp_atom_nl", "cpu_nl"});
   if (value.text() != "cpu_nl") return;
@@ -178,7 +187,7 @@ std::vector<Flag> initialStateFlags() {
       {0, "composition", "A=F,B=F,...", "random solution with these fractions", setComposition},
       {0, "vacuum", "LENGTH", "empty space added along z [0]",
        [](Options& options, Value value) { options.vacuum = value.notNegative(); }},
-      {0, "structure", "FILE", "atoms from extended XYZ or LAMMPS data",
+      {0, "structure", "FILE", "atoms from extended XYZ, LAMMPS or POSCAR",
        setPath<&Options::structure>},
       {0, "velocity-unit", "A/ps|A/fs", "of the structure's velocities [its format's]",
        setChoice<VelocityUnit, &Options::velocityUnit>, 1},
@@ -256,6 +265,7 @@ std::vector<Flag> outputFlags() {
        }},
       {0, "stress", "", "add the box and the stress to rows and dumps", turnOn<&Options::stress>,
        1},
+      {0, "msd", "", "add each element's mean-square displacement to rows", turnOn<&Options::msd>, 1},
       {0, "strict", "", "exit with 1 after a WARN too", turnOn<&Options::strict>, 1},
       {0, "expect-checksum", "HEX", "fail unless the run ends with this checksum",
        [](Options& options, Value value) { options.expectedChecksum = value.checksum(); }, 1},
@@ -264,7 +274,10 @@ std::vector<Flag> outputFlags() {
       {0, "json", "FILE", "write the report as JSON", setPath<&Options::report>},
       {0, "no-yaml", "", "leave no YAML report in the working folder", turnOn<&Options::noYaml>, 1},
       {0, "thermo", "FILE", "write the rows, with pressure, as CSV", setPath<&Options::thermo>},
-      {0, "dump", "FILE", "write the atoms as extended XYZ", setPath<&Options::dump>},
+      {0, "dump", "FILE", "write the atoms; a name with .gz is compressed", setPath<&Options::dump>},
+      {0, "dump-format", "FORMAT", "xyz, lammps-dump or lammps-data [xyz]",
+       setChoice<DumpFormat, &Options::dumpFormat>, 1},
+      {0, "dump-columns", "A,B,...", "ids, unwrapped, velocities, forces, energies, stresses", setDumpColumns, 1},
       {0, "dump-every", "N", "steps between frames [the last step only]",
        setInterval<&Options::dumpEvery>},
       {0, "checkpoint", "FILE", "save the state for --restart", setPath<&Options::checkpoint>},

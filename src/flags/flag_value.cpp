@@ -1,4 +1,4 @@
-#include "cli/flag_value.hpp"
+#include "flags/flag_value.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

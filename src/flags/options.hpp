@@ -1,4 +1,4 @@
-// The command line: a Config, and what concerns only the program.
+// What the flags say: a Config, and what concerns only the program.
 #pragma once
 
 #include <set>
@@ -28,11 +28,10 @@ struct Options : Config {
   std::optional<double> slowBelow;
 };
 
-/// `arguments` starts with the program's name. Throws InputError, naming the flag.
-/// With --help or --version, all other flags are ignored. Not thread-safe: it uses getopt_long.
-Options parseOptions(const std::vector<std::string>& arguments);
+/// The values of each flag that was given, by its long name. One without a value has "".
+using TypedValues = std::map<std::string, std::vector<std::string>>;
 
-/// The text of --help.
-std::string usage(const std::string& programName);
+/// Applies the table of flags, and then judges them together. Throws InputError, naming the flag.
+Options applyFlags(Options options, const TypedValues& typed);
 
 }  // namespace comd

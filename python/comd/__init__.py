@@ -1,0 +1,10 @@
+"""Molecular dynamics of metals, on CPUs and GPUs, with the same bits everywhere.
+
+`Simulation` runs and relaxes atoms. `comd.ase.EAM` is a calculator for ASE.
+"""
+
+from ._errors import CheckFailed, InputError, SimulationWarning
+from ._native import version as __version__
+from ._simulation import Rows, Simulation
+
+__all__ = ["CheckFailed", "InputError", "Rows", "Simulation", "SimulationWarning", "__version__"]

@@ -1,0 +1,242 @@
+"""A chain of stages. Each takes over from the one before as the program's --restart would."""
+
+import importlib
+import operator
+import os
+import threading
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+import numpy as np
+from ase import Atoms
+from numpy.typing import NDArray
+
+from . import _keywords as names
+from . import _native
+from ._atoms import Arrays, gathered, state_of
+from ._errors import CheckFailed, InputError, SimulationWarning
+from ._keywords import Flags, among, to_flags
+from ._progress import Progress
+
+Rows = dict[str, NDArray[Any]]
+"""The columns of the thermo file, by name."""
+
+_LASTING = names.OUTPUT | names.MACHINE
+_OF_A_CALL = _LASTING | names.METHOD | {"temp", "seed", "freeze"}
+
+
+class _Recipe(NamedTuple):
+    flags: Flags
+    atoms: Arrays | None = None
+    handover: _native.Handover | None = None
+
+
+class Simulation:
+    """Atoms that stay on their device from call to call.
+
+    `atoms` are ASE's. Without them, the keywords describe a crystal, a `structure` file or a
+    `restart`. Keywords are the program's long flags with underscores, and `potential` names an EAM
+    file. With an mpi4py communicator as `comm`, all of its ranks make every call together.
+    """
+
+    def __init__(
+        self, atoms: Atoms | None = None, *, comm: Any = None, progress: bool = True, **keywords: object
+    ) -> None:
+        self._flags = to_flags(keywords, _OF_A_CALL | names.POTENTIAL | names.START)
+        if atoms is not None and (clash := among(self._flags, _NOT_WITH_ATOMS)):
+            raise InputError(f"{', '.join(clash)} cannot be combined with atoms")
+        self._source = None if atoms is None else state_of(atoms)
+        self._comm, self._shows_progress = comm, progress and (comm is None or comm.rank == 0)
+        self._library = _native if comm is None else _library_with_mpi()
+        self._lock = threading.Lock()
+        self._told: set[str] = set()
+        self._in_effect: Flags = {}
+        self._begun = False  # until then, every call describes the start
+        self._stage: _native.Stage | None
+        try:
+            self._replace(self._first_recipe(False, {}), opened=False)
+        except InputError as refusal:  # atoms that are too close to move may yet be relaxed
+            try:
+                self._replace(self._first_recipe(True, {}), opened=False)
+            except InputError:
+                raise refusal from None
+
+    def run(self, steps: int, **keywords: object) -> Rows:
+        """Takes time steps. The rows start with that of the present step.
+
+        A keyword holds for later calls too. None ends a thermostat, a pressure or a strain.
+        """
+        return self._advance(False, steps, keywords)
+
+    def minimize(self, steps: int = 10_000, **keywords: object) -> Rows:
+        """Relaxes the atoms, and with `pressure` the box, in at most so many iterations."""
+        return self._advance(True, steps, keywords)
+
+    @property
+    def atoms(self) -> Atoms:
+        """A copy of the atoms, unwrapped. Assign to it to go on with others."""
+        with self._alone():
+            return self._gather()[0]
+
+    @atoms.setter
+    def atoms(self, atoms: Atoms) -> None:
+        state = state_of(atoms)
+        with self._alone():
+            present, velocities = self._gather()
+            motion = np.zeros((len(atoms), 3)) if state.motion is None else state.motion
+            if len(atoms) == len(present) and np.array_equal(state.masses, present.get_masses()):  # type: ignore[arg-type]
+                motion = np.where(atoms.get_momenta() == present.get_momenta(), velocities, motion)
+            minimizes = self._sound().minimizes and not motion.any()
+            flags = self._next_flags(minimizes, {}, draws=False)
+            self._hand_over(flags, state._replace(motion=motion))
+            self._begun = True
+
+    @property
+    def checksum(self) -> str:
+        """Of the state, as the program prints it."""
+        with self._alone():
+            return f"{self._sound().checksum:016x}"
+
+    @property
+    def step(self) -> int:
+        with self._alone():
+            return self._sound().step
+
+    @property
+    def converged(self) -> bool:
+        """Whether the atoms are where `minimize` met its tolerances."""
+        with self._alone():
+            return self._sound().converged
+
+    @property
+    def backend(self) -> str:
+        """Where it runs: "cuda" or "openmp"."""
+        with self._alone():
+            return self._present().backend
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes a checkpoint, for `restart=` or the program's --restart."""
+        with self._alone():
+            self._sound().save(os.fspath(path))
+
+    @contextmanager
+    def _alone(self) -> Iterator[None]:
+        if not self._lock.acquire(blocking=False):
+            raise RuntimeError("this simulation is busy with another call")
+        try:
+            yield
+        finally:
+            self._lock.release()
+
+    def _advance(self, minimizes: bool, steps: int, keywords: dict[str, object]) -> Rows:
+        given = to_flags(keywords, _OF_A_CALL, removing=True)
+        if not 0 <= operator.index(steps) <= 10**15:
+            raise InputError(f"the number of steps must be from 0 to 10^15, not {steps}")
+        with self._alone():
+            self._enter_stage(minimizes, given, {"nSteps": [str(steps)]})
+            stage = self._sound()
+            self._begun = True
+            progress = Progress(stage.step, None if minimizes else steps, self._shows_progress)
+            try:
+                rows: Rows = stage.run(steps, progress)
+            except BaseException:
+                self._told.update(filter(_is_interruption, stage.reasons))
+                raise
+            finally:
+                progress.clear()
+            self._sound()
+        for reason in [*stage.notes, *stage.reasons]:
+            if reason not in self._told:
+                self._told.add(reason)
+                warnings.warn(reason, SimulationWarning, stacklevel=3)
+        return rows | {"step": rows["step"].astype(np.int64)}
+
+    def _enter_stage(self, minimizes: bool, given: Flags, length: Flags) -> None:
+        same = self._present().minimizes == minimizes and given.items() <= self._in_effect.items()
+        if same and (self._begun or "final-temp" not in self._in_effect):  # a ramp needs `length`
+            return
+        if self._begun:
+            self._hand_over(self._next_flags(minimizes, given, draws=True) | length)
+        else:
+            self._replace(self._first_recipe(minimizes, given | length))
+        self._flags |= among(given, _LASTING)
+
+    def _defaults(self, minimizes: bool) -> Flags:
+        if minimizes:
+            return among(self._flags, names.OF_MINIMIZING) | {"minimize": [""]}
+        return among(self._flags, names.OF_DYNAMICS)
+
+    def _first_recipe(self, minimizes: bool, given: Flags) -> _Recipe:
+        flags = among(self._flags, (_LASTING | names.POTENTIAL | names.START) - {"temp"})
+        flags |= self._defaults(minimizes) | given
+        return _Recipe(flags, self._source)
+
+    def _next_flags(self, minimizes: bool, given: Flags, draws: bool) -> Flags:
+        """The handover has the method so far. One of the other kind starts from the defaults."""
+        stage = self._sound()
+        flags = among(self._flags, _LASTING | names.POTENTIAL)
+        if stage.minimizes != minimizes:
+            flags |= {} if minimizes else {"dt": [repr(stage.time_step)]}
+            flags |= self._defaults(minimizes)
+        if not draws:
+            flags.pop("temp", None)
+        flags |= given | ({"minimize": [""]} if minimizes else {})
+        thermostat = flags.get("thermostat", flags.get("pressure", ["none"])) != ["none"]
+        if thermostat and not (minimizes or stage.has_thermostat or "temp" in flags):
+            target = self._flags.get("target-temp", self._flags.get("temp"))
+            flags = ({"target-temp": target} if target else {}) | flags
+        return flags
+
+    def _hand_over(self, flags: Flags, atoms: Arrays | None = None) -> None:
+        handover = self._sound().handover()
+        self._recipe = _Recipe(among(self._flags, _LASTING | names.POTENTIAL), None, handover)
+        self._replace(_Recipe(flags, atoms, handover))
+
+    def _replace(self, recipe: _Recipe, opened: bool = True) -> None:
+        """The old stage goes first, to free its device. If the new is refused, it is made again."""
+        self._stage = None
+        self._stage = self._build(recipe, opened)
+        self._recipe, self._in_effect = recipe, recipe.flags
+
+    def _build(self, recipe: _Recipe, opened: bool) -> _native.Stage:
+        communicator = None if self._comm is None else self._comm.py2f()
+        stage: _native.Stage = self._library.Stage(*recipe, communicator)
+        self._is_open = opened
+        if opened:
+            stage.open()
+        return stage
+
+    def _present(self) -> _native.Stage:
+        if self._stage is None:
+            self._stage = self._build(self._recipe, opened=False)
+        return self._stage
+
+    def _sound(self) -> _native.Stage:
+        """The present stage, with its atoms made."""
+        stage = self._present()
+        if not self._is_open:
+            stage.open()
+            self._is_open = True
+        if stage.failed:
+            raise CheckFailed("; ".join(stage.reasons))
+        return stage
+
+    def _gather(self) -> tuple[Atoms, NDArray[np.float64]]:
+        mine = self._sound().atoms()
+        return gathered([mine] if self._comm is None else self._comm.allgather(mine))
+
+
+_NOT_WITH_ATOMS = {"structure", "restart", "nx", "ny", "nz", "lat", "lattice", "composition"}
+
+
+def _is_interruption(reason: str) -> bool:
+    return reason.startswith("an interruption")
+
+
+def _library_with_mpi() -> Any:
+    try:
+        return importlib.import_module("comd._native_mpi")
+    except ModuleNotFoundError:
+        raise InputError("comd was built without MPI: install MPI, and then comd again") from None

@@ -1,0 +1,115 @@
+"""A calculator for the Atomic Simulation Environment."""
+
+import os
+import warnings
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+import numpy as np
+from ase import Atoms
+from ase.calculators.calculator import Calculator, PropertyNotImplementedError, all_changes
+
+from . import _keywords as names
+from . import _native
+from ._atoms import Arrays, geometry_of
+from ._errors import CheckFailed, InputError, SimulationWarning
+
+_KEYWORDS = names.POTENTIAL | {"backend", "simd", "skinDistance", "check"}
+_PAST_TABLE = "a density lay past the end of the potential's table, where F was continued in a line"
+
+Potential = str | os.PathLike[str]
+
+
+class EAM(Calculator):  # type: ignore[misc]
+    """Energies, forces and stresses from an EAM file, for any cell and any periodic axes.
+
+    `potential` is a funcfl, setfl or eam/fs file, or a list of funcfl files. The keywords are the
+    program's flags for the potential, and `precision`, `backend`, `simd` and `check`.
+    """
+
+    implemented_properties: ClassVar[list[str]] = [
+        "energy", "free_energy", "energies", "forces", "stress", "stresses"
+    ]
+
+    def __init__(self, potential: Potential | Sequence[Potential], **keywords: object) -> None:
+        self._native: _native.Calculator | None = None
+        self._last: Arrays | None = None
+        super().__init__(potential=potential, **keywords)
+
+    def set(self, **keywords: object) -> dict[str, object]:
+        self._flags = names.to_flags({**self.parameters, **keywords}, _KEYWORDS)
+        self.parameters.update(keywords)
+        self.reset()
+        return keywords
+
+    def reset(self) -> None:
+        super().reset()
+        self._native = self._last = None
+
+    def todict(self, skip_default: bool = True) -> dict[str, object]:
+        """For ASE's trajectories, which store it as JSON."""
+        return {name: values[0] for name, values in self._flags.items() if values[0]}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"_native": None}
+
+    def check_state(self, atoms: Atoms, tol: float = 0) -> list[str]:
+        """As ASE's own, which would take longer than a small calculation."""
+        if self._last is None:
+            return list(all_changes)
+        pairs = zip(("numbers", "positions", "cell", "pbc"), self._last, geometry_of(atoms), strict=False)
+        return [name for name, old, new in pairs if not np.array_equal(old, new)]
+
+    def get_property(self, name: str, atoms: Atoms | None = None, allow_calculation: bool = True) -> Any:
+        if name not in self.implemented_properties:
+            raise PropertyNotImplementedError(f"{name} property not implemented")
+        if name not in self.results or (atoms is not None and self.check_state(atoms)):
+            if not allow_calculation:
+                return None
+            self.calculate(atoms, [name])
+        result = self.results[name]
+        return result.copy() if isinstance(result, np.ndarray) else result
+
+    def calculate(
+        self,
+        atoms: Atoms | None = None,
+        properties: Sequence[str] = ("energy",),
+        system_changes: Sequence[str] = all_changes,
+    ) -> None:
+        atoms = self.atoms if atoms is None else atoms
+        asks_stress = "stress" in properties or "stresses" in properties
+        if asks_stress and not atoms.cell.array.any(axis=1).all():
+            raise PropertyNotImplementedError("a stress needs a cell with a volume")
+        changes = self.check_state(atoms)
+        if "numbers" in changes:
+            self._native = None
+        self._last, self.results = None, {}
+        self.atoms = atoms.copy()
+        arrays = geometry_of(self.atoms)
+        results = self._compute(arrays, bool(changes), asks_stress)
+        if results.pop("past_table"):
+            self._native = None  # which would go on saying so
+            warnings.warn(_PAST_TABLE, SimulationWarning, stacklevel=2)
+        self._last, self.results = arrays, results
+
+    def _compute(self, arrays: Arrays, moved: bool, with_stress: bool) -> dict[str, Any]:
+        native, self._native = self._native, None  # one that has failed is not used again
+        try:
+            if native is None or (moved and not native.move_to(arrays)):
+                native = self._start(self._flags, arrays)
+            results = native.results(with_stress)
+        except (CheckFailed, InputError) as error:
+            if not any(sign in str(error) for sign in ("too close", "overlaps")):
+                raise
+            # A minimisation has sums that are wide enough for atoms that nearly overlap.
+            native = self._start(self._flags | {"minimize": [""]}, arrays)
+            return native.results(with_stress)
+        self._native = native
+        return results
+
+    @staticmethod
+    def _start(flags: names.Flags, arrays: Arrays) -> _native.Calculator:
+        native = _native.Calculator(flags, arrays)
+        for reason in native.warnings:
+            warnings.warn(reason, SimulationWarning, stacklevel=2)
+        return native

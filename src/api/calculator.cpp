@@ -1,0 +1,73 @@
+#include "api/calculator.hpp"
+
+#include "checks/totals_audit.hpp"
+#include "formats/frame.hpp"
+#include "setup/structure_cell.hpp"
+
+namespace comd {
+namespace {
+
+/// Every call has the checks of a step. An audit costs as much as a hundred small calls.
+bool isAudited(std::int64_t call) { return call <= 1 || call == 8 || call % 512 == 0; }
+
+Config atRest(Config config) {
+  config.temperature = 0;
+  config.release = true;
+  return config;
+}
+
+}  // namespace
+
+Calculator::Calculator(Config config, const Communicator& rank)
+    : config_(atRest(std::move(config))),
+      system_(describeSystem(config_, rank)),
+      placement_(place(config_, system_, rank)),
+      setup_(makeSetup(config_, system_, placement_.workers, placement_.grid)),
+      dynamics_(placement_.backend->start(
+          setup_, placement_.backend->makePairEngine(setup_.potential, setup_.precision), nullptr)),
+      auditor_(setup_, {}, *dynamics_, placement_.backend->auditCost()) {}
+
+bool Calculator::moveTo(const Structure& atoms) {
+  const StructureCell cell(atoms, config_, setup_.ranks);
+  const Box before = dynamics_->moment().box;
+  const Box given = cell.box(), box(cell.cell, setup_.precision, cell.periodic);
+  constexpr double mostStretch = 0.25;  // more may pass a limit, which only a new one would refuse
+  if (box.periodic() != before.periodic() || box.gridStep() != before.gridStep() ||
+      !(Deformation{setup_.domains.box(), box}.largestStretch() <= mostStretch))
+    return false;
+
+  positions_.resize(atoms.atoms.size());
+  for (const StructureAtom& atom : atoms.atoms)
+    positions_[atom.id] = box.wrap(box.snap(cell.wrapped(given, atom.position)));
+  system_.orientation = cell.orientation;
+  dynamics_->jumpTo(box, positions_);
+  return true;
+}
+
+Calculator::Results Calculator::results(bool withStress) {
+  const Measurement now = dynamics_->measure();
+  const Orientation& orientation = system_.orientation;
+  Results results{.energy = now.potential, .pastTable = now.pastTable};
+  if (withStress) {
+    const Triangle virial = dynamics_->virialTensor();
+    auditTrace(now, virial);
+    results.stress = aseStress(virial, now.box, orientation);
+  }
+  const std::vector<AtomRecord> atoms = dynamics_->atoms();
+  if (config_.fullCheck) auditor_.checkAll(atoms);
+  if (isAudited(now.step)) auditor_.checkFrame(atoms, now);
+
+  results.energies.resize(atoms.size());
+  results.forces.resize(atoms.size());
+  results.stresses.resize(withStress ? atoms.size() : 0);
+  for (const auto& [atom, result] : atoms) {
+    if (!positions_.empty() && now.box.wrap(atom.position) != positions_.at(atom.id))
+      throw CheckFailure(now.step, "{atom} is not where it was put", atom.id);
+    results.energies.at(atom.id) = result.energy;
+    results.forces[atom.id] = orientation.toFile(result.force);
+    if (withStress) results.stresses[atom.id] = aseStress(result.stress * 0.5, now.box, orientation);
+  }
+  return results;
+}
+
+}  // namespace comd

@@ -1,0 +1,43 @@
+// Energies, forces and stresses of atoms that the caller moves, on one rank. It keeps its tables and
+// lists from call to call, and its results do not depend on the calls before.
+#pragma once
+
+#include "checks/auditor.hpp"
+#include "formats/structure_file.hpp"
+#include "setup/placement.hpp"
+
+namespace comd {
+
+/// On bad input it throws InputError. After a CheckFailure it is of no further use.
+class Calculator {
+ public:
+  /// In ASE's units and signs, along the axes of the caller's cell, and by id.
+  struct Results {
+    double energy = 0;
+    std::vector<double> energies;
+    std::vector<Vec3> forces;
+    std::array<double, 6> stress{};
+    std::vector<std::array<double, 6>> stresses;
+    bool pastTable = false;  // a density has been, at this call or an earlier one
+  };
+
+  /// Computes `config.atoms`, whose ids must count from 0.
+  Calculator(Config config, const Communicator& rank);
+
+  const System& system() const { return system_; }
+  /// Computes the same atoms in other places and another cell. Returns false, and does nothing, if
+  /// that takes a new calculator.
+  bool moveTo(const Structure& atoms);
+  Results results(bool withStress);
+
+ private:
+  Config config_;
+  System system_;
+  Placement placement_;
+  RunSetup setup_;
+  std::unique_ptr<Dynamics> dynamics_;
+  Auditor auditor_;
+  std::vector<Vec3> positions_;  // where the atoms were last sent, by id
+};
+
+}  // namespace comd

@@ -1,0 +1,124 @@
+// Words are scanned with getopt_long, as CoMD does, so that every spelling in users' scripts keeps
+// its meaning.
+#include "cli/command_line.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <getopt.h>
+
+#include <algorithm>
+#include <deque>
+#include <filesystem>
+
+#include "flags/flags.hpp"
+#include "support/errors.hpp"
+
+namespace comd {
+namespace {
+
+/// What getopt_long returns for a flag: its letter, or else a number beyond all letters.
+int codeOf(const Flag& flag) {
+  return flag.letter != 0 ? flag.letter : 256 + static_cast<int>(&flag - allFlags().data());
+}
+
+const Flag* flagWithCode(int code) {
+  for (const Flag& flag : allFlags()) {
+    if (codeOf(flag) == code) return &flag;
+  }
+  return nullptr;
+}
+
+/// The table of flags in the two forms that getopt_long takes.
+struct GetoptTables {
+  std::string letters = "-:";  // report stray words in place, and tell a missing value apart
+  std::vector<option> longForms;
+  std::deque<std::string> names;  // that those point to
+
+  GetoptTables() {
+    for (const Flag& flag : allFlags()) {
+      const bool takesValue = !flag.valueName.empty();
+      if (flag.letter != 0) letters += fmt::format("{}{}", flag.letter, takesValue ? ":" : "");
+      for (std::string name = flag.name; !name.empty(); name.pop_back()) {
+        if (name != flag.name && !abbreviates(name, flag)) continue;
+        longForms.push_back({names.emplace_back(name).c_str(),
+                             takesValue ? required_argument : no_argument, nullptr, codeOf(flag)});
+      }
+    }
+    longForms.push_back({});
+  }
+
+  static bool abbreviates(std::string_view start, const Flag& flag) {
+    return std::ranges::none_of(allFlags(), [&](const Flag& other) {
+      return &other != &flag && std::string_view(other.name).starts_with(start) &&
+             (other.since <= flag.since || other.name == start);
+    });
+  }
+};
+
+[[noreturn]] void refuseStrayWord(std::string_view word) {
+  throw InputError("'{}' is neither a flag nor a flag's value; --help lists the flags", word);
+}
+
+/// `code` is getopt_long's optopt: 0 for a long name that fits no flag, or several.
+[[noreturn]] void refuseFlag(int code, std::string_view word) {
+  if (const Flag* flag = flagWithCode(code)) throw InputError("{} takes no value", flag->label());
+  if (code != 0) {
+    const bool isClusterOfLetters = word.size() > 2 && code > ' ' && code <= '~';
+    const std::string letter = isClusterOfLetters ? fmt::format("-{:c} in ", code) : "";
+    throw InputError("unknown flag {}'{}'; --help lists the flags", letter, word);
+  }
+  const std::string_view start = word.substr(0, word.find('='));
+  std::vector<std::string> candidates;
+  for (const Flag& flag : allFlags()) {
+    std::string longForm = fmt::format("--{}", flag.name);
+    if (start != "--" && longForm.starts_with(start)) candidates.push_back(std::move(longForm));
+  }
+  if (candidates.empty()) throw InputError("unknown flag '{}'; --help lists the flags", word);
+  throw InputError("'{}' could mean {}", start, fmt::join(candidates, " or "));
+}
+
+/// The values of each flag that was typed. --help and --version cancel all others.
+TypedValues scan(std::vector<std::string> words) {
+  const GetoptTables tables;
+  const int count = static_cast<int>(words.size());
+  std::vector<char*> pointers(words.size() + 1, nullptr);
+  std::transform(words.begin(), words.end(), pointers.begin(),
+                 [](std::string& word) { return word.data(); });
+
+  TypedValues typed;
+  optind = 0;  // makes getopt_long forget any earlier command line
+  while (true) {
+    const int place = std::max(optind, 1);
+    const int code = getopt_long(count, pointers.data(), tables.letters.c_str(),
+                                 tables.longForms.data(), nullptr);
+    if (code == -1) break;
+    if (code == 1) refuseStrayWord(words[place]);
+    if (code == ':') throw InputError("{} needs a value", flagWithCode(optopt)->label());
+    if (code == '?') refuseFlag(optopt, words[place]);
+    const std::string name = flagWithCode(code)->name;
+    if (name == "help" || name == "version") return {{name, {""}}};
+    typed[name].emplace_back(optarg != nullptr ? optarg : "");
+  }
+  if (optind < count) refuseStrayWord(words[optind]);  // after "--"
+  return typed;
+}
+
+std::string defaultBackend(const std::string& programName) {
+  if (programName.starts_with("CoMD-cuda")) return "cuda";
+  for (const char* name : {"CoMD-serial", "CoMD-mpi", "CoMD-openmp"}) {
+    if (programName.starts_with(name)) return "openmp";
+  }
+  return "auto";
+}
+
+}  // namespace
+
+Options parseOptions(const std::vector<std::string>& arguments) {
+  Options options;
+  if (arguments.empty()) return options;
+  options.programName = std::filesystem::path(arguments.front()).filename().string();
+  options.backend = defaultBackend(options.programName);
+  return applyFlags(options, scan(arguments));
+}
+
+}  // namespace comd

@@ -1,0 +1,194 @@
+// The last frame of a LAMMPS text dump, of the style atom or custom:
+//
+//   ITEM: TIMESTEP
+//   0
+//   ITEM: NUMBER OF ATOMS
+//   2
+//   ITEM: BOX BOUNDS pp pp ff
+//   0 4
+//   0 4
+//   0 9
+//   ITEM: ATOMS id type x y z
+//   1 1 0 0 0
+//   2 1 2 2 2
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "formats/structure_formats.hpp"
+
+namespace comd {
+namespace {
+
+using Column = std::optional<std::size_t>;
+using VectorColumns = std::optional<Triple<std::size_t>>;
+
+class DumpReader {
+ public:
+  DumpReader(TextScanner& scanner, Share share) : scanner_(scanner), share_(share) {}
+
+  Structure read(const LineIndex& index) && {
+    structure_.velocityUnit = VelocityUnit::perPicosecond;
+    if (isItem({"UNITS"})) {
+      scanner_.nextRecord();
+      structure_.velocityUnit = velocityUnitOf(scanner_.word(0, "the units"), scanner_);
+    }
+    scanner_.seek(index.lastFrame.value_or(Bookmark{}));
+    skipPast({"TIMESTEP"});
+    scanner_.nextRecord();
+    skipPast({"NUMBER", "OF", "ATOMS"});
+    scanner_.nextRecord();
+    structure_.atomCount = scanner_.integer(0, "the number of atoms", 1);
+    skipPast({"BOX", "BOUNDS"});
+    readBox();
+    skipPast({"ATOMS"});
+    readColumns();
+
+    const std::uint64_t found = scanner_.readRecords(structure_.atomCount, share_,
+                                                     [&](std::uint64_t k) { readAtom(k); });
+    if (found < structure_.atomCount)
+      scanner_.fail("the file ends after {} of {} atoms", found, structure_.atomCount);
+    if (scanner_.nextRecord() && scanner_.words()[0] != "ITEM:")
+      scanner_.fail("there are more atoms than the frame's header says, or stray text");
+    return std::move(structure_);
+  }
+
+ private:
+  bool isItem(const Words& name) const {
+    const Words& words = scanner_.words();
+    return words.size() > name.size() && words[0] == "ITEM:" &&
+           std::equal(name.begin(), name.end(), words.begin() + 1);
+  }
+
+  /// Over other items of one line, such as TIME.
+  void skipPast(const Words& name) {
+    while (scanner_.nextRecord() && !isItem(name)) {
+      if (!isItem({"TIME"}) && !isItem({"UNITS"})) break;
+      scanner_.nextRecord();
+    }
+    if (!isItem(name)) scanner_.fail("a LAMMPS dump needs 'ITEM: {}' here", fmt::join(name, " "));
+  }
+
+  /// A tilted box is given by the brick around it and its tilts, or by its edges and corner.
+  void readBox() {
+    const Words& words = scanner_.words();
+    const bool tilted = std::ranges::count(words, "xy") > 0;
+    const bool byEdges = std::ranges::count(words, "abc") > 0;
+    const std::size_t flags = tilted ? 6 : byEdges ? 5 : 3;
+    for (int axis = 0; axis < 3 && words.size() == flags + 3; ++axis)
+      structure_.periodic[axis] = words[flags + axis] == "pp";
+
+    std::array<Vec3, 3> edges;
+    Vec3 &low = structure_.origin, high, tilt;
+    for (int axis = 0; axis < 3; ++axis) {
+      scanner_.nextRecord();
+      if (byEdges) edges[axis] = readVector(scanner_, 0, "an edge of the box");
+      low[axis] = scanner_.number(byEdges ? 3 : 0, "a bound of the box");
+      high[axis] = scanner_.number(1, "a bound of the box");
+      if (tilted) tilt[axis] = scanner_.number(2, "a tilt");
+    }
+    if (!byEdges) {
+      const Region overhang = overhangOf(tilt);
+      low = low - overhang.low;
+      const Vec3 size = high - overhang.high - low;
+      for (int axis = 0; axis < 3; ++axis) requireLength(size[axis], axis, scanner_);
+      edges = columnsOf({size, tilt});
+    }
+    setCell(structure_, edges, scanner_);
+  }
+
+  void readColumns() {
+    const Words names(scanner_.words().begin() + 2, scanner_.words().end());
+    const auto find = [&](std::string_view name) -> Column {
+      const auto found = std::ranges::find(names, name);
+      return found == names.end() ? Column{} : found - names.begin();
+    };
+    const auto findVector = [&](const char* lead, const char* tail) -> VectorColumns {
+      Triple<std::size_t> columns;
+      for (int axis = 0; axis < 3; ++axis) {
+        const Column column = find(fmt::format("{}{}{}", lead, "xyz"[axis], tail));
+        if (!column) return {};
+        columns[axis] = *column;
+      }
+      return columns;
+    };
+    width_ = names.size();
+    id_ = find("id");
+    type_ = find("type");
+    element_ = find("element") ? find("element") : find("typelabel");
+    mass_ = find("mass");
+    charge_ = find("q");
+    velocity_ = findVector("v", "");
+    for (const char* kind : {"su", "s", "u", ""}) {  // the last one found counts
+      if (!findVector("", kind)) continue;
+      position_ = *findVector("", kind);
+      scaled_ = kind[0] == 's';
+    }
+    if (position_ == Triple<std::size_t>{})
+      scanner_.fail("the atoms need the columns x y z, xu yu zu, xs ys zs or xsu ysu zsu");
+    if (!type_ && !element_) scanner_.fail("the atoms need a column type or element");
+    if (!velocity_ && (find("vx") || find("vy") || find("vz")))
+      structure_.warnings.emplace_back("the velocities are ignored: they need all of vx vy vz");
+    if (velocity_) structure_.motion = Structure::Motion::velocity;
+    structure_.hasOwnIds = id_.has_value();
+  }
+
+  Vec3 readVectorAt(const Triple<std::size_t>& columns, std::string_view what) const {
+    return {scanner_.number(columns.x, what), scanner_.number(columns.y, what),
+            scanner_.number(columns.z, what)};
+  }
+
+  int readType() {
+    const Words& words = scanner_.words();
+    if (!type_) return typeNamed(structure_, words[*element_], scanner_);
+    const int number = typeNumbered(structure_, scanner_.integer(*type_, "a type", 1), scanner_);
+    StructureType& type = structure_.types[number];
+    if (element_ && type.element.empty()) type.element = words[*element_];
+    if (element_ && type.element != words[*element_]) {
+      scanner_.fail("type {} is {} here and {} on line {}", number + 1, words[*element_],
+                    type.element, type.line);
+    }
+    return number;
+  }
+
+  void readAtom(std::uint64_t place) {
+    if (scanner_.words().size() != width_) {
+      scanner_.fail("atom {} of {} should have {} columns, and has {}", place + 1,
+                    structure_.atomCount, width_, scanner_.words().size());
+    }
+    const Vec3 p = readVectorAt(position_, "a coordinate");
+    const auto& [a, b, c] = structure_.cell;
+    const StructureAtom atom{
+        id_ ? scanner_.integer(*id_, "an atom id", 1) - 1 : place, scanner_.lineNumber(),
+        readType(), withinReach(scaled_ ? a * p.x + b * p.y + c * p.z : p - structure_.origin, scanner_),
+        velocity_ ? readVectorAt(*velocity_, "a velocity") : Vec3{}};
+    if (mass_) structure_.types[atom.type].masses.add(scanner_.number(*mass_, "a mass"));
+    if (charge_) noteCharge(structure_, scanner_, *charge_);
+    structure_.idLimit = std::max(structure_.idLimit, atom.id + 1);
+    addAtom(structure_, atom);
+  }
+
+  TextScanner& scanner_;
+  Share share_;
+  Structure structure_;
+  std::size_t width_ = 0;
+  Column id_, type_, element_, mass_, charge_;
+  Triple<std::size_t> position_;
+  VectorColumns velocity_;
+  bool scaled_ = false;  // positions are fractions of the edges
+};
+
+}  // namespace
+
+Region overhangOf(const Vec3& tilt) {
+  const auto [xy, xz, yz] = tilt;
+  return {{std::min({0.0, xy, xz, xy + xz}), std::min(0.0, yz), 0},
+          {std::max({0.0, xy, xz, xy + xz}), std::max(0.0, yz), 0}};
+}
+
+Structure readLammpsDump(TextScanner& scanner, const LineIndex& index, Share share) {
+  return DumpReader(scanner, share).read(index);
+}
+
+}  // namespace comd
