@@ -69,7 +69,8 @@ is_present() {
     lammps-data) test -d /usr/share/lammps/potentials ;;
     python3-venv) has_modules /usr/bin/python3 ensurepip ;;
     python3-*) python_with "${test_modules[@]}" || has_modules /usr/bin/python3 "${1#python3-}" ;;
-    lib*-dev | dpkg-dev) [[ $(dpkg-query -W -f '${db:Status-Status}' "$1") == installed ]] ;;
+    lammps) command -v lmp ;;
+    lib* | dpkg-dev) [[ $(dpkg-query -W -f '${db:Status-Status}' "$1") == installed ]] ;;
     *) command -v "$1" ;;
   esac &>/dev/null
 }
