@@ -25,6 +25,8 @@ Rows = dict[str, NDArray[Any]]
 
 _LASTING = names.OUTPUT | names.MACHINE
 _OF_A_CALL = _LASTING | names.METHOD | {"temp", "seed", "freeze"}
+_NOT_WITH_ATOMS = {"structure", "restart", "nx", "ny", "nz", "lat", "lattice", "composition"}
+_NO_BAR_TO_MINIMIZING = ("--minimize would part them", "--target-temp")
 
 
 class _Recipe(NamedTuple):
@@ -57,11 +59,10 @@ class Simulation:
         self._stage: _native.Stage | None
         try:
             self._replace(self._first_recipe(False, {}), opened=False)
-        except InputError as refusal:  # atoms that are too close to move may yet be relaxed
-            try:
-                self._replace(self._first_recipe(True, {}), opened=False)
-            except InputError:
-                raise refusal from None
+        except InputError as refusal:
+            if not any(sign in str(refusal) for sign in _NO_BAR_TO_MINIMIZING):
+                raise
+            self._replace(self._first_recipe(True, {}), opened=False)
 
     def run(self, steps: int, **keywords: object) -> Rows:
         """Takes time steps. The rows start with that of the present step.
@@ -226,9 +227,6 @@ class Simulation:
     def _gather(self) -> tuple[Atoms, NDArray[np.float64]]:
         mine = self._sound().atoms()
         return gathered([mine] if self._comm is None else self._comm.allgather(mine))
-
-
-_NOT_WITH_ATOMS = {"structure", "restart", "nx", "ny", "nz", "lat", "lattice", "composition"}
 
 
 def _is_interruption(reason: str) -> bool:

@@ -56,10 +56,10 @@ class Frame:
         self.keys = dict(word.split("=", 1) for word in shlex.split(header))
         table = np.array([line.split() for line in lines])
         self._columns = {}
-        for name, kind, width in re.findall(r"(\w+):([SRL]):(\d)", self.keys["Properties"]):
+        for name, kind, width in re.findall(r"(\w+):([SRLI]):(\d)", self.keys["Properties"]):
             column, table = np.hsplit(table, [int(width)])
             column = column[:, 0] if width == "1" else column
-            self._columns[name] = column.astype(float) if kind == "R" else column
+            self._columns[name] = column.astype(float) if kind in "RI" else column
         self.atoms = len(lines)
         self.box = self.matrix("Lattice").diagonal()
         self.energy = float(self.keys["energy"])
