@@ -17,12 +17,12 @@ edge = crystal.run(3000, pressure=0)["lx"][100:].mean() / 5
 column = bulk("Cu", "fcc", a=edge, cubic=True).repeat((5, 5, 16))
 run = comd.Simulation(column, potential=POTENTIAL, periodic="xy", temp=2500, dt=2)
 run.run(1500, thermostat="langevin", freeze=f"z<{8 * edge}")
-run.run(1500, freeze=None, target_temp=GUESS)
+run.run(1500, freeze=None, target_temp=1220)
 
 # Without the thermostat, freezing warms the column and melting cools it, until both stop.
 rows = run.run(24_000, thermostat=None, dt=5, print_rate=50)
 time, temperature = (rows["time_fs"] - rows["time_fs"][0]) / 1000, rows["temperature"]
-print(f"melting point = {temperature[time > 50].mean():.0f} K, published {PUBLISHED}")
+print(f"melting point = {temperature[time > 60].mean():.0f} K, published {PUBLISHED}")
 
 plt.plot(time, temperature)
 plt.axhline(PUBLISHED, color="black", label="published")

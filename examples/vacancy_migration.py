@@ -27,7 +27,7 @@ for image in images:
     image.calc = EAM(POTENTIAL)
 band = NEB(images, climb=True, method="improvedtangent")
 band.interpolate()
-FIRE(band, logfile=None).run(fmax=1e-3)
+FIRE(band, logfile=None).run(fmax=5e-3)
 
 energies = [image.get_potential_energy() - images[0].get_potential_energy() for image in images]
 print(f"barrier = {max(energies):.3f} eV, published {PUBLISHED}")

@@ -115,8 +115,14 @@ class CudaBackend final : public AnyBackend {
   }
   double bytesPerNeighbor() const override { return 2.9; }  // full lists of equal length
   /// A rebuild has a fixed cost of many small steps, and a solid never outgrows a skin of 1 Å.
-  double skinFor(double entries) const override {
-    return entries < 2.8e6 ? 1 : entries < 1.2e7 ? 0.72 : usualSkin;
+  double skinFor(double entries, double cutoff, double pace) const override {
+    if (entries < 1.2e7) return entries < 2.8e6 ? 1 : 0.72;
+    // Fast atoms wear out their lists, and long lists cost the most to build.
+    return pace > 0.005 ? std::clamp(0.11 * cutoff, usualSkin, 0.72) : usualSkin;
+  }
+  /// Long tables in double crowd the tiles out of shared memory. Mixed precision resamples them.
+  bool favoursMixed(const Potential& potential, double atoms) const override {
+    return potential.tablePoints > 6000 && atoms > 1e5;
   }
   double auditCost() const override { return 1e5; }
 

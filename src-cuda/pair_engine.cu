@@ -22,8 +22,6 @@ constexpr double searchShare = 0.4;
 /// With less room than for a 4 × 4 × 4 tile, the halo would be most of the work.
 constexpr int fewestStagedCells = 512;
 
-double env(const char* name, double usual) { const char* v = getenv(name); return v ? atof(v) : usual; }
-
 /// The most copies of the table from `firstInterval` on that fit in `bytes`, or else as much of its
 /// outer part as does.
 template <class TableType>
@@ -35,18 +33,26 @@ PassLayout fitTable(const TableType& table, int firstInterval, double bytes) {
   const int pairFunctions = table.sections - table.densities;
   // Pairs grow in number as r², and each reads one pair function and one or two densities. Both
   // bands start where a further cell would serve as many look-ups.
-  const double lead = std::sqrt(env("W", table.densities > 1 ? 1.5 : 1) * std::max(pairFunctions, 1) / table.densities);
+  const double lead =
+      std::sqrt((table.densities > 1 ? 1.5 : 1) * std::max(pairFunctions, 1) / table.densities);
   const auto cellsFrom = [&](int first) {
-    layout.densities = Band::of<TableType>(0, table.densities, std::max(firstInterval, static_cast<int>(first / lead)), table.densityIntervals, 0);
-    layout.pairFunctions = Band::of<TableType>(table.densities, pairFunctions, std::max(firstInterval, first), table.intervals, layout.densities.cells());
+    layout.densities = Band::of<TableType>(0, table.densities,
+                                           std::max(firstInterval, static_cast<int>(first / lead)),
+                                           table.densityIntervals, 0);
+    layout.pairFunctions =
+        Band::of<TableType>(table.densities, pairFunctions, std::max(firstInterval, first),
+                            table.intervals, layout.densities.cells());
     return layout.densities.cells() + layout.pairFunctions.cells();
   };
   int first = 0;
   while (cellsFrom(first) > room) first += 16;
   const int cells = cellsFrom(first);
-  layout.complete = layout.densities.first == firstInterval && (pairFunctions == 0 || layout.pairFunctions.first == firstInterval);
-  while (2 * layout.copies * cellBytes <= bankRowBytes && 2 * layout.copies * cells <= room) layout.copies *= 2;
-  layout.tableBytes = (layout.copies * cells * cellBytes + bankRowBytes - 1) / bankRowBytes * bankRowBytes;
+  layout.complete = layout.densities.first == firstInterval &&
+                    (pairFunctions == 0 || layout.pairFunctions.first == firstInterval);
+  while (2 * layout.copies * cellBytes <= bankRowBytes && 2 * layout.copies * cells <= room)
+    layout.copies *= 2;
+  layout.tableBytes =
+      (layout.copies * cells * cellBytes + bankRowBytes - 1) / bankRowBytes * bankRowBytes;
   return layout;
 }
 
@@ -60,25 +66,23 @@ class GpuEngine final : public PairEngine {
                                              return tables_.emplace_back(memory).upload(table);
                                            })),
         siteBytes_(precision == Precision::mixed ? sizeof(Site<float>) : sizeof(Site<double>)),
-
         lists_(memory, gpu, siteBytes_ / 16),
         orderMemory_(memory),
         tickets_(memory),
         spill_(memory) {
     tickets_.zeroed(1);
     zone_ =
-        findSafeZone(potential, precision, env("RARE", std::min(rareShare * potential.cutoff, rareDistance)));
+        findSafeZone(potential, precision, std::min(rareShare * potential.cutoff, rareDistance));
     std::visit(
         [&]<class Formula>(const Formula& formula) {
-          firstInterval_ = formula
-                               .locate(static_cast<typename Formula::Real>(zone_.closest *
-                                                                           zone_.closest))
-                               .interval;
+          firstInterval_ =
+              formula.locate(static_cast<typename Formula::Real>(zone_.closest * zone_.closest))
+                  .interval;
         },
         evaluator_);
     for (const PassKind kind : {PassKind::density, PassKind::force}) {
       visitPass(evaluator_, {kind, true, 0}, [&](const auto& pass) {
-        PassLayout layout = fitTable(pass.table(), firstInterval_, env("SHARE", tableShare) * gpu.sharedBytes());
+        PassLayout layout = fitTable(pass.table(), firstInterval_, tableShare * gpu.sharedBytes());
         if (!layout.complete)
           layout = fitTable(pass.table(), firstInterval_, oneCopyShare * gpu.sharedBytes());
         tableBytes_ = std::max<std::size_t>(tableBytes_, layout.tableBytes);
@@ -88,11 +92,12 @@ class GpuEngine final : public PairEngine {
 
   TileBudget tileBudget(double atomsPerCell) const override {
     const double fewestSites = fewestStagedCells * std::max(1.0, atomsPerCell);
-    if (env("SITES", 0)) return {int(env("SITES", 0)), gpu_.processors(), 0.1, 0.5, 50};
     const double room = static_cast<double>(gpu_.sharedBytes() - tableBytes_) / siteBytes_;
     const double searchRoom = searchShare * gpu_.sharedBytes() / sizeof(float4);
     // Without room for a useful tile, the stage goes to global memory.
-    const double sites = fewestSites * siteBytes_ > gpu_.sharedBytes() ? 2 * fewestSites : std::max(fewestSites, std::min(searchRoom, room));
+    const double sites = fewestSites * siteBytes_ > gpu_.sharedBytes()
+                             ? 2 * fewestSites
+                             : std::max(fewestSites, std::min(searchRoom, room));
     return {.sites = static_cast<int>(std::min<double>(sites, TileView::mostSites)) / bankClasses *
                      bankClasses,
             .workers = gpu_.processors(),
@@ -102,7 +107,7 @@ class GpuEngine final : public PairEngine {
   }
 
   bool buildLists(const TileView& tiles, const AtomView& atoms) override {
-    order_ = env("ORDER", 1) ? fullestFirst(gpu_, tiles, orderMemory_) : nullptr;
+    order_ = fullestFirst(gpu_, tiles, orderMemory_);
     return lists_.build(tiles, atoms);
   }
 
@@ -116,11 +121,7 @@ class GpuEngine final : public PairEngine {
            const AtomView& atoms) override {
     if (tiles.ownedAtoms == 0) return;
     visitPass(evaluator_, request,
-              [&]<class Pass>(const Pass& pass) {
-#ifdef FEW
- if constexpr (FEW)
-#endif
- launch(pass, request, range, tiles, atoms); });
+              [&]<class Pass>(const Pass& pass) { launch(pass, request, range, tiles, atoms); });
   }
 
   /// That saves two launches a step, but costs each tile at the edge one more load in a chain.
@@ -137,28 +138,19 @@ class GpuEngine final : public PairEngine {
     const bool onChip = stageBytes <= gpu_.sharedBytes();
     PassLayout layout;
     if (onChip) {
-      layout = fitTable(pass.table(), firstInterval_, std::min<double>(gpu_.sharedBytes(), (env("TOTAL", 999) - 1.2) * 1024) - stageBytes);
-      if (!request.measure && !(told_ >> int(request.kind) & 1)) { told_ |= 1 << int(request.kind);
-        if (request.kind == PassKind::density) printf("own %d st %d ", int(tiles.ownedAtoms / tiles.count), sites);
-        printf("[c%d d%d p%d %dk] ", layout.copies * layout.complete, layout.densities.length, layout.pairFunctions.length, int(layout.tableBytes + stageBytes) / 1024); }
+      layout = fitTable(pass.table(), firstInterval_, gpu_.sharedBytes() - stageBytes);
     } else {
       layout = {.stageSites = sites, .spill = spill_.reserve(blocks * stageBytes)};
     }
-    layout.closestSquared = 1.001 * zone_.closest * zone_.closest;  // room for the rounding of roots
+    layout.closestSquared =
+        1.001 * zone_.closest * zone_.closest;  // room for the rounding of roots
     layout.largestTag = zone_.largestTag;
-    gpu_.launch(
-#ifdef FEW
-sumTiles<Pass,true>
-#else
-onChip ? sumTiles<Pass, true> : sumTiles<Pass, false>
-#endif
-, blocks, passThreads<Pass>,
+    gpu_.launch(onChip ? sumTiles<Pass, true> : sumTiles<Pass, false>, blocks, passThreads<Pass>,
                 onChip ? layout.tableBytes + stageBytes : 0, pass, tiles, range, order_, atoms,
                 lists_.view(), layout, tickets_.data(),
                 PassStep{DensityReceipt::stampOf(request.step), request.batch, request.judges});
   }
 
-  int told_ = 0;
   Device& memory_;
   Gpu& gpu_;
   std::deque<Buffer<std::byte>> tables_;

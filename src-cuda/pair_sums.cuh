@@ -31,19 +31,15 @@
 #include "shared_memory.cuh"
 
 namespace comd::cuda {
-#ifndef FT
-#define FT 512
-#define DT 768
-#endif
 
 /// A pass in double with four sums and a table, or seven, needs more registers than 1,024 threads
-/// get.
+/// get. So does forming cubics from their knots.
 template <class Pass>
 inline constexpr int passThreads = [] {
   if (!isDouble<typename Pass::Real>) return 1024;
   constexpr bool knots = byKnots<decltype(std::declval<Pass>().table())>;
-  if (Pass::sumCount >= (Pass::readsTags ? 4 : 7)) return knots ? FT : 640;
-  return knots ? DT : 1024;
+  if (Pass::sumCount >= (Pass::readsTags ? 4 : 7)) return knots ? 512 : 640;
+  return knots ? 768 : 1024;
 }();
 
 /// An integer that never falls as r² grows. One instruction finds the least of three.
@@ -312,7 +308,7 @@ __global__ void __launch_bounds__(passThreads<Pass>, 1)
     for (Assignment task(0, tile.ownCount); task.warpsFirst() < tile.ownCount;
          task = {task.end(), tile.ownCount}) {
       sumAtoms<OnChip>(pass, atoms, tile, lists, layout, stage, tableCells,
-               Pass::checksTerms && Pass::readsTags && careful, task, stampNow);
+                       Pass::checksTerms && Pass::readsTags && careful, task, stampNow);
     }
     const TileAtoms next = queue[(turn + 1) % 3];
     if (next.staged == nullptr) return;

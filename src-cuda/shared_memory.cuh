@@ -177,7 +177,8 @@ __device__ void stageBand(const TableType& table, const Band& band, int copies,
     // No pair within the cutoff gets beyond the start of the last interval.
     if constexpr (byKnots<TableType>) along = min(along, table.intervals - 1) * TableType::stride;
     const TableCell<TableType> cell = source[k / length * table.cellsPerSection() + along];
-    for (int copy = 0; copy < copies; ++copy) cells[k * copies + ((k + copy) & (copies - 1))] = cell;
+    for (int copy = 0; copy < copies; ++copy)
+      cells[k * copies + ((k + copy) & (copies - 1))] = cell;
   }
 }
 

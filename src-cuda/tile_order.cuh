@@ -9,10 +9,11 @@
 namespace comd::cuda {
 
 /// With more tiles that wait is short, and in the order of space their halos are found in cache.
-inline constexpr int mostOrderedTiles = 3072;
+inline constexpr int mostOrderedTiles = 2048;
 
 /// The interior tiles stay in front, so that both ranges of a pass keep their tiles.
-static __global__ void orderTiles(TimeStamp stamp, const __grid_constant__ TileView tiles, int* order) {
+static __global__ void orderTiles(TimeStamp stamp, const __grid_constant__ TileView tiles,
+                                  int* order) {
   stamp.begin();
   __shared__ int keys[mostOrderedTiles];
   for (int tile = threadIdx.x; tile < tiles.count; tile += blockDim.x) {

@@ -8,7 +8,7 @@
 //       sums[j] += terms.other      (wasted if j is not the tile's own: its tile has the pair too)
 //     pass.finish(i, sums[i])
 //
-// The inner loop takes a vector of neighbours at a time, and is cut into three short ones that each
+// The inner loop takes a vector of neighbours at a time, and is cut into short ones that each
 // run over a batch of about 128 pairs. One long loop would outrun the processor's look-ahead, and
 // leave it waiting on each pair's chain of roots and loads. With four lanes:
 //
@@ -17,7 +17,8 @@
 //
 //   separate     sites_  → pairs_     separations and r²
 //   locate       pairs_  → radials_   1/r, and the place in the tables
-//   accumulate   both    → sums_      the terms, added to both atoms
+//   plan         both    → plans_     in an alloy, where each lane will read the tables
+//   accumulate   all     → sums_      the terms, added to both atoms
 //
 // All of it lies in the thread's scratch memory:
 //
@@ -29,12 +30,6 @@
 #include <bit>
 
 #include "lanes.hpp"
-#ifndef BATCH
-#define BATCH 128
-#endif
-#ifndef FLAT
-#define FLAT 0
-#endif
 
 namespace comd::openmp::COMD_SIMD {
 
@@ -65,7 +60,7 @@ struct LaneReader {
         return bytesAfter(numbers, reinterpret_cast<const Lane*>(&offsets)[lane]);
       });
     };
-    if constexpr (std::is_same_v<Section, int> && laneCount<Real> > 1) {
+    if constexpr (std::is_same_v<Section, int> && laneCount < Real >> 1) {
       return gather(bytesAfter(table.numbers, section * sectionBytes()), offset);
     } else {
       return gather(table.numbers, *planned++);
@@ -80,7 +75,7 @@ class TileSums {
   using N = Lanes<Real>;
   using TableType = decltype(std::declval<Pass>().table());
   static constexpr int lanes = laneCount<Real>;
-  static constexpr int batchVectors = (BATCH + lanes - 1) / lanes;
+  static constexpr int batchVectors = (128 + lanes - 1) / lanes;
   static constexpr int mostVectors = batchVectors + PairEngine::mostNeighbors / lanes + 4;
   /// An atom's sums, padded to whole blocks.
   static constexpr int words =
@@ -102,7 +97,6 @@ class TileSums {
     Pair<N>* pairs;
     Radial<N>* radials;
     Plan* plans;
-    Terms<N, Pass::sumCount>* terms;
   };
 
  public:
@@ -113,7 +107,8 @@ class TileSums {
         tile_(tile),
         sums_(carve<Word>(scratch, std::size_t(tile.stagedCount) * words)),
         pairs_(carve<Pair<N>>(scratch, mostVectors)),
-        radials_(carve<Radial<N>>(scratch, mostVectors)), plans_(carve<Plan>(scratch, mostVectors)), terms_(carve<Terms<N, Pass::sumCount>>(scratch, 64)) {
+        radials_(carve<Radial<N>>(scratch, mostVectors)),
+        plans_(carve<Plan>(scratch, mostVectors)) {
     for (Real*& piece : sites_)
       piece = carve<Real>(scratch, std::size_t(tile.stagedCount) * pieceSize);
   }
@@ -124,15 +119,14 @@ class TileSums {
     [[maybe_unused]] bool strained = false;
     for (int first = 0; first < tile_.ownCount;) {
       int end = first;
-      Cursor next{list, pairs_, radials_, plans_, terms_};
+      Cursor next{list, pairs_, radials_, plans_};
       for (; end < tile_.ownCount && next.pairs < pairs_ + batchVectors; ++end) {
         separate(tile_.ownSlots[end], lists.counts[end], next);
       }
       locate(next.pairs);
       if constexpr (alloy) plan(next.pairs);
       N strain(0);
-      if constexpr (FLAT) evaluate(next.pairs, strain);
-      next = {list, pairs_, radials_, plans_, terms_};
+      next = {list, pairs_, radials_, plans_};
       for (int own = first; own < end; ++own) {
         accumulate(tile_.ownSlots[own], lists.counts[own], next, strain);
       }
@@ -194,7 +188,7 @@ class TileSums {
         kept.separation.z = pair.separation.z;
       }
       if constexpr (Pass::readsTags) kept.otherTag = pair.otherTag;
-      if constexpr (alloy || FLAT) kept.myTag = mine.tag;
+      if constexpr (alloy) kept.myTag = mine.tag;
       next.list += lanes;
     } while (next.list < end);
     // Lanes past the end of the list hold some other atom's neighbours.
@@ -219,6 +213,7 @@ class TileSums {
     }
   }
 
+  /// Runs the formula with a reader that only notes where it is asked to look.
   COMD_INLINE void plan(const Pair<N>* end) const {
     const Index sectionBytes(LaneReader<TableType>{pass_.table()}.sectionBytes());
     const Radial<N>* radial = radials_;
@@ -233,19 +228,6 @@ class TileSums {
     }
   }
 
-  COMD_INLINE void evaluate(const Pair<N>* end, N& strain) const {
-    const Radial<N>* radial = radials_;
-    Plan* plan = plans_;
-    auto* kept = terms_;
-    for (const Pair<N>* pair = pairs_; pair < end; ++pair, ++kept) {
-      LaneReader<TableType> reader{pass_.table(), plan++->data()};
-      auto terms = pass_.terms(*pair, *radial++, pair->squared <= N(pass_.potential.cutoffSquared), reader);
-      if constexpr (Pass::checksTerms) strain = mulAdd(terms.checked, terms.checked, strain);
-#pragma GCC unroll 8
-      for (int k = 0; k < Pass::sumCount; ++k) kept->mine[k] = terms.mine[k], kept->other[k] = terms.other[k];
-    }
-  }
-
   /// `strain` collects the squares of the checked terms, which bound them all in one instruction.
   COMD_INLINE void accumulate(int slot, int count, Cursor& next, N& strain) const {
     N myTag(field(slot, 3));
@@ -254,9 +236,6 @@ class TileSums {
     for (int k = 0; k < Pass::sumCount; ++k) mine[k] = Lanes<Word>(0);
     const Place* const end = next.list + count;
     for (; next.list < end; next.list += lanes) {
-#if FLAT
- const auto& terms = *next.terms++;
-#else
       LaneReader<TableType> reader{pass_.table(), next.plans++->data()};
       const Pair<N>& kept = *next.pairs++;
       Pair<N> pair{{kept.separation.x, kept.separation.y, kept.separation.z},
@@ -266,7 +245,6 @@ class TileSums {
       auto terms = pass_.terms(pair, *next.radials++,
                                pair.squared <= N(pass_.potential.cutoffSquared), reader);
       if constexpr (Pass::checksTerms) strain = mulAdd(terms.checked, terms.checked, strain);
-#endif
 #pragma GCC unroll 8
       for (int k = 0; k < Pass::sumCount; ++k) mine[k] = mine[k] + terms.mine[k];
       std::array<std::size_t, lanes> places;
@@ -310,7 +288,6 @@ class TileSums {
   Pair<N>* const pairs_;
   Radial<N>* const radials_;
   Plan* const plans_;
-  Terms<N, Pass::sumCount>* const terms_;
 };
 
 }  // namespace comd::openmp::COMD_SIMD

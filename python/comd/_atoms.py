@@ -65,7 +65,9 @@ def gathered(parts: list[dict[str, Any]]) -> tuple[Atoms, NDArray[np.float64]]:
     elements = parts[0]["elements"]
     numbers = np.array([atomic_numbers.get(name, number) for name, number, _ in elements])[species]
     masses = np.array([mass for _, _, mass in elements])[species]
-    atoms = Atoms(numbers, positions, masses=masses, cell=parts[0]["cell"], pbc=parts[0]["periodic"])
+    atoms = Atoms(
+        numbers, positions, masses=masses, cell=parts[0]["cell"], pbc=parts[0]["periodic"]
+    )
     atoms.set_momenta(velocities * (masses[:, None] * ase_time_unit))
     atoms.set_constraint(
         [

@@ -85,7 +85,9 @@ def to_flags(keywords: Mapping[str, object], allowed: set[str], removing: bool =
         flag = _TABLE.get(_plain(keyword))
         if flag is None:
             close = get_close_matches(keyword, [name.replace("-", "_") for name in allowed], 1)
-            raise TypeError(f"unknown keyword {keyword!r}" + "".join(f"; try {name!r}" for name in close))
+            raise TypeError(
+                f"unknown keyword {keyword!r}" + "".join(f"; try {name!r}" for name in close)
+            )
         if flag.name not in allowed:
             raise TypeError(f"the keyword {keyword!r} has no place in this call")
         if value is None:

@@ -11,7 +11,9 @@ class Progress:
         self._first, self._steps = first_step, steps
         self._start = time.monotonic()
         self._next = self._start + self.QUIET_SECONDS if shown and sys.stderr else float("inf")
-        self._in_place = shown and bool(sys.stderr) and (sys.stderr.isatty() or "ipykernel" in sys.modules)
+        self._in_place = (
+            shown and bool(sys.stderr) and (sys.stderr.isatty() or "ipykernel" in sys.modules)
+        )
         self._width = 0
 
     def __call__(self, step: int) -> None:
@@ -26,7 +28,12 @@ class Progress:
             text = f"comd: step {done:,} of {self._steps:,}, about {left:,.0f} s left"
         if self._in_place:
             self._width = max(self._width, len(text))
-        print(text.ljust(self._width), end="\r" if self._in_place else "\n", file=sys.stderr, flush=True)
+        print(
+            text.ljust(self._width),
+            end="\r" if self._in_place else "\n",
+            file=sys.stderr,
+            flush=True,
+        )
 
     def clear(self) -> None:
         if self._width:

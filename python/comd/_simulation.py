@@ -44,7 +44,12 @@ class Simulation:
     """
 
     def __init__(
-        self, atoms: Atoms | None = None, *, comm: Any = None, progress: bool = True, **keywords: object
+        self,
+        atoms: Atoms | None = None,
+        *,
+        comm: Any = None,
+        progress: bool = True,
+        **keywords: object,
     ) -> None:
         self._flags = to_flags(keywords, _OF_A_CALL | names.POTENTIAL | names.START)
         if atoms is not None and (clash := among(self._flags, _NOT_WITH_ATOMS)):

@@ -28,7 +28,12 @@ class EAM(Calculator):  # type: ignore[misc]
     """
 
     implemented_properties: ClassVar[list[str]] = [
-        "energy", "free_energy", "energies", "forces", "stress", "stresses"
+        "energy",
+        "free_energy",
+        "energies",
+        "forces",
+        "stress",
+        "stresses",
     ]
 
     def __init__(self, potential: Potential | Sequence[Potential], **keywords: object) -> None:
@@ -57,10 +62,14 @@ class EAM(Calculator):  # type: ignore[misc]
         """As ASE's own, which would take longer than a small calculation."""
         if self._last is None:
             return list(all_changes)
-        pairs = zip(("numbers", "positions", "cell", "pbc"), self._last, geometry_of(atoms), strict=False)
+        pairs = zip(
+            ("numbers", "positions", "cell", "pbc"), self._last, geometry_of(atoms), strict=False
+        )
         return [name for name, old, new in pairs if not np.array_equal(old, new)]
 
-    def get_property(self, name: str, atoms: Atoms | None = None, allow_calculation: bool = True) -> Any:
+    def get_property(
+        self, name: str, atoms: Atoms | None = None, allow_calculation: bool = True
+    ) -> Any:
         if name not in self.implemented_properties:
             raise PropertyNotImplementedError(f"{name} property not implemented")
         if name not in self.results or (atoms is not None and self.check_state(atoms)):

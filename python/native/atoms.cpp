@@ -14,13 +14,16 @@ using Vectors = nb::ndarray<const double, nb::shape<-1, 3>, nb::device::cpu>;
 template <class Number>
 using Numbers = nb::ndarray<const Number, nb::ndim<1>, nb::device::cpu>;
 
-Vec3 rowOf(const Vectors& vectors, std::size_t k) { return {vectors(k, 0), vectors(k, 1), vectors(k, 2)}; }
+Vec3 rowOf(const Vectors& vectors, std::size_t k) {
+  return {vectors(k, 0), vectors(k, 1), vectors(k, 2)};
+}
 
 int typeOf(StructureTypes& types, std::int64_t atomicNumber) {
   const std::string_view symbol = symbolOf(atomicNumber);
   if (symbol.empty()) throw InputError("no element has Z = {}", atomicNumber);
   const auto place = std::ranges::find(types, symbol, &StructureType::element) - types.begin();
-  if (place == std::ssize(types)) types.push_back({.element = std::string(symbol), .hasAtoms = true});
+  if (place == std::ssize(types))
+    types.push_back({.element = std::string(symbol), .hasAtoms = true});
   return static_cast<int>(place);
 }
 
@@ -41,16 +44,23 @@ std::shared_ptr<const Structure> structureOf(nb::handle arrays, Share share) {
       (masses && masses->size() != count) || (motion && motion->shape(0) != count))
     throw InputError("the atoms' arrays differ in length");
 
-  Structure structure{.periodic = {periodic[0], periodic[1], periodic[2]}, .atomCount = count, .idLimit = count};
+  Structure structure{
+      .periodic = {periodic[0], periodic[1], periodic[2]}, .atomCount = count, .idLimit = count};
   constexpr double rounding = 1e-10;  // Å: of cos 90°, and far below any strain that is meant
-  const std::string problem = structure.setCell({rowOf(cell, 0), rowOf(cell, 1), rowOf(cell, 2)}, rounding);
+  const std::string problem =
+      structure.setCell({rowOf(cell, 0), rowOf(cell, 1), rowOf(cell, 2)}, rounding);
   if (!problem.empty()) throw InputError(problem);
-  if (motion) structure.motion = masses ? Structure::Motion::momentumPerMass : Structure::Motion::momentum;
+  if (motion)
+    structure.motion = masses ? Structure::Motion::momentumPerMass : Structure::Motion::momentum;
   structure.types.byName = true;
   structure.atoms.reserve(share.end(count) - share.first(count));
   for (std::size_t k = 0; k < count; ++k) {  // all ranks find the same types, and the same faults
-    const StructureAtom atom{k, k + 1, typeOf(structure.types, numbers(k)), rowOf(positions, k),
-                             motion ? rowOf(*motion, k) : Vec3{}, held ? (*held)(k) & 7U : 0};
+    const StructureAtom atom{k,
+                             k + 1,
+                             typeOf(structure.types, numbers(k)),
+                             rowOf(positions, k),
+                             motion ? rowOf(*motion, k) : Vec3{},
+                             held ? (*held)(k)&7U : 0};
     if (!Structure::reaches(atom.position) || !std::isfinite(dot(atom.motion, atom.motion)))
       throw InputError("the position or momentum of atom {} is not a finite number in range", k);
     if (masses) structure.types[atom.type].masses.add((*masses)(k));

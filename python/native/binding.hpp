@@ -25,11 +25,14 @@ Options optionsFor(std::shared_ptr<const Structure> atoms);
 /// Hands `values` to NumPy, without a copy, as rows of `Number`s.
 template <class Number, class Item>
 nb::object toNumpy(std::vector<Item> values) {
-  constexpr std::size_t width = sizeof(Item) / sizeof(Number);  // NOLINT(bugprone-sizeof-expression)
+  constexpr std::size_t width =
+      sizeof(Item) / sizeof(Number);  // NOLINT(bugprone-sizeof-expression)
   auto* kept = new std::vector<Item>(std::move(values));
-  const nb::capsule owner(kept, [](void* all) noexcept { delete static_cast<std::vector<Item>*>(all); });
+  const nb::capsule owner(kept,
+                          [](void* all) noexcept { delete static_cast<std::vector<Item>*>(all); });
   const std::array shape{kept->size(), width};
-  return nb::ndarray<nb::numpy, Number>(kept->data(), width > 1 ? 2 : 1, shape.data(), owner).cast();
+  return nb::ndarray<nb::numpy, Number>(kept->data(), width > 1 ? 2 : 1, shape.data(), owner)
+      .cast();
 }
 
 }  // namespace comd::python

@@ -13,7 +13,8 @@ nb::list describeFlags() {
   nb::list flags;
   for (const FlagGroup& group : flagGroups()) {
     for (const Flag& flag : group.flags) {
-      flags.append(nb::make_tuple(flag.name, std::string(group.title), !flag.valueName.empty(), flag.repeats));
+      flags.append(nb::make_tuple(flag.name, std::string(group.title), !flag.valueName.empty(),
+                                  flag.repeats));
     }
   }
   return flags;

@@ -65,7 +65,8 @@ struct Stage {
 
 void create(Stage* place, const TypedValues& flags, nb::handle atoms,
             std::shared_ptr<const Handover> handover, std::optional<int> communicator) {
-  const Communicator ranks = communicator ? Communicator::fromFortran(*communicator) : Communicator::world();
+  const Communicator ranks =
+      communicator ? Communicator::fromFortran(*communicator) : Communicator::world();
   Options options = optionsFor(structureOf(atoms, ranks.share()));
   if (handover && !options.atoms) options.restart = "the stage before";
   options.handover = std::move(handover);
@@ -92,7 +93,8 @@ nb::dict run(Stage& stage, std::int64_t steps, nb::handle progress) {
   }
   if (listener.interruption) std::rethrow_exception(listener.interruption);
   nb::dict rows;
-  for (auto& [name, values] : listener.columns) rows[name.c_str()] = toNumpy<double>(std::move(values));
+  for (auto& [name, values] : listener.columns)
+    rows[name.c_str()] = toNumpy<double>(std::move(values));
   return rows;
 }
 
@@ -119,12 +121,15 @@ nb::dict atomsOf(Stage& stage) {
   const Orientation& orientation = header.orientation;
   nb::dict arrays;
   arrays["ids"] = toNumpy<std::uint64_t>(column([](const AtomState& atom) { return atom.id; }));
-  arrays["species"] = toNumpy<std::uint32_t>(column([](const AtomState& atom) { return atom.species; }));
+  arrays["species"] =
+      toNumpy<std::uint32_t>(column([](const AtomState& atom) { return atom.species; }));
   arrays["held"] = toNumpy<std::uint32_t>(column([](const AtomState& atom) { return atom.held; }));
-  arrays["positions"] = toNumpy<double>(column(
-      [&](const AtomState& atom) { return orientation.toFile(unwrappedPosition(atom, header.box)); }));
-  arrays["velocities"] = toNumpy<double>(column(
-      [&](const AtomState& atom) { return header.descent ? Vec3{} : orientation.toFile(atom.velocity); }));
+  arrays["positions"] = toNumpy<double>(column([&](const AtomState& atom) {
+    return orientation.toFile(unwrappedPosition(atom, header.box));
+  }));
+  arrays["velocities"] = toNumpy<double>(column([&](const AtomState& atom) {
+    return header.descent ? Vec3{} : orientation.toFile(atom.velocity);
+  }));
   std::vector<Vec3> cell;
   for (const Vec3& edge : columnsOf(header.box.cell())) cell.push_back(orientation.toFile(edge));
   arrays["cell"] = toNumpy<double>(cell);
@@ -137,15 +142,17 @@ nb::dict atomsOf(Stage& stage) {
   return arrays;
 }
 
-const MethodSettings& methodOf(const Stage& stage) { return stage.simulation.system().settings.method; }
+const MethodSettings& methodOf(const Stage& stage) {
+  return stage.simulation.system().settings.method;
+}
 
 }  // namespace
 
 void bindSimulation(nb::module_& module) {
   const nb::class_<Handover> handover(module, "Handover");
   nb::class_<Stage>(module, "Stage")
-      .def("__init__", create, nb::arg("flags"), nb::arg("atoms").none(), nb::arg("handover").none(),
-           nb::arg("communicator").none())
+      .def("__init__", create, nb::arg("flags"), nb::arg("atoms").none(),
+           nb::arg("handover").none(), nb::arg("communicator").none())
       .def("open", open)
       .def("run", run)
       .def("handover", handoverOf)
@@ -154,12 +161,17 @@ void bindSimulation(nb::module_& module) {
       .def_ro("notes", &Stage::notes)
       .def_prop_ro("failed", [](const Stage& stage) { return stage.outcome.verdict.failed(); })
       .def_prop_ro("reasons", [](const Stage& stage) { return stage.outcome.verdict.reasons(); })
-      .def_prop_ro("step", [](const Stage& stage) { return stage.outcome.last.value_or(Row{}).step; })
-      .def_prop_ro("checksum", [](const Stage& stage) { return stage.outcome.last.value_or(Row{}).checksum; })
-      .def_prop_ro("converged", [](const Stage& stage) {
-        return stage.outcome.descent.value_or(Descent{}).status == Descent::Status::converged;
-      })
-      .def_prop_ro("minimizes", [](const Stage& stage) { return methodOf(stage).minimize.has_value(); })
+      .def_prop_ro("step",
+                   [](const Stage& stage) { return stage.outcome.last.value_or(Row{}).step; })
+      .def_prop_ro("checksum",
+                   [](const Stage& stage) { return stage.outcome.last.value_or(Row{}).checksum; })
+      .def_prop_ro("converged",
+                   [](const Stage& stage) {
+                     return stage.outcome.descent.value_or(Descent{}).status ==
+                            Descent::Status::converged;
+                   })
+      .def_prop_ro("minimizes",
+                   [](const Stage& stage) { return methodOf(stage).minimize.has_value(); })
       .def_prop_ro("has_thermostat", [](const Stage& stage) { return methodOf(stage).damping > 0; })
       .def_prop_ro("time_step", [](const Stage& stage) { return methodOf(stage).timeStep; })
       .def_prop_ro("backend", [](const Stage& stage) {

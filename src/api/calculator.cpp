@@ -65,7 +65,8 @@ Calculator::Results Calculator::results(bool withStress) {
       throw CheckFailure(now.step, "{atom} is not where it was put", atom.id);
     results.energies.at(atom.id) = result.energy;
     results.forces[atom.id] = orientation.toFile(result.force);
-    if (withStress) results.stresses[atom.id] = aseStress(result.stress * 0.5, now.box, orientation);
+    if (withStress)
+      results.stresses[atom.id] = aseStress(result.stress * 0.5, now.box, orientation);
   }
   return results;
 }

@@ -1,5 +1,5 @@
-// Energies, forces and stresses of atoms that the caller moves, on one rank. It keeps its tables and
-// lists from call to call, and its results do not depend on the calls before.
+// Energies, forces and stresses of atoms that the caller moves, on one rank. It keeps its tables
+// and lists from call to call, and its results do not depend on the calls before.
 #pragma once
 
 #include "checks/auditor.hpp"

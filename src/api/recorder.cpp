@@ -10,8 +10,10 @@ void Recorder::open(const Measurement& now, Observer& observer) {
   const Handover* before = config_.handover.get();
   const DumpFormat format = config_.formatOfDump();
   const std::vector<std::string>& elements = system_.settings.elements;
-  const bool extendsThermo = before != nullptr ? before->thermo == config_.thermo : !config_.restart.empty();
-  const bool extendsDump = before != nullptr ? before->dump == config_.dump : !config_.restart.empty();
+  const bool extendsThermo =
+      before != nullptr ? before->thermo == config_.thermo : !config_.restart.empty();
+  const bool extendsDump =
+      before != nullptr ? before->dump == config_.dump : !config_.restart.empty();
   const auto lastStepIn = [&](const std::string& path, const FindSoundPart& find) {
     const auto note = [&](const std::string& text) { observer.note(text); };
     const std::vector outputs{config_.report, config_.thermo, config_.dump, config_.checkpoint};
@@ -20,9 +22,10 @@ void Recorder::open(const Measurement& now, Observer& observer) {
   setup_.ranks.collectively([&] {
     if (!setup_.ranks.isRoot()) return;
     if (extendsDump && format != DumpFormat::lammpsData) {
-      lastFrame_ = before != nullptr ? before->lastFrame : lastStepIn(config_.dump, [&](std::istream& file) {
-        return DumpFile::findSoundPart(file, now, format, isGzipName(config_.dump));
-      });
+      lastFrame_ =
+          before != nullptr ? before->lastFrame : lastStepIn(config_.dump, [&](std::istream& file) {
+            return DumpFile::findSoundPart(file, now, format, isGzipName(config_.dump));
+          });
     }
     if (extendsThermo) {
       lastRow_ = lastStepIn(config_.thermo, [&](std::istream& file) {
@@ -57,7 +60,8 @@ void Recorder::writeFrame(const Measurement& now, std::vector<AtomRecord> atoms,
   withDump([](DumpFile& file) { file.finish(); });
   if (!dumping_) return;
   lastFrame_ = now.step;
-  const DumpColumns usual{.velocities = true, .forces = true, .energies = true, .stresses = setup_.stress};
+  const DumpColumns usual{
+      .velocities = true, .forces = true, .energies = true, .stresses = setup_.stress};
   const Frame frame{now, virial, system_.orientation, setup_.potential.elements,
                     config_.dumpColumns.value_or(usual)};
   withDump([&](DumpFile& file) { file.write(frame, std::move(atoms)); });

@@ -32,9 +32,12 @@ class Device {
   virtual std::uint64_t availableBytes() const = 0;
   /// List memory for each neighbour that an atom has on average.
   virtual double bytesPerNeighbor() const = 0;
-  /// The list skin in Å for a rank with so many list entries, counted at the usual skin.
-  virtual double skinFor(double /*entries*/) const { return usualSkin; }
-  /// Whether so many atoms of a potential would run several times as fast in mixed precision.
+  /// The list skin in Å for a rank with so many list entries, counted at the usual skin, whose
+  /// atoms move about `pace` Å in a step.
+  virtual double skinFor(double /*entries*/, double /*cutoff*/, double /*pace*/) const {
+    return usualSkin;
+  }
+  /// Whether so many atoms of a potential would run at least twice as fast in mixed precision.
   virtual bool favoursMixed(const Potential& /*potential*/, double /*atoms*/) const {
     return false;
   }

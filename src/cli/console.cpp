@@ -128,8 +128,8 @@ void Console::describe(const Options& options, const System& system, const Place
     say("  Memory for files : about {} more per rank, on the host", bytesInWords(memory.hostBytes));
   if (system.settings.precision == Precision::fp64 &&
       placement.backend->favoursMixed(system.potential, memory.atoms)) {
-    say("  Advice           : --precision mixed would be several times as fast with this "
-        "potential");
+    say("  Advice           : --precision mixed would be two to three times as fast with "
+        "this potential");
   }
 }
 

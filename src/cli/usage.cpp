@@ -2,8 +2,8 @@
 // line that ends in a colon for a heading.
 #include <fmt/core.h>
 
-#include "flags/flags.hpp"
 #include "cli/command_line.hpp"
+#include "flags/flags.hpp"
 
 namespace comd {
 namespace {

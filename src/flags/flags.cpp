@@ -110,10 +110,14 @@ void setChoice(Options& options, Value value) {
 void setDumpColumns(Options& options, Value value) {
   DumpColumns& columns = options.dumpColumns.emplace();
   if (value.text() == "none") return;
-  const std::map<std::string, bool*> choices{
-      {"ids", &columns.ids},       {"unwrapped", &columns.unwrapped}, {"velocities", &columns.velocities},
-      {"forces", &columns.forces}, {"energies", &columns.energies},   {"stresses", &columns.stresses}};
-  for (Value name : value.split(',', "a list such as ids,forces")) *choices.at(keyIn(choices, name)) = true;
+  const std::map<std::string, bool*> choices{{"ids", &columns.ids},
+                                             {"unwrapped", &columns.unwrapped},
+                                             {"velocities", &columns.velocities},
+                                             {"forces", &columns.forces},
+                                             {"energies", &columns.energies},
+                                             {"stresses", &columns.stresses}};
+  for (Value name : value.split(',', "a list such as ids,forces"))
+    *choices.at(keyIn(choices, name)) = true;
 }
 
 void setMethod(Options& options, Value value) {
@@ -265,7 +269,8 @@ std::vector<Flag> outputFlags() {
        }},
       {0, "stress", "", "add the box and the stress to rows and dumps", turnOn<&Options::stress>,
        1},
-      {0, "msd", "", "add each element's mean-square displacement to rows", turnOn<&Options::msd>, 1},
+      {0, "msd", "", "add each element's mean-square displacement to rows", turnOn<&Options::msd>,
+       1},
       {0, "strict", "", "exit with 1 after a WARN too", turnOn<&Options::strict>, 1},
       {0, "expect-checksum", "HEX", "fail unless the run ends with this checksum",
        [](Options& options, Value value) { options.expectedChecksum = value.checksum(); }, 1},
@@ -274,10 +279,12 @@ std::vector<Flag> outputFlags() {
       {0, "json", "FILE", "write the report as JSON", setPath<&Options::report>},
       {0, "no-yaml", "", "leave no YAML report in the working folder", turnOn<&Options::noYaml>, 1},
       {0, "thermo", "FILE", "write the rows, with pressure, as CSV", setPath<&Options::thermo>},
-      {0, "dump", "FILE", "write the atoms; a name with .gz is compressed", setPath<&Options::dump>},
+      {0, "dump", "FILE", "write the atoms; a name with .gz is compressed",
+       setPath<&Options::dump>},
       {0, "dump-format", "FORMAT", "xyz, lammps-dump or lammps-data [xyz]",
        setChoice<DumpFormat, &Options::dumpFormat>, 1},
-      {0, "dump-columns", "A,B,...", "ids, unwrapped, velocities, forces, energies, stresses", setDumpColumns, 1},
+      {0, "dump-columns", "A,B,...", "ids, unwrapped, velocities, forces, energies, stresses",
+       setDumpColumns, 1},
       {0, "dump-every", "N", "steps between frames [the last step only]",
        setInterval<&Options::dumpEvery>},
       {0, "checkpoint", "FILE", "save the state for --restart", setPath<&Options::checkpoint>},

@@ -49,7 +49,8 @@ void refuseUnless(bool present, const char* needed, const Options& options, Name
 
 void refuseForDataFile(const Options& options) {
   if (options.dumpEvery > 0)
-    throw InputError("--dump-every cannot be combined with lammps-data: such a file holds one frame");
+    throw InputError(
+        "--dump-every cannot be combined with lammps-data: such a file holds one frame");
   const DumpColumns columns = options.dumpColumns.value_or(DumpColumns{});
   if (columns.forces || columns.energies || columns.stresses)
     throw InputError("--dump-columns: a lammps-data file has no forces, energies or stresses");
@@ -70,7 +71,8 @@ void refuseContradictions(const Options& options) {
   refuseUnless(options.screen, "--screen", options,
                {"duration", "slow-below", "screen-timeout", "drain-list"});
   refuseUnless(!options.structure.empty(), "--structure", options, {"replicate", "velocity-unit"});
-  refuseUnless(!options.dump.empty(), "--dump", options, {"dump-every", "dump-format", "dump-columns"});
+  refuseUnless(!options.dump.empty(), "--dump", options,
+               {"dump-every", "dump-format", "dump-columns"});
   if (options.formatOfDump() == DumpFormat::lammpsData) refuseForDataFile(options);
   refuseUnless(!options.checkpoint.empty(), "--checkpoint", options, {"checkpoint-every"});
   const bool holdsTemperature =

@@ -71,7 +71,8 @@ class HeaderReader {
       }
       header.bodyBytes += section.at("bytes").get<std::uint64_t>();
     }
-    if (atomBytes / savedAtomBytes != header.atomCount || trailBytes / sizeof(Trail) != header.atomCount)
+    if (atomBytes / savedAtomBytes != header.atomCount ||
+        trailBytes / sizeof(Trail) != header.atomCount)
       throw InputError("the checkpoint {} is damaged: its length does not match its atom count",
                        path_);
     return header;

@@ -30,7 +30,8 @@ Survey surveyOf(const std::vector<AtomRecord>& atoms, const Box& box) {
   Survey survey;
   for (const auto& [atom, result] : atoms) {
     survey.highestId = std::max(survey.highestId, atom.id);
-    if (atom.held != 0) survey.maskWidth = std::max(survey.maskWidth, atom.held == heldWholly ? 1 : 3);
+    if (atom.held != 0)
+      survey.maskWidth = std::max(survey.maskWidth, atom.held == heldWholly ? 1 : 3);
     if (open) survey.span.add(times(toFractions, box.wrap(atom.position)));
   }
   return survey;
@@ -45,7 +46,10 @@ std::vector<FrameSection> sectionsOf(const Frame& frame, DumpFormat format) {
 
 DumpFile::DumpFile(const Communicator& ranks, const std::string& path, DumpFormat format,
                    bool extend)
-    : ranks_(ranks), path_(path), format_(format), file_(std::make_unique<SharedFile>(ranks, path, extend)) {}
+    : ranks_(ranks),
+      path_(path),
+      format_(format),
+      file_(std::make_unique<SharedFile>(ranks, path, extend)) {}
 
 void DumpFile::write(Frame frame, std::vector<AtomRecord> atoms) {
   finish();
@@ -67,13 +71,14 @@ void DumpFile::write(Frame frame, std::vector<AtomRecord> atoms) {
     atoms = ranks_.route(outgoing);
   }
   const std::size_t threads = std::max<std::size_t>(freeThreads() - 1, 1);
-  pending_ = std::async(std::launch::async, [this, frame = std::move(frame), atoms = std::move(atoms),
-                                             idsPerBlock, threads]() mutable {
-    std::vector<Text> sections = encode(frame, std::exchange(atoms, {}), idsPerBlock, threads);
-    // Several ranks must agree on their offsets, and only the main thread may call MPI.
-    if (ranks_.size() == 1) append(std::exchange(sections, {}));
-    return sections;
-  });
+  pending_ = std::async(
+      std::launch::async,
+      [this, frame = std::move(frame), atoms = std::move(atoms), idsPerBlock, threads]() mutable {
+        std::vector<Text> sections = encode(frame, std::exchange(atoms, {}), idsPerBlock, threads);
+        // Several ranks must agree on their offsets, and only the main thread may call MPI.
+        if (ranks_.size() == 1) append(std::exchange(sections, {}));
+        return sections;
+      });
 }
 
 std::vector<DumpFile::Text> DumpFile::encode(const Frame& frame,
@@ -81,7 +86,8 @@ std::vector<DumpFile::Text> DumpFile::encode(const Frame& frame,
                                              std::uint64_t idsPerBlock, std::size_t threads) const {
   using Entry = std::pair<std::uint64_t, const AtomRecord*>;
   std::map<std::uint64_t, std::vector<Entry>> byBlock;
-  for (const AtomRecord& atom : atoms) byBlock[atom.state.id / idsPerBlock].emplace_back(atom.state.id, &atom);
+  for (const AtomRecord& atom : atoms)
+    byBlock[atom.state.id / idsPerBlock].emplace_back(atom.state.id, &atom);
   std::vector<std::vector<Entry>> blocks(1);  // the first is for the lead
   for (auto& block : byBlock) blocks.push_back(std::move(block.second));
 
@@ -109,7 +115,8 @@ void DumpFile::append(std::vector<Text> sections) {
   if (isGzipName(path_) && !sections.empty()) {
     TextDigest whole;
     for (const Text& text : sections) {
-      for (const TextDigest& part : ranks_.gathered<TextDigest>({&text.digest, 1})) whole.append(part);
+      for (const TextDigest& part : ranks_.gathered<TextDigest>({&text.digest, 1}))
+        whole.append(part);
     }
     if (ranks_.isRoot()) sections.front().blocks[0].insert(0, gzipMemberStart());
     if (ranks_.rank() == ranks_.size() - 1) sections.back().blocks.push_back(gzipMemberEnd(whole));
@@ -149,7 +156,8 @@ SoundPart DumpFile::findSoundPart(std::istream& file, const Measurement& now, Du
     std::istringstream start(gzipped ? peekIntoGzipMember(file).value_or("") : "");
     const std::optional<FrameLabel> label = readLabel(gzipped ? start : file);
     if (!label || label->step > now.step) return sound;
-    const bool differs = label->step == now.step && label->energy.value_or(now.potential) != now.potential;
+    const bool differs =
+        label->step == now.step && label->energy.value_or(now.potential) != now.potential;
     if (differs || label->atoms != now.atoms) return {};
     for (std::uint64_t atom = 0; atom < now.atoms && !gzipped; ++atom) {
       if (!readWholeLine(file, line)) return sound;

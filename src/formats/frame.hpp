@@ -23,7 +23,7 @@ struct Frame {
   std::vector<Element> elements;
   DumpColumns columns;
   int maskWidth = 0;  // 0 if no atom is held, 3 if some are held along single axes, else 1
-  Region span;  // of the atoms along the open edges, as fractions of them
+  Region span;        // of the atoms along the open edges, as fractions of them
 };
 
 /// Some text, and then a line for each atom in the order of the ids.

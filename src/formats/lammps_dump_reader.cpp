@@ -45,8 +45,8 @@ class DumpReader {
     skipPast({"ATOMS"});
     readColumns();
 
-    const std::uint64_t found = scanner_.readRecords(structure_.atomCount, share_,
-                                                     [&](std::uint64_t k) { readAtom(k); });
+    const std::uint64_t found =
+        scanner_.readRecords(structure_.atomCount, share_, [&](std::uint64_t k) { readAtom(k); });
     if (found < structure_.atomCount)
       scanner_.fail("the file ends after {} of {} atoms", found, structure_.atomCount);
     if (scanner_.nextRecord() && scanner_.words()[0] != "ITEM:")
@@ -161,7 +161,8 @@ class DumpReader {
     const auto& [a, b, c] = structure_.cell;
     const StructureAtom atom{
         id_ ? scanner_.integer(*id_, "an atom id", 1) - 1 : place, scanner_.lineNumber(),
-        readType(), withinReach(scaled_ ? a * p.x + b * p.y + c * p.z : p - structure_.origin, scanner_),
+        readType(),
+        withinReach(scaled_ ? a * p.x + b * p.y + c * p.z : p - structure_.origin, scanner_),
         velocity_ ? readVectorAt(*velocity_, "a velocity") : Vec3{}};
     if (mass_) structure_.types[atom.type].masses.add(scanner_.number(*mass_, "a mass"));
     if (charge_) noteCharge(structure_, scanner_, *charge_);

@@ -74,26 +74,30 @@ std::string dumpHeader(const Frame& frame, const LammpsBox& box) {
     addNumbers(text, box.corner[axis] + box.cell[axis] + overhang.high[axis]);
     if (box.isTilted()) addNumbers(text, box.cell.tilt[axis]);
   }
-  text += columns.unwrapped ? "\nITEM: ATOMS id type element xu yu zu" : "\nITEM: ATOMS id type element x y z";
+  text += columns.unwrapped ? "\nITEM: ATOMS id type element xu yu zu"
+                            : "\nITEM: ATOMS id type element x y z";
   if (columns.velocities) text += " vx vy vz";
   if (columns.forces) text += " fx fy fz";
   if (columns.energies) text += " c_pe";
-  for (int k = 1; columns.stresses && k <= componentCount; ++k) text += fmt::format(" c_stress[{}]", k);
+  for (int k = 1; columns.stresses && k <= componentCount; ++k)
+    text += fmt::format(" c_stress[{}]", k);
   return text + "\n";
 }
 
 std::string dataHeader(const Frame& frame, const LammpsBox& box) {
   std::string axes;
-  for (int axis = 0; axis < 3; ++axis) axes += frame.now.box.periodic()[axis] ? componentNames[axis] : "";
+  for (int axis = 0; axis < 3; ++axis)
+    axes += frame.now.box.periodic()[axis] ? componentNames[axis] : "";
   std::string text = fmt::format(
       "LAMMPS data file from CoMD, periodic = {}, timestep = {}, units = metal\n\n{} atoms\n"
       "{} atom types\n\n",
       axes.empty() ? "none" : axes, frame.now.step, frame.now.atoms, frame.elements.size());
   for (int axis = 0; axis < 3; ++axis) {
-    text += fmt::format("{0} {1} {2}lo {2}hi\n", box.corner[axis], box.corner[axis] + box.cell[axis],
-                        componentNames[axis]);
+    text += fmt::format("{0} {1} {2}lo {2}hi\n", box.corner[axis],
+                        box.corner[axis] + box.cell[axis], componentNames[axis]);
   }
-  if (box.isTilted()) text += fmt::format("{} {} {} xy xz yz\n", box.cell[3], box.cell[4], box.cell[5]);
+  if (box.isTilted())
+    text += fmt::format("{} {} {} xy xz yz\n", box.cell[3], box.cell[4], box.cell[5]);
   text += "\nMasses\n\n";
   for (std::size_t k = 0; k < frame.elements.size(); ++k)
     text += fmt::format("{} {} # {}\n", k + 1, frame.elements[k].mass, frame.elements[k].name);
@@ -107,8 +111,10 @@ std::vector<FrameSection> asLammpsDump(const Frame& frame) {
   const auto addLine = [&frame, box](std::string& text, const AtomRecord& atom) {
     const auto& [state, result] = atom;
     const DumpColumns& columns = frame.columns;
-    text += fmt::format("{} {} {}", state.id + 1, state.species + 1, frame.elements[state.species].name);
-    addVector(text, columns.unwrapped ? unwrappedPosition(state, frame.now.box) : box.placeOf(state).inside);
+    text += fmt::format("{} {} {}", state.id + 1, state.species + 1,
+                        frame.elements[state.species].name);
+    addVector(text, columns.unwrapped ? unwrappedPosition(state, frame.now.box)
+                                      : box.placeOf(state).inside);
     if (columns.velocities) addVelocity(text, state);
     if (columns.forces) addVector(text, result.force);
     if (columns.energies) addNumbers(text, result.energy);

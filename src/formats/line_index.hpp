@@ -25,7 +25,8 @@ struct LineIndex {
 
   std::vector<Bookmark> bookmarks;
   /// The last line of a lone integer whose next line mentions a lattice. That finds the last frame
-  /// of extended XYZ whatever has become of those before it. In a LAMMPS dump, the last TIMESTEP item.
+  /// of extended XYZ whatever has become of those before it. In a LAMMPS dump, the last TIMESTEP
+  /// item.
   std::optional<Bookmark> lastFrame;
   /// Likewise, whatever the line holds: a frame that is appended to a torn line starts within it.
   std::optional<Bookmark> beforeLastLattice;

@@ -60,7 +60,8 @@ class PoscarReader {
   void readCell() {
     scanner_.nextLine();
     const bool byAxis = leadingNumbers(scanner_.words()) == 3;
-    scale_ = byAxis ? readVector(scanner_, 0, "a scale") : Vec3{1, 1, 1} * scanner_.number(0, "the scale");
+    scale_ = byAxis ? readVector(scanner_, 0, "a scale")
+                    : Vec3{1, 1, 1} * scanner_.number(0, "the scale");
     if (byAxis && std::min({scale_.x, scale_.y, scale_.z}) <= 0)
       scanner_.fail("three scales must all be positive");
     std::array<Vec3, 3> edges;
@@ -94,7 +95,8 @@ class PoscarReader {
       elements.resize(groups);
     if (named && elements.size() != groups)
       scanner_.fail("there are {} elements, but {} counts of atoms", elements.size(), groups);
-    const bool known = named || (elements.size() == groups && std::ranges::all_of(elements, atomicNumberOf));
+    const bool known =
+        named || (elements.size() == groups && std::ranges::all_of(elements, atomicNumberOf));
     for (std::size_t k = 0; k < groups; ++k) {
       constexpr std::int64_t most = std::int64_t{1} << 40;
       structure_.atomCount += std::min(most, scanner_.integer(k, "a count of atoms", 0));
@@ -116,12 +118,12 @@ class PoscarReader {
   void readAtom(std::uint64_t id) {
     const Vec3 p = readVector(scanner_, 0, "a coordinate");
     const auto& [a, b, c] = structure_.cell;
-    addAtom(structure_,
-            {.id = id,
-             .line = scanner_.lineNumber(),
-             .type = types_[std::ranges::upper_bound(ends_, id) - ends_.begin()],
-             .position = withinReach(cartesian_ ? scaled(p) : a * p.x + b * p.y + c * p.z, scanner_),
-             .held = selective_ ? readHeldAxes() : 0});
+    addAtom(structure_, {.id = id,
+                         .line = scanner_.lineNumber(),
+                         .type = types_[std::ranges::upper_bound(ends_, id) - ends_.begin()],
+                         .position = withinReach(
+                             cartesian_ ? scaled(p) : a * p.x + b * p.y + c * p.z, scanner_),
+                         .held = selective_ ? readHeldAxes() : 0});
   }
 
   /// The flags say along which edges an atom may move, and those must span whole axes.
@@ -131,7 +133,8 @@ class PoscarReader {
     for (int edge = 0; edge < 3; ++edge) {
       const std::string word = lowerCase(scanner_.word(3 + edge, "a flag T or F"));
       const char flag = word[word[0] == '.' ? 1 : 0];
-      if (flag != 't' && flag != 'f') scanner_.fail("a flag must be T or F, not {}", inQuotes(word));
+      if (flag != 't' && flag != 'f')
+        scanner_.fail("a flag must be T or F, not {}", inQuotes(word));
       freeEdges += flag == 't' ? 1 : 0;
       for (int axis = 0; axis < 3 && flag == 't'; ++axis) {
         if (structure_.cell[edge][axis] != 0) held &= ~(1U << axis);
@@ -180,7 +183,8 @@ class PoscarReader {
 
 }  // namespace
 
-/// No other format has three lines of three numbers, and no more, after a line that starts with one.
+/// No other format has three lines of three numbers, and no more, after a line that starts with
+/// one.
 bool looksLikePoscar(TextScanner& scanner) {
   scanner.rewind();
   bool fits = scanner.nextLine() && scanner.nextLine() && leadingNumbers(scanner.words()) > 0;
@@ -191,6 +195,8 @@ bool looksLikePoscar(TextScanner& scanner) {
   return fits;
 }
 
-Structure readPoscar(TextScanner& scanner, Share share) { return PoscarReader(scanner, share).read(); }
+Structure readPoscar(TextScanner& scanner, Share share) {
+  return PoscarReader(scanner, share).read();
+}
 
 }  // namespace comd

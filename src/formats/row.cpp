@@ -52,7 +52,8 @@ Row::Columns Row::furtherColumns(const std::vector<std::string>& elements) const
   }
   for (std::size_t species = 0; msd && species < elements.size(); ++species) {
     std::string name = "msd_" + elements[species];  // which goes into CSV, JSON and YAML as it is
-    std::ranges::replace_if(name, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '_');
+    std::ranges::replace_if(
+        name, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '_');
     columns.emplace_back(name, text((*msd)[species]));
   }
   return columns;

@@ -74,8 +74,8 @@ struct Structure {
   std::uint64_t firstChargeLine = noLine;
   std::vector<std::string> warnings;  // of what is passed over; the same in every share
 
-  /// Returns what is wrong with these edges, or nothing. They must not lie in one plane, but an open
-  /// one may be zero. A tilt within `rounding`, in Å, is none.
+  /// Returns what is wrong with these edges, or nothing. They must not lie in one plane, but an
+  /// open one may be zero. A tilt within `rounding`, in Å, is none.
   std::string setCell(std::array<Vec3, 3> edges, double rounding);
   /// Whether an atom may lie this far from the corner.
   static bool reaches(const Vec3& position);

@@ -101,7 +101,9 @@ bool TextScanner::nextLine() {
   }
   if (++lineNumber_ == 1) line_ = std::string(withoutByteOrderMark(line_));
   if (line_.find('\0') != line_.npos) {
-    fail("this is not plain text: the file is damaged, saved as UTF-16, or compressed by other means than gzip");
+    fail(
+        "this is not plain text: the file is damaged, saved as UTF-16, or compressed by other "
+        "means than gzip");
   }
   if (lineNumber_ == 1 && unterminated() && std::ranges::count(line_, '\r') > 1) {
     fail("the lines end in CR alone; save the file with LF or CR LF line ends");

@@ -12,7 +12,8 @@ namespace comd {
 namespace {
 
 /// The header and the row, each as a line.
-std::pair<std::string, std::string> linesOf(const Row& row, const std::vector<std::string>& elements) {
+std::pair<std::string, std::string> linesOf(const Row& row,
+                                            const std::vector<std::string>& elements) {
   std::string names, values;
   for (const Row::Columns& columns : {row.columns(), row.furtherColumns(elements)}) {
     for (const auto& [name, value] : columns) {
@@ -27,7 +28,8 @@ std::pair<std::string, std::string> linesOf(const Row& row, const std::vector<st
 }  // namespace
 
 ThermoFile::ThermoFile(std::string path, std::vector<std::string> elements, bool extend)
-    : path_(std::move(path)), elements_(std::move(elements)),
+    : path_(std::move(path)),
+      elements_(std::move(elements)),
       file_(open(path_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | (extend ? O_APPEND : O_TRUNC),
                  0666)) {
   if (!file_) fail();
@@ -52,7 +54,8 @@ void ThermoFile::fail() const {
   throw InputError("cannot write {}: {}", path_, std::strerror(errno));
 }
 
-SoundPart ThermoFile::findSoundPart(std::istream& file, const Row& now, const std::vector<std::string>& elements, bool isKnown) {
+SoundPart ThermoFile::findSoundPart(std::istream& file, const Row& now,
+                                    const std::vector<std::string>& elements, bool isKnown) {
   constexpr std::size_t potentialColumn = 3;  // which a restart's other flags cannot change
   std::string header = linesOf(now, elements).first;
   header.pop_back();
@@ -63,7 +66,8 @@ SoundPart ThermoFile::findSoundPart(std::istream& file, const Row& now, const st
     const Words cells = splitWords(line);
     const auto step = cells.size() > potentialColumn ? parseInteger(cells[0]) : std::nullopt;
     if (step > now.step) break;
-    if (step == now.step && !isKnown && parseNumber(cells[potentialColumn]) != now.potential) return {};
+    if (step == now.step && !isKnown && parseNumber(cells[potentialColumn]) != now.potential)
+      return {};
     if (step) sound.lastStep = step;
   }
   return sound;

@@ -31,7 +31,9 @@ std::string headerOf(const Frame& frame) {
   if (columns.stresses) properties += ":stresses:R:6";
   if (frame.maskWidth > 0) properties += fmt::format(":move_mask:L:{}", frame.maskWidth);
 
-  const auto edge = [&](int k) { return reals(frame.orientation.toFile(columnsOf(now.box.cell())[k])); };
+  const auto edge = [&](int k) {
+    return reals(frame.orientation.toFile(columnsOf(now.box.cell())[k]));
+  };
   const auto [xx, yy, zz, yz, xz, xy] = aseStress(frame.virial, now.box, frame.orientation);
   const Axes& periodic = now.box.periodic();
   return fmt::format(
@@ -60,16 +62,19 @@ void addLine(std::string& text, const AtomRecord& atom, const Frame& frame) {
   if (columns.forces) addVector(text, orientation.toFile(result.force));
   if (columns.energies) addNumbers(text, result.energy);
   if (columns.stresses) {  // those of all atoms add up to the frame's
-    for (const double part : aseStress(result.stress * 0.5, box, orientation)) addNumbers(text, part);
+    for (const double part : aseStress(result.stress * 0.5, box, orientation))
+      addNumbers(text, part);
   }
-  for (int axis = 0; axis < frame.maskWidth; ++axis) text += {' ', logical((state.held >> axis & 1) == 0)};
+  for (int axis = 0; axis < frame.maskWidth; ++axis)
+    text += {' ', logical((state.held >> axis & 1) == 0)};
   text += '\n';
 }
 
 }  // namespace
 
 std::vector<FrameSection> asExtendedXyz(const Frame& frame) {
-  return {{headerOf(frame), [&](std::string& text, const AtomRecord& atom) { addLine(text, atom, frame); }}};
+  return {{headerOf(frame),
+           [&](std::string& text, const AtomRecord& atom) { addLine(text, atom, frame); }}};
 }
 
 std::optional<FrameLabel> readXyzLabel(std::istream& file) {

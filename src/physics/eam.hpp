@@ -130,9 +130,7 @@ struct Eam {
       pairDerivative = tables.pairDerivative(readPair(r, pair, reader), r);
     }
     if constexpr (Alloy) {
-      N given = taken;
-      if (!alike(pair))
-        given = tables.densityDerivative(readDensity(r, pair.myTag, pair.otherTag, reader), r);
+      N given = tables.densityDerivative(readDensity(r, pair.myTag, pair.otherTag, reader), r);
       // Both products are rounded before they meet, or the two sides would disagree.
       return tables.forceOverR(pair.myTag * taken + pair.otherTag * given + pairDerivative, r);
     } else {
@@ -141,16 +139,6 @@ struct Eam {
   }
 
  private:
-  /// Whether the two atoms are known to be of one species. The lanes of a pack seldom all are.
-  template <class N>
-  COMD_INLINE bool alike([[maybe_unused]] const Pair<N>& pair) const {
-#ifdef LIKE
-    if constexpr (std::floating_point<N>)
-      return lowBits(pair.myTag, speciesMask) == lowBits(pair.otherTag, speciesMask);
-#endif
-    return false;
-  }
-
   template <class N, class Reader>
   COMD_INLINE auto readDensity(const Radial<N>& r, N giver, N taker, Reader& reader) const {
     if constexpr (Alloy) {

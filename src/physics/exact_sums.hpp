@@ -76,7 +76,7 @@ template <class Real>
 struct Ranges {
   bool wide = false;
 
-  double force() const { return scaled(0x1p15, 0x1p11, 0x1p10); }  // eV/Å
+  double force() const { return scaled(0x1p15, 0x1p11, 0x1p11); }  // eV/Å
   /// Of a component of the force on an atom. In float, that is far from having wrapped.
   double strongestForce() const { return force() * (isDouble<Real> ? 1 : 0.5); }
   double energy() const { return scaled(0x1p11, 0x1p9, 0x1p7); }  // eV

@@ -52,9 +52,11 @@ Potential eamPotential(EamData data, Convention convention, bool wide) {
           .cutoff = shared->cutoff,
           .embeds = true,
           .fingerprint = fingerprintOf(*shared),
-          .makeEvaluator = [=](Precision precision, const TablePlacer& place) {
-            return makeEamEvaluator(*shared, convention, precision, wide, place);
-          }};
+          .makeEvaluator =
+              [=](Precision precision, const TablePlacer& place) {
+                return makeEamEvaluator(*shared, convention, precision, wide, place);
+              },
+          .tablePoints = 2 * shared->pair.size() * shared->pair[0].size()};
 }
 
 }  // namespace comd

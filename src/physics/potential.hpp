@@ -42,6 +42,7 @@ struct Potential {
   bool embeds = false;
   std::uint64_t fingerprint = 0;  // of the numbers, so that a restart can tell another potential
   std::function<Evaluator(Precision, const TablePlacer&)> makeEvaluator;
+  std::size_t tablePoints = 0;  // of its functions of distance
 };
 
 /// Those in closed form, by their keys.

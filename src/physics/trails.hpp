@@ -1,5 +1,5 @@
-// Unwrapped positions and displacements. Wrapping an atom counts the faces that it has crossed. Ranks
-// wrap at different times, so whatever is derived from a trail starts from the wrapped atom.
+// Unwrapped positions and displacements. Wrapping an atom counts the faces that it has crossed.
+// Ranks wrap at different times, so whatever is derived from a trail starts from the wrapped atom.
 #pragma once
 
 #include "physics/atoms.hpp"

@@ -94,7 +94,8 @@ void chooseThermostat(MethodSettings& method, const Config& config) {
     return;
   }
   if (!heldTemperature) {
-    if ((config.handover || !config.restart.empty()) && !config.targetTemperature && !config.temperature) {
+    if ((config.handover || !config.restart.empty()) && !config.targetTemperature &&
+        !config.temperature) {
       throw InputError("{} was made without a thermostat: give --target-temp too",
                        config.handover ? "the stage before" : config.restart);
     }

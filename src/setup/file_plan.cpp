@@ -6,7 +6,8 @@ namespace comd {
 namespace {
 
 std::vector<FileUse> inputsOf(const Config& config, const System& system) {
-  std::vector<FileUse> inputs{{"--structure", config.atoms ? "" : config.structure}, {"the program", "/proc/self/exe"}};
+  std::vector<FileUse> inputs{{"--structure", config.atoms ? "" : config.structure},
+                              {"the program", "/proc/self/exe"}};
   const std::string user = config.potName || config.restart.empty()
                                ? "-p (--potName)"
                                : "the potential of " + config.restart;

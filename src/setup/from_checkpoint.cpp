@@ -41,13 +41,16 @@ void carryOn(System& system, const CheckpointHeader& header) {
   system.initial.step = header.step;
   system.initial.clock = header.timeOrigin;
   if (method.timeStep != system.saved.timeStep)
-    system.initial.clock = {header.step, header.timeOrigin.timeAt(header.step, system.saved.timeStep)};
+    system.initial.clock = {header.step,
+                            header.timeOrigin.timeAt(header.step, system.saved.timeStep)};
   if (method.straining && system.box.cell() != header.box.cell()) method.straining->firstCell = {};
 }
 
 void startFromCheckpoint(System& system, const Config& config, const Communicator& ranks) {
   CheckpointHeader header;
-  ranks.collectively([&] { header = config.handover ? config.handover->header : readCheckpointHeader(config.restart); });
+  ranks.collectively([&] {
+    header = config.handover ? config.handover->header : readCheckpointHeader(config.restart);
+  });
   requireSamePhysics(header, config);
   system.settings = chosenSettings(header.settings, config);
   system.settings.elements = header.settings.elements;
@@ -90,8 +93,10 @@ void startFromCheckpoint(System& system, const Config& config, const Communicato
     initial.temperature = config.temperature.value_or(method.temperature);
 
   const bool stops = header.descent && !method.minimize;
-  system.loadAtoms = [=, path = config.restart, handover = config.handover, holder = Holder(holding, ranks)] {
-    std::vector<AtomState> atoms = handover ? handover->atoms : readCheckpointAtoms(path, header, ranks);
+  system.loadAtoms = [=, path = config.restart, handover = config.handover,
+                      holder = Holder(holding, ranks)] {
+    std::vector<AtomState> atoms =
+        handover ? handover->atoms : readCheckpointAtoms(path, header, ranks);
     if (stops) {
       for (AtomState& atom : atoms) atom.velocity = {};
     }

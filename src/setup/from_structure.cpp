@@ -67,7 +67,8 @@ Vec3 placeInFile(const StructureCell& cell, const Vec3& given, const Int3& copy,
 
 void startFromStructure(System& system, const Config& config, const Communicator& ranks) {
   shareOutCores(ranks.node());
-  const auto structure = std::make_shared<Structure>(config.atoms ? *config.atoms : readSharedStructure(config.structure, ranks));
+  const auto structure = std::make_shared<Structure>(
+      config.atoms ? *config.atoms : readSharedStructure(config.structure, ranks));
   warnOf(config.structure, structure->warnings, system);
   if (structure->firstChargeLine != Structure::noLine) {
     system.warnings.push_back(
@@ -125,7 +126,8 @@ void startFromStructure(System& system, const Config& config, const Communicator
       const Vec3 away = cell.orientation.toRun(atom.position) + offset - atoms[k].position;
       const Vec3 image = times(toFractions, away);
       for (int axis = 0; axis < 3; ++axis)
-        atoms[k].trail.image[axis] = static_cast<int>(std::clamp(std::rint(image[axis]), -2e9, 2e9));
+        atoms[k].trail.image[axis] =
+            static_cast<int>(std::clamp(std::rint(image[axis]), -2e9, 2e9));
     }
     holder.apply(atoms, [&](std::size_t k) {
       const Vec3& given = structure->atoms[k / copyCount].position;

@@ -92,10 +92,9 @@ void refuseOverlaps(const Structure& structure, const StructureCell& cell, const
     throw InputError("{} overlaps {}: they are {:.3g} Angstroms apart{}", later, earlier,
                      first.distance, advice);
   }
-  throw LineError(
-      config.structure, first.otherLine,
-      fmt::format("{} overlaps {} on line {}: they are {:.3g} Angstroms apart{}", later, earlier,
-                  first.line, first.distance, advice));
+  throw LineError(config.structure, first.otherLine,
+                  fmt::format("{} overlaps {} on line {}: they are {:.3g} Angstroms apart{}", later,
+                              earlier, first.line, first.distance, advice));
 }
 
 }  // namespace comd

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "physics/units.hpp"
 #include "setup/placement.hpp"
 
 namespace comd {
@@ -12,7 +13,11 @@ inline void chooseSkin(const Config& config, System& system, Placement& placemen
   const double neighbors = std::max(system.neighborsPerAtom(), copper);
   if (config.skin || neighbors > crowded) return;
   const Device& device = *placement.backend;
-  system.skin = device.skinFor(placement.memory.atoms * neighbors);
+  const MethodSettings& method = system.settings.method;
+  const double kelvin = std::max(system.initial.temperature.value_or(0), method.temperature);
+  const double mass = system.potential.elements[0].mass * units::amu;
+  const double pace = method.timeStep * std::sqrt(units::boltzmann * kelvin / mass);
+  system.skin = device.skinFor(placement.memory.atoms * neighbors, system.potential.cutoff, pace);
   placement.memory = MemoryPlan(config, system, placement.grid, device.bytesPerNeighbor());
 }
 

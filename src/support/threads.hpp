@@ -32,7 +32,8 @@ void onEachThread(const Work& work) {
   }
 }
 
-/// Likewise, for work beside the steps. A second team of OpenMP threads would slow the first for good.
+/// Likewise, for work beside the steps. A second team of OpenMP threads would slow the first for
+/// good.
 template <class Work>
 void onNewThreads(std::size_t threads, const Work& work) {
   std::vector<std::future<void>> others;

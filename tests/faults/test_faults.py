@@ -400,7 +400,10 @@ def test_the_host_steers_for_itself(run, fault, flags):
 
 @pytest.mark.parametrize(
     ("fault", "reason"),
-    [("miscount-faces-from", "unwrapped, atom .* has leapt .*"), ("shift-origins-from", ".*origin.*")],
+    [
+        ("miscount-faces-from", "unwrapped, atom .* has leapt .*"),
+        ("shift-origins-from", ".*origin.*"),
+    ],
 )
 def test_a_wrong_displacement_is_caught(run, fault, reason):
     run(fault, BETWEEN_ROWS, f"{EAM} --msd").assert_fails(r"\d+", reason)

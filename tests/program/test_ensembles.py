@@ -49,7 +49,10 @@ def test_fluctuations_are_those_of_the_ensemble(comd, flags):
     kelvin, degrees = 600, 3 * 32 - (3 if "csvr" in flags else 0)
     job = f"{cube(2)} -T {kelvin} -D 4 -N 150000 -n 25 --damping 50 --pressure-damping 400 {flags}"
     # The errors of so many long steps add up, in so few atoms, to a warning of drift.
-    low, high = (series(comd, f"{job} --pressure {gpa} --seed {gpa}", verdicts=("PASS", "WARN")) for gpa in (1, 2))
+    low, high = (
+        series(comd, f"{job} --pressure {gpa} --seed {gpa}", verdicts=("PASS", "WARN"))
+        for gpa in (1, 2)
+    )
     heat = BOLTZMANN * kelvin
     kinetic = 32 * np.concatenate([low["kinetic_energy"], high["kinetic_energy"]])
     assert kinetic.mean() == pytest.approx(degrees / 2 * heat, rel=0.015)

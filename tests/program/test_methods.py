@@ -15,8 +15,8 @@ METHODS = {
     "shear": f"{HOT} --strain-rate xy=9,yz=-3 --thermostat csvr",
     "slab": f"{HOT} --periodic xy --freeze 'z<3' --pressure 0 --couple x,y",
     "max move": f"{HOT} --max-move 0.01",
-    "minimize": f"{CRYSTAL} -r 1.4 --minimize --force-tolerance 1e-9",
-    "relax": f"{CRYSTAL} -r 1.4 --minimize --pressure 2 --couple tri --precision mixed",
+    "minimize": f"{CRYSTAL} -r 0.6 --periodic none --minimize --force-tolerance 1e-9",
+    "relax": f"{CRYSTAL} -r 0.6 --periodic xy --minimize --pressure 2 --couple tri --force-tolerance 1e-6 --precision mixed",
 }
 
 

@@ -159,7 +159,10 @@ def test_an_id_column_names_the_atoms(comd):
 def test_a_collision_too_hard_for_the_sums_says_so(comd):
     run = comd.attempt(f"{fault('head_on.data', 'Cu_u6.eam')} -D 0.002 -N 4000")
     assert_fails(run)
-    assert re.match("step 1504: .* atom 1 .*table.*for hard collisions, give --max-move", run.results["reasons"][0])
+    assert re.match(
+        "step 1504: .* atom 1 .*table.*for hard collisions, give --max-move",
+        run.results["reasons"][0],
+    )
 
 
 def write_particle(path, edge, centre):

@@ -22,9 +22,13 @@ PROPERTIES = ("energy", "energies", "forces", "stress", "stresses")
 @pytest.mark.parametrize("pbc", [True, [True, False, True], False])
 def test_it_agrees_with_ases_own(alloy, backend, pbc):
     alloy.pbc = pbc
-    alloy.symbols = "Cu" * len(alloy)  # whose table is so fine that the kind of spline does not matter
+    alloy.symbols = "Cu" * len(
+        alloy
+    )  # whose table is so fine that the kind of spline does not matter
     ours, theirs = EAM(MISHIN, backend=backend), AseEam(potential=str(POTENTIALS / MISHIN))
-    assert ours.get_potential_energy(alloy) == pytest.approx(theirs.get_potential_energy(alloy), abs=1e-8)
+    assert ours.get_potential_energy(alloy) == pytest.approx(
+        theirs.get_potential_energy(alloy), abs=1e-8
+    )
     assert_allclose(ours.get_forces(alloy), theirs.get_forces(alloy), atol=1e-6)
 
 
@@ -61,7 +65,9 @@ def test_results_do_not_depend_on_the_calls_before(alloy, backend, precision):
 def test_a_dimer_from_far_apart_to_nearly_one_place(backend):
     calculator = EAM("Cu_u6.eam", backend=backend)
     distances = [6, 4, 2.2, 1.5, 0.8, 0.3, 0.15, 2.2]
-    energies = [calculator.get_potential_energy(Atoms("Cu2", [[0, 0, 0], [0, 0, r]])) for r in distances]
+    energies = [
+        calculator.get_potential_energy(Atoms("Cu2", [[0, 0, 0], [0, 0, r]])) for r in distances
+    ]
     assert energies[0] == 0 > energies[1] > energies[2] == energies[-1]
     assert energies[-2] > energies[-3] > 1000
     with pytest.raises(comd.InputError, match="overlaps"):
@@ -83,7 +89,9 @@ def test_phonopy_finds_the_published_frequencies():
     """At X, in THz: Mishin et al., Phys. Rev. B 63, 224106."""
     phonopy = pytest.importorskip("phonopy")
     cell = bulk("Cu", "fcc", a=3.614925)
-    unit = phonopy.structure.atoms.PhonopyAtoms(["Cu"], cell=cell.cell.array, positions=cell.positions)
+    unit = phonopy.structure.atoms.PhonopyAtoms(
+        ["Cu"], cell=cell.cell.array, positions=cell.positions
+    )
     phonons = phonopy.Phonopy(unit, 4 * np.eye(3, dtype=int), primitive_matrix="P")
     phonons.generate_displacements(distance=0.01)
     calculator = EAM(MISHIN)

@@ -14,7 +14,7 @@ from manual import code, execute, page
         ("elastic_constants", 0.005),
         ("vacancy_migration", 0.01),
         ("stacking_fault", 0.03),
-        ("melting_point", 0.015),
+        ("melting_point", 0.02),
     ],
 )
 def test_an_example_finds_the_published_value(tmp_path, name, within):

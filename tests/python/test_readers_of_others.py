@@ -50,7 +50,9 @@ def test_ase_reads(written, name):
     assert_allclose(atoms.get_velocities(), plain.get_velocities(), atol=1e-7)
     if name == "out.data":
         atoms.pbc = plain.pbc
-    assert EAM("CuNi.eam.alloy").get_potential_energy(atoms) == pytest.approx(plain.get_potential_energy())
+    assert EAM("CuNi.eam.alloy").get_potential_energy(atoms) == pytest.approx(
+        plain.get_potential_energy()
+    )
 
 
 @pytest.mark.parametrize("name", FILES)
@@ -84,15 +86,22 @@ def test_lammps_reads_and_agrees_and_is_read(program, written):
         run 0
         print "found $(pe:%.12f) $(ke:%.12f)"
     """
-    output = subprocess.run(["lmp", "-log", "none"], input=script, capture_output=True, text=True).stdout
+    output = subprocess.run(
+        ["lmp", "-log", "none"], input=script, capture_output=True, text=True
+    ).stdout
     found = [line.split()[1:] for line in output.splitlines() if line.startswith("found")]
     energies = [plain.get_potential_energy(), plain.get_kinetic_energy()]
     assert len(found) == 2, output
     assert_allclose(np.array(found, float), [energies] * 2, rtol=1e-6)
-    ours, theirs = (np.loadtxt(name, skiprows=9, usecols=range(-7, 0)) for name in ("out.lammpstrj", "back.dump"))
+    ours, theirs = (
+        np.loadtxt(name, skiprows=9, usecols=range(-7, 0))
+        for name in ("out.lammpstrj", "back.dump")
+    )
     assert_allclose(ours, theirs, rtol=1e-5, atol=1e-2)
     [row] = program(f"{CUNI} --structure back.dump -N 0").rows
-    assert_allclose(len(plain) * np.array([row["potential_energy"], row["kinetic_energy"]]), energies, rtol=1e-6)
+    assert_allclose(
+        len(plain) * np.array([row["potential_energy"], row["kinetic_energy"]]), energies, rtol=1e-6
+    )
 
 
 @pytest.mark.parametrize("options", [{}, {"direct": True, "sort": True}, {"vasp5": False}])
@@ -101,5 +110,7 @@ def test_ases_poscar_is_read(program, alloy, options):
     ase.io.write("POSCAR", alloy, **options)
     program(f"{CUNI} --structure POSCAR -N 0 --dump out.xyz")
     atoms = ase.io.read("out.xyz")
-    assert atoms.get_potential_energy() == pytest.approx(EAM("CuNi.eam.alloy").get_potential_energy(alloy))
+    assert atoms.get_potential_energy() == pytest.approx(
+        EAM("CuNi.eam.alloy").get_potential_energy(alloy)
+    )
     assert len(atoms.constraints[0].index) == 2

@@ -31,10 +31,19 @@ def copper(cells=3):
     ("keywords", "flags"),
     [
         ({}, ""),
-        ({"thermostat": "langevin", "damping": 50, "dt": 2}, "--thermostat langevin --damping 50 -D 2"),
+        (
+            {"thermostat": "langevin", "damping": 50, "dt": 2},
+            "--thermostat langevin --damping 50 -D 2",
+        ),
         ({"pressure": 1, "couple": ["x", "y"]}, "--pressure 1 --couple x,y"),
-        ({"strain_rate": {"z": 0.1}, "freeze": ["z<1", "x<1"]}, "--strain-rate z=0.1 --freeze z<1 --freeze x<1"),
-        ({"thermostat": "csvr", "final_temp": 100, "ramp_steps": 50}, "--thermostat csvr --final-temp 100 --ramp-steps 50"),
+        (
+            {"strain_rate": {"z": 0.1}, "freeze": ["z<1", "x<1"]},
+            "--strain-rate z=0.1 --freeze z<1 --freeze x<1",
+        ),
+        (
+            {"thermostat": "csvr", "final_temp": 100, "ramp_steps": 50},
+            "--thermostat csvr --final-temp 100 --ramp-steps 50",
+        ),
     ],
 )
 def test_the_programs_checksum_however_the_job_is_cut(program, backend, keywords, flags):
@@ -43,7 +52,9 @@ def test_the_programs_checksum_however_the_job_is_cut(program, backend, keywords
     rows = whole.run(60)
     assert (whole.checksum, whole.backend) == (expected.checksum, backend)
     assert {name: column.tolist() for name, column in rows.items()} == {
-        name: expected.column(name) for name in expected.rows[0] if name not in ("atoms", "checksum")
+        name: expected.column(name)
+        for name in expected.rows[0]
+        if name not in ("atoms", "checksum")
     }
 
     cut = comd.Simulation(**CRYSTAL, temp=900, backend=backend)
@@ -65,7 +76,12 @@ def test_stages_are_restarts(program, backend):
     first = program(f"{mishin_copper()} --structure in.xyz --minimize --pressure 0 --checkpoint a")
     assert run.checksum == first.checksum
     run.run(50, thermostat="csvr", pressure=0)
-    assert run.checksum == program("--restart a -T 900 --thermostat csvr --pressure 0 -N 50 --checkpoint b").checksum
+    assert (
+        run.checksum
+        == program(
+            "--restart a -T 900 --thermostat csvr --pressure 0 -N 50 --checkpoint b"
+        ).checksum
+    )
     run.save("state")
     run.run(30, thermostat=None)
     assert run.checksum == program("--restart state --thermostat none -N 30").checksum
@@ -77,7 +93,9 @@ def test_stages_are_restarts(program, backend):
 def test_a_later_thermostat_holds_the_first_temperature():
     run = comd.Simulation(**CRYSTAL, temp=900)
     run.run(100)
-    assert run.run(400, thermostat="csvr", damping=10)["temperature"][10:].mean() == pytest.approx(900, rel=0.05)
+    assert run.run(400, thermostat="csvr", damping=10)["temperature"][10:].mean() == pytest.approx(
+        900, rel=0.05
+    )
 
 
 def test_atoms_come_back_where_they_were(alloy, backend):
@@ -90,7 +108,9 @@ def test_atoms_come_back_where_they_were(alloy, backend):
 
 
 def test_atoms_can_be_changed_between_calls(backend):
-    run, untouched = (comd.Simulation(**CRYSTAL, thermostat="langevin", backend=backend) for _ in "ab")
+    run, untouched = (
+        comd.Simulation(**CRYSTAL, thermostat="langevin", backend=backend) for _ in "ab"
+    )
     untouched.run(40)
     run.run(20)
     run.atoms = run.atoms
@@ -135,7 +155,13 @@ def test_files_go_on_from_stage_to_stage(program):
     run.run(20)
     run.run(20, thermostat="csvr", target_temp=300)
     assert [frame.info["step"] for frame in ase.io.read("frames.xyz", ":")] == [0, 10, 20, 30, 40]
-    assert np.genfromtxt("rows.csv", delimiter=",", names=True)["step"].tolist() == [0, 10, 20, 30, 40]
+    assert np.genfromtxt("rows.csv", delimiter=",", names=True)["step"].tolist() == [
+        0,
+        10,
+        20,
+        30,
+        40,
+    ]
 
 
 @pytest.mark.parametrize(
@@ -200,7 +226,11 @@ def test_ctrl_c_stops_a_run_that_can_then_go_on(backend):
 def python(script, folder, launcher=()):
     done = subprocess.run(
         [*launcher, sys.executable, "-c", f"import comd; CRYSTAL = {CRYSTAL}\n{script}"],
-        cwd=folder, env=environment(), capture_output=True, text=True, timeout=120,
+        cwd=folder,
+        env=environment(),
+        capture_output=True,
+        text=True,
+        timeout=120,
     )
     assert done.returncode == 0, done.stderr
     return done

@@ -37,7 +37,9 @@ def run(arguments: Namespace) -> int:
     require_files(arguments.workloads, arguments.published)
     program = Program.from_arguments(arguments, DEFAULT_LAUNCHER)
     potentials = arguments.potentials or find_potentials()
-    lammps = Lammps(arguments.lammps, potentials, arguments.published, program.launcher, program.runner)
+    lammps = Lammps(
+        arguments.lammps, potentials, arguments.published, program.launcher, program.runner
+    )
     peer_layouts = lammps.layouts(arguments.cores)
     rows: list[Row] = []
     for workload in until_interrupted(arguments.workloads):

@@ -63,7 +63,9 @@ input, 130 if interrupted, else 0 at any speed. compare gives 1 for other bits o
 slowdown."""
 
 
-def _add_workloads(parser: argparse.ArgumentParser, default: list[Workload], published: list[Workload]) -> None:
+def _add_workloads(
+    parser: argparse.ArgumentParser, default: list[Workload], published: list[Workload]
+) -> None:
     def workloads(text: str) -> list[Workload]:
         every = ",".join(map(str, published))
         words = [every if word == "published" else word for word in list_of(str)(text)]

@@ -50,8 +50,7 @@ std::string MpiFile::write(std::uint64_t offset, std::span<const std::byte> byte
     const int length = static_cast<int>(std::min(longestPiece, bytes.size() - done));
     MPI_Status status;
     int written = 0;
-    code = MPI_File_write_at(file_,
-                             static_cast<MPI_Offset>(offset) + static_cast<MPI_Offset>(done),
+    code = MPI_File_write_at(file_, static_cast<MPI_Offset>(offset) + static_cast<MPI_Offset>(done),
                              &bytes[done], length, MPI_BYTE, &status);
     if (code == MPI_SUCCESS) code = MPI_Get_count(&status, MPI_BYTE, &written);
     if (code == MPI_SUCCESS && written != length) code = MPI_ERR_NO_SPACE;
