@@ -265,14 +265,68 @@ TEST(LammpsData, RefusesWithTheLineAndCause) {
 
 TEST(StructureFile, RefusesOtherFiles) {
   EXPECT_TRUE(refused("", "sample: the file is empty"));
-  EXPECT_TRUE(refused("ITEM: TIMESTEP\n0\n", "LAMMPS dump"));
+  EXPECT_TRUE(refused("ITEM: TIMESTEP\n0\n", "needs 'ITEM: NUMBER OF ATOMS'"));
   EXPECT_TRUE(refused("some\nprose\n", "not a structure file"));
+}
+
+const std::string lammpsDump =
+    "ITEM: TIMESTEP\n0\nITEM: NUMBER OF ATOMS\n2\nITEM: BOX BOUNDS xy xz yz pp pp fs\n"
+    "0 6 1\n0 4 -1\n2 10 0\nITEM: ATOMS type id element xs ys zs vx vy vz\n"
+    "2 7 Ni 0 0 0 1 2 3\n1 2 Cu 0.5 0.5 0.25 0 0 0\n";
+
+TEST(LammpsDump, ReadsTheLastFrame) {
+  const Structure structure = read("ITEM: UNITS\nreal\n" + replaced(lammpsDump, "Ni", "Al") +
+                                   "ITEM: TIME\n0.5\n" + lammpsDump);
+  EXPECT_EQ(structure.cell, (Cell{{{4, 0, 0}, {1, 4, 0}, {-1, 0, 8}}}));
+  EXPECT_EQ(structure.origin, (Vec3{1, 0, 2}));
+  EXPECT_EQ(structure.periodic, (Axes{true, true, false}));
+  EXPECT_EQ(structure.velocityUnit, VelocityUnit::perFemtosecond);
+  EXPECT_EQ(elements(structure), "Cu;Ni;");
+  EXPECT_EQ(structure.atoms[0].position, (Vec3{2.25, 2, 2}));
+  EXPECT_EQ(structure.atoms[1].id, 6u);
+  EXPECT_EQ(structure.atoms[1].motion, (Vec3{1, 2, 3}));
+}
+
+TEST(LammpsDump, RefusesWhatIsInDoubt) {
+  EXPECT_TRUE(refused(replaced(lammpsDump, "ATOMS\n2", "ATOMS\n3"), "ends after 2 of 3"));
+  EXPECT_TRUE(refused(replaced(lammpsDump, "ATOMS\n2", "ATOMS\n1"), "more atoms"));
+  EXPECT_TRUE(refused(replaced(lammpsDump, "1 2 Cu", "2 2 Cu"), "type 2 is Cu here and Ni"));
+  EXPECT_TRUE(refused(replaced(lammpsDump, "1 2 Cu", "1 7 Cu"), "id 7 is used twice"));
+  EXPECT_TRUE(refused(replaced(lammpsDump, "zs", "z"), "need the columns"));
+  EXPECT_TRUE(refused("ITEM: UNITS\nlj\n" + lammpsDump, "'lj' units"));
+}
+
+const std::string poscar =
+    "Cu Ni\n2 ! lattice constant\n2 0 0\n1 2 0\n0 0 3\nCu_pv Ni/1a\n1 1\nSelective dynamics\nDirect\n"
+    "0 0 0 F F T\n0.5 0.5 0.5 T T F Ni\n\n0.001 0 0\n0 0.002 0\n";
+
+TEST(Poscar, ReadsTheCellTheFlagsAndTheVelocities) {
+  for (const std::string& text : {poscar, replaced(poscar, "2 ! lattice constant", "2 2 2"),
+                                  replaced(poscar, "2 ! lattice constant", "-96"),
+                                  replaced(poscar, "Cu_pv Ni/1a\n", "")}) {
+    const Structure structure = read(text);
+    EXPECT_EQ(structure.cell, (Cell{{{4, 0, 0}, {2, 4, 0}, {0, 0, 6}}}));
+    EXPECT_EQ(elements(structure), "Cu;Ni;");
+    EXPECT_EQ(structure.atoms[1].position, (Vec3{3, 2, 3}));
+    EXPECT_EQ(structure.atoms[0].held, 3u);
+    EXPECT_EQ(structure.atoms[1].held, 4u);
+    EXPECT_EQ(structure.atoms[1].motion, (Vec3{0, 0.002, 0}));
+  }
+  EXPECT_EQ(read(replaced(poscar, "Direct", "Cart")).atoms[1].position, (Vec3{1, 1, 1}));
+}
+
+TEST(Poscar, RefusesWhatIsInDoubt) {
+  EXPECT_TRUE(refused(replaced(poscar, "F F T", "F T F"), "slanted edge"));
+  EXPECT_TRUE(refused(replaced(poscar, "\n1 1\n", "\n2\n"), "2 elements, but 1 counts"));
+  EXPECT_TRUE(refused(replaced(poscar, "\n1 1\n", "\n1 0\n"), "more atoms"));
+  EXPECT_TRUE(refused(replaced(poscar, "Direct\n", ""), "Direct or Cartesian"));
+  EXPECT_TRUE(refused(replaced(poscar, "0 0.002 0\n", ""), "1 of 2 velocities"));
 }
 
 TEST(StructureFile, MutantsAreSoundOrRefused) {
   std::mt19937 random(1);
   int accepted = 0;
-  for (const std::string& sample : {xyz, data}) {
+  for (const std::string& sample : {xyz, data, lammpsDump, poscar}) {
     for (int trial = 0; trial < 4000; ++trial) {
       const std::string text = mutated(sample, random);
       try {
