@@ -7,7 +7,7 @@ from ase.units import GPa
 
 from comd.ase import EAM
 
-PUBLISHED = {"C11": 169.9, "C12": 122.6, "C44": 76.2}  # Mishin et al., Phys. Rev. B 63, 224106
+LAMMPS = {"C11": 169.9, "C12": 122.6, "C44": 76.2}  # GPa, for the same job
 
 crystal = bulk("Cu", "fcc", a=3.614925)
 calculator = EAM("Cu_mishin1.eam.alloy")
@@ -23,7 +23,7 @@ for strain in strains:
 
 for name, component in {"C11": 0, "C12": 1, "C44": 3}.items():
     stress = np.array(stresses)[:, component]
-    print(f"{name} = {np.polyfit(strains, stress, 1)[0]:.1f} GPa, published {PUBLISHED[name]}")
+    print(f"{name} = {np.polyfit(strains, stress, 1)[0]:.1f} GPa, LAMMPS {LAMMPS[name]}")
     plt.plot(100 * strains, stress, "o-", label=name)
 
 plt.xlabel("Strain (%)")

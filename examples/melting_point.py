@@ -6,12 +6,12 @@ from ase.build import bulk
 import comd
 
 POTENTIAL = "Cu_mishin1.eam.alloy"
-PUBLISHED = 1327  # K: Suzuki and Mishin, J. Mater. Sci. 40, 3155
+PUBLISHED = 1324  # K: npj Comput. Mater. 7, 97 (2021), table 1
 GUESS = 1300
 
 # The crystal must be free of stress when it is hot.
 crystal = comd.Simulation(potential=POTENTIAL, nx=5, ny=5, nz=5, lat=3.7, temp=GUESS, dt=5)
-edge = crystal.run(3000, pressure=0)["lx"][100:].mean() / 5
+edge = round(crystal.run(3000, pressure=0)["lx"][100:].mean() / 5, 3)
 
 # A column with open ends has no pressure along them. Its upper half melts while the lower is held.
 column = bulk("Cu", "fcc", a=edge, cubic=True).repeat((5, 5, 16))

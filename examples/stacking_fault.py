@@ -8,7 +8,7 @@ from ase.units import J, m
 
 import comd
 
-PUBLISHED = {"unstable": 158, "intrinsic": 44.4}  # mJ/m²: Mishin et al., Phys. Rev. B 63, 224106
+LAMMPS = {"unstable": 161.4, "intrinsic": 44.4}  # mJ/m², for the same job
 
 slab = fcc111("Cu", (1, 1, 24), a=3.614925, vacuum=10)
 slab.set_constraint(FixCartesian(range(len(slab)), mask=[True, True, False]))  # only z relaxes
@@ -26,7 +26,7 @@ for slip in slips:
 
 gamma = (np.array(energies) - energies[0]) / area / (1e-3 * J / m**2)
 for name, value in {"unstable": gamma.max(), "intrinsic": gamma[-1]}.items():
-    print(f"{name} fault = {value:.1f} mJ/m², published {PUBLISHED[name]}")
+    print(f"{name} fault = {value:.1f} mJ/m², LAMMPS {LAMMPS[name]}")
 
 plt.plot(slips, gamma, "o-")
 plt.xlabel("Slip (partial Burgers vectors)")

@@ -9,7 +9,7 @@ import comd
 from comd.ase import EAM
 
 POTENTIAL = "Cu_mishin1.eam.alloy"
-PUBLISHED = 0.689  # eV: Mishin et al., Phys. Rev. B 63, 224106
+LAMMPS = 0.689  # eV, for the same job
 
 before = bulk("Cu", "fcc", a=3.614925, cubic=True).repeat(5)
 vacancy = before.pop(0).position
@@ -30,7 +30,7 @@ band.interpolate()
 FIRE(band, logfile=None).run(fmax=5e-3)
 
 energies = [image.get_potential_energy() - images[0].get_potential_energy() for image in images]
-print(f"barrier = {max(energies):.3f} eV, published {PUBLISHED}")
+print(f"barrier = {max(energies):.3f} eV, LAMMPS {LAMMPS}")
 
 plt.plot([image.positions[0, 1] for image in images], energies, "o-")
 plt.xlabel("y of the jumping atom (Å)")

@@ -11,15 +11,15 @@ from manual import code, execute, page
 @pytest.mark.parametrize(
     ("name", "within"),
     [
-        ("elastic_constants", 0.005),
-        ("vacancy_migration", 0.01),
-        ("stacking_fault", 0.03),
+        ("elastic_constants", 0.001),
+        ("vacancy_migration", 0.002),
+        ("stacking_fault", 0.002),
         ("melting_point", 0.02),
     ],
 )
-def test_an_example_finds_the_published_value(tmp_path, name, within):
+def test_an_example_finds_the_known_value(tmp_path, name, within):
     output = execute([sys.executable, ROOT / f"examples/{name}.py"], tmp_path)
-    pairs = re.findall(r"= (\S+) .*published (\S+)", output)
+    pairs = re.findall(r"= (\S+) .*(?:LAMMPS|published) (\S+)", output)
     assert 0 < len(pairs) == len(output.splitlines())
     for found, published in pairs:
         assert float(found) == pytest.approx(float(published), rel=within)

@@ -297,13 +297,14 @@ TEST(LammpsDump, RefusesWhatIsInDoubt) {
 }
 
 const std::string poscar =
-    "Cu Ni\n2 ! lattice constant\n2 0 0\n1 2 0\n0 0 3\nCu_pv Ni/1a\n1 1\nSelective dynamics\nDirect\n"
+    "Cu Ni\n2 ! lattice constant\n2 0 0\n1 2 0\n0 0 3\nCu_pv Ni/1a\n1 1\nSelective "
+    "dynamics\nDirect\n"
     "0 0 0 F F T\n0.5 0.5 0.5 T T F Ni\n\n0.001 0 0\n0 0.002 0\n";
 
 TEST(Poscar, ReadsTheCellTheFlagsAndTheVelocities) {
-  for (const std::string& text : {poscar, replaced(poscar, "2 ! lattice constant", "2 2 2"),
-                                  replaced(poscar, "2 ! lattice constant", "-96"),
-                                  replaced(poscar, "Cu_pv Ni/1a\n", "")}) {
+  for (const std::string& text :
+       {poscar, replaced(poscar, "2 ! lattice constant", "2 2 2"),
+        replaced(poscar, "2 ! lattice constant", "-96"), replaced(poscar, "Cu_pv Ni/1a\n", "")}) {
     const Structure structure = read(text);
     EXPECT_EQ(structure.cell, (Cell{{{4, 0, 0}, {2, 4, 0}, {0, 0, 6}}}));
     EXPECT_EQ(elements(structure), "Cu;Ni;");
