@@ -1,4 +1,4 @@
-"""The melting point of copper: where a crystal and its melt settle, side by side, at fixed energy."""
+"""The melting point of copper: where a crystal and its melt settle at a fixed energy."""
 
 import matplotlib.pyplot as plt
 from ase.build import bulk

@@ -86,8 +86,10 @@ set(pytest "${Python3_EXECUTABLE}" -m pytest -ra -p no:cacheprovider)
 add_project_test(layers ${pytest} tests/layers)
 add_project_test(tools ${pytest} tests/tools)
 add_project_test(program ${pytest} tests/program -m "not long")
-add_project_test(program.long ${pytest} tests/program -m long)
-set_tests_properties(program.long PROPERTIES LABELS slow)
+set(of_materials "ensembles or recipes or methods")  # about half of the time
+add_project_test(program.materials ${pytest} tests/program -m long -k "${of_materials}")
+add_project_test(program.long ${pytest} tests/program -m long -k "not (${of_materials})")
+set_tests_properties(program.materials program.long PROPERTIES LABELS slow COST 100)
 set_tests_properties(program PROPERTIES COST 200)  # the longest, so it starts first
 if(COMD_MPI)
   add_project_test(faults ${pytest} tests/faults)

@@ -41,10 +41,18 @@ TOLERANCES = {"force-tolerance", "stress-tolerance"}
 OF_MINIMIZING = TOLERANCES | {"pressure", "couple"}
 OF_DYNAMICS = (METHOD - TOLERANCES) | {"temp"}
 _REMOVABLE = {"thermostat", "pressure", "strain-rate", "max-move", "freeze"}
+_PATHS = {"thermo", "dump", "checkpoint", "restart", "structure"}  # the folder may change
+_FILES = {"thermo", "dump", "checkpoint"}
 
 
 def among(flags: Flags, names: set[str]) -> Flags:
     return {name: values for name, values in flags.items() if name in names}
+
+
+def without_ended_files(flags: Flags) -> Flags:
+    """A file that was given None goes, and with it flags such as dump-every."""
+    ended = {name for name in _FILES if flags.get(name) == []}
+    return {name: values for name, values in flags.items() if name.split("-")[0] not in ended}
 
 
 def _text(value: object) -> str:
@@ -68,8 +76,9 @@ def _found(name: str) -> str:
 
 
 def _potential(value: object, folder_given: bool) -> Flags:
-    files = value if isinstance(value, list | tuple) else [value]
-    names = [_text(file) if folder_given else _found(_text(file)) for file in files]
+    text = _text(value)
+    files = [text] if Path(text).exists() else text.split(",")
+    names = files if folder_given else map(_found, files)
     return {"doeam": [""], "potName": [",".join(names)]}
 
 
@@ -93,11 +102,17 @@ def to_flags(keywords: Mapping[str, object], allowed: set[str], removing: bool =
         if value is None:
             if removing and flag.name in _REMOVABLE:
                 flags[flag.name] = ["none"]
+            elif removing and flag.name in _FILES:
+                flags[flag.name] = []
         elif not flag.takes_value:
             if not isinstance(value, bool):
                 raise TypeError(f"{keyword} must be True or False, not {value!r}")
             if value:
                 flags[flag.name] = [""]
+            elif removing:
+                raise TypeError(f"{keyword} cannot be turned off in a call: it stays as it is")
+        elif flag.name in _PATHS:
+            flags[flag.name] = [str(Path(_text(value)).absolute())]
         elif flag.repeats and isinstance(value, list | tuple):
             flags[flag.name] = [_text(item) for item in value]
         else:

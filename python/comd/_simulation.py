@@ -92,10 +92,16 @@ class Simulation:
         with self._alone():
             present, velocities = self._gather()
             motion = np.zeros((len(atoms), 3)) if state.motion is None else state.motion
-            if len(atoms) == len(present) and np.array_equal(state.masses, present.get_masses()):  # type: ignore[arg-type]
-                motion = np.where(atoms.get_momenta() == present.get_momenta(), velocities, motion)
+            if state.masses is not None and np.isin(state.masses, present.get_masses()).all():
+                # They were handed out here, and say nothing of an atom whose element has changed.
+                state = state._replace(masses=np.ones(len(atoms)))
+                if len(atoms) == len(present):
+                    same = atoms.get_momenta() == present.get_momenta()
+                    motion = np.where(same, velocities, motion)
             minimizes = self._sound().minimizes and not motion.any()
             flags = self._next_flags(minimizes, {}, draws=False)
+            if state.motion is None and not minimizes:
+                flags["temp"] = self._flags.get("temp", ["600"])
             self._hand_over(flags, state._replace(motion=motion))
             self._begun = True
 
@@ -143,7 +149,7 @@ class Simulation:
         with self._alone():
             self._enter_stage(minimizes, given, {"nSteps": [str(steps)]})
             stage = self._sound()
-            self._begun = True
+            self._begun = self._begun or minimizes or steps > 0 or bool(given)
             progress = Progress(stage.step, None if minimizes else steps, self._shows_progress)
             try:
                 rows: Rows = stage.run(steps, progress)
@@ -166,8 +172,12 @@ class Simulation:
         if self._begun:
             self._hand_over(self._next_flags(minimizes, given, draws=True) | length)
         else:
-            self._replace(self._first_recipe(minimizes, given | length))
-        self._flags |= among(given, _LASTING)
+            self._replace(self._first_recipe(minimizes, given | length), opened=False)
+            if self._present().minimizes != minimizes:  # as a checkpoint of a minimisation would
+                length["dt"] = [repr(self._present().time_step)]
+                self._replace(self._first_recipe(minimizes, given | length), opened=False)
+        self._sound()
+        self._flags = names.without_ended_files(self._flags | among(given, _LASTING))
 
     def _defaults(self, minimizes: bool) -> Flags:
         if minimizes:
@@ -190,10 +200,12 @@ class Simulation:
             flags.pop("temp", None)
         flags |= given | ({"minimize": [""]} if minimizes else {})
         thermostat = flags.get("thermostat", flags.get("pressure", ["none"])) != ["none"]
-        if thermostat and not (minimizes or stage.has_thermostat or "temp" in flags):
+        target = None
+        if stage.has_thermostat and flags.get("thermostat") != ["none"]:
+            target = given.get("temp")
+        elif thermostat and "temp" not in flags:
             target = self._flags.get("target-temp", self._flags.get("temp"))
-            flags = ({"target-temp": target} if target else {}) | flags
-        return flags
+        return flags if minimizes or target is None else {"target-temp": target} | flags
 
     def _hand_over(self, flags: Flags, atoms: Arrays | None = None) -> None:
         handover = self._sound().handover()
@@ -203,6 +215,7 @@ class Simulation:
     def _replace(self, recipe: _Recipe, opened: bool = True) -> None:
         """The old stage goes first, to free its device. If the new is refused, it is made again."""
         self._stage = None
+        recipe = recipe._replace(flags=names.without_ended_files(recipe.flags))
         self._stage = self._build(recipe, opened)
         self._recipe, self._in_effect = recipe, recipe.flags
 

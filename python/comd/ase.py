@@ -27,6 +27,7 @@ class EAM(Calculator):  # type: ignore[misc]
     program's flags for the potential, and `precision`, `backend`, `simd` and `check`.
     """
 
+    atoms: Atoms
     implemented_properties: ClassVar[list[str]] = [
         "energy",
         "free_energy",
@@ -62,10 +63,14 @@ class EAM(Calculator):  # type: ignore[misc]
         """As ASE's own, which would take longer than a small calculation."""
         if self._last is None:
             return list(all_changes)
-        pairs = zip(
-            ("numbers", "positions", "cell", "pbc"), self._last, geometry_of(atoms), strict=False
-        )
-        return [name for name, old, new in pairs if not np.array_equal(old, new)]
+        old, new = self._last, geometry_of(atoms)
+        same = {
+            "numbers": np.array_equal(old.numbers, new.numbers),
+            "positions": np.array_equal(old.positions, new.positions),
+            "cell": np.array_equal(old.cell, new.cell),
+            "pbc": old.periodic == new.periodic,
+        }
+        return [name for name in same if not same[name]]
 
     def get_property(
         self, name: str, atoms: Atoms | None = None, allow_calculation: bool = True

@@ -245,8 +245,8 @@ void Run::writeFrame() {
   auditTrace(now_, virial);
   std::vector<AtomRecord> atoms = dynamics_->atoms();
   if (config_.fullCheck) auditor_.checkAll(atoms);
-  auditor_.checkFrame(atoms, now_);
-  recorder_.writeFrame(now_, std::move(atoms), virial);
+  const std::optional<Triangle> finer = auditor_.checkFrame(atoms, now_);
+  recorder_.writeFrame(now_, std::move(atoms), finer.value_or(virial));
 }
 
 void Run::save() {

@@ -76,6 +76,7 @@ Outcome Simulation::withRun(const std::function<Outcome(Run&)>& work) {
     }
     outcome = work(*run_);
   }
+  placement_.seat.model = placement_.backend->hardware();  // which has now chosen its kernels
   outcome.takeStock(placement_.workers, *placement_.backend);
   if (!placement_.warning.empty()) outcome.verdict.warn(placement_.warning);
   if (placement_.firstOnCard || placement_.seat.uuid.empty())

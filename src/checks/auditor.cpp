@@ -32,23 +32,33 @@ void Auditor::checkEnd(const Measurement& now) {
   if (now.step == setup_.initial.step) auditTemperature(setup_, now);
 }
 
-void Auditor::checkAll(std::span<const AtomRecord> atoms) {
+Triangle Auditor::checkAll(std::span<const AtomRecord> atoms) {
   settle();
   std::vector<ForceAudit::Group> groups(atoms.empty() ? 0 : 1, {atoms});
   forces_.gather(probe_, groups);
-  const Mismatch found = atoms.empty() ? Mismatch{} : forces_.recompute(groups[0], probe_.moment());
+  VirialTensor pairs;
+  const Mismatch found =
+      atoms.empty() ? Mismatch{} : forces_.recompute(groups[0], probe_.moment(), &pairs);
   found.requireNone(probe_.moment().step, setup_.ranks);
+  pairs = setup_.ranks.merged(pairs);
+  Triangle virial;
+  for (int k = 0; k < componentCount; ++k)
+    virial[k] = pairs.sums[3 * rowOf(k) + columnOf(k)].value() / 2;
+  return virial;
 }
 
-void Auditor::checkFrame(std::span<const AtomRecord> atoms, const Measurement& now) {
-  constexpr double asCheapAsSample = 1000;  // atoms: the sample's neighbours would be all of them
-  if (atomsPerRank(setup_) <= asCheapAsSample) {
-    checkAll(atoms);
+std::optional<Triangle> Auditor::checkFrame(std::span<const AtomRecord> atoms,
+                                            const Measurement& now) {
+  constexpr std::uint64_t few = 2048;  // a sample's neighbours would be nearly all of them
+  std::optional<Triangle> virial;
+  if (now.atoms <= few) {
+    virial = checkAll(atoms);
   } else {
     settle();
     checkForcesNow(drawSample(atomsAtEnds));
   }
   auditTotals(setup_, atoms, now);
+  return virial;
 }
 
 void Auditor::checkForcesNow(const Snapshot& snapshot) {

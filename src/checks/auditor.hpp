@@ -25,10 +25,11 @@ class Auditor {
 
   /// At the first or last step of a run.
   void checkEnd(const Measurement& now);
-  /// At a measured step. `atoms` are all of this rank's.
-  void checkAll(std::span<const AtomRecord> atoms);
-  /// Likewise, before they are written: all must add up to the row, and a sample is recomputed.
-  void checkFrame(std::span<const AtomRecord> atoms, const Measurement& now);
+  /// At a measured step. `atoms` are all of this rank's. Returns the host's dE/dstrain, in eV.
+  Triangle checkAll(std::span<const AtomRecord> atoms);
+  /// Likewise, before they are handed out: all must add up to the row, and a sample is recomputed.
+  /// If they are few, all are, and that result is returned.
+  std::optional<Triangle> checkFrame(std::span<const AtomRecord> atoms, const Measurement& now);
   /// Before each step. The host works on this audit while the steps go on, so a mismatch in the
   /// forces may be thrown by a later call.
   void beforeStep(bool isLast);

@@ -70,7 +70,7 @@ void ForceAudit::gather(AtomProbe& probe, std::vector<Group>& groups) const {
     groups[reply.group].surroundings.push_back(reply.atom);
 }
 
-Mismatch ForceAudit::recompute(Group& group, const Moment& moment) const {
+Mismatch ForceAudit::recompute(Group& group, const Moment& moment, VirialTensor* virial) const {
   const bool measured = moment.measured;
   const ColumnSearch search(group.surroundings, radius());
   Mismatch first;
@@ -84,6 +84,7 @@ Mismatch ForceAudit::recompute(Group& group, const Moment& moment) const {
   const std::vector<AtomResult> results =
       computePlainly(*evaluator_, group.surroundings, targets, std::cref(search),
                      {moment.wide, moment.hasStress}, measured ? &tensor : nullptr);
+  if (virial != nullptr) virial->merge(tensor);
   for (std::size_t k = 0; k < results.size(); ++k) {
     const auto& [state, found] = group.atoms[k];
     const AtomResult host = measured ? results[k] : AtomResult{results[k].force};

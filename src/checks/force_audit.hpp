@@ -23,7 +23,8 @@ class ForceAudit {
   /// Fills in the surroundings. All ranks call it together.
   void gather(AtomProbe& probe, std::vector<Group>& groups) const;
   /// Needs no other rank and no back end. It compares the results that there were at `moment`.
-  Mismatch recompute(Group& group, const Moment& moment) const;
+  /// The atoms' pairs are added to `virial`, if given.
+  Mismatch recompute(Group& group, const Moment& moment, VirialTensor* virial = nullptr) const;
 
   const Evaluator& evaluator() const { return *evaluator_; }
 

@@ -14,7 +14,9 @@ Vec3 insideCell(const Box& box, const Vec3& position) {
 
 std::array<double, 6> aseStress(const Triangle& virial, const Box& box,
                                 const Orientation& orientation) {
-  const Triangle s = orientation.toFile(virial * (1 / box.volume()));
+  Triangle stress;
+  for (int k = 0; k < componentCount; ++k) stress[k] = virial[k] / box.volume();
+  const Triangle s = orientation.toFile(stress);
   return {s[0], s[1], s[2], s[5], s[4], s[3]};
 }
 

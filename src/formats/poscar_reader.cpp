@@ -42,6 +42,8 @@ class PoscarReader {
     if (selective_) scanner_.nextLine();
     if (leadingNumbers(scanner_.words()) >= 3)
       scanner_.fail("the positions must follow a line that says Direct or Cartesian");
+    if (scanner_.line().find("configuration=") != std::string_view::npos)
+      scanner_.fail("this is an XDATCAR, which is not read: CONTCAR has its last frame");
     cartesian_ = initial() == 'c' || initial() == 'k';
     readEach("atoms", [&](std::uint64_t id) { readAtom(id); });
     readVelocities();
@@ -160,15 +162,15 @@ class PoscarReader {
           "what follows the atoms is ignored: only Cartesian velocities are read");
       return;
     }
-    structure_.motion = Structure::Motion::velocity;
     structure_.velocityUnit = VelocityUnit::perFemtosecond;
-    // The first is on this line, and each share has the same atoms as before.
+    // The first is on this line. After a relaxation VASP writes zeros, which stand for none.
     auto atom = structure_.atoms.begin();
     for (std::uint64_t id = 0; id < structure_.atomCount; ++id) {
       if (id > 0 && !scanner_.nextRecord())
         scanner_.fail("the file ends after {} of {} velocities", id, structure_.atomCount);
-      if (atom != structure_.atoms.end() && atom->id == id)
-        atom++->motion = readVector(scanner_, 0, "a velocity");
+      const Vec3 velocity = readVector(scanner_, 0, "a velocity");
+      if (velocity != Vec3{}) structure_.motion = Structure::Motion::velocity;
+      if (atom != structure_.atoms.end() && atom->id == id) atom++->motion = velocity;
     }
   }
 

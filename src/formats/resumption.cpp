@@ -40,7 +40,8 @@ SoundPart cutBackTo(std::int64_t step, const std::string& path, const FindSoundP
   if (error) throw InputError("cannot write {}: {}", path, error.message());
   note(sound.bytes > 0
            ? fmt::format("Note: what {} held after step {} is now in {}.", path, step, aside)
-           : fmt::format("Note: {} held nothing of this run, and is now in {}.", path, aside));
+           : fmt::format("Note: {} was of another run or had other columns, and is now in {}.",
+                         path, aside));
   return sound;
 }
 

@@ -3,6 +3,7 @@
 
 #include "formats/checkpoint.hpp"
 #include "formats/frame.hpp"
+#include "physics/trails.hpp"
 #include "setup/chosen_settings.hpp"
 #include "setup/held_atoms.hpp"
 #include "setup/sources.hpp"
@@ -101,7 +102,8 @@ void startFromCheckpoint(System& system, const Config& config, const Communicato
       for (AtomState& atom : atoms) atom.velocity = {};
     }
     holder.apply(atoms, [&](std::size_t k) {
-      return header.orientation.toFile(insideCell(header.box, atoms[k].position));
+      return header.orientation.toFile(handover ? unwrappedPosition(atoms[k], header.box)
+                                                : insideCell(header.box, atoms[k].position));
     });
     return atoms;
   };

@@ -87,8 +87,9 @@ System describeSystem(const Config& config, const Communicator& ranks) {
     startFromCrystal(system, config, ranks);
   }
   settleStage(system, config);
-  const bool isRandom =
-      system.initial.temperature || config.displacement > 0 || system.settings.method.damping > 0;
+  // A minimisation keeps its seed for the stage that follows.
+  const bool isRandom = system.initial.temperature || config.displacement > 0 ||
+                        system.settings.method.damping > 0 || system.settings.method.minimize;
   if (config.seed.value_or(0) != 0 && config.seed != system.saved.seed && !isRandom) {
     system.warnings.emplace_back(
         "--seed has no effect: the velocities come from a file, and there is no thermostat");

@@ -374,7 +374,7 @@ def test_control_runs_of_the_methods_pass(run, flags):
         ("skip-force", RELAX, BETWEEN_ROWS, NO_FORCE.format(0)),
         ("skip-density", RELAX, BETWEEN_ROWS, NO_DENSITY.format(0)),
         ("flip-bit-40-resealed", RELAX, BETWEEN_ROWS, UNBALANCED),
-        ("flip-bit-40-resealed", f"{EAM} --freeze z<99 -r 0.1", BETWEEN_ROWS, UNBALANCED),
+        ("flip-bit-40-resealed", f"{EAM} --freeze z<5", BETWEEN_ROWS, UNBALANCED),
         ("drop-one-side", f"{EAM} --periodic none", BETWEEN_ROWS, UNBALANCED),
     ],
 )
@@ -412,7 +412,7 @@ def test_a_wrong_displacement_is_caught(run, fault, reason):
 @pytest.mark.parametrize("fault", ["wrong-densities", "wrong-stresses-resealed"])
 def test_a_frame_is_audited_before_it_is_written(run, fault, tmp_path):
     dump = tmp_path / "frames.xyz"
-    flags = f"-e -x 7 -y 7 -z 7 -N 20 --dump {dump} --dump-every {MIDDLE_ROW}"
+    flags = f"-e -x 9 -y 9 -z 9 -N 20 --dump {dump} --dump-every {MIDDLE_ROW}"
     run(fault, MIDDLE_ROW, flags).assert_fails(MIDDLE_ROW, ".*, but the host finds .*")
     assert dump.read_text().count("Lattice") == 1
 

@@ -36,7 +36,8 @@ def test_the_temperature_follows_a_ramp_and_then_holds(comd, thermostat):
 def test_thermal_expansion_is_that_of_lammps(comd, backend, kelvin, lammps):
     rows = series(
         comd,
-        f"{cube(6)} -l {lammps} -T {2 * kelvin} --target-temp {kelvin} --pressure 0 --pressure-damping 400 -D 2 -N 10000 -n 20",
+        f"{cube(6)} -l {lammps} -T {2 * kelvin} --target-temp {kelvin} --pressure 0"
+        " --pressure-damping 400 -D 2 -N 10000 -n 20",
         backend,
     )
     assert_close(rows["lx"].mean() / 6, lammps, 0.0012)
@@ -57,7 +58,7 @@ def test_fluctuations_are_those_of_the_ensemble(comd, flags):
     kinetic = 32 * np.concatenate([low["kinetic_energy"], high["kinetic_energy"]])
     assert kinetic.mean() == pytest.approx(degrees / 2 * heat, rel=0.015)
     assert kinetic.var() == pytest.approx(degrees / 2 * heat**2, rel=0.06)
-    # In the NPT ensemble, the variance of the volume is −kT·dV/dP.
+    # In the NPT ensemble, the variance of the volume is -kT·dV/dP.
     softness = (low["volume"].mean() - high["volume"].mean()) * GPA
     variance = (low["volume"].var() + high["volume"].var()) / 2
     assert variance == pytest.approx(heat * softness, rel=0.1)

@@ -16,10 +16,12 @@ METHODS = {
     "slab": f"{HOT} --periodic xy --freeze 'z<3' --pressure 0 --couple x,y",
     "max move": f"{HOT} --max-move 0.01",
     "minimize": f"{CRYSTAL} -r 0.6 --periodic none --minimize --force-tolerance 1e-9",
-    "relax": f"{CRYSTAL} -r 0.6 --periodic xy --minimize --pressure 2 --couple tri --force-tolerance 1e-6 --precision mixed",
+    "relax": f"{CRYSTAL} -r 0.6 --periodic xy --minimize --pressure 2 --couple tri"
+    " --force-tolerance 1e-6 --precision mixed",
 }
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("method", METHODS)
 def test_one_checksum_on_any_ranks_and_across_a_restart(comd, backend, method):
     flags = METHODS[method]

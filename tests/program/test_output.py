@@ -180,10 +180,20 @@ def test_report_records_the_options(comd):
         "periodic": "xyz",
         "freeze": [],
         "stress": False,
+        "msd": False,
         "minimize": False,
     } | dict.fromkeys(
-        "final_temperature ramp_steps pressure_gpa couple pressure_damping_fs strain_rate_per_ps"
-        " max_move force_tolerance stress_tolerance".split()
+        [
+            "final_temperature",
+            "ramp_steps",
+            "pressure_gpa",
+            "couple",
+            "pressure_damping_fs",
+            "strain_rate_per_ps",
+            "max_move",
+            "force_tolerance",
+            "stress_tolerance",
+        ]
     )
     assert (run.hardware["ranks"], run.hardware["grid"]) == (2, [1, 2, 1])
 

@@ -11,6 +11,7 @@ from samples import AMU, fcc_sites, write_xyz
 OPENING, *RECIPES = page("recipes.md").split("\n## ")
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("recipe", RECIPES, ids=lambda text: text.splitlines()[0])
 def test_a_recipe_prints_what_the_page_shows(tmp_path, recipe):
     mishin_copper()

@@ -65,14 +65,7 @@ def test_the_report_keeps_its_keys_and_rows(comd):
 def test_the_thermo_file_and_the_dump_keep_their_lines(comd, backend):
     comd(SAMPLE_RUN, backend=backend)
     assert (comd.folder / "out.csv").read_text() == (RELEASE / "thermo.csv").read_text()
-    # The stress is summed on a grid of 2^-31 eV for each pair, where 2.0.0 had a finer one.
-    new, old = (
-        re.split(r'(?<=stress=")(.*?)"', path.read_text())
-        for path in (comd.folder / "out.xyz", RELEASE / "dump.xyz")
-    )
-    assert new[::2] == old[::2]
-    stresses = [[float(word) for word in " ".join(parts[1::2]).split()] for parts in (new, old)]
-    assert stresses[0] == pytest.approx(stresses[1], abs=1e-10)
+    assert (comd.folder / "out.xyz").read_text() == (RELEASE / "dump.xyz").read_text()
 
 
 def test_the_output_keeps_its_lines_in_their_order(comd):

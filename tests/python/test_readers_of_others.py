@@ -14,7 +14,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from comd.ase import EAM
 
 CUNI = f"{lammps_potential('CuNi.eam.alloy')} --convention lammps"
-SHEARED = f"{CUNI} --composition Cu=0.5,Ni=0.5 -x 3 -y 3 -z 4 -l 3.57 --strain-rate xy=3,yz=-1 -N 250 -D 0.8 -T 300"
+CRYSTAL = f"{CUNI} --composition Cu=0.5,Ni=0.5 -x 3 -y 3 -z 4 -l 3.57"
+SHEARED = f"{CRYSTAL} --strain-rate xy=3,yz=-1 -N 250 -D 0.8 -T 300"
 FILES = {
     "out.xyz.gz": ("", "extxyz"),
     "out.lammpstrj": ("--dump-columns velocities,forces,energies,stresses", "lammps-dump-text"),

@@ -98,6 +98,58 @@ def test_a_later_thermostat_holds_the_first_temperature():
     )
 
 
+def test_a_new_temp_is_the_thermostats_new_target():
+    run = comd.Simulation(**CRYSTAL, temp=300, thermostat="csvr", damping=10)
+    for kelvin in (300, 900):
+        assert run.run(400, temp=kelvin)["temperature"][10:].mean() == pytest.approx(
+            kelvin, rel=0.05
+        )
+
+
+def test_run_takes_time_steps_from_a_minimisations_checkpoint(program):
+    run = comd.Simulation(**CRYSTAL, seed=1)
+    run.minimize()
+    run.save("relaxed")
+    assert comd.Simulation(restart="relaxed").run(10)["time_fs"][-1] == 10
+
+
+def test_freeze_goes_by_the_positions_that_are_shown():
+    run = comd.Simulation(copper(), potential=MISHIN)
+    run.run(50)
+    assert run.atoms.positions[:, 2].min() < 0
+    run.run(1, freeze="z<1")
+    assert len(run.atoms.constraints[0].index) == 18
+
+
+def test_assigned_atoms_without_momenta_get_the_first_temperature():
+    run = comd.Simulation(copper(), potential="CuNi.eam.alloy", temp=300)
+    run.atoms = copper(2)
+    assert run.run(1)["temperature"][0] == pytest.approx(300)
+    atoms = run.atoms
+    atoms.symbols[:4] = "Ni"
+    run.atoms = atoms
+    run.run(1)
+    assert run.atoms.get_chemical_formula() == "Cu28Ni4"
+
+
+def test_funcfl_files_are_mixed():
+    both = ["Cu_u3.eam", "Ni_u3.eam"]
+    runs = [comd.Simulation(copper(), potential=files) for files in (both, ",".join(both))]
+    assert runs[0].checksum == runs[1].checksum
+
+
+def test_a_dump_stays_where_it_began_until_it_is_ended(program, monkeypatch):
+    run = comd.Simulation(**CRYSTAL, dump="frames.xyz", dump_every=10)
+    run.run(10)
+    (program.folder / "other").mkdir()
+    monkeypatch.chdir("other")
+    run.run(10)
+    run.run(10, dump=None)
+    run.run(10, print_rate=5)
+    assert len(ase.io.read("../frames.xyz", ":")) == 3
+    assert not list((program.folder / "other").iterdir())
+
+
 def test_atoms_come_back_where_they_were(alloy, backend):
     alloy.set_momenta(np.random.default_rng(1).normal(size=(len(alloy), 3)))
     back = comd.Simulation(alloy, potential="CuNi.eam.alloy", backend=backend).atoms
@@ -247,7 +299,8 @@ def test_it_runs_across_a_communicator(tmp_path, backend):
     pytest.importorskip("mpi4py")
     script = f"""
 from ase.build import bulk
-run = comd.Simulation(bulk("Cu", cubic=True).repeat(4), potential={MISHIN!r}, comm=comm, backend={backend!r})
+atoms = bulk("Cu", cubic=True).repeat(4)
+run = comd.Simulation(atoms, potential={MISHIN!r}, comm=comm, backend={backend!r})
 run.run(30, msd=True)
 run.atoms = run.atoms[1:]
 run.minimize(pressure=0)

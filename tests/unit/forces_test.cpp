@@ -113,8 +113,8 @@ TEST(Forces, TheSafeZoneEndsAtAQuarterOfTheRange) {
 TEST(Forces, LennardJonesDimer) {
   const HostEvaluator evaluator(lennardJonesPotential(), Precision::fp64);
   const std::array<AtomState, 2> atoms{{{.position = {1, 1, 1}}, {.position = {1, 1, 1 + 2.315}}}};
-  const std::vector<AtomResult> results =
-      computeAll(*evaluator, atoms, searchAllPairs(atoms, Box(Vec3{20, 20, 20}, Precision::fp64), 6));
+  const std::vector<AtomResult> results = computeAll(
+      *evaluator, atoms, searchAllPairs(atoms, Box(Vec3{20, 20, 20}, Precision::fp64), 6));
   // At σ only the shift is left of the energy, and the atoms repel with 24ε/σ.
   EXPECT_NEAR(2 * results[0].energy, -4 * 0.167 * (std::pow(2.5, -12) - std::pow(2.5, -6)), 1e-11);
   EXPECT_NEAR(results[1].force.z, 24 * 0.167 / 2.315, 1e-10);

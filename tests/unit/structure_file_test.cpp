@@ -313,10 +313,13 @@ TEST(Poscar, ReadsTheCellTheFlagsAndTheVelocities) {
     EXPECT_EQ(structure.atoms[1].held, 4u);
     EXPECT_EQ(structure.atoms[1].motion, (Vec3{0, 0.002, 0}));
   }
+  EXPECT_EQ(read(replaced(replaced(poscar, "0.001", "0"), "0.002", "0")).motion,
+            Structure::Motion::none);
   EXPECT_EQ(read(replaced(poscar, "Direct", "Cart")).atoms[1].position, (Vec3{1, 1, 1}));
 }
 
 TEST(Poscar, RefusesWhatIsInDoubt) {
+  EXPECT_TRUE(refused(replaced(poscar, "Direct", "Direct configuration= 1"), "XDATCAR"));
   EXPECT_TRUE(refused(replaced(poscar, "F F T", "F T F"), "slanted edge"));
   EXPECT_TRUE(refused(replaced(poscar, "\n1 1\n", "\n2\n"), "2 elements, but 1 counts"));
   EXPECT_TRUE(refused(replaced(poscar, "\n1 1\n", "\n1 0\n"), "more atoms"));
