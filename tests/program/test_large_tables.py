@@ -32,3 +32,15 @@ def test_cuda_equals_openmp(comd, cuda, metal, cap):
 def test_cuda_with_little_shared_memory_equals_openmp(comd, cuda, potential, kib):
     flags = f"{potential} {HOT}"
     assert comd(f"{flags} --gpu-shared-memory {kib}", backend=cuda).rows == comd(flags).rows
+
+
+def test_cuda_advises_mixed_precision_for_large_jobs_on_long_tables(comd, cuda):
+    def advises(flags, backend=cuda):
+        return "--precision mixed would be" in comd(f"{flags} --plan", backend=backend).stdout
+
+    job = f"-e -t setfl {cube(40)}"
+    assert advises(job)
+    assert not advises(job, backend="openmp")
+    assert not advises(f"{job} --precision mixed")
+    assert not advises(f"-e {cube(40)}")
+    assert not advises(f"-e -t setfl {cube(10)}")

@@ -36,6 +36,13 @@ def test_gpu_rows_and_plot(bench, work):
     assert "melt:4:mixed" in (work / "rates.svg").read_text()
 
 
+def test_a_missing_published_potential_is_refused_before_any_run(tool, mock_options, work):
+    words = ["gpu", "--workloads", "solid:3,published", "--published", str(work), *mock_options]
+    result = tool("comd-bench", *words, faults="all=gpu")
+    assert (result.returncode, result.stdout) == (2, "")
+    assert f"Cu_mishin1.eam.alloy is not in {work}" in result.stderr
+
+
 def test_repeats_must_agree(bench):
     result = bench("gpu", "--workloads", "solid:3", "--repeat", "2", faults="all=gpu all=once")
     assert "different checksums" in result.rows[0]["failure"]
