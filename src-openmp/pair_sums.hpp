@@ -60,7 +60,7 @@ struct LaneReader {
         return bytesAfter(numbers, reinterpret_cast<const Lane*>(&offsets)[lane]);
       });
     };
-    if constexpr (std::is_same_v<Section, int> && laneCount < Real >> 1) {
+    if constexpr (std::is_same_v<Section, int>) {
       return gather(bytesAfter(table.numbers, section * sectionBytes()), offset);
     } else {
       return gather(table.numbers, *planned++);
@@ -124,7 +124,7 @@ class TileSums {
         separate(tile_.ownSlots[end], lists.counts[end], next);
       }
       locate(next.pairs);
-      if constexpr (alloy) plan(next.pairs);
+      if constexpr (alloy && lanes > 1) plan(next.pairs);
       N strain(0);
       next = {list, pairs_, radials_, plans_};
       for (int own = first; own < end; ++own) {
