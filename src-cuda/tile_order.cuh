@@ -8,8 +8,8 @@
 
 namespace comd::cuda {
 
-/// With more tiles that wait is short, and in the order of space their halos are found in cache.
-inline constexpr int mostOrderedTiles = 2048;
+/// With more tiles that wait is short.
+inline constexpr int mostOrderedTiles = 4096;
 
 /// The interior tiles stay in front, so that both ranges of a pass keep their tiles.
 static __global__ void orderTiles(TimeStamp stamp, const __grid_constant__ TileView tiles,
@@ -31,6 +31,9 @@ static __global__ void orderTiles(TimeStamp stamp, const __grid_constant__ TileV
 /// The tile for each place, in `buffer`; or null, to take them as they are numbered.
 inline const int* fullestFirst(Gpu& gpu, const TileView& tiles, Buffer<int>& buffer) {
   if (tiles.count <= gpu.processors() || tiles.count > mostOrderedTiles) return nullptr;
+  // Once the atoms outgrow the L2 cache, only the order of space finds a tile's halo there.
+  constexpr double cachedBytesPerAtom = 40;
+  if (cachedBytesPerAtom * tiles.ownedAtoms > gpu.properties().l2CacheSize) return nullptr;
   constexpr int threads = 256;
   int* order = buffer.reserve(mostOrderedTiles);
   gpu.launch(orderTiles, (tiles.count + threads - 1) / threads, threads, 0, tiles, order);
