@@ -89,7 +89,7 @@ def test_a_fail_names_the_rank_host_and_card(comd):
 
 
 def test_the_report_says_where_and_how(comd):
-    run = comd(SMALL, ranks=2)
+    run = comd(f"{SMALL} --simd portable", ranks=2)  # by themselves, ranks may choose differently
     seats = [(seat["rank"], seat["host"], seat["device"]) for seat in run.report["placement"]]
     assert seats == [(rank, socket.gethostname(), run.hardware["device"]) for rank in (0, 1)]
     build = run.report["build"]
