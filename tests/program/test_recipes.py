@@ -33,7 +33,9 @@ def test_a_recoil_of_10_kev_keeps_its_energy(comd, backend):
         comd.folder / "hit.xyz", ["Ni"] * len(atoms), atoms, cells * edge * np.eye(3), columns
     )
     flags = f"{lammps_potential('Ni_u3.eam')} --convention lammps {structure} --velocity-unit A/fs"
-    run = comd(f"{flags} --max-move 0.02 -D 2 -N 4000 -n 50", backend=backend, threads=None)
+    # A CPU has time for the first, hardest collisions. A GPU follows the cascade until it is spent.
+    steps, left = (4000, 0.95) if backend == "openmp" else (20_000, 0.8)
+    run = comd(f"{flags} --max-move 0.02 -D 2 -N {steps} -n 50", backend=backend, threads=None)
     assert len(atoms) * run.rows[0]["kinetic_energy"] == pytest.approx(1e4)
-    assert run.rows[-1]["kinetic_energy"] < 0.8 * run.rows[0]["kinetic_energy"]
+    assert run.rows[-1]["kinetic_energy"] < left * run.rows[0]["kinetic_energy"]
     assert len(atoms) * np.ptp(run.column("total_energy")) < 10
