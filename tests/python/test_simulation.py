@@ -1,9 +1,5 @@
-import os
-import signal
 import subprocess
 import sys
-import threading
-import warnings
 
 import ase.io
 import numpy as np
@@ -261,20 +257,6 @@ def test_a_warning_is_given_once():
     assert run.converged
 
 
-def test_ctrl_c_stops_a_run_that_can_then_go_on(backend):
-    """The timer's thread only gets to run if the GIL is free."""
-    run, untouched = (comd.Simulation(**CRYSTAL, backend=backend) for _ in "ab")
-    run.run(1)
-    threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
-    with pytest.raises(KeyboardInterrupt):
-        run.run(10**9)
-    run.run(5)
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        untouched.run(run.step)
-    assert run.checksum == untouched.checksum
-
-
 def python(script, folder, launcher=()):
     done = subprocess.run(
         [*launcher, sys.executable, "-c", f"import comd; CRYSTAL = {CRYSTAL}\n{script}"],
@@ -286,6 +268,26 @@ def python(script, folder, launcher=()):
     )
     assert done.returncode == 0, done.stderr
     return done
+
+
+def test_ctrl_c_stops_a_run_that_can_then_go_on(tmp_path, backend):
+    """The timer's thread only gets to run if the GIL is free. The process is a new one, because
+    OVITO, which other tests load, puts in a signal handler of its own."""
+    script = f"""
+import os, signal, threading
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts without it
+run, untouched = (comd.Simulation(**CRYSTAL, backend={backend!r}) for _ in "ab")
+run.run(1)
+try:
+    threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
+    run.run(10**9)
+except KeyboardInterrupt:
+    run.run(5)
+    untouched.run(run.step)
+    print(run.checksum, untouched.checksum)
+"""
+    stopped, unbroken = python(script, tmp_path).stdout.split()
+    assert stopped == unbroken
 
 
 def test_it_prints_only_progress_and_leaves_no_files(tmp_path):
