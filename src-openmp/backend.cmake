@@ -28,5 +28,5 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   add_kernels(avx2 -march=haswell -maes -mtune=skylake)
   add_kernels(avx512 -march=skylake-avx512 -maes)
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
-  add_kernels(neon)
+  add_kernels(neon -march=armv8-a+crypto)  # Highway asks for AES, which the kernels never use
 endif()
