@@ -67,6 +67,7 @@ def test_one_primitive_cell_is_the_crystal(comd, backend, cell):
         assert_close(run.rows[0]["pressure_gpa"], crystal.rows[0]["pressure_gpa"], 1e-6)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("precision", "within"), [("double", 2e-6), ("mixed", 2e-3)])
 def test_the_stress_is_the_derivative_of_the_energy(comd, backend, precision, within):
     alloy = Alloy()

@@ -23,6 +23,7 @@ def test_csvr_conserves_momentum(comd, backend):
     assert_close(read_frames(comd.folder / "out.xyz")[0]["momenta"].sum(axis=0), 0, 1e-8)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("thermostat", ["csvr", "langevin"])
 def test_the_temperature_follows_a_ramp_and_then_holds(comd, thermostat):
     flags = f"{cube(5)} -T 300 --thermostat {thermostat} --damping 10 --final-temp 900"

@@ -11,6 +11,8 @@ from samples import assert_close
 
 PAGE = page("example-slab.md")
 
+pytestmark = pytest.mark.long
+
 
 @pytest.fixture(scope="module")
 def example(tmp_path_factory):

@@ -22,7 +22,9 @@ def contents(comd):
 @pytest.mark.parametrize(
     ("ending", "ranks"), [(b"", None), (b"3", 2), (b"\0" * 300, None), (b"\0\0\n", None)]
 )
-@pytest.mark.parametrize("lost", [0, 1, 45, 1000])
+@pytest.mark.parametrize(
+    "lost", [45, *(pytest.param(lost, marks=pytest.mark.long) for lost in (0, 1, 1000))]
+)
 def test_a_restart_mends_files_that_ran_ahead_and_were_torn(comd, ending, ranks, lost):
     comd(f"{TINY} -N 72 {OUTPUTS}")
     unbroken = contents(comd)

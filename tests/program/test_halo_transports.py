@@ -97,6 +97,7 @@ def test_a_stuck_rank_is_named_on_each_cuda_transport(comd, halo):
     assert_names_the_stuck_rank(comd, f"--halo {halo}", "cuda")
 
 
+@pytest.mark.long
 def test_a_job_that_is_suspended_as_a_whole_goes_on(comd):
     with comd.background(f"-e {cube(6)} -N 1e9 -n 100 --halo-timeout 2", ranks=2) as running:
         running.wait_for_row(100)

@@ -143,6 +143,7 @@ SUFFIXES = (".eam", ".eam.alloy", ".eam.fs")
 PACKAGED = sorted(path.name for path in POTENTIALS.glob("*") if path.name.endswith(SUFFIXES))
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", PACKAGED or ["Cu_u3.eam"])
 def test_every_eam_file_of_lammps_data_runs(comd, name):
     assert comd(f"{lammps_potential(name)} {RUN}").results["verdict"] == "PASS"

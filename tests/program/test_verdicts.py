@@ -177,6 +177,7 @@ def write_particle(path, edge, centre):
     path.write_text("\n".join([str(len(lines)), box, *lines, ""]))
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("edge", "centre"), [(3000, 1500), (3000, 0), (1000000, 70)])
 def test_a_particle_in_a_vast_box_runs_in_the_memory_of_its_atoms(comd, backend, edge, centre):
     write_particle(comd.folder / "ball.xyz", edge, centre)
