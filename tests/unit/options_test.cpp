@@ -127,14 +127,10 @@ TEST(Options, WholeNumbersMayHaveAnExponent) {
   EXPECT_EQ(parse("--seed 9.007199254740993e15").seed, 9'007'199'254'740'993U);
 }
 
-TEST(Options, EveryAbbreviationOfRelease200KeepsItsMeaning) {
-  std::istringstream released(
-      "backend check checkpoint checkpoint-every composition convention damping delta doeam dt "
-      "dump dump-every elements gpu-aware-mpi gpu-shared-memory gpuAsync gpuProfile help hilbert "
-      "json lat lattice ljInterpolation method mpi-self-halo nSteps nx ny nz pair plan potDir "
-      "potName potType precision printRate replicate restart simd skinDistance spline structure "
-      "target-temp temp thermo thermostat usePairlist vacuum version xproc yproc zproc");
-  const std::vector<std::string> names{std::istream_iterator<std::string>(released), {}};
+/// `released` lists the long flags of one release.
+void expectAbbreviationsOf(const std::string& released) {
+  std::istringstream words(released);
+  const std::vector<std::string> names{std::istream_iterator<std::string>(words), {}};
   for (const std::string& name : names) {
     // A value that is missing, or one too many, makes the message name the flag.
     const Flag& flag = *std::ranges::find(allFlags(), name, &Flag::name);
@@ -146,7 +142,23 @@ TEST(Options, EveryAbbreviationOfRelease200KeepsItsMeaning) {
                           flag.label() + (takesValue ? " needs a value" : " takes no value")));
     }
   }
-  EXPECT_TRUE(parse("--stri").strict);
+}
+
+TEST(Options, EveryAbbreviationOfEveryReleaseKeepsItsMeaning) {
+  const std::string first =
+      "backend check checkpoint checkpoint-every composition convention damping delta doeam dt "
+      "dump dump-every elements gpu-aware-mpi gpu-shared-memory gpuAsync gpuProfile help "
+      "hilbert json lat lattice ljInterpolation method mpi-self-halo nSteps nx ny nz pair plan "
+      "potDir potName potType precision printRate replicate restart simd skinDistance spline "
+      "structure target-temp temp thermo thermostat usePairlist vacuum version xproc yproc "
+      "zproc ";
+  const std::string addedInSecond =
+      "couple drain-list dump-columns dump-format duration expect-checksum final-temp "
+      "force-tolerance freeze halo halo-timeout mass max-move max-time minimize msd no-yaml "
+      "periodic pressure pressure-damping ramp-steps screen screen-timeout seed slow-below "
+      "strain-rate stress stress-tolerance strict task-farm velocity-unit ";
+  expectAbbreviationsOf(first);
+  expectAbbreviationsOf(first + addedInSecond);
 }
 
 TEST(Options, FillsInWhatWasNotTyped) {
