@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Screens the nodes of an allocation, and says how to drain the bad ones. Ask for a task for each GPU:
 #
-#   sbatch --nodes 64 --ntasks-per-node 4 --gpus-per-task 1 screen.sbatch --backend cuda
+#   sbatch --nodes 64 --ntasks-per-node 4 --gpus-per-node 4 screen.sbatch --backend cuda
 #
 # Words after the script's name are flags of CoMD, and override those below. COMD names the program,
 # and SLURM_MPI_TYPE how srun starts its MPI. With DRAIN=yes the nodes are drained, which takes an

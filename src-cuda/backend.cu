@@ -107,6 +107,7 @@ class CudaBackend final : public AnyBackend {
 
   std::string name() const override { return "cuda"; }
   std::string hardware() const override { return gpu_.properties().name; }
+  bool makeCurrent() noexcept override { return gpu_.makeCurrent(); }
   std::uint64_t availableBytes() const override {
     std::size_t free = 0;
     std::size_t total = 0;
@@ -262,9 +263,7 @@ class CudaBackend final : public AnyBackend {
     COMD_CUDA(cudaMalloc, &memory, bytes);
     return memory;
   }
-  void releaseRaw(void* memory) noexcept override {
-    if (memory != nullptr) warnOnError(cudaFree(memory));
-  }
+  void releaseRaw(void* memory) noexcept override { const Owned<void*, cudaFree> freed(memory); }
 
   Gpu gpu_;
   Buffer<std::byte> scanScratch_;

@@ -1,9 +1,10 @@
 #include "gpu.cuh"
 
 #include <nvtx3/nvToolsExt.h>
+#include <unistd.h>
 
 #include <algorithm>
-#include <cstdio>
+#include <chrono>
 
 #include "engine/any_backend.hpp"
 #include "support/errors.hpp"
@@ -29,9 +30,9 @@ std::string versionText(int version) {
 
 }  // namespace
 
-void warnOnError(cudaError_t status) noexcept {
-  if (status == cudaSuccess || std::uncaught_exceptions() > 0) return;
-  std::fprintf(stderr, "CUDA, while cleaning up: %s\n", cudaGetErrorString(status));
+bool isForked() noexcept {
+  static const pid_t first = getpid();  // at the first look for a GPU
+  return getpid() != first;
 }
 
 Stream makeStream() {
@@ -52,7 +53,7 @@ Pinned makePinned(std::size_t bytes) {
   return Pinned(memory);
 }
 
-Gpu::Gpu(int device, int sharedKib, Timers& timers) : timers_(timers) {
+Gpu::Gpu(int device, int sharedKib, Timers& timers) : device_(device), timers_(timers) {
   COMD_CUDA(cudaGetDeviceProperties, &properties_, device);
   const std::string name = properties_.name;
   cudaError_t status = cudaSetDevice(device);
@@ -67,6 +68,10 @@ Gpu::Gpu(int device, int sharedKib, Timers& timers) : timers_(timers) {
                      std::to_string(10 * properties_.major + properties_.minor));
   }
   startsEarly_ = attributes.ptxVersion >= 90;
+  int driver = 0;
+  COMD_CUDA(cudaDriverGetVersion, &driver);
+  constexpr int graphsHaveEarlyStarts = 12'030;  // CUDA 12.3
+  startsEarlyInGraphs_ = startsEarly_ && std::min(driver, CUDART_VERSION) >= graphsHaveEarlyStarts;
   sharedBytes_ = properties_.sharedMemPerBlockOptin;
   if (sharedKib > 0) sharedBytes_ = std::min(sharedBytes_, std::size_t(sharedKib) * 1024);
   sharedBytes_ -= staticSharedBytes;
@@ -77,6 +82,28 @@ Gpu::Gpu(int device, int sharedKib, Timers& timers) : timers_(timers) {
   nanoseconds_.reset(counters);
   COMD_CUDA(cudaMemsetAsync, counters, 0, timerCount * sizeof(std::uint64_t), stream());
   timers.listener = markRange;
+}
+
+bool Gpu::makeCurrent() const noexcept {
+  if (isForked()) return false;
+  cudaSetDevice(device_);  // if the card has gone, the next checked call says so
+  return true;
+}
+
+int Gpu::attribute(cudaDeviceAttr which) const {
+  int value = 0;
+  COMD_CUDA(cudaDeviceGetAttribute, &value, which, device_);
+  return value;
+}
+
+Graph Gpu::record(const std::function<void()>& queue) {
+  COMD_CUDA(cudaStreamBeginCapture, stream(), cudaStreamCaptureModeThreadLocal);
+  recording_ = true;
+  queue();
+  recording_ = false;
+  cudaGraph_t graph = nullptr;
+  COMD_CUDA(cudaStreamEndCapture, stream(), &graph);
+  return Graph(graph);
 }
 
 TimeStamp Gpu::nextStamp() {
@@ -96,25 +123,43 @@ void Gpu::allowSharedMemory(const void* kernel) {
   allowed_.push_back(kernel);
 }
 
+bool Gpu::emptiesWithin(cudaStream_t stream, double seconds) {
+  const auto end = Timers::Clock::now() + std::chrono::duration<double>(seconds);
+  while (!isReady(cudaStreamQuery(stream))) {
+    if (watch_) watch_();
+    if (Timers::Clock::now() > end) return false;
+  }
+  return true;
+}
+
+void Gpu::awaitRanks(const std::function<bool()>& done) {
+  constexpr unsigned spinsPerWatch = 1024;
+  unsigned spins = 0;
+  ranks_->await([&] {
+    if (watch_ && ++spins % spinsPerWatch == 0) watch_();
+    return done();
+  });
+}
+
 void Gpu::await(const std::function<bool()>& done) {
   constexpr unsigned spinsPerQuery = 256;  // a query is slow, and only finds errors
   unsigned spins = 0;
   const auto isOver = [&] {
     return done() || (++spins % spinsPerQuery == 0 && isReady(cudaStreamQuery(stream_.get())));
   };
-  if (ranks_) return ranks_->await(isOver);
+  if (ranks_) return awaitRanks(isOver);
   while (!isOver()) {
   }
 }
 
 void Gpu::await(const Event& event) {
   if (!ranks_) return COMD_CUDA(cudaEventSynchronize, event.get());
-  ranks_->await([&] { return isReady(cudaEventQuery(event.get())); });
+  awaitRanks([&] { return isReady(cudaEventQuery(event.get())); });
 }
 
 void Gpu::synchronize() {
   if (!ranks_) return COMD_CUDA(cudaStreamSynchronize, stream_.get());
-  ranks_->await([&] { return isReady(cudaStreamQuery(stream_.get())); });
+  awaitRanks([&] { return isReady(cudaStreamQuery(stream_.get())); });
 }
 
 void Gpu::settle() {
@@ -132,11 +177,10 @@ void Gpu::settle() {
 }  // namespace comd::cuda
 
 comd::GpuCount comd::countGpus() {
-  // Otherwise each kernel would be loaded at its first launch, inside the timed loop.
-  setenv("CUDA_MODULE_LOADING", "EAGER", 0);
   int driver = 0;
   if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0)
     return {0, "no NVIDIA driver is installed"};
+  if (cuda::isForked()) return {0, forkedFromGpu};
   int count = 0;
   const cudaError_t status = cudaGetDeviceCount(&count);
   if (status == cudaErrorInsufficientDriver) {

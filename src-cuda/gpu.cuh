@@ -23,18 +23,22 @@ inline void check(cudaError_t status, const char* call) {
 
 #define COMD_CUDA(function, ...) ::comd::cuda::check(function(__VA_ARGS__), #function)
 
-/// For destructors, which cannot throw. The next checked call would meet the same error.
-void warnOnError(cudaError_t status) noexcept;
+/// A forked child has its parent's handles, but CUDA forbids it to use them.
+bool isForked() noexcept;
 
+/// A destructor cannot report an error. If it matters, the next checked call meets it too.
 template <class Handle, auto Destroy>
 struct Destroyer {
-  void operator()(Handle handle) const { warnOnError(Destroy(handle)); }
+  void operator()(Handle handle) const noexcept {
+    if (!isForked() && Destroy(handle) != cudaSuccess) cudaGetLastError();  // which clears it
+  }
 };
 template <class Handle, auto Destroy>
 using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Destroyer<Handle, Destroy>>;
 
 using Stream = Owned<cudaStream_t, cudaStreamDestroy>;
 using Event = Owned<cudaEvent_t, cudaEventDestroy>;
+using Graph = Owned<cudaGraph_t, cudaGraphDestroy>;
 /// Host memory that kernels and copy engines reach directly.
 using Pinned = Owned<void*, cudaFreeHost>;
 
@@ -71,6 +75,9 @@ class Gpu {
   /// Throws InputError if this build has no code for the card.
   Gpu(int device, int sharedKib, Timers& timers);
 
+  bool makeCurrent() const noexcept;
+  int attribute(cudaDeviceAttr which) const;
+
   /// For queueing anything but the kernels of `launch`.
   cudaStream_t stream() {
     afterKernel_ = false;
@@ -89,14 +96,24 @@ class Gpu {
     cudaLaunchAttribute early{};
     early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
     early.val.programmaticStreamSerializationAllowed = 1;
-    const bool overlaps = std::exchange(afterKernel_, true) && startsEarly_;
+    const bool overlaps =
+        std::exchange(afterKernel_, true) && (recording_ ? startsEarlyInGraphs_ : startsEarly_);
     const cudaLaunchConfig_t configuration{blocks,        threads, sharedBytes,
                                            stream_.get(), &early,  overlaps ? 1U : 0U};
     COMD_CUDA(cudaLaunchKernelEx, &configuration, kernel, nextStamp(), arguments...);
   }
 
+  /// The graph of all that `queue` asks of the stream, none of which runs.
+  Graph record(const std::function<void()>& queue);
+
   /// From now on the stream may wait for these ranks, so the host's waits keep their time limit.
-  void mayWaitFor(const Communicator& ranks) { ranks_ = ranks; }
+  /// They call `watch` now and then, which may throw.
+  void mayWaitFor(const Communicator& ranks, std::function<void()> watch = {}) {
+    ranks_ = ranks;
+    watch_ = std::move(watch);
+  }
+  /// Whether a stream runs empty in that time.
+  bool emptiesWithin(cudaStream_t stream, double seconds);
   /// Until `done()`, or until the stream has nothing left to do.
   void await(const std::function<bool()>& done);
   void await(const Event& event);
@@ -107,14 +124,18 @@ class Gpu {
 
  private:
   TimeStamp nextStamp();
+  void awaitRanks(const std::function<bool()>& done);
   void allowSharedMemory(const void* kernel);
 
+  int device_;
   Timers& timers_;
   cudaDeviceProp properties_{};
   std::size_t sharedBytes_ = 0;
   bool startsEarly_ = false;  // whether the kernels were compiled to wait for each other
   bool afterKernel_ = false;  // the last thing queued is one
+  bool startsEarlyInGraphs_ = false, recording_ = false;
   std::optional<Communicator> ranks_;
+  std::function<void()> watch_;
   Stream stream_;
   Owned<void*, cudaFree> nanoseconds_;
   std::uint32_t openAtLastLaunch_ = 0;

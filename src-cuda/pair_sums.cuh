@@ -48,10 +48,10 @@ __device__ inline unsigned rankOf(float squared) { return bitsOf(squared); }
 
 template <class Pass>
 struct AtomSums {
-  typename Pass::Sums sums{};       // but for the first
-  float pairs = 0;                  // a float is counted up in one instruction, an integer in two
-  typename Pass::Real largest = 0;  // of the checked terms
-  unsigned closest = ~0U;           // as `rankOf` the least r²
+  typename Pass::Sums sums{};  // but for the first
+  float pairs = 0;             // a float is counted up in one instruction, an integer in two
+  bool inRange = true;         // the checked terms are
+  unsigned closest = ~0U;      // as `rankOf` the least r²
 };
 
 /// Which atom of a tile a lane works on. When a tile has too few atoms left for the block, up to
@@ -109,7 +109,8 @@ __device__ __forceinline__ void addPairs(const Pass& pass, const StageType& stag
   if constexpr (!Careful) {
     atom.closest = __vimin3_u32(atom.closest, rankOf(first.squared), rankOf(second.squared));
   } else if constexpr (Pass::checksTerms) {
-    atom.largest = largerMagnitude(largerMagnitude(atom.largest, a.checked), b.checked);
+    if (!pass.allows(a.checked, first.squared) || !pass.allows(b.checked, second.squared))
+      atom.inRange = false;
   }
 }
 
@@ -227,7 +228,7 @@ __device__ __forceinline__ void sumAtoms(const Pass& pass, const AtomView& atoms
   if (!done) {
     const WholeReader<TableType, OnChip> reader(pass.table(), tableCells, layout);
     atom = sumList<true>(pass, stage, tile, lists, task.recomputed(), reader);
-    if constexpr (Pass::checksTerms) atom.pairs += atom.largest <= pass.termLimit ? 0 : outOfRange;
+    if constexpr (Pass::checksTerms) atom.pairs += atom.inRange ? 0 : outOfRange;
   }
   task = task.recomputed();
   for (int offset = task.atomsPerWarp(); offset < 32; offset *= 2) {

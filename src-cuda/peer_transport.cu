@@ -4,7 +4,7 @@
 // card. Peers on other nodes are left to MPI.
 //
 //   a rank's inbox   | even turns: slot of peer 0 | peer 1 | ... | odd turns: the same |
-//   its board        | flags, by side and by rank of the node | notes, likewise |
+//   its board        | flags, by side and by rank of the node | probes | notes, like the flags |
 //
 // Two sides are enough: a rank packs for turn n + 2 only after every other has flagged turn n + 1,
 // and so has unpacked turn n.
@@ -24,6 +24,7 @@ constexpr int mostRanks = 64;  // of a node; a stream takes up to 255 writes and
 
 struct Board {
   std::uint32_t flags[2][mostRanks];
+  std::uint32_t probes[mostRanks];
   alignas(16) std::byte notes[2][mostRanks][Notes::bytes];
 };
 
@@ -75,7 +76,9 @@ class PeerTransport final : public HaloTransport {
       : device_(device),
         gpu_(gpu),
         ranks_(std::move(ranks)),
-        board_(device, sizeof(Board)),
+        board_(std::make_unique<SharedMemory>(device, sizeof(Board))),
+        flush_(gpu.attribute(cudaDevAttrCanFlushRemoteWrites) != 0 ? CU_STREAM_WAIT_VALUE_FLUSH
+                                                                   : 0),
         outlets_(device) {
     const Communicator node = ranks_.node();
     const int me = ranks_.rank();
@@ -89,7 +92,7 @@ class PeerTransport final : public HaloTransport {
       if (node.size() > mostRanks) throw InputError("a node has more than 64 ranks");
       streamOperations_ =
           loadFunction<decltype(cuStreamBatchMemOp)>("libcuda.so.1", "cuStreamBatchMemOp_v2");
-      board = board_.handle();
+      board = board_->handle();
     });
     const std::vector<cudaIpcMemHandle_t> handles = node.gathered<cudaIpcMemHandle_t>({&board, 1});
     others_.resize(node_.size());
@@ -97,7 +100,9 @@ class PeerTransport final : public HaloTransport {
       for (int k = 0; k < node.size(); ++k) {
         if (k != place_) others_[k].board = map(handles[k]);
       }
+      sendProbes();
     });
+    orRefuse([&] { requireProbes(); });
     std::vector<std::byte*> outlets;
     for (const int side : {0, 1}) {
       for (int k = 0; k < node.size(); ++k) outlets.push_back(boardOf(k)->notes[side][place_]);
@@ -109,7 +114,11 @@ class PeerTransport final : public HaloTransport {
   ~PeerTransport() override {
     others_.clear();
     // Memory must not be freed while another rank has it mapped.
-    if (std::uncaught_exceptions() == 0) ranks_.barrier();
+    if (MpiRuntime::hasEnded() || isForked()) {
+      for (auto* memory : {&board_, &inbox_, &retired_}) static_cast<void>(memory->release());
+    } else if (std::uncaught_exceptions() == 0) {
+      ranks_.barrier();
+    }
   }
 
   std::vector<HaloSlots> plan(const std::vector<HaloPeer>& peers) override {
@@ -121,10 +130,17 @@ class PeerTransport final : public HaloTransport {
       if (isNear(peer))
         mine[placeOf(peer)].slot[0] = std::exchange(numbers, numbers + widest * peer.received);
     }
-    std::unique_ptr<SharedMemory> outgrown = makeRoom(2 * numbers * sizeof(double));
+    std::unique_ptr<SharedMemory> outgrown;
+    std::exception_ptr error;
+    try {
+      outgrown = makeRoom(2 * numbers * sizeof(double));
+    } catch (const std::runtime_error&) {
+      error = std::current_exception();  // the others are about to wait for this rank's addresses
+    }
     for (Address& address : mine)
       address = {handle_, generation_, {address.slot[0], address.slot[0] + numbers}};
     const std::vector<Address> theirs = trade(ranks_, node_, mine);
+    if (error) std::rethrow_exception(error);
     retired_ = std::move(outgrown);  // the one before has been unmapped by all, at the last plan
 
     for (std::size_t k = 0; k < node_.size(); ++k) {
@@ -156,6 +172,22 @@ class PeerTransport final : public HaloTransport {
     turn_ = (turn_ + 1) % period;
   }
 
+  void awaitTrial() override {
+    if (!gpu_.emptiesWithin(gpu_.stream(), trialSeconds))
+      throw HaloIsLate("another rank's flag did not come within " + std::to_string(trialSeconds) +
+                       " s");
+  }
+
+  /// Raises the flags that the stream is waiting for, in the other ranks' place.
+  void abandon() override {
+    cudaGetLastError();  // which clears it
+    const int last = (turn_ + period - 1) % period;
+    const std::vector<std::uint32_t> flags(mostRanks, flagOf(last));
+    copyAside(boardOf(place_)->flags[last % 2], flags.data(), sizeof(Board::flags[0]));
+    if (!gpu_.emptiesWithin(gpu_.stream(), trialSeconds))
+      throw std::runtime_error("the GPU is stuck in the test of --halo peer: try --halo staged");
+  }
+
   Lead lead() const override { return far_ ? Lead::none : Lead::replayed; }
 
   Notes attachNotes() override {
@@ -184,12 +216,44 @@ class PeerTransport final : public HaloTransport {
     });
   }
 
+  /// On a stream that waits for nobody.
+  void copyAside(void* to, const void* from, std::size_t bytes) {
+    COMD_CUDA(cudaMemcpyAsync, to, from, bytes, cudaMemcpyDefault, aside_.get());
+    if (!gpu_.emptiesWithin(aside_.get(), trialSeconds))
+      throw std::runtime_error("a copy to a GPU did not end within " +
+                               std::to_string(trialSeconds) + " s");
+  }
+
+  /// A machine may report peer access and yet lose the writes, as with an IOMMU in the way. A
+  /// stream would then wait for ever, so a copy goes first, from this card to each of the others.
+  void sendProbes() {
+    std::uint32_t* mine = &boardOf(place_)->probes[place_];
+    const std::uint32_t probe = probeOf(place_);
+    copyAside(mine, &probe, sizeof probe);
+    for (int k = 0; k < std::ssize(node_); ++k) {
+      if (k != place_) copyAside(&boardOf(k)->probes[place_], mine, sizeof probe);
+    }
+  }
+
+  void requireProbes() {
+    std::vector<std::uint32_t> found(node_.size());
+    device_.download(found.data(), boardOf(place_)->probes, found.size() * sizeof(std::uint32_t));
+    for (int k = 0; k < std::ssize(node_); ++k) {
+      if (found[k] == probeOf(k)) continue;
+      throw InputError("peer access is reported, but a copy from rank " + std::to_string(node_[k]) +
+                       " did not reach rank " + std::to_string(ranks_.rank()));
+    }
+  }
+
+  static std::uint32_t probeOf(int place) { return 0xc0d0'0000U + place; }
+  static std::uint32_t flagOf(int turn) { return 1 + turn / 2; }
+
   int placeOf(const HaloPeer& peer) const {
     return static_cast<int>(std::ranges::find(node_, peer.rank) - node_.begin());
   }
   bool isNear(const HaloPeer& peer) const { return placeOf(peer) < std::ssize(node_); }
   Board* boardOf(int k) const {
-    return static_cast<Board*>(k == place_ ? board_.data() : others_[k].board.get());
+    return static_cast<Board*>(k == place_ ? board_->data() : others_[k].board.get());
   }
 
   /// Returns the inbox before, if it was too small.
@@ -215,7 +279,7 @@ class PeerTransport final : public HaloTransport {
   /// side's flags are 1 and 2 in turn, so they need no clearing, and a recorded graph stays valid.
   void flagTurn(bool raise, bool wait) {
     const int side = turn_ % 2;
-    const std::uint32_t value = 1 + turn_ / 2;
+    const std::uint32_t value = flagOf(turn_);
     std::vector<CUstreamBatchMemOpParams> operations;
     const auto forEachRank = [&](const auto& describe) {
       for (int k = 0; k < std::ssize(node_); ++k) {
@@ -236,7 +300,7 @@ class PeerTransport final : public HaloTransport {
         operation.waitValue.address =
             reinterpret_cast<CUdeviceptr>(&boardOf(place_)->flags[side][k]);
         operation.waitValue.value = value;
-        operation.waitValue.flags = CU_STREAM_WAIT_VALUE_EQ;
+        operation.waitValue.flags = CU_STREAM_WAIT_VALUE_EQ | flush_;
       });
     }
     if (operations.empty()) return;
@@ -253,12 +317,14 @@ class PeerTransport final : public HaloTransport {
   int place_ = 0;          // of this one among them
   std::unique_ptr<HaloTransport> far_;
   decltype(cuStreamBatchMemOp)* streamOperations_ = nullptr;
-  SharedMemory board_;
+  std::unique_ptr<SharedMemory> board_;
+  unsigned flush_;  // so that what a peer wrote before its flag is there when the wait ends
   std::unique_ptr<SharedMemory> inbox_, retired_;
   cudaIpcMemHandle_t handle_{};
   std::uint64_t generation_ = 0;
   std::vector<Other> others_;
   Buffer<std::byte*> outlets_;  // by side and rank
+  Stream aside_ = makeStream();
   bool hasFarPeers_ = false, selfIsPeer_ = false;
   int turn_ = 0;
 };

@@ -78,17 +78,14 @@ class StepBatch {
   static constexpr int recordedSteps = 2 * HaloTransport::period;
 
   void record(const std::function<void()>& queue) {
-    COMD_CUDA(cudaStreamBeginCapture, gpu_.stream(), cudaStreamCaptureModeThreadLocal);
-    queue();
-    cudaGraph_t captured = nullptr;
-    COMD_CUDA(cudaStreamEndCapture, gpu_.stream(), &captured);
-    const Owned<cudaGraph_t, cudaGraphDestroy> graph(captured);
+    const Graph captured = gpu_.record(queue);
     // Giving the last graph new arguments is far quicker than making one.
     cudaGraphExecUpdateResultInfo outcome{};
-    if (graph_ && cudaGraphExecUpdate(graph_.get(), captured, &outcome) == cudaSuccess) return;
+    if (graph_ && cudaGraphExecUpdate(graph_.get(), captured.get(), &outcome) == cudaSuccess)
+      return;
     cudaGetLastError();  // which clears it
     cudaGraphExec_t made = nullptr;
-    COMD_CUDA(cudaGraphInstantiate, &made, captured, 0);
+    COMD_CUDA(cudaGraphInstantiate, &made, captured.get(), 0);
     graph_.reset(made);
   }
 

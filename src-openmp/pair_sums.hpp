@@ -268,7 +268,7 @@ class TileSums {
             makePair(siteIn(tile_.ownSlots[own]), siteIn(*list / placesPerSlot));
         if (pair.squared > pass_.potential.cutoffSquared) continue;
         const auto terms = pass_.terms(pair, pass_.potential.locate(pair.squared), true, reader);
-        if (!pass_.allows(terms.checked)) finish(atoms, own, false);
+        if (!pass_.allows(terms.checked, pair.squared)) finish(atoms, own, false);
       }
     }
   }

@@ -3,8 +3,19 @@
 `Simulation` runs and relaxes atoms. `comd.ase.EAM` is a calculator for ASE.
 """
 
-from ._errors import CheckFailed, InputError, SimulationWarning
+from ._errors import CheckFailed, InputError, SimulationWarning, WriteFailed
 from ._native import version as __version__
+from ._process import keep_forks_working
 from ._simulation import Rows, Simulation
 
-__all__ = ["CheckFailed", "InputError", "Rows", "Simulation", "SimulationWarning", "__version__"]
+__all__ = [
+    "CheckFailed",
+    "InputError",
+    "Rows",
+    "Simulation",
+    "SimulationWarning",
+    "WriteFailed",
+    "__version__",
+]
+
+keep_forks_working()

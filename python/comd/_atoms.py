@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from ase import Atoms
-from ase.constraints import FixAtoms, FixCartesian
+from ase.constraints import FixAtoms, FixCartesian, FixScaled
 from ase.data import atomic_numbers
 from numpy.typing import NDArray
 
@@ -13,6 +13,7 @@ from ._native import ase_time_unit
 
 _AXIS_BITS = np.array([1, 2, 4], np.uint8)
 _WHOLLY = 7
+_ROUNDING = 1e-10  # Å: of cos 90° in a cell
 
 
 class Arrays(NamedTuple):
@@ -29,6 +30,17 @@ def geometry_of(atoms: Atoms) -> Arrays:
     return Arrays(atoms.numbers, atoms.positions, atoms.cell.array, atoms.pbc.tolist())
 
 
+def _held_by_edges(atoms: Atoms, fixed: NDArray[np.bool_]) -> np.uint8:
+    """The edges along which an atom may still move must span whole axes."""
+    edges = atoms.cell.complete().array[~np.asarray(fixed, bool)]
+    free = (abs(edges) > _ROUNDING).any(axis=0)
+    if free.sum() != len(edges):
+        raise InputError(
+            "FixScaled lets an atom move along a slanted edge; it can only be held along x, y and z"
+        )
+    return np.uint8(_AXIS_BITS[~free].sum())
+
+
 def _held_axes(atoms: Atoms) -> NDArray[np.uint8]:
     held = np.zeros(len(atoms), np.uint8)
     for constraint in atoms.constraints:
@@ -36,9 +48,13 @@ def _held_axes(atoms: Atoms) -> NDArray[np.uint8]:
             held[constraint.index] = _WHOLLY
         elif isinstance(constraint, FixCartesian):
             held[constraint.index] |= _AXIS_BITS[constraint.mask].sum(dtype=np.uint8)
+        elif isinstance(constraint, FixScaled):
+            held[constraint.index] |= _held_by_edges(atoms, constraint.mask)
         else:
             kind = type(constraint).__name__
-            raise InputError(f"a Simulation knows FixAtoms and FixCartesian, but not {kind}")
+            raise InputError(
+                f"a Simulation knows FixAtoms, FixCartesian and FixScaled, but not {kind}"
+            )
     return held
 
 

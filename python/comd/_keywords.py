@@ -109,7 +109,7 @@ def to_flags(keywords: Mapping[str, object], allowed: set[str], removing: bool =
                 raise TypeError(f"{keyword} must be True or False, not {value!r}")
             if value:
                 flags[flag.name] = [""]
-            elif removing:
+            elif removing and flag.name != "stop-drift":  # which is done, and does not last
                 raise TypeError(f"{keyword} cannot be turned off in a call: it stays as it is")
         elif flag.name in _PATHS:
             flags[flag.name] = [str(Path(_text(value)).absolute())]

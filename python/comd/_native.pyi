@@ -12,12 +12,15 @@ version: str
 ase_time_unit: float
 
 def flags() -> list[tuple[str, str, bool, bool]]: ...
+def end_threads() -> None: ...
 
 class Handover: ...
+class KeptInput: ...
 
 class Stage:
     notes: list[str]
     failed: bool
+    failed_writes: list[str]
     reasons: list[str]
     step: int
     checksum: int
@@ -32,6 +35,7 @@ class Stage:
         flags: dict[str, list[str]],
         atoms: Arrays | None,
         handover: Handover | None,
+        kept: KeptInput | None,
         communicator: int | None,
     ) -> None: ...
     def open(self) -> None: ...

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from . import _keywords as names
 from . import _native
 from ._atoms import Arrays, gathered, state_of
-from ._errors import CheckFailed, InputError, SimulationWarning
+from ._errors import CheckFailed, InputError, SimulationWarning, WriteFailed
 from ._keywords import Flags, among, to_flags
 from ._progress import Progress
 
@@ -33,6 +33,7 @@ class _Recipe(NamedTuple):
     flags: Flags
     atoms: Arrays | None = None
     handover: _native.Handover | None = None
+    kept: _native.KeptInput | None = None
 
 
 class Simulation:
@@ -54,13 +55,15 @@ class Simulation:
         self._flags = to_flags(keywords, _OF_A_CALL | names.POTENTIAL | names.START)
         if atoms is not None and (clash := among(self._flags, _NOT_WITH_ATOMS)):
             raise InputError(f"{', '.join(clash)} cannot be combined with atoms")
-        self._source = None if atoms is None else state_of(atoms)
+        source = None if atoms is None else state_of(atoms)
         self._comm, self._shows_progress = comm, progress and (comm is None or comm.rank == 0)
         self._library = _native if comm is None else _library_with_mpi()
+        # Until the simulation has begun, every call describes its start anew.
+        self._start: _Recipe | None = _Recipe({}, source, None, self._library.KeptInput())
+        self._drawn_for = self._flags.get("temp")
         self._lock = threading.Lock()
         self._told: set[str] = set()
         self._in_effect: Flags = {}
-        self._begun = False  # until then, every call describes the start
         self._stage: _native.Stage | None
         try:
             self._replace(self._first_recipe(False, {}), opened=False)
@@ -103,7 +106,6 @@ class Simulation:
             if state.motion is None and not minimizes:
                 flags["temp"] = self._flags.get("temp", ["600"])
             self._hand_over(flags, state._replace(motion=motion))
-            self._begun = True
 
     @property
     def checksum(self) -> str:
@@ -131,7 +133,11 @@ class Simulation:
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes a checkpoint, for `restart=` or the program's --restart."""
         with self._alone():
-            self._sound().save(os.fspath(path))
+            stage = self._sound()
+            try:
+                stage.save(os.fspath(path))
+            except InputError as error:
+                raise WriteFailed(str(error)) from None
 
     @contextmanager
     def _alone(self) -> Iterator[None]:
@@ -149,7 +155,8 @@ class Simulation:
         with self._alone():
             self._enter_stage(minimizes, given, {"nSteps": [str(steps)]})
             stage = self._sound()
-            self._begun = self._begun or minimizes or steps > 0 or bool(given)
+            if minimizes or steps > 0 or given:
+                self._begin()
             progress = Progress(stage.step, None if minimizes else steps, self._shows_progress)
             try:
                 rows: Rows = stage.run(steps, progress)
@@ -159,25 +166,44 @@ class Simulation:
             finally:
                 progress.clear()
             self._sound()
+        self._told.update(stage.failed_writes)
         for reason in [*stage.notes, *stage.reasons]:
             if reason not in self._told:
                 self._told.add(reason)
                 warnings.warn(reason, SimulationWarning, stacklevel=3)
+        if stage.failed_writes:
+            raise WriteFailed("; ".join(stage.failed_writes))
         return rows | {"step": rows["step"].astype(np.int64)}
 
+    def _begin(self) -> None:
+        """From now on the stage has the only copy of the atoms."""
+        self._start, self._recipe = None, _Recipe({})
+
     def _enter_stage(self, minimizes: bool, given: Flags, length: Flags) -> None:
-        same = self._present().minimizes == minimizes and given.items() <= self._in_effect.items()
-        if same and (self._begun or "final-temp" not in self._in_effect):  # a ramp needs `length`
+        same_kind = self._present().minimizes == minimizes
+        same = same_kind and given.items() <= self._in_effect.items() and "stop-drift" not in given
+        if same and (not self._start or "final-temp" not in self._in_effect):  # it needs `length`
             return
-        if self._begun:
-            self._hand_over(self._next_flags(minimizes, given, draws=True) | length)
+        if self._start:
+            self._describe_start(minimizes, given, length)
         else:
+            draws = minimizes or not same_kind or given.get("temp") != self._drawn_for
+            self._hand_over(self._next_flags(minimizes, given, draws) | length)
+        self._sound()
+        self._in_effect = self._in_effect | among(given, {"temp"})
+        self._flags = names.without_ended_files(self._flags | among(given, _LASTING))
+
+    def _describe_start(self, minimizes: bool, given: Flags, length: Flags) -> None:
+        before = self._recipe, self._in_effect, self._drawn_for
+        try:
             self._replace(self._first_recipe(minimizes, given | length), opened=False)
             if self._present().minimizes != minimizes:  # as a checkpoint of a minimisation would
                 length["dt"] = [repr(self._present().time_step)]
                 self._replace(self._first_recipe(minimizes, given | length), opened=False)
-        self._sound()
-        self._flags = names.without_ended_files(self._flags | among(given, _LASTING))
+            self._sound()
+        except InputError:
+            self._stage, (self._recipe, self._in_effect, self._drawn_for) = None, before
+            raise
 
     def _defaults(self, minimizes: bool) -> Flags:
         if minimizes:
@@ -187,7 +213,7 @@ class Simulation:
     def _first_recipe(self, minimizes: bool, given: Flags) -> _Recipe:
         flags = among(self._flags, (_LASTING | names.POTENTIAL | names.START) - {"temp"})
         flags |= self._defaults(minimizes) | given
-        return _Recipe(flags, self._source)
+        return (self._start or self._recipe)._replace(flags=flags)
 
     def _next_flags(self, minimizes: bool, given: Flags, draws: bool) -> Flags:
         """The handover has the method so far. One of the other kind starts from the defaults."""
@@ -196,21 +222,22 @@ class Simulation:
         if stage.minimizes != minimizes:
             flags |= {} if minimizes else {"dt": [repr(stage.time_step)]}
             flags |= self._defaults(minimizes)
+        flags |= given | ({"minimize": [""]} if minimizes else {})
         if not draws:
             flags.pop("temp", None)
-        flags |= given | ({"minimize": [""]} if minimizes else {})
         thermostat = flags.get("thermostat", flags.get("pressure", ["none"])) != ["none"]
         target = None
         if stage.has_thermostat and flags.get("thermostat") != ["none"]:
             target = given.get("temp")
         elif thermostat and "temp" not in flags:
-            target = self._flags.get("target-temp", self._flags.get("temp"))
+            target = given.get("temp", self._flags.get("target-temp", self._flags.get("temp")))
         return flags if minimizes or target is None else {"target-temp": target} | flags
 
     def _hand_over(self, flags: Flags, atoms: Arrays | None = None) -> None:
         handover = self._sound().handover()
         self._recipe = _Recipe(among(self._flags, _LASTING | names.POTENTIAL), None, handover)
         self._replace(_Recipe(flags, atoms, handover))
+        self._begin()
 
     def _replace(self, recipe: _Recipe, opened: bool = True) -> None:
         """The old stage goes first, to free its device. If the new is refused, it is made again."""
@@ -218,6 +245,7 @@ class Simulation:
         recipe = recipe._replace(flags=names.without_ended_files(recipe.flags))
         self._stage = self._build(recipe, opened)
         self._recipe, self._in_effect = recipe, recipe.flags
+        self._drawn_for = recipe.flags.get("temp", self._drawn_for)
 
     def _build(self, recipe: _Recipe, opened: bool) -> _native.Stage:
         communicator = None if self._comm is None else self._comm.py2f()
@@ -236,8 +264,9 @@ class Simulation:
         """The present stage, with its atoms made."""
         stage = self._present()
         if not self._is_open:
+            self._stage = None  # one that is refused now is of no further use
             stage.open()
-            self._is_open = True
+            self._stage, self._is_open = stage, True
         if stage.failed:
             raise CheckFailed("; ".join(stage.reasons))
         return stage

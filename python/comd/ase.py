@@ -14,7 +14,7 @@ from . import _native
 from ._atoms import Arrays, geometry_of
 from ._errors import CheckFailed, InputError, SimulationWarning
 
-_KEYWORDS = names.POTENTIAL | {"backend", "simd", "skinDistance", "check"}
+_KEYWORDS = names.POTENTIAL | {"backend", "device", "simd", "skinDistance", "check"}
 _PAST_TABLE = "a density lay past the end of the potential's table, where F was continued in a line"
 
 Potential = str | os.PathLike[str]
@@ -24,7 +24,7 @@ class EAM(Calculator):  # type: ignore[misc]
     """Energies, forces and stresses from an EAM file, for any cell and any periodic axes.
 
     `potential` is a funcfl, setfl or eam/fs file, or a list of funcfl files. The keywords are the
-    program's flags for the potential, and `precision`, `backend`, `simd` and `check`.
+    program's flags for the potential, and `precision`, `backend`, `device`, `simd` and `check`.
     """
 
     atoms: Atoms
@@ -37,10 +37,15 @@ class EAM(Calculator):  # type: ignore[misc]
         "stresses",
     ]
 
-    def __init__(self, potential: Potential | Sequence[Potential], **keywords: object) -> None:
+    def __init__(
+        self, potential: Potential | Sequence[Potential] | None = None, **keywords: object
+    ) -> None:
+        stored = keywords.pop("potName", None)  # as `todict` has it
+        if potential is None and stored is None:
+            raise TypeError("EAM needs a potential")
         self._native: _native.Calculator | None = None
         self._last: Arrays | None = None
-        super().__init__(potential=potential, **keywords)
+        super().__init__(potential=stored if potential is None else potential, **keywords)
 
     def set(self, **keywords: object) -> dict[str, object]:
         self._flags = names.to_flags({**self.parameters, **keywords}, _KEYWORDS)
@@ -53,8 +58,9 @@ class EAM(Calculator):  # type: ignore[misc]
         self._native = self._last = None
 
     def todict(self, skip_default: bool = True) -> dict[str, object]:
-        """For ASE's trajectories, which store it as JSON."""
-        return {name: values[0] for name, values in self._flags.items() if values[0]}
+        """For ASE's trajectories, which store it as JSON. `EAM(**that)` is this calculator."""
+        flags = {name: values[0] for name, values in self._flags.items() if values[0]}
+        return {"potential": flags["potName"], **flags}
 
     def __getstate__(self) -> dict[str, Any]:
         return self.__dict__ | {"_native": None}

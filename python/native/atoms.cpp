@@ -73,6 +73,8 @@ Options optionsFor(std::shared_ptr<const Structure> atoms) {
   Options options;
   if (atoms) options.structure = "the Atoms object";
   options.atoms = std::move(atoms);
+  options.cardTurn =
+      nb::cast<std::optional<int>>(nb::module_::import_("comd._process").attr("card_turn")());
   return options;
 }
 

@@ -19,8 +19,12 @@ void bindCalculator(nb::module_& module);
 
 /// One share of a comd._atoms.Arrays. Throws InputError.
 std::shared_ptr<const Structure> structureOf(nb::handle arrays, Share share);
-/// With `atoms` as the structure, if there are any.
+/// With `atoms` as the structure, if there are any. It needs the GIL.
 Options optionsFor(std::shared_ptr<const Structure> atoms);
+
+/// A path or an element's name need not be UTF-8.
+nb::object textOf(const std::string& bytes);
+nb::list textsOf(const std::vector<std::string>& texts);
 
 /// Hands `values` to NumPy, without a copy, as rows of `Number`s.
 template <class Number, class Item>

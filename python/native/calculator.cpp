@@ -47,8 +47,9 @@ void bindCalculator(nb::module_& module) {
       .def("__init__", create)
       .def("move_to", moveTo)
       .def("results", resultsOf)
-      .def_prop_ro("warnings",
-                   [](const Calculator& calculator) { return calculator.system().warnings; });
+      .def_prop_ro("warnings", [](const Calculator& calculator) {
+        return textsOf(calculator.system().warnings);
+      });
 }
 
 }  // namespace comd::python

@@ -1,4 +1,5 @@
 #include <nanobind/stl/string.h>
+#include <omp.h>
 
 #include "binding.hpp"
 #include "checks/atom_names.hpp"
@@ -21,9 +22,7 @@ nb::list describeFlags() {
 }
 
 void setError(const char* kind, const std::string& message) {
-  const nb::bytes text(message.data(), message.size());  // a path need not be UTF-8
-  PyErr_SetObject(nb::module_::import_("comd._errors").attr(kind).ptr(),
-                  text.attr("decode")("utf-8", "replace").ptr());
+  PyErr_SetObject(nb::module_::import_("comd._errors").attr(kind).ptr(), textOf(message).ptr());
 }
 
 void translate(const std::exception_ptr& thrown, void* /*payload*/) {
@@ -41,11 +40,23 @@ void bindAll(nb::module_& module) {
   module.attr("version") = std::string(version());
   module.attr("ase_time_unit") = aseTimeUnit;
   module.def("flags", describeFlags);
+  module.def("end_threads", [] { omp_pause_resource_all(omp_pause_soft); });
   bindSimulation(module);
   bindCalculator(module);
 }
 
 }  // namespace
+
+nb::object textOf(const std::string& bytes) {
+  return nb::bytes(bytes.data(), bytes.size()).attr("decode")("utf-8", "backslashreplace");
+}
+
+nb::list textsOf(const std::vector<std::string>& texts) {
+  nb::list list;
+  for (const std::string& text : texts) list.append(textOf(text));
+  return list;
+}
+
 }  // namespace comd::python
 
 // The name is a macro, which has to be expanded before nanobind pastes it.

@@ -9,6 +9,7 @@
 
 #include "binding.hpp"
 #include "physics/trails.hpp"
+#include "setup/kept_input.hpp"
 
 namespace comd::python {
 namespace {
@@ -64,12 +65,14 @@ struct Stage {
 };
 
 void create(Stage* place, const TypedValues& flags, nb::handle atoms,
-            std::shared_ptr<const Handover> handover, std::optional<int> communicator) {
+            std::shared_ptr<const Handover> handover, std::shared_ptr<KeptInput> kept,
+            std::optional<int> communicator) {
   const Communicator ranks =
       communicator ? Communicator::fromFortran(*communicator) : Communicator::world();
   Options options = optionsFor(structureOf(atoms, ranks.share()));
   if (handover && !options.atoms) options.restart = "the stage before";
   options.handover = std::move(handover);
+  options.keptInput = std::move(kept);
   options.unwraps = options.sharesGpus = true;
   options = applyFlags(options, flags);
   const nb::gil_scoped_release unlocked;
@@ -123,7 +126,8 @@ nb::dict atomsOf(Stage& stage) {
   arrays["ids"] = toNumpy<std::uint64_t>(column([](const AtomState& atom) { return atom.id; }));
   arrays["species"] =
       toNumpy<std::uint32_t>(column([](const AtomState& atom) { return atom.species; }));
-  arrays["held"] = toNumpy<std::uint32_t>(column([](const AtomState& atom) { return atom.held; }));
+  arrays["held"] = toNumpy<std::uint32_t>(
+      column([&](const AtomState& atom) { return orientation.heldInFile(atom.held); }));
   arrays["positions"] = toNumpy<double>(column([&](const AtomState& atom) {
     return orientation.toFile(unwrappedPosition(atom, header.box));
   }));
@@ -137,7 +141,7 @@ nb::dict atomsOf(Stage& stage) {
   arrays["periodic"] = nb::make_tuple(periodic.x, periodic.y, periodic.z);
   nb::list elements;
   for (const Element& element : stage.simulation.system().potential.elements)
-    elements.append(nb::make_tuple(element.name, element.atomicNumber, element.mass));
+    elements.append(nb::make_tuple(textOf(element.name), element.atomicNumber, element.mass));
   arrays["elements"] = elements;
   return arrays;
 }
@@ -150,17 +154,21 @@ const MethodSettings& methodOf(const Stage& stage) {
 
 void bindSimulation(nb::module_& module) {
   const nb::class_<Handover> handover(module, "Handover");
+  nb::class_<KeptInput>(module, "KeptInput").def(nb::init());
   nb::class_<Stage>(module, "Stage")
       .def("__init__", create, nb::arg("flags"), nb::arg("atoms").none(),
-           nb::arg("handover").none(), nb::arg("communicator").none())
+           nb::arg("handover").none(), nb::arg("kept").none(), nb::arg("communicator").none())
       .def("open", open)
       .def("run", run)
       .def("handover", handoverOf)
       .def("save", save)
       .def("atoms", atomsOf)
-      .def_ro("notes", &Stage::notes)
+      .def_prop_ro("notes", [](const Stage& stage) { return textsOf(stage.notes); })
+      .def_prop_ro("failed_writes",
+                   [](const Stage& stage) { return textsOf(stage.outcome.failedWrites); })
       .def_prop_ro("failed", [](const Stage& stage) { return stage.outcome.verdict.failed(); })
-      .def_prop_ro("reasons", [](const Stage& stage) { return stage.outcome.verdict.reasons(); })
+      .def_prop_ro("reasons",
+                   [](const Stage& stage) { return textsOf(stage.outcome.verdict.reasons()); })
       .def_prop_ro("step",
                    [](const Stage& stage) { return stage.outcome.last.value_or(Row{}).step; })
       .def_prop_ro("checksum",

@@ -3,6 +3,7 @@
 #include "checks/totals_audit.hpp"
 #include "formats/frame.hpp"
 #include "setup/structure_cell.hpp"
+#include "support/discard.hpp"
 
 namespace comd {
 namespace {
@@ -25,9 +26,16 @@ Calculator::Calculator(Config config, const Communicator& rank)
       setup_(makeSetup(config_, system_, placement_.workers, placement_.grid)),
       dynamics_(placement_.backend->start(
           setup_, placement_.backend->makePairEngine(setup_.potential, setup_.precision), nullptr)),
-      auditor_(setup_, {}, *dynamics_, placement_.backend->auditCost()) {}
+      auditor_(setup_, {}, *dynamics_, placement_.backend->auditCost()) {
+  discard(setup_.initial.atoms);
+  config_.atoms.reset();
+  onCard_.reset();
+}
+
+Calculator::~Calculator() { onCard_.emplace(placement_, std::nothrow); }
 
 bool Calculator::moveTo(const Structure& atoms) {
+  const OnCard onCard(placement_);
   const StructureCell cell(atoms, config_, setup_.ranks);
   const Box before = dynamics_->moment().box;
   const Box given = cell.box(), box(cell.cell, setup_.precision, cell.periodic);
@@ -45,12 +53,13 @@ bool Calculator::moveTo(const Structure& atoms) {
 }
 
 Calculator::Results Calculator::results(bool withStress) {
+  const OnCard onCard(placement_);
   const Measurement now = dynamics_->measure();
   const Orientation& orientation = system_.orientation;
   Results results{.energy = now.potential, .pastTable = now.pastTable};
   if (withStress) {
     const Triangle virial = dynamics_->virialTensor();
-    auditTrace(now, virial);
+    auditTrace(setup_, now, virial);
     results.stress = aseStress(virial, now.box, orientation);
   }
   const std::vector<AtomRecord> atoms = dynamics_->atoms();

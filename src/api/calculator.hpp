@@ -2,6 +2,7 @@
 // and lists from call to call, and its results do not depend on the calls before.
 #pragma once
 
+#include "api/on_card.hpp"
 #include "checks/auditor.hpp"
 #include "formats/structure_file.hpp"
 #include "setup/placement.hpp"
@@ -23,6 +24,9 @@ class Calculator {
 
   /// Computes `config.atoms`, whose ids must count from 0.
   Calculator(Config config, const Communicator& rank);
+  ~Calculator();
+  Calculator(const Calculator&) = delete;
+  Calculator& operator=(const Calculator&) = delete;
 
   const System& system() const { return system_; }
   /// Computes the same atoms in other places and another cell. Returns false, and does nothing, if
@@ -33,6 +37,7 @@ class Calculator {
  private:
   Config config_;
   System system_;
+  std::optional<OnCard> onCard_{std::in_place};  // while the members below are made and destroyed
   Placement placement_;
   RunSetup setup_;
   std::unique_ptr<Dynamics> dynamics_;

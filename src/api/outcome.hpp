@@ -26,7 +26,9 @@ struct Outcome {
   std::optional<Descent> descent;  // of a minimisation
   bool matchedReference = false;   // a default run had the bundled checksum
   std::string thermoError;         // why the thermo file could not be written to its end
-  Activity activity;               // list builds on this rank; after takeStock, migrations on all
+  /// That, and the errors of the dump and of this call's checkpoints.
+  std::vector<std::string> failedWrites;
+  Activity activity;  // list builds on this rank; after takeStock, migrations on all
   int ranks = 1;
   std::array<TimerSummary, timerCount> timers;
   std::uint64_t backendBytes = 0, hostBytes = 0;  // peaks, summed over the ranks

@@ -1,5 +1,6 @@
 #include "api/recorder.hpp"
 
+#include "formats/output_paths.hpp"
 #include "physics/trails.hpp"
 #include "support/errors.hpp"
 
@@ -7,13 +8,15 @@ namespace comd {
 
 void Recorder::open(const Measurement& now, Observer& observer) {
   const std::int64_t step = now.step;
-  const Handover* before = config_.handover.get();
-  const DumpFormat format = config_.formatOfDump();
+  const bool fromFile = !config_.restart.empty() && !config_.handover;
+  const WrittenFile* dumped = writtenBefore(config_.dump, true);
+  const bool knowsThermo = writtenBefore(config_.thermo, false) != nullptr;
+  const bool extendsThermo = fromFile || knowsThermo;
+  const bool extendsDump = setup_.ranks.max(fromFile || dumped != nullptr);
+  format_ = config_.formatOfDump();
+  if (dumped != nullptr && !config_.dumpFormat && dumped->format != DumpFormat::lammpsData)
+    format_ = dumped->format.value_or(format_);
   const std::vector<std::string>& elements = system_.settings.elements;
-  const bool extendsThermo =
-      before != nullptr ? before->thermo == config_.thermo : !config_.restart.empty();
-  const bool extendsDump =
-      before != nullptr ? before->dump == config_.dump : !config_.restart.empty();
   const auto lastStepIn = [&](const std::string& path, const FindSoundPart& find) {
     const auto note = [&](const std::string& text) { observer.note(text); };
     const std::vector outputs{config_.report, config_.thermo, config_.dump, config_.checkpoint};
@@ -21,15 +24,15 @@ void Recorder::open(const Measurement& now, Observer& observer) {
   };
   setup_.ranks.collectively([&] {
     if (!setup_.ranks.isRoot()) return;
-    if (extendsDump && format != DumpFormat::lammpsData) {
+    if (extendsDump && format_ != DumpFormat::lammpsData) {
       lastFrame_ =
-          before != nullptr ? before->lastFrame : lastStepIn(config_.dump, [&](std::istream& file) {
-            return DumpFile::findSoundPart(file, now, format, isGzipName(config_.dump));
+          dumped != nullptr ? dumped->lastFrame : lastStepIn(config_.dump, [&](std::istream& file) {
+            return DumpFile::findSoundPart(file, now, format_, isGzipName(config_.dump));
           });
     }
     if (extendsThermo) {
       lastRow_ = lastStepIn(config_.thermo, [&](std::istream& file) {
-        return ThermoFile::findSoundPart(file, rowOf(now), elements, before != nullptr);
+        return ThermoFile::findSoundPart(file, rowOf(now), elements, knowsThermo);
       });
     }
     // A restart always starts with a row, which an unbroken run has only at a regular step.
@@ -39,7 +42,7 @@ void Recorder::open(const Measurement& now, Observer& observer) {
   });
   lastFrame_ = setup_.ranks.max(lastFrame_);
   dumping_ = !config_.dump.empty();
-  if (dumping_) dump_.emplace(setup_.ranks, config_.dump, format, extendsDump);
+  if (dumping_) dump_.emplace(setup_.ranks, config_.dump, format_, extendsDump);
 }
 
 void Recorder::pause() {
@@ -47,6 +50,16 @@ void Recorder::pause() {
   outcome_.thermoError = setup_.ranks.firstNonEmpty(outcome_.thermoError);
   if (dump_) withDump([](DumpFile& file) { file.close(); });
   dump_.reset();
+  outcome_.failedWrites = {outcome_.thermoError, dumpError_, std::exchange(saveError_, {})};
+  std::erase(outcome_.failedWrites, "");
+}
+
+const WrittenFile* Recorder::writtenBefore(const std::string& path, bool isDump) const {
+  if (!config_.handover) return nullptr;
+  for (const WrittenFile& file : config_.handover->files) {
+    if (isSameFile(file.path, path)) return file.format.has_value() == isDump ? &file : nullptr;
+  }
+  return nullptr;
 }
 
 void Recorder::writeRow(const Row& row) {
@@ -86,7 +99,14 @@ Handover Recorder::handover(const Measurement& now, Dynamics& dynamics) const {
                                 .descent = dynamics.descent()};
   std::vector<AtomState> atoms = dynamics.savedAtoms();
   for (AtomState& atom : atoms) atom = wrapped(atom, now.box);
-  return {{header, std::move(atoms)}, config_.thermo, config_.dump, lastFrame_};
+  std::vector<WrittenFile> files =
+      config_.handover ? config_.handover->files : std::vector<WrittenFile>{};
+  for (const WrittenFile& file :
+       {WrittenFile{config_.thermo}, {config_.dump, format_, lastFrame_}}) {
+    std::erase_if(files, [&](const WrittenFile& old) { return isSameFile(old.path, file.path); });
+    if (!file.path.empty()) files.push_back(file);
+  }
+  return {{header, std::move(atoms)}, std::move(files)};
 }
 
 void Recorder::save(const Measurement& now, Dynamics& dynamics, bool isLast) {
@@ -96,8 +116,8 @@ void Recorder::save(const Measurement& now, Dynamics& dynamics, bool isLast) {
   try {
     writeCheckpoint(config_.checkpoint, handover(now, dynamics), setup_.ranks);
   } catch (const InputError& error) {
-    if (!std::exchange(saveFailed_, true) || isLast)
-      outcome_.verdict.warn(fmt::format("step {} was not saved: {}", now.step, error.what()));
+    saveError_ = fmt::format("step {} was not saved: {}", now.step, error.what());
+    if (!std::exchange(saveFailed_, true) || isLast) outcome_.verdict.warn(saveError_);
   }
 }
 
@@ -112,9 +132,10 @@ void Recorder::withThermo(const std::function<void(ThermoFile&)>& write) {
 
 void Recorder::withDump(const std::function<void(DumpFile&)>& write) {
   try {
-    write(dump_ ? *dump_ : dump_.emplace(setup_.ranks, config_.dump, config_.formatOfDump(), true));
+    write(dump_ ? *dump_ : dump_.emplace(setup_.ranks, config_.dump, format_, true));
   } catch (const InputError& error) {
-    outcome_.verdict.warn(fmt::format("step {}: {}", lastFrame_, error.what()));
+    dumpError_ = fmt::format("step {}: {}", lastFrame_, error.what());
+    outcome_.verdict.warn(dumpError_);
     dump_.reset();
     dumping_ = false;
   }

@@ -41,13 +41,18 @@ class Recorder {
   void withThermo(const std::function<void(ThermoFile&)>& write);
   void withDump(const std::function<void(DumpFile&)>& write);
 
+  /// Null unless an earlier stage has written that dump or thermo file.
+  const WrittenFile* writtenBefore(const std::string& path, bool isDump) const;
+
   const Config& config_;
   const System& system_;
   const RunSetup& setup_;
   Outcome& outcome_;
   std::optional<ThermoFile> thermo_;  // on the first rank
   std::optional<DumpFile> dump_;
+  DumpFormat format_ = DumpFormat::xyz;
   bool dumping_ = false;
+  std::string dumpError_, saveError_;
   std::int64_t lastRow_ = none, lastFrame_ = none;  // the steps that the files have reached
   bool saveFailed_ = false;
 };

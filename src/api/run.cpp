@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "checks/barostat_lag.hpp"
 #include "checks/table_errors.hpp"
 #include "checks/totals_audit.hpp"
 #include "methods/catalog/catalog.hpp"
+#include "support/discard.hpp"
 #include "support/errors.hpp"
 
 namespace comd {
@@ -32,8 +34,9 @@ Run::Run(const Config& config, System& system, const Placement& placement,
         return meanEnergyOutsideForces(auditor_.evaluator(), survey(), setup_.ranks);
       }),
       descent_(setup_),
+      turn_(setup_, *dynamics_),
       recorder_(config, system, setup_, outcome_) {
-  setup_.initial.atoms = {};
+  discard(setup_.initial.atoms);
   for (const std::string& warning : system.warnings) outcome_.verdict.warn(warning);
 }
 
@@ -85,6 +88,8 @@ Outcome Run::attempt(const std::function<void()>& work) {
   if (outcome.descent && !outcome.verdict.failed())
     descent_.judge(*outcome.descent, outcome.verdict);
   energy_.judge(outcome.verdict);
+  turn_.judge(outcome.verdict);
+  judgeLag(setup_.method, now_.lag, outcome.verdict);
   if (now_.pastTable) {
     outcome.verdict.warn(
         "a density lay past the end of the potential's table, where F was continued in a straight "
@@ -104,6 +109,8 @@ std::string Run::explain(const CheckFailure& failure) const {
     reason += fmt::format("; the table of {} may not be made for atoms this close",
                           system_.potentialSource);
   }
+  if (failure.fault == Fault::outOfRange && setup_.precision == Precision::mixed)
+    reason += "; --precision double has far wider ranges";
   const double growth = dynamics_->moment().box.volume() / system_.box.volume();
   if ((collided || failure.fault == Fault::crowded) && growth < 0.5)
     reason += fmt::format("; the box has collapsed to {:.0f}% of its volume", 100 * growth);
@@ -116,7 +123,7 @@ bool Run::hasSettled() const {
 }
 
 void Run::watchEnergy() {
-  if (now_.tensors) auditTrace(now_, now_.tensors->virial);
+  if (now_.tensors) auditTrace(setup_, now_, now_.tensors->virial);
   if (const auto descent = dynamics_->descent()) return descent_.observe(now_, *descent);
   energy_.observe(now_);
 }
@@ -206,6 +213,7 @@ std::int64_t Run::nextStop() const {
 
 void Run::addRow(double seconds, Observer& observer) {
   watchEnergy();
+  turn_.observe(now_);
   outcome_.last = recorder_.rowOf(now_);
   if (!outcome_.first) outcome_.first = outcome_.last;
   recorder_.writeRow(*outcome_.last);
@@ -230,8 +238,6 @@ void Run::auditEnd() {
   auditor_.checkEnd(now_);
   if (const auto descent = dynamics_->descent())
     auditMinimum(setup_, dynamics_->atoms(), now_, *descent);
-  const Row row = recorder_.rowOf(now_);
-  auditPressure(setup_, now_, row.temperature, row.pressure);
   if (!system_.settings.eam || setup_.precision != Precision::mixed || tablesAreRough_) return;
   if (const auto warning = resamplingWarning(setup_, auditor_.evaluator(), survey())) {
     outcome_.verdict.warn(*warning);
@@ -242,7 +248,7 @@ void Run::auditEnd() {
 void Run::writeFrame() {
   if (!recorder_.lacksFrame(now_.step)) return;
   const Triangle virial = dynamics_->virialTensor();
-  auditTrace(now_, virial);
+  auditTrace(setup_, now_, virial);
   std::vector<AtomRecord> atoms = dynamics_->atoms();
   if (config_.fullCheck) auditor_.checkAll(atoms);
   const std::optional<Triangle> finer = auditor_.checkFrame(atoms, now_);

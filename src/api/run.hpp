@@ -6,6 +6,7 @@
 #include "checks/auditor.hpp"
 #include "checks/descent_watch.hpp"
 #include "checks/energy_watch.hpp"
+#include "checks/turn_watch.hpp"
 
 namespace comd {
 
@@ -48,6 +49,7 @@ class Run {
   Auditor auditor_;
   EnergyWatch energy_;
   DescentWatch descent_;
+  TurnWatch turn_;
   Outcome outcome_;
   Recorder recorder_;
   Measurement now_;

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "api/run.hpp"
+#include "formats/structure_file.hpp"
 #include "parallel/card.hpp"
 #include "setup/file_plan.hpp"
 #include "setup/skin_choice.hpp"
@@ -38,9 +39,10 @@ Simulation::Simulation(Config config, const Communicator& ranks, Instruments ins
   }
   if (ranks_.maxAsleep(refusal.empty() ? 0 : 1) != 0)
     throw InputError("{}", ranks_.firstNonEmpty(refusal));
+  onCard_.reset();
 }
 
-Simulation::~Simulation() = default;
+Simulation::~Simulation() { onCard_.emplace(placement_, std::nothrow); }
 
 Outcome Simulation::run(std::int64_t steps, Observer& observer) {
   return withRun([&](Run& run) { return run.advance(steps, observer); });
@@ -52,10 +54,12 @@ Outcome Simulation::open(Observer& observer) {
 
 Handover Simulation::handover() {
   if (!run_) throw std::logic_error("this simulation has no atoms yet");
+  const OnCard onCard(placement_);
   return run_->handover();
 }
 
 void Simulation::save(const std::string& path) {
+  const OnCard onCard(placement_);
   Config saving = config_;
   saving.checkpoint = path;
   const Communicator& ranks = placement_.workers;
@@ -64,8 +68,18 @@ void Simulation::save(const std::string& path) {
   writeCheckpoint(path, handover(), ranks);
 }
 
+/// The back end has them now. What else the config says of their source still serves.
+void Simulation::forgetFirstAtoms() {
+  config_.keptInput.reset();
+  if (config_.atoms) config_.atoms = std::make_shared<const Structure>();
+  if (const auto& before = config_.handover)
+    config_.handover =
+        std::make_shared<const Handover>(Handover{{before->header, {}}, before->files});
+}
+
 Outcome Simulation::withRun(const std::function<Outcome(Run&)>& work) {
   if (!works() || config_.planOnly) throw std::logic_error("this simulation cannot run here");
+  const OnCard onCard(placement_);
   Outcome outcome;
   const EnergyMeter meter(placement_.seat.uuid);
   {
@@ -73,6 +87,7 @@ Outcome Simulation::withRun(const std::function<Outcome(Run&)>& work) {
     if (!run_) {
       requireWritableOutputs(config_, placement_.workers);
       run_ = std::make_unique<Run>(config_, system_, placement_, instruments_);
+      forgetFirstAtoms();
     }
     outcome = work(*run_);
   }

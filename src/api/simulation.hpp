@@ -12,6 +12,7 @@
 #include <memory>
 
 #include "api/observer.hpp"
+#include "api/on_card.hpp"
 #include "api/outcome.hpp"
 #include "setup/halo_choice.hpp"
 #include "setup/handover.hpp"
@@ -58,12 +59,14 @@ class Simulation {
   void save(const std::string& path);
 
  private:
+  void forgetFirstAtoms();
   Outcome withRun(const std::function<Outcome(Run&)>& work);
 
   Config config_;
   Instruments instruments_;
   Communicator ranks_;
   System system_;
+  std::optional<OnCard> onCard_{std::in_place};  // while the members below are made and destroyed
   Placement placement_;
   std::unique_ptr<Run> run_;
   double joules_ = 0;  // this rank's part, in all calls of `run`; NaN if it is not known

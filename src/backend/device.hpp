@@ -30,6 +30,8 @@ class Device {
   /// The processor or card, and the kernels chosen for it.
   virtual std::string hardware() const = 0;
   virtual std::uint64_t availableBytes() const = 0;
+  /// For the calling thread. Returns false in a forked child, which cannot use its parent's GPU.
+  virtual bool makeCurrent() noexcept { return true; }
   /// List memory for each neighbour that an atom has on average.
   virtual double bytesPerNeighbor() const = 0;
   /// The list skin in Å for a rank with so many list entries, counted at the usual skin, whose

@@ -10,6 +10,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <stdexcept>
 #include <vector>
 
 namespace comd {
@@ -50,12 +51,19 @@ enum class Lead {
   replayed  // it may also record a few, and play them over and over
 };
 
+/// What a rank finds when another one has met the real error.
+struct HaloIsLate : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
 class HaloTransport {
  public:
   /// The most numbers that travel for one atom: its position.
   static constexpr int widest = 3;
   /// After so many exchanges, a transport asks the very same of the back end again.
   static constexpr int period = 4;
+  /// For an exchange of the trial at start-up, which takes milliseconds if it works at all.
+  static constexpr int trialSeconds = 10;
 
   virtual ~HaloTransport() = default;
 
@@ -67,6 +75,11 @@ class HaloTransport {
   virtual void begin(int width) = 0;
   /// Work that is asked for after this finds the incoming slots full.
   virtual void finish(int width) = 0;
+
+  /// In the trial, after `finish`. Throws HaloIsLate unless the back end gets past that in time.
+  virtual void awaitTrial() {}
+  /// After the trial has failed on any rank: frees the back end from waiting for the others.
+  virtual void abandon() {}
 
   /// With none, the interior tiles are computed while the host passes the messages on.
   virtual Lead lead() const { return Lead::none; }

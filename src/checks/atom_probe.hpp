@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "checks/plain_readings.hpp"
 #include "domain/decomposition.hpp"
 #include "physics/atoms.hpp"
 #include "physics/steering.hpp"
@@ -33,7 +34,7 @@ struct Moment {
   std::int64_t step = 0;        // whose positions and forces the atoms hold
   bool kickOwed = false;        // the velocities lack this step's second half kick
   bool measured = false;        // the results hold more than the force
-  bool hasStress = false;       // and the stress too
+  bool hasStress = false;       // they hold the stress
   bool listsAreOldest = false;  // the next step will rebuild them
   bool wide = false;            // the sums are
   TimeOrigin clock;
@@ -54,6 +55,12 @@ class AtomProbe {
   virtual std::vector<AtomState> atomsWithin(std::span<const Region> regions) = 0;
   /// Of any atom since the lists were built, in Å.
   virtual double longestTravel() = 0;
+
+  // Over the atoms of all ranks, which call these together.
+
+  virtual Motion addUp(const PlainMotion& add) = 0;
+  /// It runs the stress pass, unless that has run.
+  virtual TensorSum addUp(const PlainStress& add) = 0;
 };
 
 }  // namespace comd

@@ -18,6 +18,7 @@ Auditor::Auditor(const RunSetup& setup, const PlainMethod& method, AtomProbe& pr
                  double auditCost)
     : setup_(setup),
       method_(method),
+      steering_(steeringOf(setup, method)),
       probe_(probe),
       forces_(setup),
       schedule_(setup.initial.step, atomsPerRank(setup), auditCost, setup.potential.embeds,
@@ -25,8 +26,7 @@ Auditor::Auditor(const RunSetup& setup, const PlainMethod& method, AtomProbe& pr
 
 void Auditor::checkEnd(const Measurement& now) {
   settle();
-  followed_ = drawSample(atomsAtEnds);
-  checkForcesNow(*followed_);
+  checkForcesNow(follow(atomsAtEnds));
   checkListAge();
   if (atomsPerRank(setup_) <= mostAtomsToRecount) auditTotals(setup_, probe_.atoms(), now);
   if (now.step == setup_.initial.step) auditTemperature(setup_, now);
@@ -71,16 +71,15 @@ void Auditor::beforeStep(bool isLast) {
   followSample();
   const Moment now = probe_.moment();
   if (followed_) return;  // this is the first step of a run
-  if (schedule_.isDue(now) || isLast) {
+  if (schedule_.isDue(now) || isLast || readsAnythingNew(now.step)) {
     // The last step brings the kick that ends a run, and makes sure of forces without energies.
     awaitForceAudits(1);
-    if (!isLast) schedule_.scheduleAfter(now.step);
-    followed_ = drawSample(schedule_.atomsPerRank());
-    pending_.emplace_back(now.step, background_.submit(prepareForceAudit(*followed_)));
+    if (!isLast && schedule_.isDue(now)) schedule_.scheduleAfter(now.step);
+    const Snapshot& sample = follow(schedule_.atomsPerRank());
+    pending_.emplace_back(now.step, background_.submit(prepareForceAudit(sample)));
     if (now.listsAreOldest) checkListAge();
   } else if (!now.kickOwed && !std::exchange(followedAfterRow_, true)) {
-    followed_ =
-        drawSample(atomsAtEnds);  // a lattice has no forces to tell the first step's kicks by
+    follow(atomsAtEnds);  // a lattice has no forces to tell the first step's kicks by
   }
 }
 
@@ -113,6 +112,24 @@ void Auditor::awaitForceAudits(std::size_t left) {
 Snapshot Auditor::drawSample(double atomsPerRank) {
   return {probe_, Sample(probe_.moment().step, atomsPerRank * setup_.ranks.size(),
                          setup_.initial.atomCount)};
+}
+
+const Snapshot& Auditor::follow(double atomsPerRank) {
+  const std::int64_t step = probe_.moment().step;
+  // First, so that the sample has the stresses that the barostat is about to read.
+  const Readings readings =
+      setup_.method.minimize ? Readings{} : readPlainly(setup_, steering_, probe_);
+  motionChecked_ = motionChecked_ || steering_.readsMotion(step);
+  boxChecked_ = boxChecked_ || steering_.yields(step);
+  Snapshot& sample = followed_.emplace(drawSample(atomsPerRank));
+  sample.readings = readings;
+  return sample;
+}
+
+/// A restart may begin between two turns of its thermostat or barostat.
+bool Auditor::readsAnythingNew(std::int64_t step) const {
+  return !setup_.method.minimize && ((!motionChecked_ && steering_.readsMotion(step)) ||
+                                     (!boxChecked_ && steering_.yields(step)));
 }
 
 void Auditor::followSample() {

@@ -44,6 +44,9 @@ class Auditor {
 
  private:
   Snapshot drawSample(double atomsPerRank);
+  /// Draws the sample whose next step is redone.
+  const Snapshot& follow(double atomsPerRank);
+  bool readsAnythingNew(std::int64_t step) const;
   void checkForcesNow(const Snapshot& snapshot);
   void followSample();
   std::packaged_task<Mismatch()> prepareForceAudit(const Snapshot& snapshot);
@@ -53,11 +56,13 @@ class Auditor {
 
   const RunSetup& setup_;
   PlainMethod method_;
+  Steering steering_;
   AtomProbe& probe_;
   ForceAudit forces_;
   AuditSchedule schedule_;
   std::optional<Snapshot> followed_;  // until its step has been taken
   bool followedAfterRow_ = false;
+  bool motionChecked_ = false, boxChecked_ = false;                     // in any step so far
   std::deque<std::pair<std::int64_t, std::future<Mismatch>>> pending_;  // with their steps
   Background<Mismatch> background_;
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "checks/column_search.hpp"
+#include "checks/virial_rounding.hpp"
 
 namespace comd {
 namespace {
@@ -87,7 +88,8 @@ Mismatch ForceAudit::recompute(Group& group, const Moment& moment, VirialTensor*
   if (virial != nullptr) virial->merge(tensor);
   for (std::size_t k = 0; k < results.size(); ++k) {
     const auto& [state, found] = group.atoms[k];
-    const AtomResult host = measured ? results[k] : AtomResult{results[k].force};
+    const AtomResult host =
+        measured ? results[k] : AtomResult{.force = results[k].force, .stress = results[k].stress};
     if (found != host && state.id < first.order)
       first = {state.id, state.id, difference(found, host)};
   }
@@ -95,12 +97,12 @@ Mismatch ForceAudit::recompute(Group& group, const Moment& moment, VirialTensor*
 
   // The host shares the passes' code, but sums the tensor without it.
   const double trace = tensor.sums[0].value() + tensor.sums[4].value() + tensor.sums[8].value();
-  double sum = 0, rounding = 0;  // eV, with room for mixed precision
+  double sum = 0, rounding = 0;  // eV
   Triangle stress;
   for (const AtomResult& result : results) {
     sum += result.virial;
     stress = stress + result.stress;
-    rounding += 0.01 + 1e-4 * std::abs(result.virial);
+    rounding += virialRounding(setup_.precision, moment.wide, result.pairs, result.virial);
   }
   const std::uint64_t id = group.atoms[0].state.id;
   const auto compare = [&](std::string what, double found, double host) {

@@ -63,7 +63,7 @@ void sumAtom(const Pass& pass, const AtomView& atoms, std::size_t i,
     const Radial<Real> radial = pass.potential.locate(pair.squared);
     const auto terms = pass.terms(pair, radial, true, reader);
     for (int k = 0; k < Pass::sumCount; ++k) sums[k] += terms.mine[k];
-    if constexpr (Pass::checksTerms) inRange = inRange && pass.allows(terms.checked);
+    if constexpr (Pass::checksTerms) inRange = inRange && pass.allows(terms.checked, pair.squared);
     if constexpr (Pass::readsSeparations) {
       if (virial == nullptr) continue;
       const double unit = lengthUnit<Real>;

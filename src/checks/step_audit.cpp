@@ -29,23 +29,53 @@ std::vector<Sighting> pairUp(const Snapshot& before, const Snapshot& after,
   return sightings;
 }
 
-/// The course that the step should have taken, given what was read off the atoms.
-Course courseOf(const RunSetup& setup, const PlainMethod& method, const Moment& before,
+/// The pressure above its target, in GPa: the atoms as an ideal gas, with the box as one more, less
+/// the pull of their pairs.
+Triangle plainExcess(const RunSetup& setup, const Load& load, const Moment& before,
+                     const Triangle& virial) {
+  const double kT = units::boltzmann * setup.method.temperatureAt(before.step);
+  Triangle excess;
+  double axes = 0;
+  for (int k = 0; k < componentCount; ++k) {
+    if (!load.yields[k]) continue;
+    const double gas = k < 3 ? static_cast<double>(setup.initial.freedom().free[k] + 1) * kT : 0;
+    excess[k] = (gas - virial[k]) / before.box.volume() * units::gigapascals;
+    if (k < 3) excess[k] -= load.pressure;
+    if (k < 3) axes += 1;
+  }
+  if (load.couple != "iso") return excess;
+  const double mean = trace(excess) / axes;
+  for (int k = 0; k < 3; ++k) excess[k] = load.yields[k] ? mean : 0;
+  return excess;
+}
+
+/// The course that the step should have taken. Throws CheckFailure if it went by other readings, or
+/// came to another box.
+Course courseOf(const RunSetup& setup, const PlainMethod& method, const Snapshot& start,
                 const Moment& after) {
-  const Steering steering(setup.method, setup.precision, setup.initial.freedom(),
-                          method.motionEvery);
-  const auto require = [&](bool holds, const std::string& reason) {
-    if (!holds) throw CheckFailure(after.step, reason);
+  const auto fail = [&](const char* what, const auto& found, const auto& host) {
+    throw CheckFailure(after.step,
+                       fmt::format("{} is {}, but the host finds {}", what, found, host));
   };
-  const Readings& readings = after.course.readings;
-  require(readings.motion.has_value() == steering.readsMotion(before.step) &&
-              readings.virial.has_value() == steering.readsVirial(before.step),
-          "the thermostat or barostat has acted at the wrong step");
+  const Moment& before = start.moment;
+  const Readings &read = after.course.readings, &host = start.readings;
+  if (read.motion.has_value() != host.motion.has_value() ||
+      read.virial.has_value() != host.virial.has_value())
+    throw CheckFailure(after.step, "the thermostat or barostat has acted at the wrong step");
+  if (read.motion && host.motion && read.motion->kinetic.value() != host.motion->kinetic.value())
+    fail("the kinetic energy that was read", read.motion->kinetic.value(),
+         host.motion->kinetic.value());
+  if (read.virial && host.virial && read.virial != host.virial)
+    fail("the virial that was read", inFull(*read.virial), inFull(*host.virial));
+  if (const auto& used = after.course.excess; used && host.virial && setup.method.load) {
+    const Triangle excess = plainExcess(setup, *setup.method.load, before, *host.virial);
+    const double scale = 1 + std::abs(setup.method.load->pressure) + std::sqrt(dot(excess, excess));
+    if (std::sqrt(dot(*used - excess, *used - excess)) > 1e-9 * scale)
+      fail("the barostat's excess pressure", inFull(*used), inFull(excess));
+  }
   const double time = before.clock.timeAt(before.step, setup.method.timeStep);
-  const Course course = steering.course(before.step, time, before.box, readings);
-  require(course.box == after.box,
-          fmt::format("the box is {}, but the host finds {}", inFull(after.box.cell()),
-                      inFull(course.box.cell())));
+  const Course course = steeringOf(setup, method).course(before.step, time, before.box, host);
+  if (course.box != after.box) fail("the box", inFull(after.box.cell()), inFull(course.box.cell()));
   return course;
 }
 
@@ -66,10 +96,27 @@ std::string trailProblem(const AtomState& start, const Box& before, const AtomSt
 
 }  // namespace
 
+Steering steeringOf(const RunSetup& setup, const PlainMethod& method) {
+  return {setup.method, setup.precision, setup.initial.freedom(), method.motionEvery};
+}
+
+Readings readPlainly(const RunSetup& setup, const Steering& steering, AtomProbe& probe) {
+  Readings readings;
+  const Moment now = probe.moment();
+  if (steering.readsMotion(now.step)) {
+    PlainMotion add{.owedTime = now.kickOwed ? 0.5 * now.course.timeStep : 0};
+    for (std::uint32_t species = 0; species < setup.potential.elements.size(); ++species)
+      add.masses[species] = massOf(setup, {.species = species});
+    readings.motion = probe.addUp(add);
+  }
+  if (steering.readsVirial(now.step)) readings.virial = probe.addUp(PlainStress{}).value() * 0.5;
+  return readings;
+}
+
 Mismatch auditStep(const RunSetup& setup, const PlainMethod& method, const Snapshot& before,
                    const Snapshot& after) {
   const bool descends = setup.method.minimize.has_value();
-  const Course course = descends ? Course{} : courseOf(setup, method, before.moment, after.moment);
+  const Course course = descends ? Course{} : courseOf(setup, method, before, after.moment);
   const PlainStep last(setup, before.moment.course), plain(setup, course);
   const auto compare = [&](const AtomRecord& start, const AtomRecord& end) -> std::string {
     const Vec3 position = after.moment.box.wrap(end.state.position);

@@ -13,10 +13,17 @@ struct Snapshot {
   Sample sample;
   Moment moment;
   std::vector<AtomRecord> atoms;
+  Readings readings;  // that the next step should go by, if it is to be audited
 
   Snapshot(AtomProbe& probe, const Sample& sample)
       : sample(sample), moment(probe.moment()), atoms(probe.atomsIn(sample)) {}
 };
+
+/// The host's own account of how a run is steered.
+Steering steeringOf(const RunSetup& setup, const PlainMethod& method);
+
+/// What the next step should read of the atoms. All ranks call this together.
+Readings readPlainly(const RunSetup& setup, const Steering& steering, AtomProbe& probe);
 
 /// `after` is the same sample, one step later. All ranks call this together.
 Mismatch auditStep(const RunSetup& setup, const PlainMethod& method, const Snapshot& before,

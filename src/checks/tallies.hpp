@@ -29,6 +29,7 @@
 #include "physics/atoms.hpp"
 #include "physics/box.hpp"
 #include "physics/exact_sums.hpp"
+#include "physics/steering.hpp"
 #include "physics/units.hpp"
 #include "support/hash.hpp"
 
@@ -192,6 +193,7 @@ COMD_INLINE std::uint64_t idHash(std::uint64_t id) { return scramble(id + 1); }
 /// Collected at measured steps.
 struct RowTally : StepTally {
   WideSum potential, kinetic, virial;  // eV
+  std::uint64_t pairs = 0;
   std::uint64_t ids = 0;
   std::uint64_t checksum = 0;
 
@@ -200,6 +202,7 @@ struct RowTally : StepTally {
     potential += other.potential;
     kinetic += other.kinetic;
     virial += other.virial;
+    pairs += other.pairs;
     ids += other.ids;
     checksum += other.checksum;
   }
@@ -224,10 +227,15 @@ struct Measurement {
     Triangle virial, kinetic;
   };
   std::optional<Tensors> tensors;
-  std::vector<double> msd;  // Å², by species, if asked for
+  std::vector<double> msd;               // Å², by species, if asked for
+  std::uint64_t pairs = 0;               // within the cutoff, each counted from both sides
+  bool wide = false;                     // the sums are
+  std::optional<ThermalMotion> thermal;  // under a thermostat that leaves the centre of mass alone
+  BarostatLag lag;                       // in this run
 
   /// In K.
   double temperature() const {
+    if (thermal) return thermal->temperature();
     const auto count = static_cast<double>(atoms);
     const double freeShare = static_cast<double>(degreesOfFreedom) / (3 * count);
     return freeShare > 0 ? kinetic / count / (1.5 * units::boltzmann) / freeShare : 0;

@@ -5,6 +5,8 @@
 #include <bit>
 
 #include "checks/plain_step.hpp"
+#include "checks/virial_rounding.hpp"
+#include "physics/rigid_motion.hpp"
 #include "physics/trails.hpp"
 #include "support/threads.hpp"
 
@@ -21,7 +23,7 @@ struct Recount : RowTally {
   Triple<WideSum> momentum;
   TensorSum stress, flux;
   std::uint64_t degreesOfFreedom = 0;
-  BySpecies<MeanSquareDisplacement> msd;
+  WideSum totalMass;
 
   void add(const RunSetup& setup, const AtomRecord& record, const Box& box) {
     const auto& [atom, result] = record;
@@ -34,7 +36,8 @@ struct Recount : RowTally {
     flux.add(outer(atom.velocity) * mass);
     degreesOfFreedom += 3 - std::popcount(atom.held);
     checksum += stateHash(wrapped(atom, box));
-    if (setup.msd) msd.at(atom.species).add(displacementOf(atom, box));
+    totalMass += WideSum(mass);
+    pairs += result.pairs;
   }
 
   void merge(const Recount& other) {
@@ -43,9 +46,43 @@ struct Recount : RowTally {
     flux.merge(other.flux);
     degreesOfFreedom += other.degreesOfFreedom;
     for (int axis = 0; axis < 3; ++axis) momentum[axis] += other.momentum[axis];
-    for (int species = 0; species < mostSpecies; ++species) msd[species].merge(other.msd[species]);
+    totalMass += other.totalMass;
   }
 };
+
+void auditDisplacements(const RunSetup& setup, std::span<const AtomRecord> atoms,
+                        const Measurement& now) {
+  const BySpecies<double> weights = weightsOf(setup.potential.elements);
+  WeightedMean mean;
+  for (const auto& [atom, result] : atoms)
+    mean.add(weights.at(atom.species), displacementOf(atom, now.box));
+  const Vec3 drift = setup.initial.freedom().holdsAny() ? Vec3{} : setup.ranks.merged(mean).value();
+  BySpecies<MeanSquareDisplacement> sums;
+  for (const auto& [atom, result] : atoms)
+    sums[atom.species].add(displacementOf(atom, now.box) - drift);
+  for (std::size_t species = 0; species < now.msd.size(); ++species) {
+    const double host = setup.ranks.merged(sums[species]).value();
+    if (now.msd[species] != host) fail(now, "mean-square displacement", now.msd[species], host);
+  }
+}
+
+/// With no momentum, the angular momentum is the same about any point. This one is near the atoms.
+void auditSpin(const RunSetup& setup, std::span<const AtomRecord> atoms, const Measurement& now) {
+  Bounds bounds;
+  for (const auto& [atom, result] : atoms) bounds.add(atom.position);
+  const Region extent = setup.ranks.merged(bounds).region;
+  for (const Vec3& axis : freeAxesOf(now.box)) {
+    double spin = 0, scale = 0;  // eV·fs
+    for (const auto& [atom, result] : atoms) {
+      const Vec3 part = cross(atom.position - extent.low, atom.velocity) * massOf(setup, atom);
+      spin += dot(part, axis);
+      scale += std::sqrt(dot(part, part));
+    }
+    spin = setup.ranks.sum(spin);
+    if (std::abs(spin) > 1e-4 * (1 + setup.ranks.sum(scale)))
+      fail(now, "angular momentum to start with", 0.0, spin);
+  }
+}
 
 }  // namespace
 
@@ -72,16 +109,30 @@ void auditTotals(const RunSetup& setup, std::span<const AtomRecord> atoms, const
     require("virial tensor", now.tensors->virial[k], host.stress.value()[k] / 2);
     require("kinetic tensor", now.tensors->kinetic[k], host.flux.value()[k]);
   }
-  for (std::size_t species = 0; species < now.msd.size(); ++species)
-    require("mean-square displacement", now.msd[species], host.msd[species].value());
+  require("count of pairs", now.pairs, host.pairs);
+  if (setup.msd) auditDisplacements(setup, atoms, now);
 
-  const bool drawn = now.step == setup.initial.step && setup.initial.temperature;
-  if (!drawn || setup.initial.freedom().holdsAny()) return;
-  const double rounding = 1e-7 * (1 + std::sqrt(now.kinetic * static_cast<double>(now.atoms)));
-  for (int axis = 0; axis < 3; ++axis) {
-    const double momentum = host.momentum[axis].value();  // eV·fs/Å
-    if (std::abs(momentum) > rounding) fail(now, "momentum to start with", 0.0, momentum);
+  const bool holdsAny = setup.initial.freedom().holdsAny();
+  const Vec3 momentum{host.momentum.x.value(), host.momentum.y.value(), host.momentum.z.value()};
+  const double ofDrift = dot(momentum, momentum) / (2 * host.totalMass.value());  // eV
+  if (now.thermal) {
+    const double degrees = static_cast<double>(host.degreesOfFreedom) - (holdsAny ? 0 : 3);
+    require("thermostat's number of degrees of freedom", now.thermal->degrees, degrees);
+    const double thermal = now.kinetic - (holdsAny ? 0 : ofDrift);
+    if (std::abs(now.thermal->kinetic - thermal) > 1e-12 * now.kinetic)
+      fail(now, "kinetic energy that the thermostat counts", now.thermal->kinetic, thermal);
   }
+
+  if (now.step != setup.initial.step) return;
+  const bool stopped = setup.initial.stopsDrift, drawn = setup.initial.temperature && !holdsAny;
+  const double rounding = 1e-7 * (1 + std::sqrt(now.kinetic * static_cast<double>(now.atoms)));
+  for (int axis = 0; drawn && axis < 3; ++axis) {
+    if (std::abs(momentum[axis]) > rounding)
+      fail(now, "momentum to start with", 0.0, momentum[axis]);
+  }
+  if (stopped && ofDrift > 1e-9 * now.kinetic + 1e-15)
+    fail(now, "energy of the drift to start with", 0.0, ofDrift);
+  if (stopped && !holdsAny) auditSpin(setup, atoms, now);
 }
 
 void auditTemperature(const RunSetup& setup, const Measurement& now) {
@@ -94,18 +145,8 @@ void auditTemperature(const RunSetup& setup, const Measurement& now) {
     fail(now, "temperature to start with", wanted, found);
 }
 
-void auditPressure(const RunSetup& setup, const Measurement& now, double temperature,
-                   double pressure) {
-  const double perVolume = units::gigapascals / now.box.volume();
-  const double ideal = static_cast<double>(setup.initial.freedom().degrees()) / 3 *
-                       units::boltzmann * temperature * perVolume;
-  const double ofPairs = -now.virial / 3 * perVolume;
-  if (std::abs(pressure - (ideal + ofPairs)) > 1e-12 * (ideal + std::abs(ofPairs)))
-    fail(now, "pressure", pressure, ideal + ofPairs);
-}
-
-void auditTrace(const Measurement& now, const Triangle& virial) {
-  const double rounding = 0.01 * static_cast<double>(now.atoms) + 1e-4 * std::abs(now.virial);
+void auditTrace(const RunSetup& setup, const Measurement& now, const Triangle& virial) {
+  const double rounding = virialRounding(setup.precision, now.wide, now.pairs, now.virial);
   if (std::abs(trace(virial) - now.virial) > rounding)
     fail(now, "trace of the virial tensor", trace(virial), now.virial);
 }

@@ -9,6 +9,7 @@
 
 #include "cli/local_time.hpp"
 #include "methods/catalog/catalog.hpp"
+#include "setup/job_identity.hpp"
 #include "setup/stage.hpp"
 #include "support/version.hpp"
 
@@ -61,6 +62,7 @@ void Console::describeJob(const Options& options, const System& system) {
     say("  Velocities       : drawn for {} K", *system.initial.temperature);
   if (options.displacement > 0)
     say("  Displacements    : up to {} Angstroms", options.displacement);
+  if (system.initial.stopsDrift) say("  Drift            : stopped at the start");
   const MethodSettings& method = settings.method;
   if (method.seed != 0) say("  Seed             : {}", method.seed);
   if (method.minimize) {
@@ -90,7 +92,11 @@ void Console::describeJob(const Options& options, const System& system) {
     if (const double rate = method.straining->rate[k]; rate != 0)
       say("  Strain rate      : {} per ps in {}", rate, componentNames[k]);
   }
+  if (method.load && method.load->poissonRatio != 0)
+    say("  Free edges       : follow the strain by a Poisson's ratio of {}",
+        method.load->poissonRatio);
   say("  Precision        : {}", nameOf(settings.precision));
+  say("  Job              : {}", textOf(system.job));
 }
 
 void Console::describeScreen(const Options& options, const System& system, int ranks) {

@@ -2,7 +2,7 @@
 #include "cli/program.hpp"
 
 int main(int argc, char** argv) {
-  comd::guardStandardStreams();
+  comd::prepareProcess();
   const comd::MpiRuntime mpi;
   return comd::runProgram({argv, argv + argc});
 }

@@ -1,11 +1,12 @@
-// The process's signals and standard streams, which the library leaves alone.
+// The process's signals, standard streams and environment, which the library leaves alone.
 #pragma once
 
 namespace comd {
 
-/// Before anything opens a file: makes a write to a closed stream or pipe an error that can be
-/// reported, where it would kill the process or land in another file.
-void guardStandardStreams();
+/// Before MPI starts, and before anything opens a file. A write to a closed stream or pipe, or past
+/// a limit on file size, becomes an error that can be reported, where it would kill the process or
+/// land in another file. The environment gets the defaults that suit MPI and CUDA.
+void prepareProcess();
 
 /// From now on, SIGTERM and SIGUSR1 do nothing but make `stopWasSignalled` true.
 void catchStopSignals();

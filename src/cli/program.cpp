@@ -1,5 +1,7 @@
 #include "cli/program.hpp"
 
+#include <unistd.h>
+
 #include <cstdio>
 
 #include "cli/command_line.hpp"
@@ -138,6 +140,7 @@ int runJob(const std::vector<std::string>& arguments, const Instruments& instrum
     return statusOfWrites(console);
   }
   if (!options.taskFarm) refuseLoneProcess(world.size());
+  if (options.taskFarm && !rankOnNode()) options.cardTurn = getpid();  // as from a shell's loop
   world.collectively([&] { refuseWritingOverStdout(options); });
   if (options.screen) return runScreen(options, world, instruments);
   if (!options.checkpoint.empty()) catchStopSignals();

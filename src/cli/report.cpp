@@ -131,6 +131,7 @@ std::string Report::write(const Options& options, const Console& console) const 
 
 std::string Report::writeYaml(const std::string& programName) const {
   YAML::Emitter yaml;
+  yaml.SetOutputCharset(YAML::EscapeNonAscii);  // YAML forbids some characters, and folds at others
   emit(yaml, Json::parse(json_));
   const std::string stem = programName + localTime(".%Y:%m:%d-%T");
   for (int attempt = 1;; ++attempt) {

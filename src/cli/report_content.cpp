@@ -79,7 +79,8 @@ Json optionsOf(const Options& options, const System& system) {
           {"max_move", toJson(method.maxMove)},
           {"minimize", method.minimize.has_value()},
           {"force_tolerance", method.minimize ? Json(method.minimize->force) : Json()},
-          {"stress_tolerance", method.minimize && load ? Json(method.minimize->stress) : Json()}};
+          {"stress_tolerance", method.minimize && load ? Json(method.minimize->stress) : Json()},
+          {"stop_drift", system.initial.stopsDrift}};
 }
 
 Json resultsOf(const System& system, const Outcome& outcome, const std::vector<Seat>& seats) {
@@ -144,6 +145,7 @@ Json outlineOf(const Options& options, const System& system, const Json& hardwar
   return {{"program", {{"name", options.programName}, {"version", version()}, {"date", dateNow()}}},
           {"build", buildOf(onCards)},
           {"options", optionsOf(options, system)},
+          {"job", system.job},
           {"hardware", hardware},
           {"placement", placement},
           {"rows", Json::array()}};

@@ -28,8 +28,8 @@ Examples:
       --dump slab.xyz --dump-every 50 --checkpoint slab.checkpoint
     {0} --restart slab.checkpoint -N 200
   Try every GPU of an allocation for ten minutes:
-    srun --gpus-per-task 1 {0} -e -x 100 -y 100 -z 100 --screen \
-      --duration 600 --drain-list bad-hosts
+    srun --ntasks-per-node 4 --gpus-per-node 4 {0} -e -x 100 -y 100 -z 100 \
+      --screen --duration 600 --drain-list bad-hosts
   See what a large job would need:
     {0} -e -x 1000 -y 1000 -z 1000 -i 8 -j 8 -k 8 --plan
 

@@ -23,6 +23,10 @@ std::vector<std::string> simdTargets();
 /// Throws InputError if the processor lacks `simd`, which may be "auto".
 std::unique_ptr<AnyBackend> openOpenmpBackend(const std::string& simd);
 
+inline constexpr const char* forkedFromGpu =
+    "this process was forked from one that had used a GPU, and CUDA forbids it to use one: "
+    "start it with multiprocessing's method spawn";
+
 struct GpuCount {
   int count = 0;
   std::string whyNone;

@@ -43,7 +43,7 @@ class AtomReader {
     return records;
   }
 
-  /// Unless the step was `measured`, their results hold the force alone.
+  /// Unless the step was `measured`, their results hold only the force and any stress.
   std::vector<AtomRecord> in(const Sample& sample, bool measured, bool withStress) {
     const AtomView atoms = store_.view();
     return records_.collect(
@@ -53,7 +53,8 @@ class AtomReader {
           AtomRecord record;  // nvcc 13.0 crashes if this is one conditional expression
           record.state = atoms.state(i);
           record.result.force = atoms.force[i];
-          if (measured) record.result = atoms.result(i, withStress);
+          if (measured) record.result = atoms.result(i);
+          if (withStress) record.result.stress = atoms.stress(i);
           return record;
         });
   }

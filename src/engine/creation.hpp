@@ -3,6 +3,7 @@
 
 #include "backend/cell_grid.hpp"
 #include "engine/integrator.hpp"
+#include "engine/stop_drift.hpp"
 
 namespace comd {
 
@@ -44,12 +45,11 @@ void displaceAtoms(B& backend, AtomStore& store, const Box& box, double most, st
   });
 }
 
-/// Draws Maxwell velocities for kT = 1 eV, removes the drift, and scales to exactly `temperature`.
-/// Held atoms stay at rest, and take up any drift.
+/// Draws Maxwell velocities for kT = 1 eV, and returns their drift. Held atoms stay at rest, and
+/// take up any drift.
 template <Backend B>
-void setTemperature(B& backend, AtomStore& store, const RunSetup& setup, double temperature) {
+Vec3 drawVelocities(B& backend, AtomStore& store, const RunSetup& setup) {
   const Masses masses(setup, 0);
-  const Freedom freedom = setup.initial.freedom();
   const std::uint64_t seed = setup.method.seed;
   const AtomView atoms = store.view();
   const auto draw = [=] COMD_SHARED(std::size_t i, Motion & sum) {
@@ -60,8 +60,16 @@ void setTemperature(B& backend, AtomStore& store, const RunSetup& setup, double 
     sum.add(mass, velocity);
   };
   const Motion total = setup.ranks.merged(reduce<Motion>(backend, store.owned(), draw));
-  const Vec3 drift = freedom.holdsAny() ? Vec3{} : total.velocity();
+  return ThermalMotion(total, setup.initial.freedom()).drift;
+}
 
+/// Takes `drift` off the velocities, and scales them to exactly `temperature`.
+template <Backend B>
+void scaleVelocities(B& backend, AtomStore& store, const RunSetup& setup, const Vec3& drift,
+                     double temperature) {
+  const Masses masses(setup, 0);
+  const Freedom freedom = setup.initial.freedom();
+  const AtomView atoms = store.view();
   using Energy = Total<WideSum>;
   const auto addEnergy = [=] COMD_SHARED(std::size_t i, Energy & sum) {
     sum.value += WideSum(masses.kineticEnergy(atoms.species[i], atoms.velocity[i] - drift));
@@ -94,9 +102,13 @@ void createAtoms(B& backend, AtomStore& store, const RunSetup& setup) {
     Buffer<AtomState> scratch(backend);
     appendAtoms(backend, store, initial.atoms, scratch);
   }
-  if (initial.temperature) setTemperature(backend, store, setup, *initial.temperature);
   if (initial.displacement > 0)
     displaceAtoms(backend, store, box, initial.displacement, setup.method.seed);
+  if (initial.temperature)
+    scaleVelocities(backend, store, setup, drawVelocities(backend, store, setup),
+                    *initial.temperature);
+  if (initial.stopsDrift && stopDrift(backend, store, setup) && initial.temperature)
+    scaleVelocities(backend, store, setup, {}, *initial.temperature);
   if (setup.trails && !initial.hasOrigins) markOrigins(backend, store, box);
 }
 

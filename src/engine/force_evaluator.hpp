@@ -69,6 +69,12 @@ class ForceEvaluator {
     runPasses(true);
   }
 
+  /// For the same positions, once the ranges of the sums have changed.
+  void computeAgain() {
+    state_.atoms.voidReceipts();
+    runPasses(measured_);
+  }
+
   /// Takes the atoms along to a new box, and with them the places where the lists were built.
   void deform(const Box& box) {
     const Deformation deformation{std::exchange(state_.box, box), box};

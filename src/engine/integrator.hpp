@@ -166,8 +166,11 @@ struct KickAndRead {
 COMD_INLINE void addToRow(const AtomView& atoms, std::size_t i, AtomState atom, double kinetic,
                           const Box& box, RowTally& tally) {
   const double potential = atoms.energy[i];
-  if (!(magnitude(potential) + kinetic <= WideSum::termLimit))
+  // The pressure tensor has twice the kinetic energy.
+  if (!isWithin(magnitude(potential) + 2 * kinetic, WideSum::termLimit))
     tally.report(Fault::notFinite, atoms, i);
+  if (!isWithin(atoms.virial[i], WideSum::termLimit)) tally.report(Fault::outOfRange, atoms, i);
+  tally.pairs += atoms.densityReceipt[i].pairs();
   tally.potential += WideSum(potential);
   tally.kinetic += WideSum(kinetic);
   tally.virial += WideSum(atoms.virial[i]);

@@ -27,6 +27,11 @@ concept Method = std::constructible_from<M, const RunSetup&> &&
 };
 // clang-format on
 
+/// A thermostat that acts on the ThermalMotion alone says so with a constant `keepsMomentum`. The
+/// rows then give the temperature of that motion.
+template <class M>
+concept KeepsMomentum = M::keepsMomentum;
+
 /// A method that wants the atoms' Motion in its Course says, with a function of this name, at the
 /// multiples of which step. That must divide Steering::cycle.
 template <class M>

@@ -70,9 +70,10 @@ class Minimizer final : public Stepper<B> {
   }
 
  private:
-  static constexpr double longestMove = 0.1;     // Å in one iteration
-  static constexpr double largestStrain = 0.02;  // likewise
-  static constexpr double gentleForce = 20;      // eV/Å; below it, the usual sums will do
+  static constexpr double longestMove = 0.1;         // Å in one iteration
+  static constexpr double largestStrain = 0.02;      // likewise
+  static constexpr double gentleForce = 20;          // eV/Å; below it, the usual sums may do
+  static constexpr int iterationsBetweenTries = 20;  // of those, where they have not done
   static constexpr int mostSetbacks = 5, mostIdleIterations = 100;
 
   /// Of the forces at one place. The three products are over the atoms alone.
@@ -107,8 +108,9 @@ class Minimizer final : public Stepper<B> {
   }
 
   void start() {
+    const bool wasWide = state_.wide;
     survey();
-    if (setup_.initial.descent) return;
+    if (setup_.initial.descent && state_.wide == wasWide) return;
     descent_.lowestEnergy = here_.enthalpy;
     descent_.leastForceSquared = here_.squared();
     turn(0);
@@ -122,10 +124,6 @@ class Minimizer final : public Stepper<B> {
       forces_.deform(this->orFail([&] { return steering_.reshaped(state_.box, cell, 0); }));
     }
     monitor_.sweep(Slide{state_.box, distance});
-    return evaluate(step, wishToStop);
-  }
-
-  bool evaluate(std::int64_t step, bool wishToStop) {
     state_.atoms.voidReceipts();  // the trials of one step would leave the same ones
     const bool stopping = this->arriveAt(step, true, wishToStop);
     descent_.evaluations += 1;
@@ -133,7 +131,25 @@ class Minimizer final : public Stepper<B> {
     return stopping;
   }
 
+  /// Goes over to the wide sums if the usual ones cannot hold these atoms.
   void survey() {
+    try {
+      surveyAsComputed();
+    } catch (const CheckFailure& failure) {
+      if (state_.wide || failure.fault != Fault::outOfRange) throw;
+      descent_.wideUntil = state_.step + iterationsBetweenTries;
+      computeWith(true);
+      surveyAsComputed();
+    }
+  }
+
+  void computeWith(bool wide) {
+    descent_.wide = state_.wide = wide;
+    forces_.computeAgain();
+    descent_.evaluations += 1;
+  }
+
+  void surveyAsComputed() {
     const AtomView atoms = state_.atoms.view();
     here_.enthalpy = monitor_.measure(forces_.fault(), MeasureAtRest{state_.box}).potential;
     here_.largestForce = std::sqrt(this->template overAll<Largest>(FindLargestForce{atoms}).value);
@@ -152,11 +168,10 @@ class Minimizer final : public Stepper<B> {
 
   /// Chooses the next direction, which keeps a `share` of the last, and judges how things stand.
   void turn(double share) {
-    if (state_.wide && here_.largestForce < gentleForce) {
-      monitor_.sweep(Slide{state_.box, 0});
-      descent_.wide = state_.wide = false;
-      evaluate(state_.step, false);
-      share = 0;
+    if (state_.wide && here_.largestForce < gentleForce && state_.step >= descent_.wideUntil) {
+      computeWith(false);
+      survey();
+      if (!state_.wide) share = 0;
     }
     const AtomView atoms = state_.atoms.view();
     const double along = here_.slope + dot(here_.cellForce, descent_.cellDirection);

@@ -4,6 +4,7 @@
 #include "engine/atom_reader.hpp"
 #include "engine/creation.hpp"
 #include "engine/force_evaluator.hpp"
+#include "physics/rigid_motion.hpp"
 
 namespace comd {
 
@@ -23,13 +24,35 @@ struct Jump {
   }
 };
 
-struct AddDisplacement {
+/// Makes the body of a reduction from `add(atoms, i, sum)`.
+template <class Add>
+struct OnAtoms {
   AtomView atoms;
+  Add add;
+
+  template <class Sum>
+  COMD_INLINE void operator()(std::size_t i, Sum& sum) const {
+    add(atoms, i, sum);
+  }
+};
+
+struct AddDisplacement {
+  Box box;
+  BySpecies<double> weights;
+
+  COMD_INLINE void operator()(const AtomView& atoms, std::size_t i, WeightedMean& mean) const {
+    mean.add(weights[atoms.species[i]], displacementOf(atoms.state(i), box));
+  }
+};
+
+struct AddSquareDisplacement {
   Box box;
   std::uint32_t species;
+  Vec3 drift;  // Å
 
-  COMD_INLINE void operator()(std::size_t i, MeanSquareDisplacement& sum) const {
-    if (atoms.species[i] == species) sum.add(displacementOf(atoms.state(i), box));
+  COMD_INLINE void operator()(const AtomView& atoms, std::size_t i,
+                              MeanSquareDisplacement& sum) const {
+    if (atoms.species[i] == species) sum.add(displacementOf(atoms.state(i), box) - drift);
   }
 };
 
@@ -60,7 +83,7 @@ class Stepper : public Dynamics {
     return {.step = state_.step,
             .kickOwed = state_.kickOwed,
             .measured = forces_.measured(),
-            .hasStress = forces_.measured() && forces_.hasStress(),
+            .hasStress = forces_.hasStress(),
             .listsAreOldest = forces_.listsAreOldest(),
             .wide = state_.wide,
             .clock = state_.clock,
@@ -77,6 +100,11 @@ class Stepper : public Dynamics {
   }
   std::vector<AtomState> savedAtoms() override { return reader_.states(); }
   double longestTravel() override { return reader_.longestTravel(); }
+  Motion addUp(const PlainMotion& add) override { return overAll<Motion>(onAtoms(add)); }
+  TensorSum addUp(const PlainStress& add) override {
+    forces_.virial();
+    return overAll<TensorSum>(onAtoms(add));
+  }
   Triangle virialTensor() override { return forces_.virial(); }
 
   void jumpTo(const Box& box, std::span<const Vec3> positions) override {
@@ -114,14 +142,26 @@ class Stepper : public Dynamics {
     return setup_.ranks.merged(reduce<Sum>(backend_, state_.atoms.owned(), add));
   }
 
+  template <class Add>
+  OnAtoms<Add> onAtoms(const Add& add) const {
+    return {state_.atoms.view(), add};
+  }
+
   double time() const { return state_.clock.timeAt(state_.step, setup_.method.timeStep); }
 
-  /// By species, if the rows want them.
+  /// By species, if the rows want them. They are taken about the centre of mass, unless held atoms
+  /// mark the frame of rest.
   std::vector<double> meanSquareDisplacements() {
-    std::vector<double> means(setup_.msd ? setup_.potential.elements.size() : 0);
+    if (!setup_.msd) return {};
+    const std::vector<Element>& elements = setup_.potential.elements;
+    Vec3 drift;
+    if (!setup_.initial.freedom().holdsAny())
+      drift =
+          overAll<WeightedMean>(onAtoms(AddDisplacement{state_.box, weightsOf(elements)})).value();
+    std::vector<double> means(elements.size());
     for (std::uint32_t species = 0; species < means.size(); ++species) {
-      const AddDisplacement add{state_.atoms.view(), state_.box, species};
-      means[species] = overAll<MeanSquareDisplacement>(add).value();
+      const AddSquareDisplacement add{state_.box, species, drift};
+      means[species] = overAll<MeanSquareDisplacement>(onAtoms(add)).value();
     }
     return means;
   }

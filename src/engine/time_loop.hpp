@@ -52,7 +52,9 @@ class TimeLoop final : public Stepper<B> {
       now.tensors = {
           virial(),
           this->template overAll<TensorSum>(MomentumFlux{state_.atoms.view(), masses()}).value()};
+    if constexpr (KeepsMomentum<M>) now.thermal.emplace(motion(), setup_.initial.freedom());
     now.work = work_;
+    now.lag = lag_;
     now.msd = this->meanSquareDisplacements();
     return now;
   }
@@ -62,21 +64,23 @@ class TimeLoop final : public Stepper<B> {
 
   void steer() {
     Readings readings;
-    if (steering_.readsMotion(state_.step)) {
-      const bool kickOwed = std::exchange(state_.kickOwed, false);
-      readings.motion =
-          this->template overAll<Motion>(KickAndRead{state_.atoms.view(), masses(), kickOwed});
-    }
+    if (steering_.readsMotion(state_.step)) readings.motion = motion();
     if (steering_.readsVirial(state_.step)) readings.virial = virial();
     const double time = this->time();
     state_.course =
         this->orFail([&] { return steering_.course(state_.step, time, state_.box, readings); });
+    lag_.add(state_.course);
     if (setup_.method.maxMove) state_.clock = {state_.step + 1, time + state_.course.timeStep};
     if (state_.course.box == state_.box) return;
     const Triangle &before = state_.box.cell(), &after = state_.course.box.cell();
     strainSinceVirial_ =
         strainSinceVirial_ + times(after - before, inverse((before + after) * 0.5));
     forces_.deform(state_.course.box);
+  }
+
+  Motion motion() {
+    const bool kickOwed = std::exchange(state_.kickOwed, false);
+    return this->template overAll<Motion>(KickAndRead{state_.atoms.view(), masses(), kickOwed});
   }
 
   /// Also counts the work done on the box since the last call, by the trapezoid rule.
@@ -122,6 +126,7 @@ class TimeLoop final : public Stepper<B> {
   Steering steering_;
   Triangle lastVirial_, strainSinceVirial_;
   double work_ = 0;  // eV
+  BarostatLag lag_;
 };
 
 }  // namespace comd

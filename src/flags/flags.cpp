@@ -135,6 +135,17 @@ void setGpuAwareMpi(Options& options, Value /*none*/) {
   options.halo = "mpi";
 }
 
+void setDevices(Options& options, Value value) {
+  constexpr std::string_view wanted = "a list of GPUs, by number or by UUID as in nvidia-smi -L";
+  for (Value item : value.split(',', wanted)) {
+    const std::string& name = item.text();
+    const bool isUuid = name.starts_with("GPU-") || name.starts_with("MIG-");
+    if (!isUuid && (name.size() > 4 || name.find_first_not_of("0123456789") != name.npos))
+      value.refuse(wanted);
+    options.devices.push_back(name);
+  }
+}
+
 template <int axis>
 void setCells(Options& options, Value value) {
   options.cells[axis] = value.count(mostCells);
@@ -232,6 +243,8 @@ std::vector<Flag> dynamicsFlags() {
          options.maxMove = value.text() == "none" ? 0 : value.between(1e-6, 0.5);
        },
        1},
+      {0, "stop-drift", "", "first remove the momentum, and any free spin",
+       turnOn<&Options::stopDrift>, 2},
       {0, "precision", "double|mixed", "mixed does pair terms in float [double]",
        setChoice<Precision, &Options::precision>},
   };
@@ -253,7 +266,8 @@ std::vector<Flag> relaxingFlags() {
        },
        1},
       {0, "couple", "HOW", "iso, aniso, tri, or axes such as x,y [iso]", setCouple, 1},
-      {0, "pressure-damping", "TIME", "the barostat's relaxation time [1000]",
+      {0, "pressure-damping", "TIME",
+       "the barostat's relaxation time [1000; 50 or less under strain]",
        [](Options& options, Value value) { options.pressureDamping = value.positive(); }, 1},
       {0, "strain-rate", "z=RATE", "strain an axis, or shear with xy=, per ps", addStrainRates, 1,
        true},
@@ -318,6 +332,8 @@ std::vector<Flag> machineFlags() {
        [](Options& options, Value value) {
          options.simd = value.oneOf({"auto", "avx512", "avx2", "neon", "portable"});
        }},
+      {0, "device", "N,...", "the GPUs to use, by number or UUID [all, dealt to the ranks]",
+       setDevices, 2},
       {'i', "xproc", "N", "ranks along x [chosen; 1 with -j or -k]", setRanks<0>},
       {'j', "yproc", "N", "ranks along y [chosen; 1 with -i or -k]", setRanks<1>},
       {'k', "zproc", "N", "ranks along z [chosen; 1 with -i or -j]", setRanks<2>},

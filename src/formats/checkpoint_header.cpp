@@ -55,8 +55,8 @@ class HeaderReader {
         .checksum = json_.at("checksum"),
         .atomNames = {json_.at("first_atom_number"), json_.at("ids_per_copy")}};
     for (const Json& feature : json_.at("needs")) {  // the keys that a reader must not skip
-      if (feature != "stage") refuse("a feature", feature);
-      decodeStage(json_.at("stage"), header);
+      if (feature != "stage" && feature != "poisson_ratio") refuse("a feature", feature);
+      if (feature == "stage") decodeStage(json_.at("stage"), header);
     }
     std::uint64_t atomBytes = 0, trailBytes = header.atomCount * sizeof(Trail);
     for (const Json& section : json_.at("sections")) {
@@ -153,6 +153,7 @@ std::string encodeHeader(const CheckpointHeader& header) {
   }
   if (const Json stage = encodeStage(header); stage != encodeStage({}))
     json.update({{"needs", Json::array({"stage"})}, {"stage", stage}});
+  if (method.load && method.load->poissonRatio != 0) json["needs"].push_back("poisson_ratio");
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 

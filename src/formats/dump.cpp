@@ -4,6 +4,7 @@
 #include <map>
 #include <sstream>
 
+#include "support/discard.hpp"
 #include "support/threads.hpp"
 
 namespace comd {
@@ -67,7 +68,7 @@ void DumpFile::write(Frame frame, std::vector<AtomRecord> atoms) {
     std::map<int, std::vector<AtomRecord>> outgoing;
     for (const AtomRecord& atom : atoms)
       outgoing[static_cast<int>(atom.state.id / idsPerRank)].push_back(atom);
-    atoms = {};
+    discard(atoms);
     atoms = ranks_.route(outgoing);
   }
   const std::size_t threads = std::max<std::size_t>(freeThreads() - 1, 1);

@@ -33,6 +33,7 @@ class InputFile::Buffer final : public std::streambuf {
     if (length <= 0) gzerror(file_.get(), &code);
     if (code == Z_ERRNO) fail(std::strerror(errno));
     if (code != Z_OK) fail("its gzip data is damaged or cut short");
+    if (compressed) limitLine({text_.data(), static_cast<std::size_t>(length)});
     setg(text_.data(), text_.data(), text_.data() + length);
     return length > 0 ? traits_type::to_int_type(text_[0]) : traits_type::eof();
   }
@@ -45,8 +46,19 @@ class InputFile::Buffer final : public std::streambuf {
       start_ = gzseek(file_.get(), off_type(goal), SEEK_SET);
       if (start_ < 0) fail(std::strerror(errno));
       setg(nullptr, nullptr, nullptr);
+      lineBytes_ = 0;
     }
     return goal;
+  }
+
+  /// Readers hold a line at a time, and a small file can inflate to one of any length.
+  void limitLine(std::string_view piece) {
+    constexpr std::size_t longestMib = 8;
+    lineBytes_ += std::min(piece.find('\n'), piece.size());
+    if (lineBytes_ > longestMib << 20)
+      fail(fmt::format("it has a line of over {} MiB, the limit for a gzipped file", longestMib));
+    if (const std::size_t last = piece.rfind('\n'); last != piece.npos)
+      lineBytes_ = piece.size() - last - 1;
   }
 
   [[noreturn]] void fail(std::string_view reason) const {
@@ -56,7 +68,8 @@ class InputFile::Buffer final : public std::streambuf {
   std::string name_;
   std::unique_ptr<gzFile_s, int (*)(gzFile)> file_{nullptr, gzclose};
   std::vector<char> text_ = std::vector<char>(1 << 16);
-  off_type start_ = 0;  // of that text, in the whole
+  std::size_t lineBytes_ = 0;  // of the line that the text ends in
+  off_type start_ = 0;         // of that text, in the whole
 };
 
 InputFile::InputFile(const std::string& path, std::string_view what)

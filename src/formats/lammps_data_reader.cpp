@@ -35,11 +35,12 @@ constexpr std::array<std::string_view, 4> bondedKinds = {"bond", "angle", "dihed
 
 class DataReader {
  public:
-  DataReader(TextScanner& scanner, Share share) : scanner_(scanner), share_(share) {}
+  DataReader(TextScanner& scanner, const Portion& portion) : scanner_(scanner), portion_(portion) {}
 
   Structure read() && {
     structure_.hasOwnIds = true;
     readTitle();
+    scanner_.setCommentMarks("#");
     while (scanner_.nextRecord() && isNumber(scanner_.words()[0])) readHeaderLine();
     checkHeader();
     setCell(structure_, edges_, scanner_);
@@ -105,7 +106,7 @@ class DataReader {
     } else if (is(3, "abc origin")) {
       origin_ = readVector(scanner_, 0, "the origin");
     } else if (is(1, "atoms")) {
-      structure_.atomCount = scanner_.integer(0, "the number of atoms", 1);
+      setAtomCount(structure_, scanner_.integer(0, "the number of atoms", 1), portion_, scanner_);
     } else if (is(1, "atom types")) {
       growTypes(structure_, scanner_.integer(0, "the number of atom types", 1), scanner_);
     } else if (!isUnusedCount(keyword)) {
@@ -242,7 +243,7 @@ class DataReader {
   void readAtoms() {
     const AtomStyle style = readStyle();
     forEachLine(
-        structure_.atomCount, [&] { readAtom(style); }, share_);
+        structure_.atomCount, [&] { readAtom(style); }, portion_.share);
   }
 
   void readAtom(const AtomStyle& style) {
@@ -256,15 +257,19 @@ class DataReader {
           style.name, flags, style.hasMolecule ? "molecule " : "", style.hasCharge ? "q " : "",
           flags + 3, columns);
     }
-    // Image flags move an atom by whole boxes, which changes nothing.
-    for (std::size_t flag = flags; flag < columns; ++flag) scanner_.number(flag, "an image flag");
+    Vec3 image;
+    for (int axis = 0; axis < 3 && columns > flags; ++axis)
+      image[axis] = readImageFlag(scanner_, flags + axis);
     if (style.hasMolecule) scanner_.integer(1, "a molecule's id", 0);
     if (style.hasCharge) {
       scanner_.number(style.typeColumn() + 1, "a charge");
       noteCharge(structure_, scanner_, style.typeColumn() + 1);
     }
-    const StructureAtom atom{readId(), scanner_.lineNumber(), readType(style.typeColumn()),
-                             readPosition(scanner_, style.positionColumn(), origin_)};
+    const StructureAtom atom{.id = readId(),
+                             .line = scanner_.lineNumber(),
+                             .type = readType(style.typeColumn()),
+                             .position = readPosition(scanner_, style.positionColumn(), origin_),
+                             .unwrapping = alongEdges(structure_, image)};
     structure_.idLimit = std::max(structure_.idLimit, atom.id + 1);
     addAtom(structure_, atom);
   }
@@ -275,7 +280,7 @@ class DataReader {
     if (!seen_.contains("Atoms")) scanner_.fail("Velocities must come after Atoms");
     structure_.motion = Structure::Motion::velocity;
     forEachLine(
-        structure_.atomCount, [&] { readVelocity(); }, share_);
+        structure_.atomCount, [&] { readVelocity(); }, portion_.share);
   }
 
   void readVelocity() {
@@ -289,7 +294,7 @@ class DataReader {
   }
 
   TextScanner& scanner_;
-  Share share_;
+  Portion portion_;
   Structure structure_;
   Vec3 origin_;
   std::array<Vec3, 3> edges_;
@@ -302,8 +307,8 @@ class DataReader {
 
 }  // namespace
 
-Structure readLammpsData(TextScanner& scanner, Share share) {
-  return DataReader(scanner, share).read();
+Structure readLammpsData(TextScanner& scanner, const Portion& portion) {
+  return DataReader(scanner, portion).read();
 }
 
 }  // namespace comd

@@ -24,12 +24,18 @@ namespace {
 using Column = std::optional<std::size_t>;
 using VectorColumns = std::optional<Triple<std::size_t>>;
 
+struct Place {
+  Triple<std::size_t> columns;
+  bool scaled = false;  // they hold fractions of the edges
+};
+
 class DumpReader {
  public:
-  DumpReader(TextScanner& scanner, Share share) : scanner_(scanner), share_(share) {}
+  DumpReader(TextScanner& scanner, const Portion& portion) : scanner_(scanner), portion_(portion) {}
 
   Structure read(const LineIndex& index) && {
     structure_.velocityUnit = VelocityUnit::perPicosecond;
+    structure_.types.mayBeRenamed = true;  // LAMMPS calls every element C until it is told better
     if (isItem({"UNITS"})) {
       scanner_.nextRecord();
       structure_.velocityUnit = velocityUnitOf(scanner_.word(0, "the units"), scanner_);
@@ -39,14 +45,14 @@ class DumpReader {
     scanner_.nextRecord();
     skipPast({"NUMBER", "OF", "ATOMS"});
     scanner_.nextRecord();
-    structure_.atomCount = scanner_.integer(0, "the number of atoms", 1);
+    setAtomCount(structure_, scanner_.integer(0, "the number of atoms", 1), portion_, scanner_);
     skipPast({"BOX", "BOUNDS"});
     readBox();
     skipPast({"ATOMS"});
     readColumns();
 
-    const std::uint64_t found =
-        scanner_.readRecords(structure_.atomCount, share_, [&](std::uint64_t k) { readAtom(k); });
+    const std::uint64_t found = scanner_.readRecords(structure_.atomCount, portion_.share,
+                                                     [&](std::uint64_t k) { readAtom(k); });
     if (found < structure_.atomCount)
       scanner_.fail("the file ends after {} of {} atoms", found, structure_.atomCount);
     if (scanner_.nextRecord() && scanner_.words()[0] != "ITEM:")
@@ -120,12 +126,18 @@ class DumpReader {
     mass_ = find("mass");
     charge_ = find("q");
     velocity_ = findVector("v", "");
-    for (const char* kind : {"su", "s", "u", ""}) {  // the last one found counts
-      if (!findVector("", kind)) continue;
-      position_ = *findVector("", kind);
-      scaled_ = kind[0] == 's';
-    }
-    if (position_ == Triple<std::size_t>{})
+    const auto findPlace = [&](const char* plain, const char* scaled) -> std::optional<Place> {
+      if (const VectorColumns columns = findVector("", plain)) return Place{*columns, false};
+      if (const VectorColumns columns = findVector("", scaled)) return Place{*columns, true};
+      return {};
+    };
+    const std::optional<Place> wrapped = findPlace("", "s");
+    unwrapped_ = findPlace("u", "su");
+    // Lengths are preferred to fractions, and then wrapped positions to unwrapped ones.
+    const bool takesWrapped = wrapped && (!wrapped->scaled || !unwrapped_ || unwrapped_->scaled);
+    position_ = (takesWrapped ? wrapped : unwrapped_).value_or(Place{});
+    for (int axis = 0; axis < 3; ++axis) image_[axis] = find(fmt::format("i{}", "xyz"[axis]));
+    if (!wrapped && !unwrapped_)
       scanner_.fail("the atoms need the columns x y z, xu yu zu, xs ys zs or xsu ysu zsu");
     if (!type_ && !element_) scanner_.fail("the atoms need a column type or element");
     if (!velocity_ && (find("vx") || find("vy") || find("vz")))
@@ -139,9 +151,16 @@ class DumpReader {
             scanner_.number(columns.z, what)};
   }
 
+  Vec3 readPlace(const Place& place) const {
+    const Vec3 p = readVectorAt(place.columns, "a coordinate");
+    return withinReach(place.scaled ? alongEdges(structure_, p) : p - structure_.origin, scanner_);
+  }
+
   int readType() {
     const Words& words = scanner_.words();
-    if (!type_) return typeNamed(structure_, words[*element_], scanner_);
+    // With `dump_modify types labels`, the column of types holds their labels.
+    if (!type_ || !isNumber(words[*type_]))
+      return typeNamed(structure_, words[element_.value_or(type_.value_or(0))], scanner_);
     const int number = typeNumbered(structure_, scanner_.integer(*type_, "a type", 1), scanner_);
     StructureType& type = structure_.types[number];
     if (element_ && type.element.empty()) type.element = words[*element_];
@@ -157,13 +176,18 @@ class DumpReader {
       scanner_.fail("atom {} of {} should have {} columns, and has {}", place + 1,
                     structure_.atomCount, width_, scanner_.words().size());
     }
-    const Vec3 p = readVectorAt(position_, "a coordinate");
-    const auto& [a, b, c] = structure_.cell;
-    const StructureAtom atom{
-        id_ ? scanner_.integer(*id_, "an atom id", 1) - 1 : place, scanner_.lineNumber(),
-        readType(),
-        withinReach(scaled_ ? a * p.x + b * p.y + c * p.z : p - structure_.origin, scanner_),
-        velocity_ ? readVectorAt(*velocity_, "a velocity") : Vec3{}};
+    const Vec3 position = readPlace(position_);
+    Vec3 image;
+    for (int axis = 0; axis < 3; ++axis) {
+      if (const Column& flag = image_[axis]) image[axis] = readImageFlag(scanner_, *flag);
+    }
+    const StructureAtom atom{.id = id_ ? scanner_.integer(*id_, "an atom id", 1) - 1 : place,
+                             .line = scanner_.lineNumber(),
+                             .type = readType(),
+                             .position = position,
+                             .motion = velocity_ ? readVectorAt(*velocity_, "a velocity") : Vec3{},
+                             .unwrapping = unwrapped_ ? readPlace(*unwrapped_) - position
+                                                      : alongEdges(structure_, image)};
     if (mass_) structure_.types[atom.type].masses.add(scanner_.number(*mass_, "a mass"));
     if (charge_) noteCharge(structure_, scanner_, *charge_);
     structure_.idLimit = std::max(structure_.idLimit, atom.id + 1);
@@ -171,13 +195,14 @@ class DumpReader {
   }
 
   TextScanner& scanner_;
-  Share share_;
+  Portion portion_;
   Structure structure_;
   std::size_t width_ = 0;
   Column id_, type_, element_, mass_, charge_;
-  Triple<std::size_t> position_;
+  Place position_;
+  std::optional<Place> unwrapped_;
+  Triple<Column> image_;
   VectorColumns velocity_;
-  bool scaled_ = false;  // positions are fractions of the edges
 };
 
 }  // namespace
@@ -188,8 +213,8 @@ Region overhangOf(const Vec3& tilt) {
           {std::max({0.0, xy, xz, xy + xz}), std::max(0.0, yz), 0}};
 }
 
-Structure readLammpsDump(TextScanner& scanner, const LineIndex& index, Share share) {
-  return DumpReader(scanner, share).read(index);
+Structure readLammpsDump(TextScanner& scanner, const LineIndex& index, const Portion& portion) {
+  return DumpReader(scanner, portion).read(index);
 }
 
 }  // namespace comd

@@ -4,7 +4,10 @@
 
 namespace comd {
 
-LineSurvey surveyLines(std::istream& stream, std::uint64_t first, std::uint64_t end) {
+LineSurvey surveyLines(std::istream& stream, std::uint64_t first, std::uint64_t end,
+                       std::optional<std::uint64_t> mostAtoms) {
+  constexpr std::uint64_t spare = 1 << 22;  // records, for frames whose first lines are damaged
+  std::uint64_t announced = spare;
   LineSurvey survey;
   std::string line;
   if (first > 0) {
@@ -23,6 +26,13 @@ LineSurvey surveyLines(std::istream& stream, std::uint64_t first, std::uint64_t 
     if (std::string_view item = rest; word == "ITEM:" && takeWord(item) == "TIMESTEP")
       survey.lastFrame = here;
     afterCount = parseInteger(word) && endsWords(takeWord(rest));
+    if (mostAtoms) {
+      const auto count =
+          static_cast<std::uint64_t>(afterCount ? parseInteger(word).value_or(0) : 0);
+      if (count > 0 && count <= *mostAtoms)
+        announced = std::max(announced, here.records + 2 * count + spare);
+      if (here.records > announced) break;
+    }
     previous = here;
     here.offset += line.size() + 1;
     here.lines += 1;

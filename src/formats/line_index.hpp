@@ -17,7 +17,10 @@ struct LineSurvey {
   std::optional<Bookmark> lastFrame, beforeLastLattice;
 };
 
-LineSurvey surveyLines(std::istream& stream, std::uint64_t first, std::uint64_t end);
+/// With `mostAtoms`, it gives up where far more lines follow than any count of atoms up to that has
+/// announced. A small gzipped file can inflate for hours, and its reader refuses it long before.
+LineSurvey surveyLines(std::istream& stream, std::uint64_t first, std::uint64_t end,
+                       std::optional<std::uint64_t> mostAtoms = {});
 
 struct LineIndex {
   /// From surveys that cover the file, in order.

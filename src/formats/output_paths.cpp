@@ -49,6 +49,15 @@ void requireWritable(const std::string& path) {
   fs::remove(target, ignored);
 }
 
+void clearEarlier(const std::string& path) {
+  std::error_code error;
+  if (!fs::is_regular_file(path, error)) return;
+  requireWritable(path);
+  if (!fs::remove(linkTarget(path), error))
+    fs::resize_file(path, 0, error);  // in a read-only folder
+  if (error) throw InputError("cannot write {}: {}", path, error.message());
+}
+
 bool isSameFile(const std::string& first, const std::string& second) {
   if (first.empty() || second.empty()) return false;
   std::error_code error;

@@ -17,6 +17,9 @@ std::string pathBeside(const std::string& path, const std::string& suffix);
 /// Leaves no trace, and does not touch a file that is there.
 void requireWritable(const std::string& path);
 
+/// So that nobody takes what an earlier run left there for this one's. A device or pipe stays.
+void clearEarlier(const std::string& path);
+
 /// A file that a run reads or writes. An empty path means none.
 struct FileUse {
   std::string user;  // as a message names it

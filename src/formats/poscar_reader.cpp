@@ -24,20 +24,23 @@
 namespace comd {
 namespace {
 
+constexpr const char* commentMarks = "#!";
+
 std::size_t leadingNumbers(const Words& words) {
   return std::ranges::find_if_not(words, isNumber) - words.begin();
 }
 
 class PoscarReader {
  public:
-  PoscarReader(TextScanner& scanner, Share share) : scanner_(scanner), share_(share) {}
+  PoscarReader(TextScanner& scanner, const Portion& portion)
+      : scanner_(scanner), portion_(portion) {}
 
   Structure read() && {
     scanner_.nextLine();
     const std::string title(scanner_.line());
+    scanner_.setCommentMarks(commentMarks);
     readCell();
     readGroups(splitWords(title));
-    scanner_.nextLine();
     selective_ = initial() == 's';
     if (selective_) scanner_.nextLine();
     if (leadingNumbers(scanner_.words()) >= 3)
@@ -73,8 +76,7 @@ class PoscarReader {
     }
     if (scale_.x < 0) {
       const auto& [a, b, c] = edges;
-      const Vec3 across{b.y * c.z - b.z * c.y, b.z * c.x - b.x * c.z, b.x * c.y - b.y * c.x};
-      scale_ = Vec3{1, 1, 1} * std::cbrt(-scale_.x / std::abs(dot(a, across)));
+      scale_ = Vec3{1, 1, 1} * std::cbrt(-scale_.x / std::abs(dot(a, cross(b, c))));
     }
     setCell(structure_, {scaled(edges[0]), scaled(edges[1]), scaled(edges[2])}, scanner_);
   }
@@ -87,45 +89,61 @@ class PoscarReader {
     return elements;
   }
 
+  /// Ends on the line after the counts.
   void readGroups(const Words& title) {
     scanner_.nextLine();
-    const bool named = leadingNumbers(scanner_.words()) == 0;
-    std::vector<std::string> elements = elementsIn(named ? scanner_.words() : title);
-    if (named) scanner_.nextLine();
-    const std::size_t groups = std::max<std::size_t>(leadingNumbers(scanner_.words()), 1);
-    if (named && elements.size() > groups && elements[groups].starts_with('!'))
-      elements.resize(groups);
-    if (named && elements.size() != groups)
-      scanner_.fail("there are {} elements, but {} counts of atoms", elements.size(), groups);
-    const bool known =
-        named || (elements.size() == groups && std::ranges::all_of(elements, atomicNumberOf));
-    for (std::size_t k = 0; k < groups; ++k) {
-      constexpr std::int64_t most = std::int64_t{1} << 40;
-      structure_.atomCount += std::min(most, scanner_.integer(k, "a count of atoms", 0));
-      ends_.push_back(structure_.atomCount);
-      types_.push_back(known ? typeNamed(structure_, elements[k], scanner_)
-                             : typeNumbered(structure_, std::ssize(types_) + 1, scanner_));
+    // VASP breaks both lists into lines of twenty.
+    constexpr std::size_t fullLine = 20, mostGroups = 1 << 22;
+    std::vector<std::string> elements;
+    for (; !scanner_.words().empty() && leadingNumbers(scanner_.words()) == 0;
+         scanner_.nextLine()) {
+      std::ranges::move(elementsIn(scanner_.words()), std::back_inserter(elements));
+      if (elements.size() > mostGroups)
+        scanner_.fail("there are over {} groups of atoms", mostGroups);
     }
-    if (structure_.atomCount == 0) scanner_.fail("there are no atoms");
+    for (bool more = true; more;) {
+      const std::size_t counts = std::max<std::size_t>(leadingNumbers(scanner_.words()), 1);
+      for (std::size_t k = 0; k < counts; ++k) {
+        constexpr std::int64_t most = std::int64_t{1} << 40;
+        const std::int64_t count = std::min(most, scanner_.integer(k, "a count of atoms", 0));
+        setAtomCount(structure_, structure_.atomCount + count, portion_, scanner_);
+        ends_.push_back(structure_.atomCount);
+      }
+      const std::uint64_t line = scanner_.lineNumber();
+      scanner_.nextLine();
+      more = leadingNumbers(scanner_.words()) > 0 && ends_.size() < mostGroups &&
+             (elements.empty() ? counts == fullLine : ends_.size() < elements.size());
+      if (!more && !elements.empty() && elements.size() != ends_.size()) {
+        scanner_.failAt(line, fmt::format("there are {} elements, but {} counts of atoms",
+                                          elements.size(), ends_.size()));
+      }
+      if (!more && structure_.atomCount == 0) scanner_.failAt(line, "there are no atoms");
+    }
+    if (elements.empty() && title.size() == ends_.size() &&
+        std::ranges::all_of(elementsIn(title), atomicNumberOf))
+      elements = elementsIn(title);
+    for (std::size_t k = 0; k < ends_.size(); ++k) {
+      types_.push_back(elements.empty() ? typeNumbered(structure_, std::ssize(types_) + 1, scanner_)
+                                        : typeNamed(structure_, elements[k], scanner_));
+    }
     structure_.idLimit = structure_.atomCount;
   }
 
   template <class Reader>
   void readEach(const char* what, const Reader& read) {
-    const std::uint64_t found = scanner_.readRecords(structure_.atomCount, share_, read);
+    const std::uint64_t found = scanner_.readRecords(structure_.atomCount, portion_.share, read);
     if (found < structure_.atomCount)
       scanner_.fail("the file ends after {} of {} {}", found, structure_.atomCount, what);
   }
 
   void readAtom(std::uint64_t id) {
     const Vec3 p = readVector(scanner_, 0, "a coordinate");
-    const auto& [a, b, c] = structure_.cell;
-    addAtom(structure_, {.id = id,
-                         .line = scanner_.lineNumber(),
-                         .type = types_[std::ranges::upper_bound(ends_, id) - ends_.begin()],
-                         .position = withinReach(
-                             cartesian_ ? scaled(p) : a * p.x + b * p.y + c * p.z, scanner_),
-                         .held = selective_ ? readHeldAxes() : 0});
+    addAtom(structure_,
+            {.id = id,
+             .line = scanner_.lineNumber(),
+             .type = types_[std::ranges::upper_bound(ends_, id) - ends_.begin()],
+             .position = withinReach(cartesian_ ? scaled(p) : alongEdges(structure_, p), scanner_),
+             .held = selective_ ? readHeldAxes() : 0});
   }
 
   /// The flags say along which edges an atom may move, and those must span whole axes.
@@ -175,7 +193,7 @@ class PoscarReader {
   }
 
   TextScanner& scanner_;
-  Share share_;
+  Portion portion_;
   Structure structure_;
   Vec3 scale_;
   std::vector<std::uint64_t> ends_;  // of each group of atoms
@@ -185,20 +203,23 @@ class PoscarReader {
 
 }  // namespace
 
-/// No other format has three lines of three numbers, and no more, after a line that starts with
-/// one.
+/// Its second line starts with a number, and the next three with three. Where that is so of a
+/// LAMMPS data file or of extended XYZ, the second line counts the atoms or lists the columns.
 bool looksLikePoscar(TextScanner& scanner) {
   scanner.rewind();
-  bool fits = scanner.nextLine() && scanner.nextLine() && leadingNumbers(scanner.words()) > 0;
+  scanner.setCommentMarks(commentMarks);
+  bool fits = scanner.nextLine() && scanner.nextLine() && leadingNumbers(scanner.words()) > 0 &&
+              scanner.line().find("Properties=") == std::string_view::npos;
+  const bool countsAtoms = fits && scanner.words().size() == 2 && scanner.words()[1] == "atoms";
   for (int edge = 0; edge < 3 && fits; ++edge)
-    fits = scanner.nextLine() && leadingNumbers(scanner.words()) == 3 &&
-           (edge > 0 || scanner.words().size() == 3 || scanner.words()[3].starts_with('!'));
+    fits = scanner.nextLine() && leadingNumbers(scanner.words()) == 3;
+  scanner.setCommentMarks("");
   scanner.rewind();
-  return fits;
+  return fits && !countsAtoms;
 }
 
-Structure readPoscar(TextScanner& scanner, Share share) {
-  return PoscarReader(scanner, share).read();
+Structure readPoscar(TextScanner& scanner, const Portion& portion) {
+  return PoscarReader(scanner, portion).read();
 }
 
 }  // namespace comd

@@ -20,15 +20,13 @@ bool isThere(const fs::path& path) {
 }
 
 std::string textOf(const std::string& path) {
-  constexpr std::size_t longest = std::size_t{1} << 30, piece = 1 << 16;
+  constexpr std::streamsize longest = 1 << 30;
   InputFile file(path, "potential file");
-  std::string text;
-  while (file) {
-    if (text.size() > longest) throw InputError("the potential file {} holds over 1 GiB", path);
-    text.resize(text.size() + piece);
-    file.read(&text[text.size() - piece], piece);
-    text.resize(text.size() - piece + file.gcount());
-  }
+  const std::streamsize length = file.ignore(longest + 1).gcount();  // a gzipped one does not say
+  if (length > longest) throw InputError("the potential file {} holds over 1 GiB", path);
+  std::string text(length, '\0');
+  file.clear();
+  file.seekg(0).read(text.data(), length);
   return text;
 }
 

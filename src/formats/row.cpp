@@ -11,6 +11,26 @@ namespace {
 
 std::string text(double number) { return nlohmann::json(number).dump(); }
 
+/// They go into CSV, JSON and YAML as they are. Names that have come out alike are numbered.
+std::vector<std::string> msdNames(const std::vector<std::string>& elements) {
+  std::vector<std::string> plain, names;
+  for (const std::string& element : elements) {
+    std::ranges::replace_if(
+        plain.emplace_back("msd_" + element),
+        [](unsigned char letter) { return letter > 127 || std::isalnum(letter) == 0; }, '_');
+  }
+  for (const std::string& stem : plain) {
+    std::string name = stem;
+    const auto isTaken = [&] {
+      return std::ranges::count(names, name) > 0 ||
+             (name != stem && std::ranges::count(plain, name) > 0);
+    };
+    for (int number = 2; isTaken(); ++number) name = stem + "_" + std::to_string(number);
+    names.push_back(name);
+  }
+  return names;
+}
+
 }  // namespace
 
 Row::Row(const Measurement& measurement, const Orientation& orientation)
@@ -50,12 +70,10 @@ Row::Columns Row::furtherColumns(const std::vector<std::string>& elements) const
     columns.emplace_back("volume", text(product<double>(cell.diagonal)));
     add({"pxx", "pyy", "pzz", "pxy", "pxz", "pyz"}, *pressureTensor);
   }
-  for (std::size_t species = 0; msd && species < elements.size(); ++species) {
-    std::string name = "msd_" + elements[species];  // which goes into CSV, JSON and YAML as it is
-    std::ranges::replace_if(
-        name, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '_');
-    columns.emplace_back(name, text((*msd)[species]));
-  }
+  if (!msd) return columns;
+  const std::vector<std::string> names = msdNames(elements);
+  for (std::size_t species = 0; species < names.size(); ++species)
+    columns.emplace_back(names[species], text((*msd)[species]));
   return columns;
 }
 

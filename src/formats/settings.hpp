@@ -20,9 +20,10 @@ struct Settings {
   Convention convention = Convention::comd;
   Precision precision = Precision::fp64;
   MethodSettings method;
-  bool stress = false;  // rows have the box and the pressure tensor
-  bool msd = false;     // and each element's mean-square displacement
-  bool trails = false;  // the atoms keep them
+  bool pressureDampingGiven = false;  // in this stage or an earlier one; else each stage chooses it
+  bool stress = false;                // rows have the box and the pressure tensor
+  bool msd = false;                   // and each element's mean-square displacement
+  bool trails = false;                // the atoms keep them
 };
 
 }  // namespace comd

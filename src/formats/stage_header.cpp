@@ -19,6 +19,7 @@ void fieldsOf(Load& load, const auto& field) {
   field("couple", load.couple);
   field("yields", load.yields);
   field("first_cell", load.firstCell);
+  field("poisson_ratio", load.poissonRatio);
 }
 
 void fieldsOf(Straining& straining, const auto& field) {
@@ -36,6 +37,7 @@ void fieldsOf(Descent& descent, const auto& field) {
   field("status", descent.status);
   field("evaluations", descent.evaluations);
   field("wide", descent.wide);
+  field("wide_until", descent.wideUntil);
   field("largest_force", descent.largestForce);
   field("force_squared", descent.forceSquared);
   field("largest_stress", descent.largestStress);
@@ -60,6 +62,7 @@ void fieldsOf(CheckpointHeader& header, const auto& field) {
   field("frozen", header.frozen);
   field("ramp", method.ramp);
   field("pressure", method.load);
+  field("pressure_damping_given", header.settings.pressureDampingGiven);
   field("strain", method.straining);
   field("max_move", method.maxMove);
   field("minimize", method.minimize);
@@ -115,6 +118,16 @@ void read(const Json& json, std::optional<T>& value) {
   if (!json.is_null()) read(json, value.emplace());
 }
 
+/// Adds the keys that release 2.1.0 lacked, with the values that it took for granted.
+Json withLaterKeys(Json stage) {
+  const bool hasLoad = !stage.at("pressure").is_null();
+  stage.emplace("pressure_damping_given",
+                hasLoad && stage["pressure"].at("damping_fs") != usualPressureDamping);
+  if (hasLoad) stage["pressure"].emplace("poisson_ratio", 0);
+  if (!stage.at("descent").is_null()) stage["descent"].emplace("wide_until", 0);
+  return stage;
+}
+
 }  // namespace
 
 Json encodeStage(const CheckpointHeader& header) {
@@ -125,7 +138,7 @@ Json encodeStage(const CheckpointHeader& header) {
 }
 
 void decodeStage(const Json& stage, CheckpointHeader& header) {
-  read(stage, header);
+  read(withLaterKeys(stage), header);
   Triangle cell = header.box.cell();
   Axes periodic;
   read(stage.at("tilt"), cell.tilt);

@@ -57,6 +57,30 @@ void setCell(Structure& structure, const std::array<Vec3, 3>& edges, const TextS
     scanner.fail("{}", problem);
 }
 
+void setAtomCount(Structure& structure, std::uint64_t count, const Portion& portion,
+                  const TextScanner& scanner) {
+  if (count > portion.mostAtoms) {
+    scanner.fail("the file has {} atoms, and the memory of these ranks sets a limit of {}", count,
+                 portion.mostAtoms);
+  }
+  structure.atomCount = count;
+}
+
+double readImageFlag(const TextScanner& scanner, std::size_t index) {
+  constexpr double most = 1e9;
+  const double flag = scanner.number(index, "an image flag");
+  if (flag != std::rint(flag) || std::abs(flag) > most) {
+    scanner.fail("an image flag must be a whole number of up to {:g}, not {}", most,
+                 inQuotes(scanner.words()[index]));
+  }
+  return flag;
+}
+
+Vec3 alongEdges(const Structure& structure, const Vec3& counts) {
+  const auto& [a, b, c] = structure.cell;
+  return a * counts.x + b * counts.y + c * counts.z;
+}
+
 VelocityUnit velocityUnitOf(std::string_view units, const TextScanner& scanner) {
   if (units != "metal" && units != "real")
     scanner.fail("the file is in {} units; it must be in metal or real units", inQuotes(units));
@@ -186,16 +210,17 @@ void settleIds(Structure& structure, const std::string& name, Share share) {
 }
 
 Structure readStructure(std::istream& stream, const std::string& name, const LineIndex& index,
-                        Share share) {
+                        const Portion& portion) {
   TextScanner scanner(stream, name, index.bookmarks);
-  if (looksLikePoscar(scanner)) return readPoscar(scanner, share);
+  if (looksLikePoscar(scanner)) return readPoscar(scanner, portion);
   scanner.nextRecord();
-  if (scanner.line().starts_with("ITEM:")) return readLammpsDump(scanner, index, share);
+  if (scanner.line().starts_with("ITEM:")) return readLammpsDump(scanner, index, portion);
   scanner.seek(index.lastFrame.value_or(Bookmark{}));
   scanner.nextRecord();
   const bool startsWithCount = scanner.words().size() == 1 && isNumber(scanner.words()[0]);
   scanner.seek(index.lastFrame.value_or(Bookmark{}));
-  return startsWithCount ? readExtendedXyz(scanner, index, share) : readLammpsData(scanner, share);
+  return startsWithCount ? readExtendedXyz(scanner, index, portion)
+                         : readLammpsData(scanner, portion);
 }
 
 }  // namespace comd

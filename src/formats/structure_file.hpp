@@ -20,6 +20,7 @@ struct StructureAtom {
   Vec3 position;           // Å from the box's lower corner; may lie outside the box
   Vec3 motion;             // see Structure::Motion
   std::uint32_t held = 0;  // as in AtomState
+  Vec3 unwrapping;         // Å: the whole edges that lead from there to its unwrapped position
 };
 
 /// The masses that a file gives some atoms, in amu.
@@ -42,7 +43,8 @@ struct StructureType {
 struct StructureTypes : std::vector<StructureType> {
   static constexpr std::int64_t most = 1000;
 
-  bool byName = false;  // whether they are numbered as they first appear, and not by the file
+  bool mayBeRenamed = false;  // whether the format's names need not be those of elements
+  bool byName = false;        // whether they are numbered as they first appear, and not by the file
 
   /// Adds the types of a later part of the file `name`, and returns their numbers here.
   std::vector<int> merge(const StructureTypes& later, const std::string& name);
@@ -81,9 +83,15 @@ struct Structure {
   static bool reaches(const Vec3& position);
 };
 
+/// What one reader takes of a file.
+struct Portion {
+  Share share;                           // of the lines of atoms
+  std::uint64_t mostAtoms = UINT64_MAX;  // of the whole; more are refused before any is read
+};
+
 /// Reads all that is common, and one share of the lines of atoms. Throws LineError.
 Structure readStructure(std::istream& stream, const std::string& name, const LineIndex& index,
-                        Share share);
+                        const Portion& portion);
 
 /// For a share of the ids: refuses repeats, and gives each atom its velocity. The atoms and the
 /// velocities must be sorted by id and line.

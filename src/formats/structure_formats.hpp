@@ -9,13 +9,20 @@
 namespace comd {
 
 /// Each starts before its first line.
-Structure readExtendedXyz(TextScanner& scanner, const LineIndex& index, Share share);
-Structure readLammpsData(TextScanner& scanner, Share share);
-Structure readPoscar(TextScanner& scanner, Share share);
+Structure readExtendedXyz(TextScanner& scanner, const LineIndex& index, const Portion& portion);
+Structure readLammpsData(TextScanner& scanner, const Portion& portion);
+Structure readPoscar(TextScanner& scanner, const Portion& portion);
 /// This one starts on its first line.
-Structure readLammpsDump(TextScanner& scanner, const LineIndex& index, Share share);
+Structure readLammpsDump(TextScanner& scanner, const LineIndex& index, const Portion& portion);
 /// Leaves the scanner before the first line.
 bool looksLikePoscar(TextScanner& scanner);
+
+void setAtomCount(Structure& structure, std::uint64_t count, const Portion& portion,
+                  const TextScanner& scanner);
+/// That word of the scanner's line counts the times that an atom has crossed the box.
+double readImageFlag(const TextScanner& scanner, std::size_t index);
+/// So many of each edge.
+Vec3 alongEdges(const Structure& structure, const Vec3& counts);
 
 void requireLength(double length, int axis, const TextScanner& scanner);
 void setCell(Structure& structure, const std::array<Vec3, 3>& edges, const TextScanner& scanner);

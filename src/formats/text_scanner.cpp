@@ -109,12 +109,30 @@ bool TextScanner::nextLine() {
     fail("the lines end in CR alone; save the file with LF or CR LF line ends");
   }
 
-  std::string_view rest = line_;
-  std::string_view word = takeWord(rest);
-  for (; !endsWords(word); word = takeWord(rest)) words_.push_back(word);
-  if (!word.empty()) comment_ = {word.data() + 1, rest.data() + rest.size()};
+  splitLine();
   if (!words_.empty()) ++records_;
   return true;
+}
+
+void TextScanner::splitLine() {
+  const std::string_view line = line_;
+  const bool hasMark =
+      line.find('#') != line.npos || line.find_first_of(commentMarks_) != line.npos;
+  std::string_view rest = line;
+  for (auto word = takeWord(rest); !word.empty(); word = takeWord(rest)) {
+    const std::size_t mark = hasMark ? commentIn(word) : word.npos;
+    if (mark > 0) words_.push_back(word.substr(0, mark));
+    if (mark == word.npos) continue;
+    comment_ = {word.data() + mark + 1, line.data() + line.size()};
+    return;
+  }
+}
+
+std::size_t TextScanner::commentIn(std::string_view word) const {
+  const std::size_t hash = word.find('#');
+  if (hash == 0 || (hash != word.npos && isNumber(word.substr(0, hash)))) return hash;
+  // A LineIndex counts the records, and knows no other marks.
+  return word.find_first_of(commentMarks_, words_.empty() ? 1 : 0);
 }
 
 bool TextScanner::nextRecord() {

@@ -68,6 +68,10 @@ class TextScanner {
     skipTo(before + count);
     return records_ - before;
   }
+  /// From the next line on, any of these starts a comment even in the middle of a word. Otherwise
+  /// only a '#' does, at the start of a word or right after a number.
+  void setCommentMarks(std::string marks) { commentMarks_ = std::move(marks); }
+
   /// Goes to before a line.
   void seek(const Bookmark& place);
   /// Goes back to before the first line.
@@ -76,9 +80,9 @@ class TextScanner {
   const std::string& name() const { return name_; }
   std::uint64_t lineNumber() const { return lineNumber_; }
   std::string_view line() const { return line_; }
-  /// The line's words, up to the first that starts with '#'.
+  /// The line's words, up to any comment.
   const Words& words() const { return words_; }
-  /// What follows that '#'.
+  /// What follows the comment's mark.
   std::string_view comment() const { return comment_; }
   /// Whether the file ends within this line, with no line end.
   bool unterminated() const { return stream_.eof(); }
@@ -98,11 +102,14 @@ class TextScanner {
 
  private:
   void skipTo(std::uint64_t record);
+  void splitLine();
+  std::size_t commentIn(std::string_view word) const;
 
   std::istream& stream_;
   std::string name_;
   std::span<const Bookmark> index_;
   std::uint64_t lineNumber_ = 0, records_ = 0;
+  std::string commentMarks_;
   std::string line_;
   Words words_;
   std::string_view comment_;

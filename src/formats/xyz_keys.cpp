@@ -1,5 +1,7 @@
 #include "formats/xyz_keys.hpp"
 
+#include <algorithm>
+
 namespace comd {
 namespace {
 
@@ -9,10 +11,20 @@ std::vector<std::string> splitKeyLine(const TextScanner& scanner) {
   std::vector<std::string> tokens(1);
   bool quoted = false;
   int depth = 0;
+  // Anywhere but around a value, that sign is an apostrophe.
+  const auto singleQuoteEnd = [&](std::size_t i) {
+    if (line[i] != '\'' || quoted || depth > 0 || !tokens.back().empty()) return line.npos;
+    const auto before =
+        std::find_if_not(line.rend() - static_cast<std::ptrdiff_t>(i), line.rend(), isBlank);
+    return before != line.rend() && *before == '=' ? line.find('\'', i + 1) : line.npos;
+  };
   for (std::size_t i = 0; i < line.size(); ++i) {
     const char letter = line[i];
     if (letter == '\\' && i + 1 < line.size()) {
       tokens.back() += line[++i];
+    } else if (const std::size_t end = singleQuoteEnd(i); end != line.npos) {
+      tokens.back() = end > i + 1 ? line.substr(i + 1, end - i - 1) : " ";
+      i = end;
     } else if (letter == '"') {
       quoted = !quoted;
       if (!quoted && tokens.back().empty()) tokens.back() = " ";  // still a value

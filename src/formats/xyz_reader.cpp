@@ -35,7 +35,7 @@ std::array<Vec3, count> parseVectors(const std::string& text, std::string_view k
                                      const TextScanner& scanner) {
   const Words words = splitWords(text);
   if (words.size() != 3 * count) {
-    scanner.fail("{} must be {} numbers in double quotes, not {}", key, 3 * count, words.size());
+    scanner.fail("{} must be {} numbers in quotes, not {}", key, 3 * count, words.size());
   }
   std::array<Vec3, count> vectors;
   for (int i = 0; i < std::ssize(words); ++i) {
@@ -48,7 +48,7 @@ std::array<Vec3, count> parseVectors(const std::string& text, std::string_view k
 Axes parsePeriodic(const std::string& flags, const TextScanner& scanner) {
   const Words words = splitWords(flags);
   if ((words.size() != 1 && words.size() != 3) || !isLogicals(flags))
-    scanner.fail("pbc must be three of T and F in double quotes, not {}", inQuotes(flags));
+    scanner.fail("pbc must be three of T and F in quotes, not {}", inQuotes(flags));
   Axes periodic;
   for (int axis = 0; axis < 3; ++axis)
     periodic[axis] = parseLogical(words[axis % words.size()]) == true;
@@ -57,20 +57,22 @@ Axes parsePeriodic(const std::string& flags, const TextScanner& scanner) {
 
 class FrameReader {
  public:
-  FrameReader(TextScanner& scanner, Share share) : scanner_(scanner), share_(share) {}
+  FrameReader(TextScanner& scanner, const Portion& portion)
+      : scanner_(scanner), portion_(portion) {}
 
   /// Starts on the frame's first line and ends on its last.
   Structure read(std::uint64_t atomCount) && {
-    structure_.atomCount = structure_.idLimit = atomCount;
+    setAtomCount(structure_, atomCount, portion_, scanner_);
+    structure_.idLimit = atomCount;
     if (!scanner_.nextLine()) scanner_.fail("the file ends before the line that gives the box");
     readKeyLine();
     // Every share reads the first atom, which settles whether types have names or numbers.
     std::uint64_t found = scanner_.readRecords(1, {}, [&](std::uint64_t id) { readAtom(id); });
-    if (share_.index > 0) {
+    if (portion_.share.index > 0) {
       structure_.atoms.clear();
       structure_.labels.clear();
     }
-    found += scanner_.readRecords(structure_.atomCount - 1, share_,
+    found += scanner_.readRecords(structure_.atomCount - 1, portion_.share,
                                   [&](std::uint64_t place) { readAtom(place + 1); });
     if (found < structure_.atomCount) {
       scanner_.fail("the file ends after {} of {} atoms", found, structure_.atomCount);
@@ -192,7 +194,7 @@ class FrameReader {
   }
 
   TextScanner& scanner_;
-  Share share_;
+  Portion portion_;
   Structure structure_;
   XyzColumns columns_;
 };
@@ -222,11 +224,12 @@ std::optional<std::uint64_t> seekFrameInTornLine(TextScanner& scanner, const Lin
 
 }  // namespace
 
-Structure readExtendedXyz(TextScanner& scanner, const LineIndex& index, Share share) {
+Structure readExtendedXyz(TextScanner& scanner, const LineIndex& index, const Portion& portion) {
   Structure lastFrame;
   if (const auto count = seekFrameInTornLine(scanner, index))
-    lastFrame = FrameReader(scanner, share).read(*count);
-  while (scanner.nextRecord()) lastFrame = FrameReader(scanner, share).read(readAtomCount(scanner));
+    lastFrame = FrameReader(scanner, portion).read(*count);
+  while (scanner.nextRecord())
+    lastFrame = FrameReader(scanner, portion).read(readAtomCount(scanner));
   return lastFrame;
 }
 

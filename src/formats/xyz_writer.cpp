@@ -66,7 +66,7 @@ void addLine(std::string& text, const AtomRecord& atom, const Frame& frame) {
       addNumbers(text, part);
   }
   for (int axis = 0; axis < frame.maskWidth; ++axis)
-    text += {' ', logical((state.held >> axis & 1) == 0)};
+    text += {' ', logical((orientation.heldInFile(state.held) >> axis & 1) == 0)};
   text += '\n';
 }
 

@@ -13,6 +13,7 @@ class Csvr {
   static constexpr const char* key = "csvr";
   static constexpr const char* name = "stochastic velocity rescaling";
   static constexpr bool holdsTemperature = true;
+  static constexpr bool keepsMomentum = true;
 
   struct Rescaling {
     double factor;
@@ -49,11 +50,8 @@ class Csvr {
   static std::optional<Rescaling> rescalingFor(const RunSetup& setup, const Course& course,
                                                std::int64_t step) {
     if (!course.readings.motion) return {};
-    const Motion& motion = *course.readings.motion;
-    const Freedom freedom = setup.initial.freedom();
-    const Vec3 drift = freedom.holdsAny() ? Vec3{} : motion.velocity();
-    const double degrees = static_cast<double>(freedom.degrees()) - (freedom.holdsAny() ? 0 : 3);
-    const double kinetic = motion.kinetic.value() - 0.5 * motion.mass.value() * dot(drift, drift);
+    const auto [drift, degrees, kinetic] =
+        ThermalMotion(*course.readings.motion, setup.initial.freedom());
     if (degrees < 1 || !(kinetic > 0)) return {};
 
     const MethodSettings& settings = setup.method;

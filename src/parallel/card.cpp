@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <atomic>
 #include <cstdint>
 #include <stdexcept>
 #include <string_view>
@@ -21,6 +22,13 @@ bool call(void* library, const char* name, Arguments... arguments) {
 
 void* driver() {
   static void* const library = dlopen("libcuda.so.1", RTLD_LAZY);
+  return library;
+}
+
+/// Null unless something else has loaded it.
+void* driverInUse() {
+  static std::atomic<void*> library = nullptr;
+  if (library == nullptr) library = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
   return library;
 }
 
@@ -89,6 +97,10 @@ std::string cudaDriverVersion() {
   if (!call(driver(), "cuDriverGetVersion", &version)) return {};
   return fmt::format("{}.{}", version / 1000, version % 1000 / 10);
 }
+
+ContextKeeper::ContextKeeper() { call(driverInUse(), "cuCtxGetCurrent", &context_); }
+
+ContextKeeper::~ContextKeeper() { call(driverInUse(), "cuCtxSetCurrent", context_); }
 
 CardReading readCard(const std::string& uuid) {
   void* card = handleOf(uuid);

@@ -14,6 +14,19 @@ std::string cardUuid(int device);
 /// The newest CUDA that the driver runs, such as "13.0". Empty without a driver.
 std::string cudaDriverVersion();
 
+/// Gives the calling thread back the CUDA context that it had, or none, so that a host program
+/// with GPU work of its own stays on its card.
+class ContextKeeper {
+ public:
+  ContextKeeper();
+  ~ContextKeeper();
+  ContextKeeper(const ContextKeeper&) = delete;
+  ContextKeeper& operator=(const ContextKeeper&) = delete;
+
+ private:
+  void* context_ = nullptr;
+};
+
 /// Each is empty where NVML is missing, or does not tell.
 struct CardReading {
   std::optional<double> celsius, coreMegahertz, memoryMegahertz;

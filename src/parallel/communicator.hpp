@@ -16,7 +16,7 @@
 
 namespace comd {
 
-/// Starts and ends MPI, unless the caller has started it. It must outlive every simulation.
+/// Starts and ends MPI, unless the caller has started it.
 class MpiRuntime {
  public:
   MpiRuntime();
@@ -26,6 +26,8 @@ class MpiRuntime {
 
   /// Whether the library says that it can send from GPU memory.
   static bool readsGpuMemory();
+  /// A caller that has started MPI may end it while a simulation is still alive.
+  static bool hasEnded();
   /// Ends every rank of the job.
   [[noreturn]] static void abort(int status);
 

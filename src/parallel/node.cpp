@@ -136,6 +136,15 @@ ThreadChoice shareOutCores(const Communicator& node) {
   return choice;
 }
 
+std::optional<int> rankOnNode() {
+  // The innermost launcher decides: mpirun's ranks inherit the variables of its daemons' srun.
+  for (const char* variable : {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
+                               "MV2_COMM_WORLD_LOCAL_RANK", "PALS_LOCAL_RANKID", "SLURM_LOCALID"}) {
+    if (const char* value = std::getenv(variable)) return std::max(0, std::atoi(value));
+  }
+  return {};
+}
+
 std::string allowedCores() {
   const std::vector<int> allowed = allowedProcessors();
   std::string list;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "parallel/communicator.hpp"
@@ -16,13 +17,16 @@ struct ThreadChoice {
 
 /// A rank's part of a node on which each rank runs a simulation of its own.
 struct NodeShare {
-  int rank = 0, ranks = 1;
+  int ranks = 1;
   ThreadChoice threads;
 };
 
 /// Sets this rank's OpenMP thread count, so that the ranks of `node` share out its cores, or the
 /// quota of their control group. OMP_NUM_THREADS wins.
 ThreadChoice shareOutCores(const Communicator& node);
+/// This process's number among those that its launcher started on this node, if it says.
+std::optional<int> rankOnNode();
+
 /// The processors that this rank may run on, as in "0-3,8".
 std::string allowedCores();
 

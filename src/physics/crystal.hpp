@@ -11,6 +11,7 @@
 namespace comd {
 
 struct Crystal {
+  Lattice lattice;
   Int3 cells;
   Vec3 cellSize;  // Å
   Vec3 origin;
@@ -22,7 +23,7 @@ struct Crystal {
   std::uint64_t seed = 0;  // of that shuffle
 
   Crystal(Lattice lattice, double constant, const Int3& cellCounts)
-      : cells(cellCounts), cellSize{constant, constant, constant}, basisSize(4) {
+      : lattice(lattice), cells(cellCounts), cellSize{constant, constant, constant}, basisSize(4) {
     if (lattice == Lattice::fcc) {
       basis = {{{0.25, 0.25, 0.25}, {0.25, 0.75, 0.75}, {0.75, 0.25, 0.75}, {0.75, 0.75, 0.25}}};
     } else if (lattice == Lattice::bcc) {

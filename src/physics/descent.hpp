@@ -14,6 +14,7 @@ struct Descent {
   Status status = Status::descending;
   std::int64_t evaluations = 0;  // of the forces, so far
   bool wide = true;              // the sums are, until no atoms are close (see Ranges)
+  std::int64_t wideUntil = 0;    // the step at which the usual sums are next tried
   double largestForce = 0;       // eV/Å
   double forceSquared = 0;       // of all coordinates, (eV/Å)²
   double largestStress = 0;      // GPa away from the target

@@ -25,7 +25,8 @@ class FixedPoint {
   explicit FixedPoint(double range, double termUnit = 1)
       : step_(range * (isDouble<Real> ? 0x1p-51 : 0x1p-31)),
         rounder_(static_cast<Real>(isDouble<Real> ? 3 * range / termUnit : termUnit / step_)),
-        termLimit_(static_cast<Real>(isDouble<Real> ? range : range / 8)) {}
+        termLimit_(static_cast<Real>(isDouble<Real> ? range : range / 8)),
+        perRange_(static_cast<Real>(termUnit / range)) {}
 
   /// a·b on the grid. Ties go to even, so the opposite term gives the opposite word.
   template <class N>
@@ -53,6 +54,13 @@ class FixedPoint {
   Word stepsIn(double amount) const { return static_cast<Word>(amount / step_); }
 
   COMD_INLINE Real termLimit() const { return termLimit_; }
+  double step() const { return step_; }
+
+  /// How much of the range a term would fill.
+  template <class N>
+  COMD_INLINE N shareOf(N a) const {
+    return magnitude(a) * N(perRange_);
+  }
   /// Whether a density or energy converts to double exactly and, in float, is far from having
   /// wrapped. The integrator checks forces.
   COMD_INLINE static bool holds(Word total) {
@@ -68,6 +76,20 @@ class FixedPoint {
   /// In double, the number whose last place is one step; in float, the steps in one unit.
   Real rounder_ = 0;
   Real termLimit_ = 0;
+  Real perRange_ = 0;
+};
+
+/// A 32-bit sum of terms that are each in range can still wrap round to a value that looks sound.
+/// This is one more sum, of the largest share of its range that any of a pair's terms fills. While
+/// the shares add up to less than a whole, none of the atom's sums can have wrapped.
+struct WrapGuard {
+  static constexpr std::uint32_t whole = 1U << 20;  // so that a full list cannot wrap this sum
+
+  template <class N>
+  COMD_INLINE static WordOf<N> term(N share) {
+    return nearestWord(lesser(share, N(1)) * N(whole));
+  }
+  COMD_INLINE static bool holds(std::uint32_t total) { return total < whole - whole / 256; }
 };
 
 /// The ranges of an atom's sums. Hard collisions need wide ones, which have a coarser grid and so

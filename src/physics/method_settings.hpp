@@ -36,9 +36,16 @@ struct Load {
   std::string couple;   // as it was given
   TriangleOf<bool> yields;
   Triangle firstCell;
+  /// Unless it is 0, the free edges follow a strain by this ratio without waiting for the pressure
+  /// to drive them. The barostat then has only the remainder to make up.
+  double poissonRatio = 0;
 
   bool operator==(const Load&) const = default;
 };
+
+inline constexpr double usualPressureDamping = 1000;  // fs
+/// Of a barostat's damping time. With a shorter one the box would ring.
+inline constexpr double shortestDampingInSteps = 10;
 
 struct Straining {
   Triangle rate;  // engineering strain per ps

@@ -79,19 +79,10 @@ COMD_INLINE double doubleFromHighWord(std::uint32_t word) {
   return bitCast<double>(std::uint64_t{word} << 32);
 }
 
-/// The larger of `largest` and |a|, where a NaN beats all. A double keeps only its high word, which
-/// is cheaper to compare.
-COMD_INLINE float largerMagnitude(float largest, float a) {
-#if __CUDA_ARCH__ >= 800
-  asm("max.NaN.f32 %0, %0, %1;" : "+f"(largest) : "f"(fabsf(a)));
-  return largest;
-#else
-  return floatFromBits(greater(bitsOf(largest), bitsOf(magnitude(a))));
-#endif
-}
-COMD_INLINE double largerMagnitude(double largest, double a) {
-  return doubleFromHighWord(
-      bitsOf(largerMagnitude(floatFromBits(highWord(largest)), floatFromBits(highWord(a)))));
+/// False for a NaN.
+template <std::floating_point N>
+COMD_INLINE bool isWithin(N a, N limit) {
+  return magnitude(a) <= limit;
 }
 
 /// The low bits that `mask` keeps of a number's mantissa.

@@ -5,6 +5,8 @@
 #include <span>
 #include <vector>
 
+#include "physics/atoms.hpp"
+
 namespace comd {
 namespace {
 
@@ -33,6 +35,26 @@ Orientation Orientation::of(std::array<Vec3, 3> edges) {
     const Vec3 start = room(turned.axes[k]) > 0.3 ? turned.axes[k]
                                                   : std::ranges::max(Orientation{}.axes, {}, room);
     turned.axes[k] = done.emplace_back(normalized(across(start, done)));
+  }
+  return turned;
+}
+
+std::optional<std::uint32_t> Orientation::heldInRun(std::uint32_t held) const {
+  constexpr double rounding = 1e-12;
+  std::uint32_t turned = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    const Vec3 free = freePart(axes[axis], held), rest = axes[axis] - free;
+    if (std::min(dot(free, free), dot(rest, rest)) > rounding) return {};
+    if (dot(rest, rest) > rounding) turned |= 1U << axis;
+  }
+  return turned;
+}
+
+std::uint32_t Orientation::heldInFile(std::uint32_t held) const {
+  std::uint32_t turned = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    const Vec3 free = freePart({axes[0][axis], axes[1][axis], axes[2][axis]}, held);
+    if (dot(free, free) < 0.5) turned |= 1U << axis;
   }
   return turned;
 }

@@ -3,6 +3,8 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
+#include <optional>
 
 #include "support/triangle.hpp"
 
@@ -25,6 +27,10 @@ struct Orientation {
     return turns() ? axes[0] * v.x + axes[1] * v.y + axes[2] * v.z : v;
   }
   Triangle toFile(const Triangle& symmetric) const;
+
+  /// Of a mask of held axes. There is none if what it holds lies aslant to the run's axes.
+  std::optional<std::uint32_t> heldInRun(std::uint32_t held) const;
+  std::uint32_t heldInFile(std::uint32_t held) const;
 };
 
 }  // namespace comd

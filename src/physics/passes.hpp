@@ -18,7 +18,8 @@
 //   StressPass     −pairs    xx    yy         zz    xy         xz, yz      leaves the stress
 //
 // The force pass sums the energy only for a pair potential, which has no density pass. The stress
-// pass follows it only at the steps that need the pressure tensor.
+// pass follows it only at the steps that need the pressure tensor. In float, a pass whose results
+// may be reported ends with one more sum, a WrapGuard.
 #pragma once
 
 #include <array>
@@ -37,22 +38,32 @@ namespace comd {
 template <class N, int Count>
 struct Terms {
   std::array<WordOf<N>, Count> mine, other;
-  N checked;  // if the pass `checksTerms`, its magnitude must be within `termLimit`
+  /// If the pass `checksTerms`, it must `allow` this. It does if the magnitude is within
+  /// `termLimit`.
+  N checked;
 
   COMD_INLINE void setBoth(int sum, WordOf<N> term) { mine[sum] = other[sum] = term; }
 };
 
-/// Sums ρ and leaves F'(ρ); on a measured step, the atom's energy too.
+template <class N>
+COMD_INLINE N largestComponent(const Triple<N>& v) {
+  return greater(greater(magnitude(v.x), magnitude(v.y)), magnitude(v.z));
+}
+
+/// Sums ρ and leaves F'(ρ); on a measured step, the atom's energy too. It then checks its own
+/// ranges, since a minimisation uses the usual ones with tables that are walled for the wide ones.
 template <class Potential, bool Measure>
 struct DensityPass {
   using Real = typename Potential::Real;
-  static constexpr int sumCount = Measure ? 3 : 2;
+  static constexpr bool guarded = Measure && !isDouble<Real>;
+  static constexpr int sumCount = 2 + Measure + guarded;
   // What of a pair `terms` reads besides r² and the place in the tables; a kernel may skip the
   // rest.
   static constexpr bool readsInverse = Measure;
   static constexpr bool readsSeparations = false;
   static constexpr bool readsTags = Potential::alloy;
-  static constexpr bool checksTerms = false;
+  static constexpr bool checksTerms = Measure && isDouble<Real>;
+  static constexpr Real termLimit = 1;  // what it checks is a share of the range
   static constexpr bool countsPairs = true;
   using Sums = std::array<WordOf<Real>, sumCount>;
 
@@ -62,6 +73,7 @@ struct DensityPass {
   FixedPoint<Real> energy{ranges.energy()};
   WordOf<Real> tableEnd = density.stepsIn(potential.embedding.tableEnd);
 
+  COMD_INLINE bool allows(Real share, Real /*squared*/) const { return isWithin(share, termLimit); }
   COMD_INLINE auto table() const {
     auto needed = potential.tables.values;
     if (!Measure) needed.sections = needed.densities;
@@ -81,14 +93,18 @@ struct DensityPass {
     terms.setBoth(0, minusOneWhere(inside, N()));
     const N taken = zeroUnless(inside, potential.density(r, pair.otherTag, pair.myTag, reader));
     terms.setBoth(1, density.term(taken));
+    N share = density.shareOf(taken);
     if constexpr (Potential::alloy) {
       const N given = zeroUnless(inside, potential.density(r, pair.myTag, pair.otherTag, reader));
       terms.other[1] = density.term(given);
+      share = greater(share, density.shareOf(given));
     }
     if constexpr (Measure) {
       const N phi = zeroUnless(inside, potential.energy(r, pair, reader));
       terms.setBoth(2, energy.term(phi));
+      terms.checked = greater(share, energy.shareOf(phi));
     }
+    if constexpr (guarded) terms.setBoth(3, WrapGuard::term(terms.checked));
     return terms;
   }
 
@@ -102,6 +118,7 @@ struct DensityPass {
       atoms.energy[i] = embedded.energy + 0.5 * energy.value(sums[2]);
       inRange = inRange && energy.holds(sums[2]);
     }
+    if constexpr (guarded) inRange = inRange && WrapGuard::holds(sums[3]);
     DensityReceipt receipt(stamp, -sums[0]);
     if (!inRange || sums[1] > tableEnd) [[unlikely]] {  // a negative density is a large word too
       receipt.flag(inRange && density.holds(sums[1]), rho > potential.embedding.tableEnd);
@@ -119,14 +136,15 @@ COMD_INLINE typename Potential::Real forceTag(const Potential& potential, const 
 }
 
 /// Sums the force; on a measured step the virial too, and the energy if no density pass has. Only
-/// this pass checks each term: where a density or an energy would be out of range, the force is
-/// too.
+/// this pass checks each term at every step: where a density or an energy would be out of range,
+/// the force is too.
 template <class Potential, bool Measure>
 struct ForcePass {
   using Real = typename Potential::Real;
   static constexpr bool sumsEnergy = Measure && !Potential::embeds;
   static constexpr bool countsPairs = Measure || Potential::embeds;
-  static constexpr int sumCount = 4 + Measure + sumsEnergy;
+  static constexpr bool guarded = Measure && !isDouble<Real>;
+  static constexpr int sumCount = 4 + Measure + sumsEnergy + guarded;
   static constexpr bool readsInverse = true;
   static constexpr bool readsSeparations = true;
   static constexpr bool readsTags = Potential::embeds;
@@ -142,7 +160,16 @@ struct ForcePass {
   Real termLimit = lesser(force.termLimit(), static_cast<Real>(0.999 * ranges.force() /
                                                                std::sqrt(potential.cutoffSquared)));
 
-  COMD_INLINE bool allows(Real term) const { return largerMagnitude(Real(0), term) <= termLimit; }
+  /// In a hard collision, the force over r passes that limit long before the force leaves its
+  /// range.
+  COMD_INLINE bool allows(Real forceOverR, Real squared) const {
+    if (isWithin(forceOverR, termLimit)) [[likely]]
+      return true;
+    constexpr Real nearest = 1e-6;  // Å²; two atoms at one place must still meet the table's wall
+    const Real strongest = Real(0.999) * force.termLimit();
+    return ranges.wide &&
+           forceOverR * forceOverR * greater(squared, nearest) <= strongest * strongest;
+  }
 
   COMD_INLINE auto table() const { return potential.forceTable(); }
   COMD_INLINE WordOf<Real> bias(int sum) const {
@@ -165,10 +192,14 @@ struct ForcePass {
     terms.mine[3] = force.product(forceOverR, pair.separation.z);
     for (int sum = 1; sum <= 3; ++sum) terms.other[sum] = WordOf<N>(0) - terms.mine[sum];
     if constexpr (Measure) terms.setBoth(4, virial.product(forceOverR, pair.squared));
+    N share = greater(force.shareOf(forceOverR * largestComponent(pair.separation)),
+                      virial.shareOf(forceOverR * pair.squared));
     if constexpr (sumsEnergy) {
       const N phi = zeroUnless(inside, potential.energy(r, pair, reader));
       terms.setBoth(5, energy.term(phi));
+      share = greater(share, energy.shareOf(phi));
     }
+    if constexpr (guarded) terms.setBoth(sumCount - 1, WrapGuard::term(share));
     return terms;
   }
 
@@ -181,6 +212,7 @@ struct ForcePass {
       atoms.densityReceipt[i] = DensityReceipt(stamp, -sums[0]);
       inRange = inRange && energy.holds(sums[5]);
     }
+    if constexpr (guarded) inRange = inRange && WrapGuard::holds(sums[sumCount - 1]);
     // The integrator checks the range of the total, and so hears of a term's as well.
     const Vec3 total{inRange ? force.value(sums[1]) : HUGE_VAL, force.value(sums[2]),
                      force.value(sums[3])};
@@ -193,7 +225,8 @@ struct ForcePass {
 template <class Potential>
 struct StressPass {
   using Real = typename Potential::Real;
-  static constexpr int sumCount = 1 + componentCount;
+  static constexpr bool guarded = !isDouble<Real>;
+  static constexpr int sumCount = 1 + componentCount + guarded;
   static constexpr bool readsInverse = true;
   static constexpr bool readsSeparations = true;
   static constexpr bool readsTags = Potential::embeds;
@@ -224,13 +257,18 @@ struct StressPass {
     terms.setBoth(4, stress.product(force.x, d.y));
     terms.setBoth(5, stress.product(force.x, d.z));
     terms.setBoth(6, stress.product(force.y, d.z));
+    if constexpr (guarded) {
+      const N largest = largestComponent(force) * largestComponent(d);
+      terms.setBoth(7, WrapGuard::term(stress.shareOf(largest)));
+    }
     return terms;
   }
 
-  COMD_INLINE void finish(const AtomView& atoms, std::size_t i, const Sums& sums, bool /*inRange*/,
+  COMD_INLINE void finish(const AtomView& atoms, std::size_t i, const Sums& sums, bool inRange,
                           std::uint32_t stamp) const {
+    if constexpr (guarded) inRange = WrapGuard::holds(sums[7]);
     const auto total = [&](int k) {
-      return stress.holds(sums[k]) ? stress.value(sums[k]) : HUGE_VAL;
+      return inRange && stress.holds(sums[k]) ? stress.value(sums[k]) : HUGE_VAL;
     };
     const Triangle found{{total(1), total(2), total(3)}, {total(4), total(5), total(6)}};
     atoms.normalStress.set(i, found.diagonal);

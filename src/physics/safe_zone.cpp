@@ -32,6 +32,11 @@ SafeZone zoneOf(const Formula& formula, const Potential& potential, double close
         return formula.force(radial, pair, reader);
       };
       if (!(std::abs(forceOverR(0)) <= allowed)) return zone;
+      if constexpr (Formula::embeds && isDouble<Real>) {
+        const DensityPass<Formula, true> pass{formula};
+        const DirectReader<decltype(pass.table())> values{pass.table()};
+        if (!(pass.terms(pair, radial, true, values).checked <= pass.termLimit / 2)) return zone;
+      }
       constexpr double probe = 0x1p20;  // large, so that rounding the other part hides nothing
       steepest = std::max(steepest, std::abs(forceOverR(probe) - forceOverR(0)) / probe);
     }

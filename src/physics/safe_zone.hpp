@@ -1,4 +1,4 @@
-// The pairs whose force is sure to be in range, so that a kernel need not check each one.
+// The pairs whose terms are sure to be in range, so that a kernel need not check each one.
 #pragma once
 
 #include "physics/potential.hpp"

@@ -27,6 +27,18 @@ Triangle yielding(const Load& load, Triangle tensor) {
   return tensor;
 }
 
+/// Of the free edges, per fs: how an isotropic solid would follow the strained ones.
+Triangle poissonRate(const Load& load, const Straining& straining, const Box& box) {
+  double stretching = 0;
+  int freeAxes = 0;
+  for (int k = 0; k < 3; ++k) {
+    stretching += 1e-3 * straining.rate[k] * straining.firstCell[k] / box.cell()[k];
+    if (load.yields[k] || !box.periodic()[k]) freeAxes += 1;
+  }
+  const double ratio = load.poissonRatio / (freeAxes > 1 ? 1 : 1 - load.poissonRatio);
+  return yielding(load, {{-1, -1, -1}, {}}) * (ratio * stretching);
+}
+
 /// Each strained component is set from the cell that the straining began with, so that rounding
 /// does not add up.
 Triangle strainedAt(Triangle cell, const Straining& straining, double time) {
@@ -44,6 +56,22 @@ Triangle strainedAt(Triangle cell, const Straining& straining, double time) {
 }
 
 }  // namespace
+
+ThermalMotion::ThermalMotion(const Motion& motion, const Freedom& freedom)
+    : drift(freedom.holdsAny() ? Vec3{} : motion.velocity()),
+      degrees(static_cast<double>(freedom.degrees()) - (freedom.holdsAny() ? 0 : 3)),
+      kinetic(motion.kinetic.value() - 0.5 * motion.mass.value() * dot(drift, drift)) {}
+
+double ThermalMotion::temperature() const {
+  return degrees > 0 && kinetic > 0 ? 2 * kinetic / (degrees * units::boltzmann) : 0;
+}
+
+void BarostatLag::add(const Course& course) {
+  if (!course.excess) return;
+  sum = sum + *course.excess;
+  variance += course.excessNoise * course.excessNoise;
+  turns += 1;
+}
 
 Triangle forceOnCell(const Load& load, const Triangle& inner, double volume) {
   const double outer = load.pressure / units::gigapascals * volume;
@@ -73,10 +101,11 @@ Steering::Steering(const MethodSettings& settings, Precision precision, const Fr
 
 bool Steering::readsMotion(std::int64_t step) const { return isMultiple(step, motionEvery_); }
 
+bool Steering::yields(std::int64_t step) const { return isMultiple(step, barostatEvery_); }
+
 /// The work done on the box is the strain times the mean of the virial before it and after it.
 bool Steering::readsVirial(std::int64_t step) const {
-  return isMultiple(step, barostatEvery_) || isMultiple(step - 1, barostatEvery_) ||
-         (settings_.straining && isMultiple(step, cycle));
+  return yields(step) || yields(step - 1) || (settings_.straining && isMultiple(step, cycle));
 }
 
 std::int64_t Steering::quietSteps(std::int64_t step) const {
@@ -91,10 +120,10 @@ std::int64_t Steering::quietSteps(std::int64_t step) const {
 Course Steering::course(std::int64_t step, double time, const Box& box,
                         const Readings& readings) const {
   Course course{timeStepFor(readings), settings_.temperatureAt(step), box, readings};
-  const bool yields = isMultiple(step, barostatEvery_) && readings.virial;
-  if (!yields && !settings_.straining) return course;
+  const bool barostatActs = yields(step) && readings.virial;
+  if (!barostatActs && !settings_.straining) return course;
   Triangle cell = box.cell();
-  if (yields) cell = strained(cell, barostatStrain(step, course));
+  if (barostatActs) cell = strained(cell, barostatStrain(step, course));
   if (settings_.straining) cell = strainedAt(cell, *settings_.straining, time + course.timeStep);
   course.box = reshaped(box, cell, course.temperature);
   return course;
@@ -112,7 +141,7 @@ double Steering::timeStepFor(const Readings& readings) const {
 /// Stochastic cell rescaling (Bernetti and Bussi, 2020): the strain makes a Brownian motion in the
 /// free energy of the box, so it samples the NPT ensemble. The mean of this turn's noise and the
 /// next one's takes out the first-order error of the finite jumps (Leimkuhler and Matthews, 2013).
-Triangle Steering::barostatStrain(std::int64_t step, const Course& course) const {
+Triangle Steering::barostatStrain(std::int64_t step, Course& course) const {
   const Load& load = *settings_.load;
   const double kT = units::boltzmann * course.temperature;
   Triangle inner = course.readings.virial.value_or(Triangle{}) * -1;
@@ -125,8 +154,15 @@ Triangle Steering::barostatStrain(std::int64_t step, const Course& course) const
   }
   const double mobility = compressibility / (3 * product<double>(load.firstCell.diagonal)) *
                           static_cast<double>(barostatEvery_) * course.timeStep / load.damping;
-  Triangle strain = forceOnCell(load, inner, course.box.volume()) * mobility +
-                    yielding(load, noise) * std::sqrt(2 * kT * mobility);
+  const Triangle force = forceOnCell(load, inner, course.box.volume());
+  const double spread = std::sqrt(2 * kT * mobility);
+  course.excess = force * (units::gigapascals / course.box.volume());
+  course.excessNoise = spread / mobility * units::gigapascals / course.box.volume();
+  Triangle strain = force * mobility + yielding(load, noise) * spread;
+  if (settings_.straining && load.poissonRatio != 0) {
+    strain = strain + poissonRate(load, *settings_.straining, course.box) *
+                          (static_cast<double>(barostatEvery_) * course.timeStep);
+  }
   for (int k = 0; k < componentCount; ++k)
     strain[k] = std::clamp(strain[k], -largestJump, largestJump);
   return strain;
@@ -151,15 +187,18 @@ Box Steering::reshaped(const Box& box, const Triangle& cell, double temperature)
         fmt::format("the box has collapsed, to under {} cubic Angstroms an atom", leastVolume));
   }
   if (const auto& load = settings_.load) {
-    double growth = 1;
-    for (int k = 0; k < 3; ++k) growth *= load->yields[k] ? cell[k] / load->firstCell[k] : 1;
+    // The barostat must have swollen the volume for each atom. It has not where it only makes up
+    // for a squeezed edge, or where a stretched one has done it.
+    double yielded = 1;
+    for (int k = 0; k < 3; ++k) yielded *= load->yields[k] ? cell[k] / load->firstCell[k] : 1;
+    const double growth = std::min(yielded, volume / product<double>(load->firstCell.diagonal));
     const double asGas =
         (atoms + 10) * units::boltzmann * temperature * units::gigapascals / volume;
     // Only a positive pressure holds a vapour, and it does so near the ideal gas's volume.
     if (growth > 4 && (load->pressure <= 0 || load->pressure > 10 * asGas)) {
       throw BoxLost(
-          fmt::format("the box has exploded, to {:.0f} times its size: the material has torn or "
-                      "boiled at {} GPa",
+          fmt::format("the box has exploded, to {:.0f} times its volume for each atom: the "
+                      "material has torn or boiled at {} GPa",
                       growth, load->pressure));
     }
   }

@@ -49,6 +49,18 @@ struct Freedom {
   bool holdsAny() const { return degrees() < 3 * atoms; }
 };
 
+/// The motion about the centre of mass. Held atoms take up momentum, so with any of those it is all
+/// of the motion.
+struct ThermalMotion {
+  Vec3 drift;      // Å/fs
+  double degrees;  // of freedom
+  double kinetic;  // eV
+
+  ThermalMotion(const Motion& motion, const Freedom& freedom);
+  /// In K.
+  double temperature() const;
+};
+
 /// What was read off the atoms before a step. Most steps read nothing.
 struct Readings {
   std::optional<Motion> motion;
@@ -61,6 +73,19 @@ struct Course {
   double temperature = 0;  // K
   Box box;                 // which the atoms are taken to before they are kicked
   Readings readings;
+  /// At a turn of the barostat: the pressure above its target, in GPa, where the cell yields.
+  std::optional<Triangle> excess;
+  /// The excess that would move the box as far as the turn's noise does.
+  double excessNoise = 0;
+};
+
+/// How far the pressure has been from its target, over the turns of a barostat.
+struct BarostatLag {
+  Triangle sum;         // GPa
+  double variance = 0;  // of that sum, from the barostat's own noise
+  std::int64_t turns = 0;
+
+  void add(const Course& course);
 };
 
 /// The box has collapsed or exploded.
@@ -87,6 +112,8 @@ class Steering {
 
   bool readsMotion(std::int64_t step) const;
   bool readsVirial(std::int64_t step) const;
+  /// Whether the barostat acts at that step.
+  bool yields(std::int64_t step) const;
   /// How many steps from this one on read nothing, and have one and the same course.
   std::int64_t quietSteps(std::int64_t step) const;
 
@@ -97,7 +124,8 @@ class Steering {
 
  private:
   double timeStepFor(const Readings& readings) const;
-  Triangle barostatStrain(std::int64_t step, const Course& course) const;
+  /// Also fills in the course's excess.
+  Triangle barostatStrain(std::int64_t step, Course& course) const;
 
   const MethodSettings& settings_;
   Precision precision_;

@@ -9,8 +9,7 @@
 namespace comd {
 namespace {
 
-constexpr double defaultDamping = 100;           // fs
-constexpr double defaultPressureDamping = 1000;  // fs
+constexpr double defaultDamping = 100;  // fs
 
 struct Given {
   const char* flag;
@@ -33,6 +32,7 @@ void chooseKind(MethodSettings& method, const Config& config) {
       {"--pressure-damping", config.pressureDamping.has_value()},
       {"--strain-rate", config.strainRate.has_value()},
       {"--max-move", config.maxMove.has_value()},
+      {"--stop-drift", config.stopDrift},
       {"-D (--dt)", config.timeStep.has_value()},
       {"-T (--temp)",
        config.temperature.value_or(0) > 0 || (config.temperature && !config.minimize)}};
@@ -63,7 +63,7 @@ void chooseLoad(MethodSettings& method, const Config& config) {
   if (config.method == MethodSettings{}.key || (config.pressure && !*config.pressure))
     method.load.reset();
   if (const std::optional<double> pressure = config.pressure.value_or(std::nullopt)) {
-    if (!method.load) method.load = {.damping = defaultPressureDamping, .couple = ""};
+    if (!method.load) method.load = {.damping = usualPressureDamping, .couple = ""};
     method.load->pressure = *pressure;
   }
   if (!method.load) {
@@ -74,8 +74,6 @@ void chooseLoad(MethodSettings& method, const Config& config) {
   }
   method.load->damping = config.pressureDamping.value_or(method.load->damping);
   method.load->couple = config.couple.value_or(method.load->couple);
-  if (!method.minimize && method.load->damping < 10 * method.timeStep)
-    throw InputError("--pressure-damping must be at least ten time steps, or the box would ring");
 }
 
 void chooseThermostat(MethodSettings& method, const Config& config) {
@@ -137,6 +135,12 @@ Settings chosenSettings(Settings settings, const Config& config) {
   settings.convention = config.convention.value_or(settings.convention);
   settings.precision = config.precision.value_or(settings.precision);
   settings.method = chosenMethod(settings.method, config);
+  const MethodSettings& method = settings.method;
+  settings.pressureDampingGiven =
+      method.load && !method.minimize && (settings.pressureDampingGiven || config.pressureDamping);
+  if (settings.pressureDampingGiven &&
+      method.load->damping < shortestDampingInSteps * method.timeStep)
+    throw InputError("--pressure-damping must be at least ten time steps, or the box would ring");
   settings.stress = settings.stress || config.stress || settings.method.changesBox();
   settings.msd = settings.msd || config.msd;
   settings.trails = settings.trails || settings.msd || config.unwraps ||

@@ -19,6 +19,7 @@
 namespace comd {
 
 struct Handover;
+struct KeptInput;
 struct Structure;
 
 /// The space between two planes across an axis.
@@ -45,6 +46,7 @@ struct Config {
   /// both, and no `restart`, the run goes on from the handover with the new atoms.
   std::shared_ptr<const Handover> handover;
   std::shared_ptr<const Structure> atoms;
+  std::shared_ptr<KeptInput> keptInput;
   std::optional<VelocityUnit> velocityUnit;
   Int3 replicate{1, 1, 1};
   Int3 cells{20, 20, 20};
@@ -69,17 +71,20 @@ struct Config {
   std::optional<double> pressureDamping;
   std::optional<Triangle> strainRate;  // per ps
   std::optional<double> maxMove;       // 0: any
+  bool stopDrift = false;              // at the start of this stage
   bool minimize = false;
   std::optional<double> forceTolerance, stressTolerance;  // eV/Å and GPa
 
   // Where. These change the speed, never the result.
   std::string backend = "auto";  // or "openmp" or "cuda"
   std::string simd = "auto";
-  std::optional<Int3> grid;    // of ranks
-  std::optional<double> skin;  // as a fraction of the cutoff
-  bool overlap = true;         // of halo exchange and interior forces
-  std::string halo = "auto";   // the transport: or "staged", "mpi", "peer" or "nccl"
-  double haloTimeout = 600;    // seconds; 0: wait for ever
+  std::vector<std::string> devices;  // the GPUs to deal out, by number or UUID; empty: all
+  std::optional<int> cardTurn;       // which of them this rank prefers; empty: by its launcher
+  std::optional<Int3> grid;          // of ranks
+  std::optional<double> skin;        // as a fraction of the cutoff
+  bool overlap = true;               // of halo exchange and interior forces
+  std::string halo = "auto";         // the transport: or "staged", "mpi", "peer" or "nccl"
+  double haloTimeout = 600;          // seconds; 0: wait for ever
   bool mpiSelfHalo = false;
   int gpuSharedKib = 0;     // 0: all that the card has
   bool planOnly = false;    // nothing will run, so any grid and any size may be described

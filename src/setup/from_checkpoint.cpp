@@ -6,6 +6,7 @@
 #include "physics/trails.hpp"
 #include "setup/chosen_settings.hpp"
 #include "setup/held_atoms.hpp"
+#include "setup/kept_input.hpp"
 #include "setup/sources.hpp"
 #include "setup/stage.hpp"
 #include "support/errors.hpp"
@@ -34,6 +35,24 @@ void requireSamePhysics(const CheckpointHeader& header, const Config& config) {
            fmt::format("{}", fmt::join(saved.elements, ",")));
 }
 
+CheckpointHeader headerInFile(const std::string& path, const Communicator& ranks) {
+  CheckpointHeader header;
+  ranks.collectively([&] { header = readCheckpointHeader(path); });
+  return header;
+}
+
+/// Null if the atoms are to stay in their file until they are needed.
+std::shared_ptr<const SavedState> stateInMemory(const Config& config, const Communicator& ranks) {
+  if (config.handover || !config.keptInput) return config.handover;
+  std::shared_ptr<const SavedState>& kept = config.keptInput->checkpoint;
+  if (!kept) {
+    const CheckpointHeader header = headerInFile(config.restart, ranks);
+    kept = std::make_shared<const SavedState>(
+        SavedState{header, readCheckpointAtoms(config.restart, header, ranks)});
+  }
+  return kept;
+}
+
 }  // namespace
 
 void carryOn(System& system, const CheckpointHeader& header) {
@@ -45,13 +64,18 @@ void carryOn(System& system, const CheckpointHeader& header) {
     system.initial.clock = {header.step,
                             header.timeOrigin.timeAt(header.step, system.saved.timeStep)};
   if (method.straining && system.box.cell() != header.box.cell()) method.straining->firstCell = {};
+  // The barostat goes by the volume that it began with, which says nothing of another sample.
+  const bool sameSample = system.box.cell() == header.box.cell() &&
+                          system.atomCount == static_cast<double>(header.atomCount);
+  if (method.load && !sameSample) {
+    const double growth = system.box.volume() / product<double>(method.load->firstCell.diagonal);
+    if (growth > 1.5 || growth < 1 / 1.5) method.load->firstCell = system.box.cell();
+  }
 }
 
 void startFromCheckpoint(System& system, const Config& config, const Communicator& ranks) {
-  CheckpointHeader header;
-  ranks.collectively([&] {
-    header = config.handover ? config.handover->header : readCheckpointHeader(config.restart);
-  });
+  const std::shared_ptr<const SavedState> state = stateInMemory(config, ranks);
+  const CheckpointHeader header = state ? state->header : headerInFile(config.restart, ranks);
   requireSamePhysics(header, config);
   system.settings = chosenSettings(header.settings, config);
   system.settings.elements = header.settings.elements;
@@ -94,16 +118,15 @@ void startFromCheckpoint(System& system, const Config& config, const Communicato
     initial.temperature = config.temperature.value_or(method.temperature);
 
   const bool stops = header.descent && !method.minimize;
-  system.loadAtoms = [=, path = config.restart, handover = config.handover,
+  system.loadAtoms = [=, path = config.restart, isHandover = config.handover != nullptr,
                       holder = Holder(holding, ranks)] {
-    std::vector<AtomState> atoms =
-        handover ? handover->atoms : readCheckpointAtoms(path, header, ranks);
+    std::vector<AtomState> atoms = state ? state->atoms : readCheckpointAtoms(path, header, ranks);
     if (stops) {
       for (AtomState& atom : atoms) atom.velocity = {};
     }
     holder.apply(atoms, [&](std::size_t k) {
-      return header.orientation.toFile(handover ? unwrappedPosition(atoms[k], header.box)
-                                                : insideCell(header.box, atoms[k].position));
+      return header.orientation.toFile(isHandover ? unwrappedPosition(atoms[k], header.box)
+                                                  : insideCell(header.box, atoms[k].position));
     });
     return atoms;
   };

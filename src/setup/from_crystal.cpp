@@ -3,8 +3,6 @@
 
 #include <algorithm>
 
-#include "formats/builtin_potentials.hpp"
-#include "formats/potential_file.hpp"
 #include "setup/held_atoms.hpp"
 #include "setup/sources.hpp"
 #include "support/errors.hpp"
@@ -61,25 +59,6 @@ std::vector<AtomState> sitesOf(const Crystal& crystal, const Box& box, const Hol
   return atoms;
 }
 
-/// Whether this is the cube of copper that the bundled figures belong to.
-bool isDefaultRun(const System& system, const Config& config, Lattice lattice, double constant) {
-  const Settings defaults;
-  const Settings& settings = system.settings;
-  const Int3& cells = config.cells;
-  const bool sameStart = cells.x == cells.y && cells.x == cells.z && lattice == Lattice::fcc &&
-                         config.vacuum == 0 && config.displacement == 0 && config.freeze.empty() &&
-                         system.box.periodic() == allAxes &&
-                         config.initialTemperature() == Config{}.initialTemperature();
-  if (!sameStart || settings.method != defaults.method ||
-      settings.convention != defaults.convention || settings.precision != defaults.precision)
-    return false;
-  const Potential copper = eamPotential(
-      parseEamFile(builtinPotential(defaults.potName), defaults.potName), defaults.convention);
-  return system.potential.fingerprint == copper.fingerprint &&
-         system.potential.elements[0].mass == copper.elements[0].mass &&
-         constant == copper.elements[0].latticeConstant;
-}
-
 }  // namespace
 
 void startFromCrystal(System& system, const Config& config, const Communicator& ranks) {
@@ -112,8 +91,6 @@ void startFromCrystal(System& system, const Config& config, const Communicator& 
   system.initial.temperature = config.initialTemperature();
   system.atomSource = fmt::format("{} x {} x {} {} cells of {} Angstroms", config.cells.x,
                                   config.cells.y, config.cells.z, nameOf(lattice), constant);
-  if (isDefaultRun(system, config, lattice, constant))
-    system.expected = bundledFigures(config.cells.x);
 }
 
 }  // namespace comd

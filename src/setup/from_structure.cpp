@@ -5,6 +5,7 @@
 
 #include "parallel/node.hpp"
 #include "setup/held_atoms.hpp"
+#include "setup/kept_input.hpp"
 #include "setup/overlaps.hpp"
 #include "setup/shared_reading.hpp"
 #include "setup/sources.hpp"
@@ -18,6 +19,14 @@ namespace {
 void warnOf(const std::string& path, const std::vector<std::string>& warnings, System& system) {
   for (const std::string& warning : warnings)
     system.warnings.push_back(fmt::format("{}: {}", path, warning));
+}
+
+Structure structureOf(const Config& config, const Communicator& ranks) {
+  if (config.atoms) return *config.atoms;
+  if (!config.keptInput) return readSharedStructure(config.structure, ranks);
+  std::shared_ptr<const Structure>& kept = config.keptInput->structure;
+  if (!kept) kept = std::make_shared<const Structure>(readSharedStructure(config.structure, ranks));
+  return *kept;
 }
 
 /// Loads the potential for the structure's elements, and returns the species of each type.
@@ -67,8 +76,7 @@ Vec3 placeInFile(const StructureCell& cell, const Vec3& given, const Int3& copy,
 
 void startFromStructure(System& system, const Config& config, const Communicator& ranks) {
   shareOutCores(ranks.node());
-  const auto structure = std::make_shared<Structure>(
-      config.atoms ? *config.atoms : readSharedStructure(config.structure, ranks));
+  const auto structure = std::make_shared<Structure>(structureOf(config, ranks));
   warnOf(config.structure, structure->warnings, system);
   if (structure->firstChargeLine != Structure::noLine) {
     system.warnings.push_back(
@@ -119,15 +127,18 @@ void startFromStructure(System& system, const Config& config, const Communicator
       const std::uint64_t copy = k % copyCount;
       const Vec3 offset = times(cell.cell, asVector(copyAt(copy, copies))) + lift;
       atoms[k] = {atom.id + copy * structure->idLimit,
-                  static_cast<std::uint32_t>(species[atom.type]), atom.held,
+                  static_cast<std::uint32_t>(species[atom.type]),
+                  cell.orientation.heldInRun(atom.held).value_or(heldWholly),
                   box.wrap(box.snap(cell.wrapped(original, atom.position) + offset)),
                   keepsVelocities ? cell.orientation.toRun(atom.motion) : Vec3{}};
       // Unwrapped, it lies where the file has it.
-      const Vec3 away = cell.orientation.toRun(atom.position) + offset - atoms[k].position;
-      const Vec3 image = times(toFractions, away);
-      for (int axis = 0; axis < 3; ++axis)
+      const Vec3 unwrapped = cell.orientation.toRun(atom.position + atom.unwrapping) + offset;
+      const Vec3 image = times(toFractions, unwrapped - atoms[k].position);
+      for (int axis = 0; axis < 3; ++axis) {
+        if (!box.periodic()[axis]) continue;
         atoms[k].trail.image[axis] =
             static_cast<int>(std::clamp(std::rint(image[axis]), -2e9, 2e9));
+      }
     }
     holder.apply(atoms, [&](std::size_t k) {
       const Vec3& given = structure->atoms[k / copyCount].position;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "backend/halo_trial.hpp"
 #include "domain/halo_plan.hpp"
 #include "support/errors.hpp"
 
@@ -25,41 +26,50 @@ class Trial {
         const std::vector<int>& neighbors)
       : transport_(transport), device_(device), ranks_(ranks) {
     for (const int rank : neighbors) peers_.push_back({rank, trialAtoms, trialAtoms});
-    slots_ = transport.plan(peers_);
   }
 
   /// Both widths on every turn, and the notes if there are any.
   void run() {
-    for (int round = 0; round < 2 * HaloTransport::period; ++round)
-      exchange(round, round < HaloTransport::period ? HaloTransport::widest : 1);
-    if (const std::string first = ranks_.firstNonEmpty(problem_); !first.empty())
-      throw InputError("{}", first);
+    together([&] { slots_ = transport_.plan(peers_); });
+    for (int round = 0; round < 2 * HaloTransport::period; ++round) {
+      const int width = round < HaloTransport::period ? HaloTransport::widest : 1;
+      together([&] { send(round, width); });
+      together([&] { receive(round, width); });
+    }
   }
 
  private:
   static constexpr std::size_t noteWords = Notes::bytes / sizeof(std::uint64_t);
   static constexpr int everyone = -1;
 
-  void exchange(int round, int width) {
+  void together(const std::function<void()>& work) { tryTogether(transport_, ranks_, work); }
+
+  void send(int round, int width) {
     const int me = ranks_.rank();
     const int side = transport_.turn() % 2;
     for (std::size_t k = 0; k < peers_.size(); ++k)
       write(slots_[k].outgoing[side], pattern(me, peers_[k].rank, round, width * trialAtoms));
-    const Notes notes = transport_.attachNotes();
-    std::vector<std::byte*> outlets(notes.outletCount);
-    device_.copy(outlets.data(), notes.outlets, outlets.size() * sizeof(std::byte*));
+    notes_ = transport_.attachNotes();
+    std::vector<std::byte*> outlets(notes_.outletCount);
+    device_.copy(outlets.data(), notes_.outlets, outlets.size() * sizeof(std::byte*));
     for (std::byte* outlet : outlets) write(outlet, pattern(me, everyone, round, noteWords));
 
     transport_.begin(width);
+  }
+
+  void receive(int round, int width) {
+    const int me = ranks_.rank();
+    const int side = transport_.turn() % 2;
     transport_.finish(width);
+    transport_.awaitTrial();
 
     for (std::size_t k = 0; k < peers_.size(); ++k) {
       const int from = peers_[k].rank;
       expect(slots_[k].incoming[side], from, pattern(from, me, round, width * trialAtoms));
     }
-    std::vector<std::uint64_t> all(notes.ranks * noteWords);
-    device_.copy(all.data(), notes.inbox, notes.ranks * Notes::bytes);
-    for (int from = 0; from < notes.ranks; ++from) {
+    std::vector<std::uint64_t> all(notes_.ranks * noteWords);
+    device_.copy(all.data(), notes_.inbox, notes_.ranks * Notes::bytes);
+    for (int from = 0; from < notes_.ranks; ++from) {
       const auto found = std::span(all).subspan(from * noteWords, noteWords);
       if (!std::ranges::equal(found, pattern(from, everyone, round, noteWords))) blame(from);
     }
@@ -73,10 +83,9 @@ class Trial {
     device_.copy(found.data(), at, found.size() * sizeof(std::uint64_t));
     if (found != numbers) blame(from);
   }
-  void blame(int from) {
-    if (!problem_.empty()) return;
-    problem_ = fmt::format("the test pattern from rank {} reached rank {} on {} damaged", from,
-                           ranks_.rank(), hostName());
+  [[noreturn]] void blame(int from) const {
+    throw InputError("the test pattern from rank {} reached rank {} on {} damaged", from,
+                     ranks_.rank(), hostName());
   }
 
   HaloTransport& transport_;
@@ -84,7 +93,7 @@ class Trial {
   const Communicator& ranks_;
   std::vector<HaloPeer> peers_;
   std::vector<HaloSlots> slots_;
-  std::string problem_;
+  Notes notes_;
 };
 
 std::vector<int> neighborsOf(const Config& config, const System& system,

@@ -2,13 +2,19 @@
 #pragma once
 
 #include "formats/checkpoint.hpp"
+#include "formats/dump_choices.hpp"
 
 namespace comd {
 
-struct Handover : SavedState {
-  /// The files that it wrote. If the next writes the same ones, it adds to them.
-  std::string thermo, dump;
+/// A file that a stage has written. A later one that names it adds to it.
+struct WrittenFile {
+  std::string path;
+  std::optional<DumpFormat> format;  // of a dump
   std::int64_t lastFrame = -1;
+};
+
+struct Handover : SavedState {
+  std::vector<WrittenFile> files;  // of all stages so far
 };
 
 }  // namespace comd

@@ -4,6 +4,7 @@
 
 #include "backend/pair_engine.hpp"
 #include "domain/atom_store.hpp"
+#include "parallel/node.hpp"
 #include "support/errors.hpp"
 
 namespace comd {
@@ -32,6 +33,12 @@ MemoryPlan::MemoryPlan(const Config& config, const System& system, const Int3& g
       !config.checkpoint.empty())
     hostBytes = atoms * bytesPerSavedAtom;
   if (config.fullCheck || !config.dump.empty()) hostBytes = withGhosts * bytesPerAuditedAtom;
+}
+
+std::uint64_t mostAtomsToRead(const Communicator& ranks) {
+  const double each = static_cast<double>(availableHostMemory()) / ranks.node().size();
+  return static_cast<std::uint64_t>(
+      std::min(mostAtoms, ranks.min(each) / bytesPerSavedAtom * ranks.size()));
 }
 
 std::string bytesInWords(double bytes) {

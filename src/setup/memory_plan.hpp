@@ -17,6 +17,9 @@ struct MemoryPlan {
   MemoryPlan(const Config& config, const System& system, const Int3& grid, double bytesPerNeighbor);
 };
 
+/// That these ranks have the memory to take from a file. All of them call it together.
+std::uint64_t mostAtomsToRead(const Communicator& ranks);
+
 /// Such as "1.25 GB".
 std::string bytesInWords(double bytes);
 

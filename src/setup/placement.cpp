@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "parallel/card.hpp"
+#include "setup/card_choice.hpp"
 #include "support/errors.hpp"
 
 namespace comd {
@@ -37,11 +38,10 @@ class Placer {
   }
 
   Placement onGpus(const std::string& reason) const {
-    const GpuCount gpus = countGpus();
-    requireGpusOnAll(gpus.whyNone, world_.size());
+    const auto [device, cardsOnNode, whyNone] = chooseCard(config_, node_);
+    requireGpusOnAll(whyNone, world_.size());
 
     // Ranks that share a card only take turns, so unless a grid demands them all, one works.
-    const int device = (config_.nodeShare ? config_.nodeShare->rank : node_.rank()) % gpus.count;
     const std::string uuid = cardUuid(device);
     const Communicator card = node_.split(static_cast<int>(std::hash<std::string>{}(uuid) >> 33));
     const bool takeTurns = config_.grid || config_.sharesGpus;
@@ -161,12 +161,12 @@ Placement place(const Config& config, const System& system, const Communicator& 
   }
   const Placer placer(config, system, world);
   if (config.backend == "openmp") return placer.onCpus("as asked");
+  const bool asksForGpu = config.backend == "cuda" || !config.devices.empty();
   std::string whyNoGpu, warning;
   try {
-    return placer.onGpus(config.backend == "cuda" ? "as asked" : "auto: a GPU is usable");
+    return placer.onGpus(asksForGpu ? "as asked" : "auto: a GPU is usable");
   } catch (const InputError& error) {
-    if (config.backend == "cuda")
-      throw InputError("cannot run on the CUDA back end: {}", error.what());
+    if (asksForGpu) throw InputError("cannot run on the CUDA back end: {}", error.what());
     whyNoGpu = error.what();
     if (dynamic_cast<const UnevenGpus*>(&error) != nullptr)
       warning = "the whole job ran on CPUs, because " + whyNoGpu;

@@ -6,6 +6,8 @@
 
 #include "formats/input_file.hpp"
 #include "parallel/delivery.hpp"
+#include "setup/memory_plan.hpp"
+#include "support/discard.hpp"
 #include "support/hash.hpp"
 
 namespace comd {
@@ -35,14 +37,16 @@ void onEachReader(const Communicator& ranks, const std::function<void(Share thre
 }
 
 /// A compressed file can only be read from its start, so one reader surveys all of it.
-LineIndex indexLines(const std::string& path, bool compressed, const Communicator& ranks) {
+LineIndex indexLines(const std::string& path, bool compressed, std::uint64_t mostAtoms,
+                     const Communicator& ranks) {
   std::vector<LineSurvey> slices(!compressed ? freeThreads() : ranks.isRoot() ? 1 : 0);
   onEachReader(ranks, [&](Share thread) {
     if (thread.index >= slices.size()) return;
     InputFile stream(path, fileKind);
     const Share share = compressed ? Share{} : ranks.share().divided(thread);
     const std::uint64_t bytes = compressed ? UINT64_MAX : std::filesystem::file_size(path);
-    slices[thread.index] = surveyLines(stream, share.first(bytes), share.end(bytes));
+    slices[thread.index] = surveyLines(stream, share.first(bytes), share.end(bytes),
+                                       compressed ? std::optional(mostAtoms) : std::nullopt);
   });
   return LineIndex(ranks.gathered<LineSurvey>(slices));
 }
@@ -86,7 +90,7 @@ void settleSharedIds(Structure& structure, const std::string& path, const Commun
                      [](const StructureAtom& atom) { return std::pair(atom.id, atom.line); });
   }
   onEachReader(ranks, [&](Share thread) { settleIds(structure, path, thread); });
-  structure.velocities = {};
+  discard(structure.velocities);
 }
 
 }  // namespace
@@ -94,13 +98,15 @@ void settleSharedIds(Structure& structure, const std::string& path, const Commun
 Structure readSharedStructure(const std::string& path, const Communicator& ranks) {
   bool compressed = false;
   ranks.collectively([&] { compressed = InputFile(path, fileKind).isCompressed(); });
-  const LineIndex index = indexLines(path, compressed, ranks);
+  // What a plain file can hold is bounded by its size.
+  const std::uint64_t mostAtoms = compressed ? mostAtomsToRead(ranks) : UINT64_MAX;
+  const LineIndex index = indexLines(path, compressed, mostAtoms, ranks);
   std::vector<Structure> parts(compressed ? 1 : freeThreads());
   onEachReader(ranks, [&](Share thread) {
     if (thread.index >= parts.size()) return;
     InputFile stream(path, fileKind);
     const Share share = ranks.share().divided({thread.index, parts.size()});
-    parts[thread.index] = readStructure(stream, path, index, share);
+    parts[thread.index] = readStructure(stream, path, index, {share, mostAtoms});
   });
 
   Structure whole{.cell = parts[0].cell,
@@ -112,6 +118,7 @@ Structure readSharedStructure(const std::string& path, const Communicator& ranks
                   .atomCount = parts[0].atomCount,
                   .hasOwnIds = parts[0].hasOwnIds,
                   .warnings = parts[0].warnings};
+  whole.types.mayBeRenamed = parts[0].types.mayBeRenamed;
   for (Structure& part : parts) {
     const std::vector<int> numbers = whole.types.merge(part.types, path);
     for (StructureAtom& atom : part.atoms) atom.type = numbers[atom.type];

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "support/errors.hpp"
 
@@ -52,7 +53,35 @@ void settleStraining(Straining& straining, const System& system) {
       system.initial.clock.timeAt(system.initial.step, system.settings.method.timeStep);
 }
 
-void settleLoad(Load& load, const System& system, const Config& config) {
+/// The pressure lags by about 300 GPa times the damping time times the rate at which it has to
+/// drive an edge. Poisson's ratio takes away most of that rate.
+double dampingToFollow(const Straining& straining, const Load& load) {
+  constexpr double longest = 50;         // fs
+  constexpr double strainBehind = 5e-4;  // of a free edge
+  double rate = 0, freeEdges = 0;        // per fs
+  for (int k = 0; k < componentCount; ++k) {
+    rate += 1e-3 * std::abs(straining.rate[k]);
+    if (k < 3 && load.yields[k]) freeEdges += 1;
+  }
+  return std::min(longest, std::round(strainBehind * std::max(freeEdges, 1.0) / rate));
+}
+
+/// For a damping that was never given. A strain that simply goes on keeps the one that it has.
+void chooseDamping(Load& load, const System& system) {
+  const MethodSettings &method = system.settings.method, &saved = system.saved;
+  if (!method.straining) {
+    load.damping = usualPressureDamping;
+    load.poissonRatio = 0;
+  } else if (method.straining != saved.straining || !saved.load ||
+             load.yields != saved.load->yields) {
+    load.damping = dampingToFollow(*method.straining, load);
+    load.poissonRatio = 0.4;  // an elastic metal has about 1/3, and a flowing one 1/2
+  }
+  if (!method.minimize)
+    load.damping = std::max(load.damping, shortestDampingInSteps * method.timeStep);
+}
+
+void settleLoad(Load& load, System& system, const Config& config) {
   const MethodSettings& method = system.settings.method;
   if (load.couple.empty()) load.couple = method.straining ? "aniso" : "iso";
   const bool listed = load.couple != "iso" && load.couple != "aniso" && load.couple != "tri";
@@ -70,6 +99,17 @@ void settleLoad(Load& load, const System& system, const Config& config) {
   }
   if (load.yields == TriangleOf<bool>{})
     throw InputError("--pressure has nothing to act on: every axis is open or strained");
+  if (load.yields.diagonal == Axes{}) {
+    system.warnings.push_back(fmt::format(
+        "--couple {} lets only the tilt {} yield, and no edge follows the pressure: --couple x,y "
+        "frees those two edges, and iso ties all free edges together",
+        load.couple, fmt::join(namesOf(load.yields), ",")));
+  }
+  if (system.settings.pressureDampingGiven) {
+    load.poissonRatio = 0;
+  } else {
+    chooseDamping(load, system);
+  }
   if (load != system.saved.load) load.firstCell = system.box.cell();
 }
 
@@ -94,6 +134,7 @@ void settleStage(System& system, const Config& config) {
   if (method.straining) settleStraining(*method.straining, system);
   if (method.load) settleLoad(*method.load, system, config);
   if (method.minimize) system.initial.temperature.reset();
+  system.initial.stopsDrift = config.stopDrift;
   if (method.minimize != system.saved.minimize || method.load != system.saved.load)
     system.initial.descent.reset();
   for (const Layer& layer : config.freeze) {

@@ -14,10 +14,10 @@ StructureCell::StructureCell(const Structure& structure, const Config& config,
   const auto& [a, b, c] = structure.cell;
   cell = fromColumns(orientation.toRun(a), orientation.toRun(b), orientation.toRun(c));
   Bounds bounds;
-  bool holdsByAxis = false;
+  bool holdsAslant = false;
   for (const StructureAtom& atom : structure.atoms) {
     bounds.add(orientation.toRun(atom.position));
-    holdsByAxis = holdsByAxis || atom.held % heldWholly != 0;
+    holdsAslant = holdsAslant || (atom.held != 0 && !orientation.heldInRun(atom.held));
   }
   const Vec3 size = ranks.merged(bounds).region.size();
   for (int axis = 0; axis < 3; ++axis) {
@@ -30,7 +30,7 @@ StructureCell::StructureCell(const Structure& structure, const Config& config,
     constexpr double atomWidth = 2.5;  // Å
     cell[axis] = size[axis] + atomWidth;
   }
-  if (ranks.max(holdsByAxis) && orientation.turns() && !config.release) {
+  if (ranks.max(holdsAslant) && !config.release) {
     throw InputError(
         "{} holds atoms along single axes, but its cell is rotated: turn it so that a lies along x "
         "and b in the xy plane",

@@ -11,6 +11,7 @@
 #include "formats/checkpoint.hpp"
 #include "setup/chosen_settings.hpp"
 #include "setup/held_atoms.hpp"
+#include "setup/job_identity.hpp"
 #include "setup/sources.hpp"
 #include "setup/stage.hpp"
 #include "support/errors.hpp"
@@ -50,7 +51,9 @@ AtomProfile profileOf(const System& system) {
 double System::reach() const { return ListSchedule::reach(potential.cutoff, skin); }
 
 double System::neighborsPerAtom() const {
-  return 4 * std::numbers::pi / 3 * std::pow(reach(), 3) * atomCount / product<double>(filledSize);
+  const double share =
+      4 * std::numbers::pi / 3 * std::pow(reach(), 3) / product<double>(filledSize);
+  return atomCount * (box.periodic() == Axes{} ? std::min(share, 1.0) : share);  // without images
 }
 
 void System::enclose(const Triangle& filled, double vacuum, const Axes& periodic) {
@@ -87,6 +90,11 @@ System describeSystem(const Config& config, const Communicator& ranks) {
     startFromCrystal(system, config, ranks);
   }
   settleStage(system, config);
+  system.job = identityOf(system, config);
+  // A default run of any length passes through the step of the bundled figures.
+  const Int3& cells = config.cells;
+  if (system.job.size() == system.job.count("nSteps") && cells.x == cells.y && cells.x == cells.z)
+    system.expected = bundledFigures(cells.x);
   // A minimisation keeps its seed for the stage that follows.
   const bool isRandom = system.initial.temperature || config.displacement > 0 ||
                         system.settings.method.damping > 0 || system.settings.method.minimize;

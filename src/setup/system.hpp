@@ -14,6 +14,9 @@
 
 namespace comd {
 
+/// See job_identity.hpp.
+using JobIdentity = std::map<std::string, std::string>;
+
 /// Describing a system takes little memory, so a job that cannot fit is refused in time.
 struct System {
   Settings settings;
@@ -26,11 +29,12 @@ struct System {
   AtomNames atomNames;
   Box box;  // at the start
   Orientation orientation;
-  Vec3 filledSize;                         // the box without added vacuum, Å
-  double atomCount = 0;                    // it may be absurd
-  std::int64_t steps = 0;                  // that are planned
-  std::vector<std::string> frozen;         // the layers whose atoms are held
-  MethodSettings saved;                    // in the checkpoint
+  Vec3 filledSize;                  // the box without added vacuum, Å
+  double atomCount = 0;             // it may be absurd
+  std::int64_t steps = 0;           // that are planned
+  std::vector<std::string> frozen;  // the layers whose atoms are held
+  MethodSettings saved;             // in the checkpoint
+  JobIdentity job;
   std::optional<BundledFigures> expected;  // of a default run
   double skin = 0;                         // Å
   InitialState initial;                    // without its atoms

@@ -34,11 +34,16 @@ class Matcher {
 
  private:
   /// A list without repeats also picks and orders the elements, so a type keeps a name that it has.
-  /// One with repeats can only be a list of the types.
+  /// One with repeats can only be a list of the types, and so can one that lacks a dump's names.
   void followFlag() {
     const std::vector<std::string>& listed = config_.elements;
-    const bool namesTypes =
-        !types_.byName && std::set(listed.begin(), listed.end()).size() < listed.size();
+    const auto isUnlisted = [&](const StructureType& type) {
+      return type.hasAtoms && !type.element.empty() &&
+             std::ranges::count(listed, type.element) == 0;
+    };
+    const bool repeats = std::set(listed.begin(), listed.end()).size() < listed.size();
+    const bool namesTypes = (repeats && !types_.byName) ||
+                            (types_.mayBeRenamed && std::ranges::any_of(types_, isUnlisted));
     for (std::size_t k = 0; k < types_.size(); ++k) {
       const std::string& name = types_[k].element;
       if (!types_[k].hasAtoms) continue;
@@ -64,7 +69,11 @@ class Matcher {
       const StructureType& type = types_[k];
       if (isOffered(type.element)) result_.ofType[k] = type.element;
       if (!type.hasAtoms || isOffered(type.element)) continue;
-      if (!type.element.empty()) refuse(k, "the element {} is not {}", type.element, potential());
+      if (!type.element.empty()) {
+        refuse(
+            k, "the element {} is not {}{}", type.element, potential(),
+            config_.eam && types_.mayBeRenamed ? "; --elements can name the types, in order" : "");
+      }
       result_.ofType[k] = byMass(k);
     }
     for (std::size_t k = 0; k < types_.size(); ++k) {

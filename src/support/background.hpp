@@ -3,10 +3,12 @@
 #pragma once
 
 #include <omp.h>
+#include <unistd.h>
 
 #include <condition_variable>
 #include <deque>
 #include <future>
+#include <memory>
 #include <mutex>
 #include <thread>
 
@@ -15,33 +17,50 @@ namespace comd {
 template <class Result>
 class Background {
  public:
+  Background() = default;
+  Background(const Background&) = delete;
+  Background& operator=(const Background&) = delete;
+  ~Background() { disownIfForked(); }
+
   std::future<Result> submit(std::packaged_task<Result()> task) {
+    disownIfForked();
+    if (!worker_) worker_ = std::make_unique<Worker>();
     std::future<Result> result = task.get_future();
     {
-      const std::lock_guard lock(mutex_);
-      tasks_.push_back(std::move(task));
+      const std::lock_guard lock(worker_->mutex);
+      worker_->tasks.push_back(std::move(task));
     }
-    wake_.notify_one();
+    worker_->wake.notify_one();
     return result;
   }
 
  private:
-  void work(const std::stop_token& stop) {
-    omp_set_num_threads(1);  // the other cores are busy
-    std::unique_lock lock(mutex_);
-    while (wake_.wait(lock, stop, [&] { return !tasks_.empty(); })) {
-      std::packaged_task<Result()> task = std::move(tasks_.front());
-      tasks_.pop_front();
-      lock.unlock();
-      task();
-      lock.lock();
+  struct Worker {
+    pid_t process = getpid();
+    std::mutex mutex;
+    std::condition_variable_any wake;
+    std::deque<std::packaged_task<Result()>> tasks;
+    std::jthread thread{[this](const std::stop_token& stop) { work(stop); }};
+
+    void work(const std::stop_token& stop) {
+      omp_set_num_threads(1);  // the other cores are busy
+      std::unique_lock lock(mutex);
+      while (wake.wait(lock, stop, [&] { return !tasks.empty(); })) {
+        std::packaged_task<Result()> task = std::move(tasks.front());
+        tasks.pop_front();
+        lock.unlock();
+        task();
+        lock.lock();
+      }
     }
+  };
+
+  /// A forked child lacks the thread, and would wait for it for ever.
+  void disownIfForked() {
+    if (worker_ && worker_->process != getpid()) static_cast<void>(worker_.release());
   }
 
-  std::mutex mutex_;
-  std::condition_variable_any wake_;
-  std::deque<std::packaged_task<Result()>> tasks_;
-  std::jthread thread_{[this](const std::stop_token& stop) { work(stop); }};
+  std::unique_ptr<Worker> worker_ = std::make_unique<Worker>();
 };
 
 }  // namespace comd

@@ -3,6 +3,7 @@
 
 #include <iostream>
 
+#include "cli/process.hpp"
 #include "parallel/communicator.hpp"
 #include "parallel/node.hpp"
 
@@ -21,6 +22,7 @@ class FailurePrinter final : public testing::EmptyTestEventListener {
 }  // namespace
 
 int main(int argc, char** argv) {
+  comd::prepareProcess();
   const comd::MpiRuntime mpi;
   const comd::Communicator world = comd::Communicator::world();
   comd::shareOutCores(world.node());

@@ -2,6 +2,8 @@
 //
 //   stale-positions, stale-derivatives   the halo of the step is that of the step before
 //   break-NAME                           that transport flips a bit in all that it carries
+//   throw-NAME                           it meets an error as it sends
+//   mute-NAME                            it never sends, and says nothing
 #include "saboteur.hpp"
 
 namespace comd {
@@ -17,11 +19,17 @@ class SpoiltTransport final : public HaloTransport {
     return slots_ = real_->plan(peers);
   }
   int turn() const override { return real_->turn(); }
-  void begin(int width) override { real_->begin(width); }
+  void begin(int width) override {
+    if (sabotage_.fault.starts_with("throw-")) throw std::runtime_error("the link is down");
+    real_->begin(width);
+  }
+  void awaitTrial() override { real_->awaitTrial(); }
+  void abandon() override { real_->abandon(); }
   Lead lead() const override { return std::min(real_->lead(), Lead::oneStep); }
   Notes attachNotes() override { return real_->attachNotes(); }
 
   void finish(int width) override {
+    if (sabotage_.fault.starts_with("mute-")) return;
     auto* slot = const_cast<double*>(slots_[0].incoming[turn() % 2]);
     real_->finish(width);
     std::vector<double> numbers(width * peers_[0].received);
@@ -53,7 +61,7 @@ class SpoiltTransport final : public HaloTransport {
 std::unique_ptr<HaloTransport> spoilTransport(const Sabotage& sabotage,
                                               std::unique_ptr<HaloTransport> transport,
                                               const std::string& name, Device& device) {
-  const bool chosen = sabotage.fault.starts_with("stale-") || sabotage.fault == "break-" + name;
+  const bool chosen = sabotage.fault.starts_with("stale-") || sabotage.fault.ends_with("-" + name);
   if (!chosen || !Communicator::world().isRoot()) return transport;
   return std::make_unique<SpoiltTransport>(sabotage, std::move(transport), device);
 }

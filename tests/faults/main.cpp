@@ -2,10 +2,11 @@
 //
 //   comd_faulty FAULT STEP ATOM [CoMD's flags]
 //
-// saboteur.cpp, setups.cpp, halos.cpp and messages.cpp list the faults. With "none" the run is
-// sound.
+// saboteur.cpp, setups.cpp, readings.cpp, halos.cpp, messages.cpp and cuda/ list the faults. With
+// "none" the run is sound.
 #include <fmt/core.h>
 
+#include "cli/process.hpp"
 #include "cli/program.hpp"
 #include "saboteur.hpp"
 
@@ -19,7 +20,9 @@ int main(int argc, char** argv) {
   std::vector<std::string> arguments{argv + 3, argv + argc};
   arguments[0] = "CoMD";
 
+  prepareProcess();
   const MpiRuntime mpi;
+  armReadings(sabotage);
   Instruments instruments;
   instruments.changeSetup = [&](RunSetup& setup) { spoilSetup(sabotage, setup); };
   instruments.wrapEngine = [&](auto engine, const System& system, Device& device) {

@@ -120,6 +120,7 @@ const std::map<std::string, Damage> damages{
      {PassKind::stress, false, [](Atom& a) { a.shearStress.x = flipped(a.shearStress.x, 0); }}},
     {"wrong-stresses", {PassKind::stress, true, [](Atom& atom) { atom.shearStress.x += 0x1p-10; }}},
     {"swollen-stresses", {PassKind::stress, true, [](Atom& atom) { atom.normalStress.x += 1; }}},
+    {"nudged-stresses", {PassKind::stress, true, [](Atom& a) { a.normalStress.x += 0x1p-20; }}},
     {"raise-energies-from", {PassKind::force, true, [](Atom& atom) { atom.energy += 0.125; }}},
     {"warm", {PassKind::force, true, [](Atom& atom) { atom.velocity = atom.velocity * 1.02; }}},
     {"heat", {PassKind::force, true, [](Atom& atom) { atom.velocity = atom.velocity * 2; }}},

@@ -29,6 +29,8 @@ std::unique_ptr<HaloTransport> spoilTransport(const Sabotage& sabotage,
                                               std::unique_ptr<HaloTransport> transport,
                                               const std::string& name, Device& device);
 
+void armReadings(const Sabotage& sabotage);
+
 /// Tells the faults in messages.cpp and halos.cpp which step the next messages belong to.
 void armMessages(const Sabotage& sabotage, std::int64_t step);
 /// That step, or 0 before the first forces.

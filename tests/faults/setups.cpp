@@ -20,6 +20,8 @@ const std::map<std::string, void (*)(RunSetup&)> slips{
     {"fast-strain", [](RunSetup& setup) { setup.method.straining->rate[2] *= 1.001; }},
     {"steep-ramp", [](RunSetup& setup) { setup.method.ramp->steps -= 1; }},
     {"long-moves", [](RunSetup& setup) { *setup.method.maxMove *= 1.001; }},
+    {"keep-drift", [](RunSetup& setup) { setup.initial.stopsDrift = false; }},
+    {"no-poisson", [](RunSetup& setup) { setup.method.load->poissonRatio = 0; }},
     {"early-stop", [](RunSetup& setup) { setup.method.minimize->force *= 100; }},
     {"loose-atoms",
      [](RunSetup& setup) {

@@ -185,6 +185,66 @@ def test_auto_passes_over_a_transport_that_fails_its_test(run, backend):
     assert result.checksum == run("none", 0).checksum
 
 
+def test_an_error_in_the_test_of_a_transport_is_a_refusal_on_all_ranks(run, backend):
+    name = "mpi" if backend == "openmp" else "staged"
+    result = run(f"throw-{name}", 0, f"{EAM} --halo {'auto' if name == 'mpi' else name}", ranks=3)
+    assert result.status == 2
+    assert result.text.count(f"{name}: the link is down (rank 0 on ") == 1
+
+
+@pytest.fixture
+def run_on_gpu(run, backend):
+    """With a fault of cuda/driver.cpp, if any. Ranks that NCCL takes for hosts may share a card."""
+    if backend == "openmp":
+        pytest.skip("a fault of the CUDA back end")
+
+    def start(fault, flags=EAM, ranks=2, driver=""):
+        variables = f"COMD_GPU_FAULT={driver} NCCL_SOCKET_IFNAME=lo NCCL_HOSTID=rank$$"
+        return run(fault, 0, flags, ranks, wrapper=["sh", "-c", f'{variables} exec "$@"', "sh"])
+
+    return start
+
+
+@pytest.mark.parametrize(
+    ("fault", "driver", "reason"),
+    [
+        ("throw-peer", "", "not peer: the link is down"),
+        ("mute-peer", "", "not peer: another rank's flag did not come within 10 s"),
+        ("none", "lost-peer-writes", "not peer: peer access is reported, but a copy from rank 1"),
+        ("throw-peer", "nccl-no-connect", "not nccl: NCCL, passing a halo: unhandled cuda error"),
+    ],
+)
+def test_auto_passes_over_a_transport_that_errs_or_hangs(run_on_gpu, fault, driver, reason):
+    result = run_on_gpu(fault, driver=driver)
+    assert result.verdict == "PASS", result.text
+    if "not nccl: libnccl" in result.text and "nccl" in driver:
+        pytest.skip("NCCL is not installed")
+    assert reason in result.find(r"Halo transport +: (.*)")
+    assert result.checksum == run_on_gpu("none", ranks=1).checksum
+
+
+@pytest.mark.parametrize("ranks", [2, 3])
+def test_nccl_between_processes(run_on_gpu, ranks):
+    result = run_on_gpu("none", f"{EAM} --halo nccl", ranks)
+    skip_if_nccl_is_refused(result)
+    assert (result.verdict, result.checksum) == ("PASS", run_on_gpu("none", ranks=1).checksum)
+
+
+def test_an_error_that_nccl_meets_in_the_background_ends_the_job(run_on_gpu):
+    flags = "-e -x 40 -y 40 -z 40 -N 2000 -n 1000 --halo nccl --mpi-self-halo"
+    result = run_on_gpu("none", flags, ranks=1, driver="nccl-lost")
+    skip_if_nccl_is_refused(result)
+    assert result.status == 3, result.text
+    assert "NCCL, passing a halo: remote process exited" in result.text
+
+
+def test_an_old_driver_gets_graphs_without_early_starts(run_on_gpu):
+    flags = f"{EAM} -N 300 -n 100"
+    result = run_on_gpu("none", flags, ranks=1, driver="old-driver")
+    assert result.injected_at is not None, "no graph was recorded"
+    assert (result.verdict, result.checksum) == ("PASS", run_on_gpu("none", flags, 1).checksum)
+
+
 @pytest.mark.parametrize("ranks_per_node", [1, 2])
 def test_ranks_on_several_nodes(run, halo, ranks_per_node):
     nodes = ["env", f"COMD_RANKS_PER_NODE={ranks_per_node}"]
@@ -424,3 +484,47 @@ def test_a_minimiser_that_stops_too_soon(run):
 def test_a_minimiser_whose_energy_rises(run):
     result = run("raise-energies-from", 3, f"{RELAX} -n 1")
     result.assert_fails(3, "the energy has risen by .* in a minimisation")
+
+
+CSVR = f"{EAM} --thermostat csvr"
+MISREADINGS = [
+    ("misread-mass", CSVR, "the kinetic energy that was read"),
+    ("short-virial", NPT, "the virial that was read"),
+    ("soft-barostat", NPT, "the barostat's excess pressure"),
+]
+
+
+@pytest.mark.parametrize("ranks", [1, 2])
+@pytest.mark.parametrize(("fault", "flags", "what"), MISREADINGS)
+def test_the_host_reads_the_atoms_for_itself(run, fault, flags, what, ranks):
+    run(fault, 0, flags, ranks).assert_fails(1, f"{what} is .*, but the host finds .*")
+
+
+@pytest.mark.parametrize(("fault", "flags", "what"), MISREADINGS)
+def test_it_does_so_later_in_a_run_and_after_a_restart(run, fault, flags, what):
+    reason = f"{what} is .*, but the host finds .*"
+    run(fault, 100, f"{flags} -N 4000 -n 1000").assert_fails(r"\d{3,4}", reason)
+    assert run("none", 0, f"{flags} -N 37 --checkpoint state").status == 0
+    run(fault, 0, "--restart state -N 10").assert_fails(41, reason)
+
+
+def test_it_does_so_among_more_atoms_than_it_downloads(run):
+    run("misread-mass", 0, f"{CSVR} -x 21 -y 21 -z 21").assert_fails(1, "the kinetic energy that.*")
+
+
+def test_the_trace_of_the_stress_is_held_to_its_rounding(run):
+    result = run("nudged-stresses-resealed", MIDDLE_ROW, STRESS)
+    result.assert_fails(MIDDLE_ROW, "the trace of the virial tensor is .*")
+
+
+def test_free_edges_that_do_not_follow_the_strain(run):
+    result = run("no-poisson", 0, f"{EAM} --pressure 0 --strain-rate z=0.02")
+    result.assert_fails(1, "the box is .*, but the host finds .*")
+
+
+def test_a_drift_or_a_spin_that_was_not_stopped(run):
+    spinning = run("keep-drift", 0, f"{EAM} --periodic none --stop-drift")
+    spinning.assert_fails(0, "the angular momentum to start with is 0, but the host finds .*")
+    assert run("none", 0, f"{LANGEVIN} --checkpoint state").status == 0
+    drifting = run("keep-drift", 0, "--restart state --stop-drift")
+    drifting.assert_fails(LAST_ROW, "the energy of the drift to start with is 0, but the host .*")

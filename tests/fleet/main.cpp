@@ -23,6 +23,7 @@
 #include <sstream>
 #include <thread>
 
+#include "cli/process.hpp"
 #include "cli/program.hpp"
 #include "support/errors.hpp"
 
@@ -116,6 +117,7 @@ int mockHostName(char* name, std::size_t length) {
 
 int main(int argc, char** argv) {
   using namespace comd;
+  prepareProcess();
   const MpiRuntime mpi;
   rank = Communicator::world().rank();
   return runProgram({argv, argv + argc},

@@ -43,7 +43,7 @@ bool readsAlikeInShares(const std::string& text, const Structure& whole) {
   try {
     for (Share share{0, readers}; share.index < readers; ++share.index) {
       std::istringstream stream(text);
-      const Structure part = readStructure(stream, "fuzz", LineIndex(surveys), share);
+      const Structure part = readStructure(stream, "fuzz", LineIndex(surveys), {share});
       for (const StructureAtom& atom : part.atoms) found.insert(atom.line);
     }
   } catch (const InputError&) {

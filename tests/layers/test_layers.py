@@ -49,7 +49,8 @@ def test_only_one_folder_calls_mpi():
 
 
 def test_the_library_leaves_the_process_to_its_client():
-    calls = r"\b(stdout|std::cout|puts|printf|fmt::print|getopt\w*|sigaction|signal|exit)\b[(,) ]"
+    printing = r"stdout|stderr|std::c(out|err|log)|f?puts|f?printf|perror|fmt::print"
+    calls = rf"\b({printing}|getopt\w*|sigaction|signal|exit|(set|unset|put)env)\b[(,) ]"
     library = [path for layer in LAYERS[1:] for path in sources(ROOT / "src" / layer)]
     library += [path for folder in BACKENDS for path in sources(folder)]
     code = {path.name: re.sub(r'//.*|".*"', "", path.read_text()) for path in library}

@@ -151,3 +151,19 @@ class ModelMetal:
         """Returns the flags that load the file, for a run in `folder`."""
         (folder / "model.eam.alloy").write_text("\n".join(self.setfl()) + "\n")
         return "-e -d . -p model.eam.alloy"
+
+
+@dataclass
+class ArmouredMetal(ModelMetal):
+    """Its pairs repel as the nuclei of Ziegler, Biersack and Littmark do, and its density ends."""
+
+    points: int = 10000
+
+    def density(self, r):
+        return super().density(np.hypot(r, 1.5)) * self.taper(r)
+
+    def pair(self, r):
+        r = np.maximum(r, 1e-6)
+        x = r * 2 * 29**0.23 / 0.4685
+        terms = [(0.18175, 3.1998), (0.50986, 0.94229), (0.28022, 0.4029), (0.02817, 0.20162)]
+        return 14.4 * 29**2 / r * sum(a * np.exp(-b * x) for a, b in terms) * self.taper(r)

@@ -171,3 +171,14 @@ def test_an_output_may_not_be_the_file_that_stdout_goes_to(comd):
     run = comd.attempt(f"{SMALL} --thermo log", prefix=shell)
     assert run.status == 2
     assert "standard output and --thermo name the same file" in run.stderr
+
+
+@pytest.mark.parametrize(
+    ("flags", "status"),
+    [("--thermo rows.csv -n 1", 3), ("--dump out.xyz", 0), ("--checkpoint c", 0)],
+)
+def test_a_limit_on_file_size_is_a_failed_write(comd, flags, status):
+    limited = ["prlimit", "--fsize=8192"]
+    run = comd.attempt(f"-e -x 4 -y 4 -z 4 --no-yaml {flags} --json /dev/null", prefix=limited)
+    assert (run.status, "File too large" in run.output) == (status, True), run.output
+    assert run.field("Verdict") == ("WARN" if status == 0 else "PASS")

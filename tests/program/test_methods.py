@@ -55,7 +55,7 @@ def test_relax_heat_and_pull(comd, backend):
     cold = stage(f"{mishin_copper()} {cube(4)} -l 3.7 --minimize --pressure 0").rows[-1]
     warm = stage("--restart state --pressure 0 -T 600 -N 200")
     assert warm.rows[0]["lx"] == cold["lx"]
-    assert warm.rows[0]["temperature"] == pytest.approx(600)
+    assert warm.rows[0]["temperature"] == pytest.approx(600 * 256 / 255)  # csvr counts 3N - 3
     assert warm.rows[-1]["lx"] > cold["lx"]
     pulled = stage("--restart state --strain-rate z=0.1 -N 200")
     assert pulled.rows[0] == warm.rows[-1]

@@ -173,6 +173,7 @@ def test_report_records_the_options(comd):
         "overlap": False,
         "gpu_aware_mpi": False,
         "mpi_self_halo": False,
+        "stop_drift": False,
         "check": "sample",
         "masses": [63.546],
         "seed": 0,

@@ -4,6 +4,7 @@ import json
 import re
 import subprocess
 import sys
+import time
 
 import pytest
 import yaml
@@ -187,3 +188,19 @@ def test_comd_plot_draws_the_fleet(comd):
     assert [
         word for word in ("1 wrong", "1 failed", "2: node1") if word not in picture.read_text()
     ] == []
+
+
+@pytest.mark.parametrize("ending", ["killed", "refused"])
+def test_a_screen_that_does_not_end_leaves_no_earlier_findings(comd, ending):
+    earlier = [comd.folder / "drain", comd.folder / "found.json"]
+    for path in earlier:
+        path.write_text("stale\n")
+    flags = f"{SMALL} --json found.json --duration 1000"
+    if ending == "refused":
+        comd.refusal(f"{flags} -p missing.eam")
+    else:
+        with comd.background(flags) as job:
+            while job.process.poll() is None and not job.log.read_text():
+                time.sleep(0.01)
+            job.process.kill()
+    assert [path for path in earlier if path.exists()] == []

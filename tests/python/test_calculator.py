@@ -103,3 +103,14 @@ def test_phonopy_finds_the_frequencies_that_ases_own_calculator_gives():
         found.append(phonons.qpoints.frequencies[0])
     assert_allclose(*found, atol=1e-4)
     assert_allclose(found[0], [5.2, 5.2, 7.8], atol=0.05)  # THz, at X
+
+
+def test_a_calculator_is_remade_from_its_trajectory(alloy, tmp_path):
+    alloy.calc = EAM(CUNI, precision="mixed", mass={"Cu": 65})
+    energy = alloy.get_potential_energy()
+    with ase.io.Trajectory(tmp_path / "path.traj", "w") as path:
+        path.write(alloy)
+    stored = ase.io.read(tmp_path / "path.traj").calc.parameters
+    assert EAM(**stored).get_potential_energy(alloy) == energy
+    del stored["potential"]  # as release 2.1.0 wrote them
+    assert EAM(**stored).get_potential_energy(alloy) == energy

@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sys
 
@@ -5,9 +6,9 @@ import ase.io
 import numpy as np
 import pytest
 from ase import Atoms
-from ase.build import bulk
-from ase.constraints import FixAtoms, FixBondLength, FixCartesian
-from driver import environment, mishin_copper
+from ase.build import bulk, fcc111
+from ase.constraints import FixAtoms, FixBondLength, FixCartesian, FixScaled
+from driver import DATA, environment, mishin_copper
 from numpy.testing import assert_allclose, assert_array_equal
 
 import comd
@@ -257,11 +258,11 @@ def test_a_warning_is_given_once():
     assert run.converged
 
 
-def python(script, folder, launcher=()):
+def python(script, folder, launcher=(), threads=1):
     done = subprocess.run(
         [*launcher, sys.executable, "-c", f"import comd; CRYSTAL = {CRYSTAL}\n{script}"],
         cwd=folder,
-        env=environment(),
+        env=environment(threads),
         capture_output=True,
         text=True,
         timeout=120,
@@ -313,3 +314,98 @@ if comm is None or comm.rank == 1:
     alone = python(f"comm = None{script}", tmp_path).stdout
     group = "from mpi4py import MPI; world = MPI.COMM_WORLD; comm = world.Split(world.rank // 2)"
     assert python(group + script, tmp_path, ["mpirun", "-np", "3"]).stdout == alone
+
+
+@pytest.mark.parametrize("keyword", ["thermo", "dump"])
+def test_a_failed_write_raises_and_the_run_goes_on(keyword):
+    run, untouched = comd.Simulation(**CRYSTAL), comd.Simulation(**CRYSTAL)
+    with pytest.raises(OSError, match="No space left"):
+        run.run(20, **{keyword: "/dev/full"})
+    run.run(10, **{keyword: None})
+    untouched.run(30)
+    assert run.checksum == untouched.checksum
+
+
+def test_so_does_a_checkpoint_that_cannot_be_saved(tmp_path):
+    folder = tmp_path / "gone"
+    folder.mkdir()
+    run = comd.Simulation(**CRYSTAL, checkpoint=folder / "state")
+    run.run(1)
+    shutil.rmtree(folder)
+    with pytest.raises(comd.WriteFailed, match="step 3 was not saved"):
+        run.run(2)
+    with pytest.raises(comd.WriteFailed):
+        run.save(folder / "state")
+
+
+def test_paused_files_go_on(program):
+    files = {"thermo": "rows.csv", "dump": "path.xyz", "dump_every": 10}
+    run = comd.Simulation(**CRYSTAL)
+    run.run(10, **files)
+    run.run(20, thermo=None, dump=None)
+    run.run(10, thermo="other.csv")
+    run.run(10, **files)
+    assert np.genfromtxt("rows.csv", delimiter=",", names=True)["step"].tolist() == [0, 10, 40, 50]
+    assert [frame.info["step"] for frame in ase.io.read("path.xyz", ":")] == [0, 10, 40, 50]
+
+
+@pytest.mark.parametrize(
+    ("keyword", "flag"), [("restart", "--checkpoint"), ("structure", "--dump")]
+)
+def test_a_file_is_read_when_it_is_given(program, keyword, flag):
+    program(f"{FLAGS} -N 10 {flag} start")
+    late, prompt = (comd.Simulation(potential=MISHIN, **{keyword: "start"}) for _ in "ab")
+    prompt.run(5, dt=2)
+    program(f"{FLAGS} -N 20 {flag} start")
+    late.run(5, dt=2)
+    assert late.checksum == prompt.checksum
+
+
+def test_an_unchanged_temp_draws_nothing():
+    cut, whole = (comd.Simulation(**CRYSTAL, temp=900) for _ in "ab")
+    cut.run(10)
+    cut.run(10, temp=900)
+    cut.run(10, temp=900, print_rate=3)
+    cut.run(10, temp=900.0, print_rate=4)
+    whole.run(40)
+    assert cut.checksum == whole.checksum
+    assert cut.run(0, temp=300)["temperature"][0] == pytest.approx(300)
+
+
+def test_a_repeated_sample_has_not_exploded(backend):
+    run = comd.Simulation(copper(), potential=MISHIN, temp=300, pressure=0, backend=backend)
+    small = run.run(40)["volume"][-1]
+    run.atoms = run.atoms.repeat(2)
+    assert run.run(100)["volume"][-1] == pytest.approx(8 * small, rel=0.01)
+
+
+def test_stop_drift_acts_in_each_call_that_has_it():
+    run = comd.Simulation(**CRYSTAL, thermostat="langevin")
+    for _ in range(2):
+        run.run(20)
+        assert abs(run.atoms.get_momenta().sum(0)).max() > 0.1
+        run.run(0, stop_drift=True)
+        assert_allclose(run.atoms.get_momenta().sum(0), 0, atol=1e-6)
+
+
+def test_fixscaled_holds_atoms_along_cartesian_axes(backend):
+    slab = ase.io.read(DATA / "faults/POSCAR_selective")
+    run = comd.Simulation(slab, potential="Cu_u3.eam", backend=backend)
+    assert run.minimize()["potential_energy"][-1] == pytest.approx(-3.27742516, abs=1e-8)  # LAMMPS
+    slanted = bulk("Cu").repeat(3)
+    slanted.set_constraint(FixScaled([0], [True, True, False]))
+    with pytest.raises(comd.InputError, match="slanted"):
+        comd.Simulation(slanted, potential=MISHIN)
+
+
+@pytest.mark.parametrize("angle", [0, 20])
+def test_a_slab_with_slanted_edges_can_be_held_in_its_plane(angle):
+    slab = fcc111("Cu", (2, 2, 4), vacuum=6, periodic=True)
+    slab.rotate(angle, "z", rotate_cell=True)
+    slab.rattle(0.05)
+    slab.set_constraint(FixScaled(range(16), [True, True, False]))
+    run = comd.Simulation(slab, potential=MISHIN)
+    run.minimize()
+    moved = abs(run.atoms.positions - slab.positions).max(0)
+    assert moved[:2].max() < 1e-9 < 0.01 < moved[2]
+    assert run.atoms.constraints[0].mask.tolist() == [True, True, False]

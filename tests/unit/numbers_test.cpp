@@ -30,13 +30,12 @@ TEST(Numbers, RootsAreGoodToAFewLastPlaces) {
   EXPECT_EQ(roots(0.0).root, 0);
 }
 
-TEST(Numbers, LargerMagnitudeKeepsANotANumber) {
+TEST(Numbers, ANotANumberIsWithinNoLimit) {
   const double notANumber = std::numeric_limits<double>::quiet_NaN();
-  EXPECT_EQ(largerMagnitude(2.0, -3.0), 3);
-  EXPECT_EQ(largerMagnitude(4.0F, -3.0F), 4);
-  EXPECT_GT(largerMagnitude(2.0, -1e300), 0.99e300);
-  EXPECT_TRUE(std::isnan(largerMagnitude(largerMagnitude(2.0, -notANumber), 5.0)));
-  EXPECT_TRUE(std::isnan(largerMagnitude(largerMagnitude(2.0F, std::nanf("")), 5.0F)));
+  EXPECT_TRUE(isWithin(-3.0, 3.0));
+  EXPECT_FALSE(isWithin(-3.0F, 2.0F));
+  EXPECT_FALSE(isWithin(-notANumber, 5.0));
+  EXPECT_FALSE(isWithin(std::nanf(""), 5.0F));
 }
 
 TEST(Receipts, TellEveryFlippedBitAndSwappedComponents) {

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "cli/exit_status.hpp"
+#include "setup/card_choice.hpp"
 #include "support/errors.hpp"
 #include "support/share.hpp"
 
@@ -51,9 +52,9 @@ class Repeater {
     config_.report = config_.drainList = "";
   }
 
-  Trial run(const std::function<void(const Seat&)>& seated) {
+  Trial run(const Communicator& dealtTo, const std::function<void(const Seat&)>& seated) {
     try {
-      chooseDevice(seated);
+      chooseDevice(dealtTo, seated);
       do {
         runOnce(seated);
       } while (trial_.failure.empty() && trial_.results.size() < mostResults &&
@@ -76,18 +77,19 @@ class Repeater {
 
  private:
   /// A card that is there has to work: falling back on the cores would hide its fault.
-  void chooseDevice(const std::function<void(const Seat&)>& seated) {
+  void chooseDevice(const Communicator& dealtTo, const std::function<void(const Seat&)>& seated) {
     if (config_.backend == "openmp") return;
-    const GpuCount gpus = countGpus();
-    trial_.visibleCards = gpus.count;
-    if (gpus.count > 0) {
+    const CardChoice card = chooseCard(config_, dealtTo);
+    if (card.device >= 0) {
+      trial_.visibleCards = card.onNode;
       config_.backend = "cuda";
-      trial_.seat.uuid = cardUuid(config_.nodeShare->rank % gpus.count);
+      trial_.seat.uuid = cardUuid(card.device);
+      config_.devices = {trial_.seat.uuid};
       seated(trial_.seat);
       meter_.emplace(trial_.seat.uuid);
-    } else if (config_.backend == "auto") {
+    } else if (config_.backend == "auto" && config_.devices.empty()) {
       config_.backend = "openmp";
-      trial_.whyNoCard = gpus.whyNone;
+      trial_.whyNoCard = card.whyNone;
     }
   }
 
@@ -131,9 +133,9 @@ class Repeater {
 
 }  // namespace
 
-Trial repeatJob(const Options& options, const Communicator& alone, const Instruments& instruments,
-                const std::function<void(const Seat&)>& seated) {
-  return Repeater(options, alone, instruments).run(seated);
+Trial repeatJob(const Options& options, const Communicator& alone, const Communicator& dealtTo,
+                const Instruments& instruments, const std::function<void(const Seat&)>& seated) {
+  return Repeater(options, alone, instruments).run(dealtTo, seated);
 }
 
 }  // namespace comd

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cstring>
+#include <filesystem>
 #include <fstream>
+#include <sstream>
 
 #include "cli/exit_status.hpp"
 #include "cli/report.hpp"
@@ -30,6 +32,31 @@ std::string writeDrainList(const std::string& path, const Findings& findings) {
   return file ? "" : fmt::format("cannot write {}: {}", path, std::strerror(errno));
 }
 
+/// A screen that crashes writes nothing, and must not seem to have found what the last one did.
+void clearEarlierResults(const Options& options, const System& system, const Communicator& world) {
+  world.collectively([&] {
+    if (!world.isRoot()) return;
+    refuseOverwriting(options, system);
+    for (const std::string& path : {options.report, options.drainList}) clearEarlier(path);
+  });
+}
+
+/// Nor must one that is refused. It has read no potential, so the flags say which files to spare.
+System describeOrClear(const Options& options, const Communicator& world) {
+  try {
+    return describeSystem(options, world);
+  } catch (const InputError&) {
+    System named;
+    const std::filesystem::path folder = options.potDir.value_or(named.settings.potDir);
+    std::istringstream list(options.potName.value_or(named.settings.potName));
+    for (std::string name; std::getline(list, name, ',');)
+      named.potentialFiles.insert(named.potentialFiles.end(), {name, folder / name});
+    named.settings.potDir = folder;
+    clearEarlierResults(options, named, world);
+    throw;
+  }
+}
+
 int conclude(const Options& options, const System& system, std::vector<Trial> trials) {
   // What no rank can run says nothing about any of them.
   if (std::ranges::all_of(trials, &Trial::refused)) {
@@ -49,13 +76,12 @@ int conclude(const Options& options, const System& system, std::vector<Trial> tr
 int runScreen(Options options, const Communicator& world, const Instruments& instruments) {
   const Communicator node = world.node(), alone = world.split(world.rank());
   // Only ranks that may use a card are counted when the cards are dealt out.
-  const int turn = node.split(options.backend == "openmp" ? 1 : 0).rank();
-  options.nodeShare = {turn, node.size(), shareOutCores(node)};
+  const Communicator dealtTo = node.split(options.backend == "openmp" ? 1 : 0);
+  options.cardTurn = dealtTo.rank();
+  options.nodeShare = {node.size(), shareOutCores(node)};
 
-  const System system = describeSystem(options, world);
-  world.collectively([&] {
-    if (world.isRoot()) refuseOverwriting(options, system);
-  });
+  const System system = describeOrClear(options, world);
+  clearEarlierResults(options, system, world);
   requireWritableOutputs(options, world);
   Console(world.isRoot()).describeScreen(options, system, world.size());
 
@@ -64,7 +90,7 @@ int runScreen(Options options, const Communicator& world, const Instruments& ins
       [&](std::vector<Trial> trials) { std::_Exit(conclude(options, system, std::move(trials))); });
   const auto seated = [&](const Seat& seat) { collection.announce(seat); };
   int status = exitStatus::success;
-  if (auto trials = collection.handIn(repeatJob(options, alone, instruments, seated))) {
+  if (auto trials = collection.handIn(repeatJob(options, alone, dealtTo, instruments, seated))) {
     const bool someHang = !std::ranges::all_of(*trials, &Trial::finished);
     status = conclude(options, system, std::move(*trials));
     if (someHang) MpiRuntime::abort(status);

@@ -1,12 +1,8 @@
 #include "parallel/communicator.hpp"
 
-#include <fmt/core.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <chrono>
 #include <cstdlib>
-#include <filesystem>
 #include <numeric>
 #include <thread>
 
@@ -47,30 +43,12 @@ std::shared_ptr<Communicator::Handle> handleOf(MPI_Comm communicator) {
   return std::make_shared<Communicator::Handle>(communicator);
 }
 
-/// Without a launcher, Open MPI 4 would start a daemon that only spawning needs. Without that, all
-/// runs on a node would share one temporary folder, which the first to end removes.
-void prepareToRunAlone() {
-  setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
-  for (const char* launchersOrUsers :
-       {"PMIX_RANK", "PMI_RANK", "SLURM_STEP_ID", "ALPS_APP_PE", "OMPI_MCA_orte_tmpdir_base"}) {
-    if (std::getenv(launchersOrUsers) != nullptr) return;
-  }
-  std::error_code unusable;
-  const auto folder = std::filesystem::temp_directory_path(unusable) /
-                      fmt::format("comd.{}.{}", getuid(), getpid());
-  if (!unusable) setenv("OMPI_MCA_orte_top_session_dir", folder.c_str(), 0);
-}
-
 }  // namespace
 
 MpiRuntime::MpiRuntime() {
   int running = 0;
   COMD_MPI(MPI_Initialized, &running);
   if (running != 0) return;
-  prepareToRunAlone();
-  // Open MPI sets up shared file pointers, which are never used here. Its other ways to do so take
-  // lock files, or a semaphore whose name every job would share.
-  setenv("OMPI_MCA_sharedfp", "individual", 0);
   int provided = 0;
   COMD_MPI(MPI_Init_thread, nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
   started_ = true;
@@ -80,14 +58,18 @@ MpiRuntime::~MpiRuntime() {
   if (started_ && MPI_Finalize() != MPI_SUCCESS) std::abort();
 }
 
+bool MpiRuntime::hasEnded() {
+  int ended = 0;
+  return MPI_Finalized(&ended) != MPI_SUCCESS || ended != 0;
+}
+
 void MpiRuntime::abort(int status) {
   if (Communicator::world().size() > 1) MPI_Abort(MPI_COMM_WORLD, status);
   std::_Exit(status);
 }
 
 Communicator::Handle::~Handle() {
-  int ended = 0;
-  if (communicator == MPI_COMM_WORLD || MPI_Finalized(&ended) != MPI_SUCCESS || ended != 0) return;
+  if (communicator == MPI_COMM_WORLD || MpiRuntime::hasEnded()) return;
   MPI_Comm_free(&communicator);  // a failure only leaves it to MPI_Finalize
 }
 

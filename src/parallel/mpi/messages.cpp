@@ -44,6 +44,7 @@ MessageSet::MessageSet(const Communicator& ranks, int channel, const void* outgo
 }
 
 MessageSet::~MessageSet() {
+  if (MpiRuntime::hasEnded()) return;
   for (auto* requests : {&requests_->sends, &requests_->receives}) {
     for (MPI_Request& request : *requests) MPI_Request_free(&request);  // a failure only leaks it
   }

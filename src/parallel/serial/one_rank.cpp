@@ -11,6 +11,7 @@ namespace comd {
 MpiRuntime::MpiRuntime() = default;
 MpiRuntime::~MpiRuntime() { static_cast<void>(started_); }  // there is nothing to end
 bool MpiRuntime::readsGpuMemory() { return false; }
+bool MpiRuntime::hasEnded() { return false; }
 void MpiRuntime::abort(int status) { std::_Exit(status); }
 
 Communicator::Communicator(std::shared_ptr<Handle> handle) : handle_(std::move(handle)) {}

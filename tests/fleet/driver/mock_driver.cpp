@@ -1,5 +1,6 @@
 // Stands in for libcuda and NVML. Card k has a UUID that ends in k. MOCK_MIG makes all of them
 // parts of one card. With each reading a card grows warmer and slower, and has taken 2.5 J more.
+// MOCK_VISIBLE=23 shows a process the cards 2 and 3 as its first and second.
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -26,7 +27,11 @@ extern "C" {
 
 int cuInit(unsigned /*flags*/) { return 0; }
 int cuDriverGetVersion(int* version) { return answer(&wholeCard, version, 12080); }
-int cuDeviceGet(int* card, int ordinal) { return answer(&wholeCard, card, ordinal); }
+
+int cuDeviceGet(int* card, int ordinal) {
+  const char* visible = std::getenv("MOCK_VISIBLE");
+  return answer(&wholeCard, card, visible != nullptr ? visible[ordinal] - '0' : ordinal);
+}
 
 int cuDeviceGetUuid_v2(unsigned char* uuid, int card) {
   for (int k = 0; k < 15; ++k) uuid[k] = 0xf0 + k;

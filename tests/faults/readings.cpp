@@ -1,0 +1,44 @@
+// Faults in what steers a step. The linker sends the calls of Steering::course here.
+//
+//   misread-mass    the time loop reads a kinetic energy that is too high
+//   short-virial    it reads a virial that is 10% short
+//   soft-barostat   the barostat's own formula loses those 10%, for the audit as well
+#include "physics/steering.hpp"
+#include "saboteur.hpp"
+
+namespace comd {
+namespace {
+
+Sabotage plan;
+std::int64_t lastStep = -1;
+
+}  // namespace
+
+void armReadings(const Sabotage& sabotage) { plan = sabotage; }
+
+#define COMD_COURSE "_ZNK4comd8Steering6courseEldRKNS_3BoxERKNS_8ReadingsE"
+Course realCourse(const Steering*, std::int64_t, double, const Box&,
+                  const Readings&) asm("__real_" COMD_COURSE);
+Course spoiltCourse(const Steering*, std::int64_t, double, const Box&,
+                    const Readings&) asm("__wrap_" COMD_COURSE);
+
+Course spoiltCourse(const Steering* steering, std::int64_t step, double time, const Box& box,
+                    const Readings& readings) {
+  const bool byTimeLoop = std::exchange(lastStep, step) != step;  // an audit asks after it
+  const bool inFormula = plan.fault == "soft-barostat";
+  Readings spoilt = readings;
+  if (step >= plan.step && spoilt.motion && byTimeLoop && plan.fault == "misread-mass") {
+    spoilt.motion->kinetic = WideSum(1.58 * spoilt.motion->kinetic.value());
+    announce(plan, step);
+  }
+  if (step >= plan.step && spoilt.virial &&
+      (inFormula || (byTimeLoop && plan.fault == "short-virial"))) {
+    spoilt.virial = *spoilt.virial * 0.9;
+    announce(plan, step);
+  }
+  Course course = realCourse(steering, step, time, box, spoilt);
+  if (inFormula) course.readings = readings;
+  return course;
+}
+
+}  // namespace comd
