@@ -20,6 +20,7 @@ _SHAPE = {
         "damping_fs": _NUMBER_OR_NULL, "target_temperature": _NUMBER_OR_NULL, "precision": str,
         "seed": (int, _NULL), "masses": [_NUMBER],
     },
+    "job": dict,
     "hardware": {"backend": str, "device": str, "ranks": int},
     "rows": [{
         "step": int, "total_energy": _NUMBER_OR_NULL, "potential_energy": _NUMBER_OR_NULL,
@@ -32,7 +33,7 @@ _SHAPE = {
     },
 }
 # fmt: on
-_SINCE_2_0_0 = {"seed", "masses"}
+_SINCE_2_0_0 = {"seed", "masses", "job"}
 
 
 def parse_json(text: str) -> Any:

@@ -1,6 +1,8 @@
 """The tools read what the built program really prints and writes."""
 
+import json
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -63,3 +65,36 @@ def test_a_benchmark_report_can_be_plotted(tool, comd, work):
     assert tool("comd-bench", "strong", "--program", comd, *words).returncode == 0
     assert tool("comd-plot", "logs/solid-3.ranks-1.1.json", "-o", "run.svg").returncode == 0
     assert "pressure" in (work / "run.svg").read_text()
+
+
+OTHER_JOBS = ["--periodic xy", "--minimize", "--strain-rate z=0.05", "--pressure 0", "--freeze z<1"]
+
+
+@pytest.mark.parametrize("flags", OTHER_JOBS)
+@pytest.mark.parametrize("stated", [True, False])
+def test_another_job_is_not_taken_for_the_default_one(validate, comd, work, flags, stated):
+    """Release 2.1.0 did not state it."""
+    command = [comd, "-e", "-x4", "-y4", "-z4", *flags.split(), "--json", "run.json"]
+    log = subprocess.check_output(command, cwd=work, text=True)
+    report = json.loads((work / "run.json").read_text())
+    if not stated:
+        log = re.sub(r"  Job +: .*\n", "", log)
+        del report["job"]
+    (work / "run.log").write_text(log)
+    (work / "run.json").write_text(json.dumps(report))
+    for name in ("run.log", "run.json"):
+        assert validate("logs", name).verdicts == ["PASS"]
+
+
+@pytest.mark.parametrize("flags", OTHER_JOBS)
+def test_nor_is_a_sweep_of_it(validate, comd, flags):
+    program = shlex.join(["sh", "-c", '"$0" "$@" | grep -v rate:', comd])
+    result = validate("sweep", "--program", program, "--sizes", "2:5", "--", *flags.split())
+    assert result.verdicts == ["PASS"] * 4
+
+
+def test_a_setting_that_the_harness_has_never_heard_of_makes_another_job(validate, comd, work):
+    log = subprocess.check_output([comd, "-e", "-x4", "-y4", "-z4", "-T900"], cwd=work, text=True)
+    for job, verdict in (("{}", "FAIL"), ('{"magnetism":"on"}', "PASS")):
+        (work / "run.log").write_text(re.sub(r"(  Job +: ).*", rf"\1{job}", log))
+        assert validate("logs", "run.log").verdicts == [verdict]

@@ -9,7 +9,7 @@ from ..errors import InputError
 from ..reporting import Column, print_table, write_json
 from .intervals import margin, ratio_interval
 from .measurement import Row
-from .result_sets import Measured, read_set
+from .result_sets import Measured, read_sets
 
 Runs = Sequence[Measured]
 
@@ -30,7 +30,7 @@ _COLUMNS = [
 
 
 def run(arguments: Namespace) -> int:
-    old, new = read_set(arguments.old), read_set(arguments.new)
+    old, new = read_sets([arguments.old, arguments.new])
     protect_inputs([arguments.old, arguments.new], [arguments.json])
     if not {run.job for run in old} & {run.job for run in new}:
         raise InputError(f"{arguments.old} and {arguments.new} have no job in common")

@@ -56,7 +56,7 @@ examples:
   comd-bench compare old.json new.json
   comd-bench cpu --cores 2 --precision double
   comd-bench strong --workload solid:64 --by threads --counts 1,2,4,8,16
-  comd-bench weak --workload solid:100 --counts 1,8,64 --launcher 'srun --gpus-per-task 1'
+  comd-bench weak --workload solid:100 --counts 1,8,64 --launcher 'srun --gpu-bind=none'
 
 Exit status: 1 if a run fails, or differs from another or from the bundled figures, 2 for bad
 input, 130 if interrupted, else 0 at any speed. compare gives 1 for other bits or a real

@@ -1,15 +1,15 @@
 """Reads a set of results: reports of CoMD --json or comd-bench --json, or a folder of them."""
 
 import math
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
 from ..json_report import parse_json, parse_report
 from ..text_files import read_text
-from ..validate.physics import crystal_of, physics_of_report
+from ..validate.physics import Physics, crystal_of, physics_of_options, physics_of_report
 
 # These change the speed, never the result.
 _TUNING = ("print_rate", "skin", "overlap", "mpi_self_halo", "check")
@@ -22,6 +22,7 @@ class Measured:
     rates: list[float]
     checksum: str | None  # None if it failed
     facts: dict[str, str]  # of its build, hardware and tuning
+    stated_job: str | None = None  # as the program itself has it
 
     @property
     def layout(self) -> str:
@@ -30,7 +31,15 @@ class Measured:
         return f"{backend} {ranks}x{threads}{halo}"
 
 
-def read_set(path: Path) -> list[Measured]:
+def read_sets(paths: Sequence[Path]) -> list[list[Measured]]:
+    """Runs go by the jobs that they state, unless some are too old to state one."""
+    sets = [_read_set(path) for path in paths]
+    if all(run.stated_job for runs in sets for run in runs):
+        return [[replace(run, job=run.stated_job or run.job) for run in runs] for runs in sets]
+    return sets
+
+
+def _read_set(path: Path) -> list[Measured]:
     files = sorted(path.glob("*.json")) if path.is_dir() else [path]
     if not files:
         raise InputError(f"{path} holds no .json reports")
@@ -55,17 +64,22 @@ def _of_report(report: Mapping[str, Any]) -> Measured:
     options, results, rows = report["options"], report["results"], report["rows"]
     crystal = crystal_of(options["atoms_from"])
     size = "x".join(map(str, crystal.cells)) if crystal else f"{results['atoms']} atoms"
-    changes = [f"{name}={value}" for name, value in sorted(physics_of_report(options))]
+    changes = []
     if rows and rows[0]["step"] > 0:
         changes.append(f"from step {rows[0]['step']}")
     if results["verdict"] != "FAIL" and rows[-1]["step"] - rows[0]["step"] != options["steps"]:
         changes.append(f"stopped at step {rows[-1]['step']}")
     tuning = {key: options.get(key) for key in _TUNING}
+
+    def label(physics: Physics) -> str:
+        return " ".join([size, *(f"{name}={value}" for name, value in sorted(physics)), *changes])
+
     return Measured(
-        " ".join([size, *changes]),
+        label(physics_of_options(options)),
         _rates([] if results["atoms_per_us"] is None else [results["atoms_per_us"]]),
         None if results["verdict"] == "FAIL" else results["checksum"],
         _facts({**report, "options": tuning}),
+        label(physics_of_report(report)) if "job" in report else None,
     )
 
 

@@ -7,7 +7,7 @@ from ..command_line import LARGEST_SIZE
 from ..errors import InputError
 from ..text_files import Record, read_records, read_text
 from .cases import Case, atoms_in_cube, size_of_box
-from .physics import Physics, physics_of_log
+from .physics import Physics, combined, physics_of_log
 from .printout import COUNT, read_printout
 from .report_files import report_case
 from .soundness import Account, examine
@@ -40,7 +40,11 @@ def read_cases(path: Path, physics: Physics) -> list[Case]:
     # A batch job's output holds many runs.
     before, *runs = re.split(f"(?={_RUN_START})", text)
     runs = [before + "".join(runs[:1]), *runs[1:]]
-    return [case for run in runs for case in _log_cases(path, run, physics | physics_of_log(run))]
+    return [
+        case
+        for run in runs
+        for case in _log_cases(path, run, combined(physics, physics_of_log(run)))
+    ]
 
 
 def _table_case(record: Record, physics: Physics) -> Case:
@@ -53,7 +57,7 @@ def _table_case(record: Record, physics: Physics) -> Case:
     n = int(size)
     case = Case(f"n={n}", n, atoms_in_cube(n), physics, rate=record.optional_number("atoms_per_us"))
     initial, final = map(record.optional_number, ("initial_energy", "final_energy"))
-    examine(case, Account(initial, final, thermostat="thermostat" in dict(physics)))
+    examine(case, Account(initial, final))
     return case
 
 

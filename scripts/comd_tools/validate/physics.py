@@ -1,5 +1,6 @@
 """Tells how a run differs from the default EAM run, to which the bundled figures belong."""
 
+import contextlib
 import getopt
 import math
 import re
@@ -7,6 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ..errors import InputError
+from ..json_report import parse_json
 
 # Settings that differ from the default, as (long flag, value). Empty for the default run.
 Physics = frozenset[tuple[str, str]]
@@ -29,25 +31,37 @@ _LONG_NAMES = {
 _SWITCHES = {
     "doeam", "gpuProfile", "hilbert", "usePairlist", "ljInterpolation", "spline",
     "gpu-aware-mpi", "mpi-self-halo", "strict", "no-yaml", "plan", "version", "help", "task-farm",
+    "stress", "msd",
 }
 _WITHOUT_EFFECT = {
     "xproc", "yproc", "zproc", "printRate", "potDir", "skinDistance", "method", "gpuAsync",
     "hilbert", "usePairlist", "ljInterpolation", "backend", "simd", "gpu-aware-mpi",
     "mpi-self-halo", "gpu-shared-memory", "check", "json", "thermo", "dump", "dump-every",
     "checkpoint", "checkpoint-every", "damping", "target-temp", "strict", "no-yaml",
-    "halo", "halo-timeout", "expect-checksum", "task-farm",
+    "halo", "halo-timeout", "expect-checksum", "task-farm", "device", "stress", "msd",
+    "dump-format", "dump-columns",
 }
 # Listed so that no abbreviation of one is taken for a harmless flag, as --str for --strict.
 _WITHOUT_DEFAULT = {"composition", "structure", "replicate", "restart", "velocity-unit"}
+# One energy per atom, with a scatter that the table shows, is to be expected at every size only if
+# nothing but these differs from the default run.
+_ALIKE_AT_ANY_SIZE = {
+    "doeam", "pair", "potName", "potType", "elements", "mass", "convention", "precision", "lat",
+    "lattice", "composition", "temp", "delta", "seed", "nSteps", "dt", "thermostat", "final-temp",
+    "damping", "target-temp", "ramp-steps", "stop-drift", "spline", "gpuProfile", "flags",
+}
+_CHANGING_THE_ENERGY = {"thermostat", "minimize", "pressure", "strain-rate"}
 _DEFAULTS = {
     "pair": {"lj"},
     "doeam": {"", "1", "EAM"}, "nSteps": {str(DEFAULT_STEPS)}, "dt": {"1"}, "lat": {"-1", "3.615"},
     "temp": {str(_DEFAULT_KELVIN)}, "delta": {"0"}, "potType": {"funcfl"}, "potName": {"Cu_u6.eam"},
     "precision": {"double"}, "convention": {"comd"}, "thermostat": {"none"}, "lattice": {"fcc"},
-    "elements": {"Cu"}, "vacuum": {"0"}, "seed": {"0"}, "mass": {"Cu=63.55"},
+    "elements": {"Cu"}, "vacuum": {"0"}, "periodic": {"xyz"}, "seed": {"0"}, "mass": {"Cu=63.55"},
 }
 _POTENTIAL_FILE = r"(.+?)(?: \(built in\))?, \S+$"
-# How a log gives each setting: in CoMD 1.1's words, then in ours.
+_JOB = re.compile(r"  Job +: (\{.*\})")
+# How a log that states no job gives each setting: in CoMD 1.1's words, then in those of our
+# releases up to 2.1.0. Later settings have no place here.
 _IN_LOG = {
     "doeam": r"doeam: (\d)|Potential +: (EAM|Lennard-Jones),",
     "potName": rf"potName: (\S+)|Potential file +: {_POTENTIAL_FILE}",
@@ -60,6 +74,19 @@ _IN_LOG = {
     "convention": r"Convention +: (\w+)",
     "thermostat": r"Thermostat +: (.+)",
     "precision": r"Precision +: (\w+)",
+    "periodic": r"Periodic axes +: (\w+)",
+    "freeze": r"Held atoms +: (.+)",
+    "minimize": r"Minimisation +: to (\S+)",
+    "max-move": r"Longest move +: (\S+)",
+    "final-temp": r"Ramp +: to (\S+)",
+    "pressure": r"Pressure +: (.+)",
+    "strain-rate": r"Strain rate +: (.+)",
+}
+# Likewise for a report's options.
+_IN_REPORT = {
+    "periodic": "periodic", "freeze": "freeze", "minimize": "minimize", "max-move": "max_move",
+    "final-temp": "final_temperature", "pressure": "pressure_gpa", "couple": "couple",
+    "pressure-damping": "pressure_damping_fs", "strain-rate": "strain_rate_per_ps",
 }
 # fmt: on
 
@@ -92,7 +119,10 @@ def read_command(flags: Sequence[str]) -> tuple[list[str], Physics]:
 
 
 def physics_of_log(text: str) -> Physics:
-    """From the settings that a log echoes; those that it lacks count as the default."""
+    """The job that a log states. Failing that, the settings that it echoes."""
+    for line in _JOB.findall(text):
+        with contextlib.suppress(ValueError):
+            return _physics_of_job(parse_json(line))
     matches = {name: re.search(pattern, text, re.M) for name, pattern in _IN_LOG.items()}
     settings = {name: "".join(match.groups("")) for name, match in matches.items() if match}
     if source := re.search(r"Taken from +: (.+)", text):
@@ -102,8 +132,15 @@ def physics_of_log(text: str) -> Physics:
     return _changes(settings | _settings_of_masses(masses))
 
 
-def physics_of_report(options: Mapping[str, Any]) -> Physics:
+def physics_of_report(report: Mapping[str, Any]) -> Physics:
     """In the terms of physics_of_log, so that reports and logs are compared with each other."""
+    if "job" in report:
+        return _physics_of_job(report["job"])
+    return physics_of_options(report["options"])
+
+
+def physics_of_options(options: Mapping[str, Any]) -> Physics:
+    """Of a report that states no job."""
     file = re.match(_POTENTIAL_FILE, options["potential_file"] or "")
     settings = {
         "doeam": options["potential"],
@@ -117,11 +154,18 @@ def physics_of_report(options: Mapping[str, Any]) -> Physics:
         "seed": options.get("seed"),
         **_settings_of_atoms(options["atoms_from"], [math.nan, *options["box"]][-1]),
         **_settings_of_masses(zip(options["elements"], options.get("masses", []), strict=False)),
+        **{name: options.get(key) for name, key in _IN_REPORT.items()},
     }
     if options["thermostat"] != "none":
         kelvin, damping = (_normal_form(options[k]) for k in ("target_temperature", "damping_fs"))
         settings["thermostat"] = f"Langevin, {kelvin} K, damping {damping} fs"
-    return _changes({name: value for name, value in settings.items() if value is not None})
+    unset = ("None", "False", "[]")
+    return _changes({name: value for name, value in settings.items() if str(value) not in unset})
+
+
+def combined(of_flags: Physics, stated: Physics) -> Physics:
+    """What a run says of itself stands in for flags that are not known here."""
+    return stated | {setting for setting in of_flags if setting[0] != "flags" or not stated}
 
 
 def starts_at_random(physics: Physics) -> bool:
@@ -129,12 +173,22 @@ def starts_at_random(physics: Physics) -> bool:
 
 
 def depends_on_size(physics: Physics) -> bool:
-    """A slab's energy follows its share of surface, and a file's atoms have no other size."""
-    return bool(dict(physics).keys() & {"vacuum", "structure", "restart"})
+    """So does a slab's energy, or where a crystal yields; and a file's atoms have no other size."""
+    return not dict(physics).keys() <= _ALIKE_AT_ANY_SIZE
+
+
+def conserves_energy(physics: Physics) -> bool:
+    return not dict(physics).keys() & _CHANGING_THE_ENERGY
 
 
 def initial_kinetic_energy(physics: Physics) -> float:
     return _KINETIC_PER_KELVIN * _number(dict(physics).get("temp", _DEFAULT_KELVIN))
+
+
+def _physics_of_job(job: Mapping[str, object]) -> Physics:
+    """A damaged copy of the default potential must still be held to the bundled figures."""
+    values = {(name, _normal_form(value)) for name, value in job.items()}
+    return frozenset(values - {("potName", name) for name in _DEFAULTS["potName"]})
 
 
 def _settings_of_flags(flags: Sequence[str]) -> dict[str, str]:

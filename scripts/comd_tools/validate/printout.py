@@ -48,7 +48,6 @@ def _account(text: str) -> Account:
         list(map(int, counts)),
         verdict[1] if verdict else None,
         [reason.strip() for reason in re.findall(r"  - (.*)", verdict[2])] if verdict else [],
-        thermostat=bool(re.search(r"Thermostat +: ", text)),
     )
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from ..errors import InputError
 from ..json_report import parse_report
 from .cases import Case, size_of_box
-from .physics import Physics, crystal_of, physics_of_report
+from .physics import Physics, combined, crystal_of, physics_of_report
 from .soundness import Account, Row, examine
 
 _ENERGIES = ("total_energy", "potential_energy", "kinetic_energy")
@@ -21,7 +21,7 @@ def report_case(path: Path, text: str, physics: Physics) -> Case:
     crystal = crystal_of(options["atoms_from"])
     is_fcc = crystal and crystal.lattice == "fcc"
     n, atoms = size_of_box(crystal.cells) if crystal and is_fcc else (None, results["atoms"])
-    case = Case(str(path), n, max(atoms, 0), physics | physics_of_report(options), log=path)
+    case = Case(str(path), n, max(atoms, 0), combined(physics, physics_of_report(report)), log=path)
     case.rate, case.checksum = results["atoms_per_us"], results["checksum"]
     account = Account(
         results["initial_energy"],
@@ -33,7 +33,6 @@ def report_case(path: Path, text: str, physics: Physics) -> Case:
         [*(row["atoms"] for row in rows), results["atoms"]],
         results["verdict"],
         results["reasons"],
-        thermostat=options["thermostat"] != "none",
     )
     examine(case, account)
     return case

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ..text_files import LARGEST
 from .cases import Case
-from .physics import DEFAULT_STEPS, initial_kinetic_energy, starts_at_random
+from .physics import DEFAULT_STEPS, conserves_energy, initial_kinetic_energy, starts_at_random
 
 # In eV/atom: several times the drift of a correct run of a hot melt at 2 fs.
 _BLOW_UP = 1e-2
@@ -34,7 +34,6 @@ class Account:
     atom_counts: Sequence[int] = ()  # every one that it gives, in order
     verdict: str | None = None
     reasons: Sequence[str] = ()
-    thermostat: bool = False
 
 
 def examine(case: Case, account: Account, problem: str | None = None) -> None:
@@ -49,9 +48,9 @@ def examine(case: Case, account: Account, problem: str | None = None) -> None:
     _check_atom_counts(case, account.atom_counts)
     if account.rows:
         _read_rows(case, account.rows)
-    # Only the program knows how much heat its thermostat brought.
+    # Only the program knows how much heat its thermostat brought, or work its box did.
     case.drifts = any("drift" in reason for reason in account.reasons)
-    if not case.drifts and not account.thermostat:
+    if not case.drifts and conserves_energy(case.physics):
         _check_drift(case, account)
 
 
