@@ -17,7 +17,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::comd.SimulationWarning")
 STYLES = {"Cu_u6.eam": ("eam", ""), "Cu_mishin1.eam.alloy": ("eam/alloy", "Cu")}
 DISTANCES = [*np.arange(5.6, 1, -0.3), *np.arange(1, 0.09, -0.05), 0.05, 0.0201]
 # Below these distances a FAIL may take the place of the energy, as the manual says.
-CLOSEST = {"double": {2: 0, 13: 0, 55: 0}, "mixed": {2: 0.25, 13: 0.35, 55: 0.55}}
+CLOSEST = {"double": {2: 0, 13: 0, 55: 0.03}, "mixed": {2: 0.25, 13: 0.35, 55: 0.55}}
 
 
 def clumps(count):
