@@ -90,7 +90,7 @@ CardChoice chooseCard(const Config& config, const Communicator& node) {
   Cards mine = config.devices.empty() ? visible : named(visible, config.devices);
   // Processes that know nothing of each other still start from different cards.
   const int turn = config.cardTurn.value_or(rankOnNode().value_or(node.rank()));
-  if (!mine.empty()) std::ranges::rotate(mine, mine.begin() + turn % std::ssize(mine));
+  if (!mine.empty()) std::rotate(mine.begin(), mine.begin() + turn % std::ssize(mine), mine.end());
 
   const std::vector<char> text = node.gathered<char>(fmt::format("{}\n", fmt::join(mine, " ")));
   std::istringstream lines({text.begin(), text.end()});
