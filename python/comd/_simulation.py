@@ -64,6 +64,7 @@ class Simulation:
         self._lock = threading.Lock()
         self._told: set[str] = set()
         self._in_effect: Flags = {}
+        self._paused_dumps: dict[str, Flags] = {}  # their flags, by path
         self._stage: _native.Stage | None
         try:
             self._replace(self._first_recipe(False, {}), opened=False)
@@ -153,7 +154,7 @@ class Simulation:
         if not 0 <= operator.index(steps) <= 10**15:
             raise InputError(f"the number of steps must be from 0 to 10^15, not {steps}")
         with self._alone():
-            self._enter_stage(minimizes, given, {"nSteps": [str(steps)]})
+            self._enter_stage(minimizes, self._with_paused_dump(given), {"nSteps": [str(steps)]})
             stage = self._sound()
             if minimizes or steps > 0 or given:
                 self._begin()
@@ -172,17 +173,34 @@ class Simulation:
                 self._told.add(reason)
                 warnings.warn(reason, SimulationWarning, stacklevel=3)
         if stage.failed_writes:
-            raise WriteFailed("; ".join(stage.failed_writes))
+            self._in_effect = among(self._in_effect, self._in_effect.keys() - {"thermo", "dump"})
+            raise WriteFailed("; ".join(stage.failed_writes))  # naming the file again retries it
         return rows | {"step": rows["step"].astype(np.int64)}
 
     def _begin(self) -> None:
         """From now on the stage has the only copy of the atoms."""
         self._start, self._recipe = None, _Recipe({})
 
+    def _with_paused_dump(self, given: Flags) -> Flags:
+        """A dump that is named again has the interval and the columns that it had."""
+        if given.get("dump") == [] and "dump" in self._flags:
+            flags = {name: value for name, value in self._flags.items() if name.startswith("dump")}
+            self._paused_dumps[flags["dump"][0]] = flags
+        elif given.get("dump") and "dump" not in self._flags:
+            return self._paused_dumps.get(given["dump"][0], {}) | given
+        return given
+
+    def _changes_nothing(self, given: Flags) -> bool:
+        if "stop-drift" in given or not given.items() <= self._in_effect.items():
+            return False
+        if self._start:
+            return "final-temp" not in self._in_effect  # a ramp needs the first call's length
+        target = given.get("target-temp", given.get("temp"))
+        return target in (None, self._in_effect.get("target-temp", target))
+
     def _enter_stage(self, minimizes: bool, given: Flags, length: Flags) -> None:
         same_kind = self._present().minimizes == minimizes
-        same = same_kind and given.items() <= self._in_effect.items() and "stop-drift" not in given
-        if same and (not self._start or "final-temp" not in self._in_effect):  # it needs `length`
+        if same_kind and self._changes_nothing(given):
             return
         if self._start:
             self._describe_start(minimizes, given, length)

@@ -8,11 +8,10 @@ namespace comd {
 
 void Recorder::open(const Measurement& now, Observer& observer) {
   const std::int64_t step = now.step;
-  const bool fromFile = !config_.restart.empty() && !config_.handover;
   const WrittenFile* dumped = writtenBefore(config_.dump, true);
   const bool knowsThermo = writtenBefore(config_.thermo, false) != nullptr;
-  const bool extendsThermo = fromFile || knowsThermo;
-  const bool extendsDump = setup_.ranks.max(fromFile || dumped != nullptr);
+  const bool extendsThermo = restarted() || knowsThermo;
+  const bool extendsDump = setup_.ranks.max(restarted() || dumped != nullptr);
   format_ = config_.formatOfDump();
   if (dumped != nullptr && !config_.dumpFormat && dumped->format != DumpFormat::lammpsData)
     format_ = dumped->format.value_or(format_);
@@ -26,9 +25,11 @@ void Recorder::open(const Measurement& now, Observer& observer) {
     if (!setup_.ranks.isRoot()) return;
     if (extendsDump && format_ != DumpFormat::lammpsData) {
       lastFrame_ =
-          dumped != nullptr ? dumped->lastFrame : lastStepIn(config_.dump, [&](std::istream& file) {
-            return DumpFile::findSoundPart(file, now, format_, isGzipName(config_.dump));
-          });
+          dumped != nullptr && dumped->lastFrame
+              ? *dumped->lastFrame
+              : lastStepIn(config_.dump, [&](std::istream& file) {
+                  return DumpFile::findSoundPart(file, now, format_, isGzipName(config_.dump));
+                });
     }
     if (extendsThermo) {
       lastRow_ = lastStepIn(config_.thermo, [&](std::istream& file) {
@@ -52,6 +53,10 @@ void Recorder::pause() {
   dump_.reset();
   outcome_.failedWrites = {outcome_.thermoError, dumpError_, std::exchange(saveError_, {})};
   std::erase(outcome_.failedWrites, "");
+}
+
+bool Recorder::restarted() const {
+  return config_.handover ? config_.handover->restarted : !config_.restart.empty();
 }
 
 const WrittenFile* Recorder::writtenBefore(const std::string& path, bool isDump) const {
@@ -96,17 +101,19 @@ Handover Recorder::handover(const Measurement& now, Dynamics& dynamics) const {
                                 .orientation = system_.orientation,
                                 .holdsAtoms = setup_.initial.freedom().holdsAny(),
                                 .frozen = system_.frozen,
-                                .descent = dynamics.descent()};
+                                .descent = dynamics.descent(),
+                                .lag = now.lag};
   std::vector<AtomState> atoms = dynamics.savedAtoms();
   for (AtomState& atom : atoms) atom = wrapped(atom, now.box);
   std::vector<WrittenFile> files =
       config_.handover ? config_.handover->files : std::vector<WrittenFile>{};
+  const auto lastFrame = dumpError_.empty() ? std::optional(lastFrame_) : std::nullopt;
   for (const WrittenFile& file :
-       {WrittenFile{config_.thermo}, {config_.dump, format_, lastFrame_}}) {
+       {WrittenFile{config_.thermo}, {config_.dump, format_, lastFrame}}) {
     std::erase_if(files, [&](const WrittenFile& old) { return isSameFile(old.path, file.path); });
     if (!file.path.empty()) files.push_back(file);
   }
-  return {{header, std::move(atoms)}, std::move(files)};
+  return {{header, std::move(atoms)}, std::move(files), restarted()};
 }
 
 void Recorder::save(const Measurement& now, Dynamics& dynamics, bool isLast) {

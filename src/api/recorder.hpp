@@ -41,6 +41,7 @@ class Recorder {
   void withThermo(const std::function<void(ThermoFile&)>& write);
   void withDump(const std::function<void(DumpFile&)>& write);
 
+  bool restarted() const;
   /// Null unless an earlier stage has written that dump or thermo file.
   const WrittenFile* writtenBefore(const std::string& path, bool isDump) const;
 

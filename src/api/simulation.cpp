@@ -73,8 +73,8 @@ void Simulation::forgetFirstAtoms() {
   config_.keptInput.reset();
   if (config_.atoms) config_.atoms = std::make_shared<const Structure>();
   if (const auto& before = config_.handover)
-    config_.handover =
-        std::make_shared<const Handover>(Handover{{before->header, {}}, before->files});
+    config_.handover = std::make_shared<const Handover>(
+        Handover{{before->header, {}}, before->files, before->restarted});
 }
 
 Outcome Simulation::withRun(const std::function<Outcome(Run&)>& work) {

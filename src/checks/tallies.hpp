@@ -231,11 +231,12 @@ struct Measurement {
   std::uint64_t pairs = 0;               // within the cutoff, each counted from both sides
   bool wide = false;                     // the sums are
   std::optional<ThermalMotion> thermal;  // under a thermostat that leaves the centre of mass alone
-  BarostatLag lag;                       // in this run
+  BarostatLag lag;
 
   /// In K.
   double temperature() const {
-    if (thermal) return thermal->temperature();
+    if (thermal && thermal->degrees < static_cast<double>(degreesOfFreedom))
+      return thermal->temperature();
     const auto count = static_cast<double>(atoms);
     const double freeShare = static_cast<double>(degreesOfFreedom) / (3 * count);
     return freeShare > 0 ? kinetic / count / (1.5 * units::boltzmann) / freeShare : 0;

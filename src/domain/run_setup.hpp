@@ -25,6 +25,7 @@ struct InitialState {
   TimeOrigin clock;
   Triple<std::uint64_t> held;      // the atoms that are, along each axis
   std::optional<Descent> descent;  // of a minimisation that goes on
+  BarostatLag lag;                 // of a strain that goes on
   bool stopsDrift = false;         // the rigid motion is taken out of the velocities
   bool hasOrigins = false;         // else displacements count from this state
 

@@ -27,7 +27,8 @@ class TimeLoop final : public Stepper<B> {
       : Stepper<B>(backend, setup, std::move(engine), transport, setup.method.maxMove.has_value()),
         method_(setup),
         steering_(setup.method, setup.precision, setup.initial.freedom(),
-                  motionEvery<M>(setup.method)) {}
+                  motionEvery<M>(setup.method)),
+        lag_(setup.initial.lag) {}
 
   bool takeStep(bool measured, bool wishToStop) override {
     steer();                         // the step's length and temperature, and the shape of the box
@@ -69,7 +70,7 @@ class TimeLoop final : public Stepper<B> {
     const double time = this->time();
     state_.course =
         this->orFail([&] { return steering_.course(state_.step, time, state_.box, readings); });
-    lag_.add(state_.course);
+    if (setup_.method.straining) lag_.add(state_.course);
     if (setup_.method.maxMove) state_.clock = {state_.step + 1, time + state_.course.timeStep};
     if (state_.course.box == state_.box) return;
     const Triangle &before = state_.box.cell(), &after = state_.course.box.cell();

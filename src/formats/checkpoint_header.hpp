@@ -8,6 +8,7 @@
 #include "physics/box.hpp"
 #include "physics/descent.hpp"
 #include "physics/orientation.hpp"
+#include "physics/steering.hpp"
 
 namespace comd {
 
@@ -24,6 +25,7 @@ struct CheckpointHeader {
   bool holdsAtoms = false;
   std::vector<std::string> frozen;  // the regions whose atoms were held, in words
   std::optional<Descent> descent;   // the atoms then hold its directions in place of velocities
+  BarostatLag lag;
 
   std::uint64_t trailChecksum = 0;
 

@@ -28,6 +28,12 @@ void fieldsOf(Straining& straining, const auto& field) {
   field("first_time_fs", straining.firstTime);
 }
 
+void fieldsOf(BarostatLag& lag, const auto& field) {
+  field("sum_gpa", lag.sum);
+  field("variance", lag.variance);
+  field("turns", lag.turns);
+}
+
 void fieldsOf(Tolerances& tolerances, const auto& field) {
   field("force", tolerances.force);
   field("stress", tolerances.stress);
@@ -64,6 +70,7 @@ void fieldsOf(CheckpointHeader& header, const auto& field) {
   field("pressure", method.load);
   field("pressure_damping_given", header.settings.pressureDampingGiven);
   field("strain", method.straining);
+  field("lag", header.lag);
   field("max_move", method.maxMove);
   field("minimize", method.minimize);
   field("descent", header.descent);
@@ -123,6 +130,7 @@ Json withLaterKeys(Json stage) {
   const bool hasLoad = !stage.at("pressure").is_null();
   stage.emplace("pressure_damping_given",
                 hasLoad && stage["pressure"].at("damping_fs") != usualPressureDamping);
+  stage.emplace("lag", written(BarostatLag{}));
   if (hasLoad) stage["pressure"].emplace("poisson_ratio", 0);
   if (!stage.at("descent").is_null()) stage["descent"].emplace("wide_until", 0);
   return stage;

@@ -69,7 +69,7 @@ double ThermalMotion::temperature() const {
 void BarostatLag::add(const Course& course) {
   if (!course.excess) return;
   sum = sum + *course.excess;
-  variance += course.excessNoise * course.excessNoise;
+  variance += std::fmin(course.excessNoise * course.excessNoise, 1e100);  // checkpoints hold no inf
   turns += 1;
 }
 

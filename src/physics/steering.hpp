@@ -79,7 +79,7 @@ struct Course {
   double excessNoise = 0;
 };
 
-/// How far the pressure has been from its target, over the turns of a barostat.
+/// How far the pressure has been from its target, over the turns of a barostat under one strain.
 struct BarostatLag {
   Triangle sum;         // GPa
   double variance = 0;  // of that sum, from the barostat's own noise

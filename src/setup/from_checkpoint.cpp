@@ -60,6 +60,7 @@ void carryOn(System& system, const CheckpointHeader& header) {
   system.saved = header.settings.method;
   system.initial.step = header.step;
   system.initial.clock = header.timeOrigin;
+  system.initial.lag = header.lag;
   if (method.timeStep != system.saved.timeStep)
     system.initial.clock = {header.step,
                             header.timeOrigin.timeAt(header.step, system.saved.timeStep)};

@@ -9,12 +9,13 @@ namespace comd {
 /// A file that a stage has written. A later one that names it adds to it.
 struct WrittenFile {
   std::string path;
-  std::optional<DumpFormat> format;  // of a dump
-  std::int64_t lastFrame = -1;
+  std::optional<DumpFormat> format;       // of a dump
+  std::optional<std::int64_t> lastFrame;  // unknown after a failed write
 };
 
 struct Handover : SavedState {
   std::vector<WrittenFile> files;  // of all stages so far
+  bool restarted = false;  // the first began at a checkpoint, whose run may have written others
 };
 
 }  // namespace comd

@@ -102,7 +102,7 @@ void addSettings(Differences& found, const System& system) {
 void addAtoms(Differences& found, const System& system, const Config& config) {
   // Those that are not used here follow from the source of the atoms.
   const auto& [atomCount, step, crystal, atoms, temperature, displacement, clock, held, descent,
-               stopsDrift, hasOrigins] = system.initial;
+               lag, stopsDrift, hasOrigins] = system.initial;
   if (crystal) {
     found.addUnless("lattice", nameOf(crystal->lattice), nameOf(Lattice::fcc));
     found.addUnless("lat", crystal->cellSize.x, usualPotential().elements[0].latticeConstant);

@@ -137,6 +137,8 @@ void settleStage(System& system, const Config& config) {
   system.initial.stopsDrift = config.stopDrift;
   if (method.minimize != system.saved.minimize || method.load != system.saved.load)
     system.initial.descent.reset();
+  if (method.straining != system.saved.straining || method.load != system.saved.load)
+    system.initial.lag = {};
   for (const Layer& layer : config.freeze) {
     if (std::ranges::count(system.frozen, layer.text) == 0) system.frozen.push_back(layer.text);
   }

@@ -38,6 +38,20 @@ def test_a_barostat_that_lags_is_a_warning(comd, backend):
     assert "--pressure-damping" in reason
 
 
+def test_the_lag_is_that_of_the_whole_strain_however_it_is_cut(comd, backend):
+    comd(f"{SMALL} --pressure 0 --pressure-damping 1000 -D 4 {PULL} -N 0 --checkpoint state")
+    whole = comd("--restart state -N 1200")
+    for _ in range(3):
+        piece = comd("--restart state -N 400 --checkpoint state", backend=backend, ranks=2)
+    assert piece.results["reasons"] == whole.results["reasons"] != []
+    assert comd("--restart state --pressure-damping 50 -N 1").results["verdict"] == "PASS"
+
+
+def test_a_barostat_that_never_moves_is_saved(comd):
+    comd(f"{SMALL} --pressure 0 --pressure-damping 1e308 {PULL} -N 40 --checkpoint state")
+    assert damping(comd("--restart state -N 1")) == 1e308
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_noise_is_no_lag(comd, seed):
     flags = f"-e --convention lammps {cube(2)} -T 900 --pressure 0 --strain-rate z=0.001"
@@ -56,6 +70,7 @@ def test_noise_is_no_lag(comd, seed):
         ([PULL, "--strain-rate none"], 1000),
         ([f"{PULL} --pressure-damping 300"], 300),
         (["--pressure-damping 1000", "", PULL], 1000),
+        (["--pressure-damping 300", "--pressure none", f"--pressure 0 {PULL}"], 50),
     ],
 )
 def test_only_a_damping_that_was_never_typed_is_chosen(comd, stages, expected):

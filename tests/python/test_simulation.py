@@ -1,6 +1,8 @@
+import resource
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import ase.io
 import numpy as np
@@ -344,9 +346,43 @@ def test_paused_files_go_on(program):
     run.run(10, **files)
     run.run(20, thermo=None, dump=None)
     run.run(10, thermo="other.csv")
-    run.run(10, **files)
+    run.run(10, thermo="rows.csv", dump="path.xyz")
     assert np.genfromtxt("rows.csv", delimiter=",", names=True)["step"].tolist() == [0, 10, 40, 50]
     assert [frame.info["step"] for frame in ase.io.read("path.xyz", ":")] == [0, 10, 40, 50]
+
+
+def test_they_do_so_after_a_restart_too(program):
+    files = {"thermo": "rows.csv", "dump": "path.xyz", "dump_every": 10}
+    comd.Simulation(**CRYSTAL, checkpoint="state").run(10, **files)
+    run = comd.Simulation(restart="state")
+    run.run(20)
+    run.run(10, **files)
+    assert np.genfromtxt("rows.csv", delimiter=",", names=True)["step"].tolist() == [0, 10, 30, 40]
+    assert [frame.info["step"] for frame in ase.io.read("path.xyz", ":")] == [0, 10, 30, 40]
+
+
+@pytest.mark.parametrize("name", ["path.xyz", "path.xyz.gz", "path.lammpstrj"])
+def test_a_dump_that_was_torn_goes_on_from_its_last_whole_frame(program, name):
+    run = comd.Simulation(**CRYSTAL, dump=name, dump_every=10)
+    run.run(10)
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (Path(name).stat().st_size + 5000, limits[1]))
+    try:
+        with pytest.raises(comd.WriteFailed):
+            run.run(20)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    with pytest.warns(comd.SimulationWarning, match="is now in"):
+        run.run(10, dump=name)
+    assert len(ase.io.read(name, ":")) == 4  # steps 0, 10, 30 and 40
+
+
+def test_temp_takes_the_target_back_whatever_else_is_given():
+    runs = [comd.Simulation(**CRYSTAL, temp=300, thermostat="csvr") for _ in "ab"]
+    for run, more in zip(runs, [{}, {"stress": True}], strict=True):
+        run.run(10, target_temp=900)
+        run.run(20, temp=300, **more)
+    assert runs[0].checksum == runs[1].checksum
 
 
 @pytest.mark.parametrize(
