@@ -185,8 +185,7 @@ def test_flags_that_contradict_the_file_are_refused(comd, flag, cause):
     assert cause in comd.refusal(f"--restart {quoted(SAVED)} {flag}")
 
 
-# With SIGXFSZ ignored, a write past 64 KiB fails as it does on a full disk.
-FULL_DISK = ["bash", "-c", 'trap "" XFSZ; ulimit -f 64; exec "$@"', "bash"]
+FULL_DISK = ["prlimit", "--fsize=65536"]  # a write past that fails as it does on a full disk
 OVER_THE_LIMIT = f"-e {cube(7)} -N 10"
 
 

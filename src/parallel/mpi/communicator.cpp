@@ -64,7 +64,11 @@ bool MpiRuntime::hasEnded() {
 }
 
 void MpiRuntime::abort(int status) {
-  if (Communicator::world().size() > 1) MPI_Abort(MPI_COMM_WORLD, status);
+  if (Communicator::world().size() > 1) {
+    // MPICH's launcher drops any output that it has not yet read, and so the reason.
+    std::this_thread::sleep_for(std::chrono::milliseconds(200));
+    MPI_Abort(MPI_COMM_WORLD, status);
+  }
   std::_Exit(status);
 }
 
