@@ -15,6 +15,7 @@ def test_a_dimer_whose_force_is_gentle_and_whose_density_is_not(comd, backend, p
     assert energy == pytest.approx(-12.652984, abs=within)  # LAMMPS
 
 
+@pytest.mark.long
 def test_a_thoroughly_rattled_crystal_relaxes(comd, backend):
     flags = f"{COPPER} {cube(3)} -r 1.1 --seed 1 --minimize"
     whole = comd(flags)

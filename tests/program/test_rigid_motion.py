@@ -18,6 +18,7 @@ def rigid_motion(frame):
     return frame["momenta"].sum(0), np.cross(arms, frame["momenta"]).sum(0)
 
 
+@pytest.mark.long
 def test_a_solid_that_drifts_does_not_diffuse(comd, backend):
     heat = "-l 3.65 -T 0 --thermostat langevin --target-temp 600 -D 4 -N 500 --checkpoint cu"
     comd(f"{mishin_copper()} {cube(4)} {heat}", backend=backend)

@@ -17,6 +17,7 @@ def warm_copper(comd, backend):
     comd(f"{mishin_copper()} {flags}", backend=backend)
 
 
+@pytest.mark.long
 def test_a_tensile_test_is_uniaxial(comd, backend):
     warm_copper(comd, backend)
     run = comd(f"--restart warm {PULL} -N 1500", backend=backend)
@@ -29,6 +30,7 @@ def test_a_tensile_test_is_uniaxial(comd, backend):
     assert modulus == pytest.approx(70, abs=7)  # LAMMPS
 
 
+@pytest.mark.long
 def test_a_barostat_that_lags_is_a_warning(comd, backend):
     warm_copper(comd, backend)
     run = comd(f"--restart warm {PULL} -N 500 --pressure-damping 1000", backend=backend)
@@ -87,6 +89,7 @@ def test_the_usual_damping_in_a_checkpoint_of_2_1_0_was_not_typed(comd, name, ex
     assert damping(comd(f"--restart {saved} --strain-rate z=0.01 -N 1")) == expected
 
 
+@pytest.mark.long
 def test_a_compression_is_no_explosion(comd, backend):
     flags = "-x 12 -y 3 -z 3 -T 300 --strain-rate x=-0.1 --pressure 0 --pressure-damping 200"
     run = comd(f"{mishin_copper()} {flags} -D 4 -N 2000 -n 100", backend=backend)
