@@ -26,7 +26,11 @@ struct ComdInterpolation {
 
   template <class N>
   COMD_INLINE Radial<N> locate(N squared) const {
-    Roots<N> r = roots(squared);
+    return place(roots(squared));
+  }
+  /// The roots take long, so a kernel may find them in a loop of their own, and then call this.
+  template <class N>
+  COMD_INLINE Radial<N> place(Roots<N> r) const {
     Split<N> point = split(r.root * N(inverseStep));
     return {r.inverse, point.whole, point.fraction};
   }
@@ -67,7 +71,10 @@ struct LammpsInterpolation {
 
   template <class N>
   COMD_INLINE Radial<N> locate(N squared) const {
-    Roots<N> r = roots(squared);
+    return place(roots(squared));
+  }
+  template <class N>
+  COMD_INLINE Radial<N> place(Roots<N> r) const {
     Split<N> point = split(lesser(r.root * N(inverseStep), N(lastPoint)));
     return {r.inverse, point.whole, point.fraction};
   }
