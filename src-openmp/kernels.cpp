@@ -10,8 +10,11 @@ namespace comd::openmp::COMD_SIMD {
 namespace {
 
 __attribute__((flatten)) SearchResult search(const TileView& tiles, int tile, const AtomView& atoms,
-                                             const TileLists& lists, std::byte* scratch) {
-  return TileSearch(tiles, tile, atoms, scratch).run(lists);
+                                             const ShellRadii& radii, const TileLists& lists,
+                                             std::byte* scratch) {
+  if (radii.count == 1) return TileSearch<1>(tiles, tile, atoms, radii, scratch).run(lists);
+  if (radii.count == 2) return TileSearch<2>(tiles, tile, atoms, radii, scratch).run(lists);
+  return TileSearch<3>(tiles, tile, atoms, radii, scratch).run(lists);
 }
 
 template <class Pass>
@@ -25,7 +28,7 @@ __attribute__((flatten)) void sum(const Evaluator& evaluator, const PassRequest&
                                   const TileAtoms& tile, const AtomView& atoms,
                                   const TileLists& lists, std::byte* scratch) {
   visitPass(evaluator, request, [&](const auto& pass) {
-    sumTile(pass, DensityReceipt::stampOf(request.step), tile, atoms, lists, scratch);
+    sumTile(relayed(pass), DensityReceipt::stampOf(request.step), tile, atoms, lists, scratch);
   });
 }
 

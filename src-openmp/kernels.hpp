@@ -6,13 +6,14 @@
 #include <cstdint>
 
 #include "backend/pair_engine.hpp"
+#include "shells.hpp"
 
 namespace comd::openmp {
 
 /// No kernel has wider vectors. Arrays that are read a vector at a time have this much to spare.
 inline constexpr int mostLanes = 16;
 
-/// Lists hold twice a slot, since x86 scales an index by at most 8 and most records have 16 bytes.
+/// Lists hold twice a slot, since x86 scales an index by at most 8 and many records have 16 bytes.
 using Place = std::uint16_t;
 inline constexpr int placesPerSlot = 2;
 
@@ -20,9 +21,9 @@ inline constexpr int placesPerSlot = 2;
 /// halo atom is listed under the own atom, and again by the tile that owns the other. So threads
 /// share nothing that they write.
 struct TileLists {
-  std::uint16_t* counts;  // by own atom
-  Place* places;          // the lists, end to end
-  std::size_t capacity;   // of `places`
+  ShellEnds* shells;     // by own atom
+  Place* places;         // the lists, end to end
+  std::size_t capacity;  // of `places`
 };
 
 enum class SearchResult { done, needsRoom, crowded };
@@ -39,7 +40,7 @@ inline std::size_t scratchBytes(const TileView& tiles) {
 struct Kernels {
   const char* name;
   SearchResult (*search)(const TileView& tiles, int tile, const AtomView& atoms,
-                         const TileLists& lists, std::byte* scratch);
+                         const ShellRadii& radii, const TileLists& lists, std::byte* scratch);
   void (*sum)(const Evaluator& evaluator, const PassRequest& request, const TileAtoms& tile,
               const AtomView& atoms, const TileLists& lists, std::byte* scratch);
 };

@@ -19,10 +19,9 @@ using Lanes = Pack<T, laneCount<T>>;
 template <class T>
 inline constexpr int blockSize = 16 / sizeof(T);
 
-/// Whether a record of four is loaded whole. With narrower vectors, that costs more shuffles than
-/// it saves loads.
+/// Whether a vector holds a whole record of four, which is then loaded and stored at once.
 template <class T>
-inline constexpr bool loadsQuads = sizeof(T) == 8 && laneCount<T> >= 8;
+inline constexpr bool loadsQuads = sizeof(T) == 8 && laneCount<T> >= 4;
 
 template <class T>
 COMD_INLINE Lanes<T> loadLanes(const T* from) {
@@ -36,14 +35,23 @@ template <class T, std::size_t Count>
 COMD_INLINE bool allLanes(PackMask<T, Count> mask) {
   return hn::AllTrue(hn::FixedTag<T, Count>(), mask.bits);
 }
+/// Bit k is lane k.
+template <class T, std::size_t Count>
+COMD_INLINE unsigned laneBits(PackMask<T, Count> mask) {
+#if HWY_TARGET <= HWY_AVX3
+  return mask.bits.raw;
+#else
+  static_assert(Count <= 8);
+  std::array<std::uint8_t, 8> bytes;
+  hn::StoreMaskBits(hn::FixedTag<T, Count>(), mask.bits, bytes.data());
+  return bytes[0];
+#endif
+}
 
-/// Appends the place of slot `first` + lane for each of the first `live` lanes that is set. It
-/// writes a whole vector.
-COMD_INLINE Place* appendLanes(PackMask<float, laneCount<float>> mask, int first, int live,
-                               Place* end) {
+/// Appends the place of slot `first` + k for each bit k that is set. It writes a whole vector.
+COMD_INLINE Place* appendLanes(unsigned bits, int first, Place* end) {
   const hn::FixedTag<Place, laneCount<float>> tag;
 #if HWY_TARGET <= HWY_AVX3
-  const unsigned bits = _bzhi_u32(mask.bits.raw, lesser(live, 16));
   const Lanes<std::int32_t>::Tag wide;
   const auto lanes = hn::Iota(wide, 0) * hn::Set(wide, placesPerSlot);
   const hn::Vec<decltype(tag)> kept{
@@ -53,16 +61,13 @@ COMD_INLINE Place* appendLanes(PackMask<float, laneCount<float>> mask, int first
   constexpr int lanes = laneCount<float>;
   alignas(16) static constexpr auto setLanes = [] {
     std::array<std::array<Place, lanes>, 1 << lanes> table{};
-    for (int bits = 0; bits < 1 << lanes; ++bits) {
+    for (int set = 0; set < 1 << lanes; ++set) {
       for (int lane = 0, count = 0; lane < lanes; ++lane) {
-        if ((bits >> lane & 1) != 0) table[bits][count++] = lane * placesPerSlot;
+        if ((set >> lane & 1) != 0) table[set][count++] = lane * placesPerSlot;
       }
     }
     return table;
   }();
-  std::array<std::uint8_t, 8> bytes;
-  hn::StoreMaskBits(Lanes<float>::Tag(), mask.bits, bytes.data());
-  const unsigned bits = bytes[0] & ((1U << lesser(live, lanes)) - 1);
   const auto kept = hn::Load(tag, setLanes[bits].data());
 #endif
   hn::StoreU(kept + hn::Set(tag, first * placesPerSlot), tag, end);
@@ -190,8 +195,7 @@ COMD_INLINE void forEachRecordBlock(const std::array<Lanes<T>, Count>& fields, c
 /// Adds each lane's fields to `record(lane)`, which is padded to whole blocks. Records may repeat.
 template <class T, std::size_t Count, class Record>
 COMD_INLINE void addToRecords(const std::array<Lanes<T>, Count>& fields, const Record& record) {
-  if constexpr (sizeof(T) == 8 && laneCount<T> >= 4 &&
-                (Count == 3 || Count == 4)) {  // half the stores
+  if constexpr (loadsQuads<T> && (Count == 3 || Count == 4)) {
     std::array<Lanes<T>, 4> rows{fields[0], fields[1], fields[2],
                                  Count == 4 ? fields[Count - 1] : Lanes<T>(0)};
     transposeQuads<T>(rows);

@@ -6,15 +6,18 @@
 
 namespace comd::openmp::COMD_SIMD {
 
+/// It sorts each list into so many shells (see shells.hpp).
+template <int Shells>
 class TileSearch {
  public:
-  TileSearch(const TileView& tiles, int tile, const AtomView& atoms, std::byte* scratch)
-      : size_(tiles.stagedCells(tile).size),
-        radiusSquared_(tiles.searchRadius * tiles.searchRadius) {
+  TileSearch(const TileView& tiles, int tile, const AtomView& atoms, const ShellRadii& radii,
+             std::byte* scratch)
+      : size_(tiles.stagedCells(tile).size), radiiSquared_(radii.squared) {
     const TileAtoms staged = tiles.atomsOf(tile);
     const std::size_t room = staged.stagedCount + 2 * mostLanes;
     sites_ = {carve<float>(scratch, room), carve<float>(scratch, room),
               carve<float>(scratch, room)};
+    for (int shell = 1; shell < Shells; ++shell) outer_[shell] = carve<Place>(scratch, room);
     const Vec3 origin = tiles.origin(tile);
     for (int slot = 0; slot < staged.stagedCount; ++slot) {
       sites_.set(slot, toFloat(atoms.position[staged.staged[slot]] - origin));
@@ -28,7 +31,7 @@ class TileSearch {
   }
 
   SearchResult run(const TileLists& lists) {
-    std::uint16_t* count = lists.counts;
+    ShellEnds* shells = lists.shells;
     std::size_t used = 0;
     for (int z = layers; z < size_.z - layers; ++z) {
       for (int y = layers; y < size_.y - layers; ++y) {
@@ -38,10 +41,10 @@ class TileSearch {
           findRuns({x, y, z}, cell);
           for (int slot = cell[0]; slot < cell[1]; ++slot) {
             if (used + candidates_ + mostLanes > lists.capacity) return SearchResult::needsRoom;
-            const std::size_t found = search(slot, lists.places + used);
-            if (found > PairEngine::mostNeighbors) return SearchResult::crowded;
-            used += found;
-            *count++ = static_cast<std::uint16_t>(found);
+            const ShellEnds found = search(slot, lists.places + used);
+            if (found.all > PairEngine::mostNeighbors) return SearchResult::crowded;
+            used += found.all;
+            *shells++ = found;
           }
         }
       }
@@ -95,14 +98,15 @@ class TileSearch {
     }
   }
 
-  std::size_t search(int slot, Place* list) {
+  ShellEnds search(int slot, Place* list) {
     using Floats = Lanes<float>;
     const Triple<Floats> centre{Floats(sites_.x[slot]), Floats(sites_.y[slot]),
                                 Floats(sites_.z[slot])};
-    const Floats limit(radiusSquared_);
+    const std::array limits = radiiSquared_;
     const Columns<float> sites = sites_;
     runs_[0].first = slot + 1;
-    Place* end = list;
+    std::array<Place*, Shells> ends = outer_;
+    ends[0] = list;
     for (int k = 0, count = runCount_; k < count; ++k) {
       const Run run = runs_[k];
       for (int first = run.first; first < run.end; first += laneCount<float>) {
@@ -110,14 +114,36 @@ class TileSearch {
             Triple<Floats>{loadLanes(sites.x + first), loadLanes(sites.y + first),
                            loadLanes(sites.z + first)} -
             centre;
-        end = appendLanes(dot(d, d) <= limit, first, run.end - first, end);
+        const Floats squared = dot(d, d);
+        unsigned left = (1U << lesser(run.end - first, laneCount<float>)) - 1;
+#pragma GCC unroll 4
+        for (int shell = 0; shell < Shells; ++shell) {
+          const unsigned within = left & laneBits(squared <= Floats(limits[shell]));
+          ends[shell] = appendLanes(within, first, ends[shell]);
+          left ^= within;
+        }
       }
     }
-    return end - list;
+    return join(list, ends);
+  }
+
+  /// Puts the outer shells behind the first, a whole vector at a time. With fewer than three, the
+  /// inner ends coincide.
+  ShellEnds join(Place* list, const std::array<Place*, Shells>& ends) const {
+    std::array<std::uint16_t, Shells> counts{static_cast<std::uint16_t>(ends[0] - list)};
+#pragma GCC unroll 4
+    for (int shell = 1; shell < Shells; ++shell) {
+      const auto count = static_cast<int>(ends[shell] - outer_[shell]);
+      for (int k = 0; k < count; k += mostLanes)
+        memcpy(list + counts[shell - 1] + k, outer_[shell] + k, mostLanes * sizeof(Place));
+      counts[shell] = static_cast<std::uint16_t>(counts[shell - 1] + count);
+    }
+    return {counts[0], counts[greater(Shells - 2, 0)], counts[Shells - 1]};
   }
 
   Int3 size_;  // cells, with the halo
-  float radiusSquared_;
+  decltype(ShellRadii::squared) radiiSquared_;
+  std::array<Place*, Shells> outer_{};  // by shell: where all but the first are collected
   Columns<float> sites_{};
   std::uint16_t* firstSlots_;  // by cell
   std::array<Run, 64> runs_{};

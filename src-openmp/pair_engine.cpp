@@ -35,16 +35,19 @@ class ThreadedEngine final : public PairEngine {
   bool buildLists(const TileView& tiles, const AtomView& atoms) override {
     while (std::ssize(lists_) > tiles.count) lists_.pop_back();
     while (std::ssize(lists_) < tiles.count) lists_.emplace_back(memory_);
+    const ShellRadii radii =
+        std::visit([&](const auto& potential) { return ShellRadii(potential, tiles.searchRadius); },
+                   *evaluator_);
     std::atomic<bool> crowded = false;
     const auto search = [&](int tile, std::byte* scratch) {
       Lists& lists = lists_[tile];
       const int own = tiles.atomsOf(tile).ownCount;
-      lists.counts.reserve(own);
+      lists.shells.reserve(own);
       lists.places.reserve(static_cast<std::size_t>(tiles.typicalNeighbors * (0.55 * own + 8)) +
                            mostLanes);
       SearchResult result{};
-      while ((result = choice_.kernels().search(tiles, tile, atoms, lists.view(), scratch)) ==
-             SearchResult::needsRoom) {
+      while ((result = choice_.kernels().search(tiles, tile, atoms, radii, lists.view(),
+                                                scratch)) == SearchResult::needsRoom) {
         lists.places.reserve(lists.places.capacity() * 5 / 4 + mostNeighbors);
       }
       if (result == SearchResult::crowded) crowded = true;
@@ -56,7 +59,7 @@ class ThreadedEngine final : public PairEngine {
   }
 
   int firstListLength(int tile, std::uint32_t /*own*/) override {
-    return lists_[tile].counts.data()[0];
+    return lists_[tile].shells.data()[0].all;
   }
 
   void run(const PassRequest& request, TileRange range, const TileView& tiles,
@@ -98,10 +101,10 @@ class ThreadedEngine final : public PairEngine {
 
   /// They are first touched by the thread that builds them.
   struct Lists {
-    explicit Lists(Device& memory) : counts(memory), places(memory) {}
-    Buffer<std::uint16_t> counts;
+    explicit Lists(Device& memory) : shells(memory), places(memory) {}
+    Buffer<ShellEnds> shells;
     Buffer<Place> places;
-    TileLists view() const { return {counts.data(), places.data(), places.capacity()}; }
+    TileLists view() const { return {shells.data(), places.data(), places.capacity()}; }
   };
 
   /// Each thread starts on its own run of the tiles, the same one every time,

@@ -9,94 +9,62 @@
 //     pass.finish(i, sums[i])
 //
 // The inner loop takes a vector of neighbours at a time, and is cut into short ones that each
-// run over a batch of about 128 pairs. One long loop would outrun the processor's look-ahead, and
+// run over a batch of about 256 pairs. One long loop would outrun the processor's look-ahead, and
 // leave it waiting on each pair's chain of roots and loads. With four lanes:
 //
 //   lists, end to end   | atom 0: 6 slots | atom 1: 3 | atom 2: 8 slots |
 //   vectors             [j j j j][j j - -] [j j j -]   [j j j j][j j j j]    - is past the cutoff
 //
-//   separate     sites_  → pairs_     separations and r²
-//   locate       pairs_  → radials_   1/r, and the place in the tables
-//   plan         both    → plans_     in an alloy, where each lane will read the tables
-//   accumulate   all     → sums_      the terms, added to both atoms
+//   sift         leaves out the shells of a list that need no table (shells.hpp)
+//   separate     separations and r²
+//   locate       r and 1/r, and then the place in the tables
+//   plan         in an alloy, where each lane will read the tables
+//   evaluate     the values of the potential's formulas (relay.hpp)
+//   accumulate   the terms, added to both atoms
 //
-// All of it lies in the thread's scratch memory:
-//
-//   sites_   by slot, in 16-byte pieces:  x y | x y | ...  and  z tag | z tag | ...   in double
-//                                         x y z tag | x y z tag | ...                 in float
-//   sums_    by slot, the pass's sums side by side, padded to 16 bytes
+// The sites, the sums and the batch lie in the thread's scratch memory.
 #pragma once
 
 #include <bit>
 
-#include "lanes.hpp"
+#include "lane_reader.hpp"
+#include "relay.hpp"
+#include "tile_sites.hpp"
 
 namespace comd::openmp::COMD_SIMD {
 
-/// Reads a table for every lane. It is given intervals as `offsetOf` makes them.
-template <class TableType>
-struct LaneReader {
-  using Real = typename TableType::Real;
-  using Index = IndexOf<Lanes<Real>>;
-  static constexpr int cellBytes = TableType::width * sizeof(Real);
-
-  TableType table;
-  /// In an alloy the lanes differ in their sections, and these are the offsets of the look-ups.
-  const Index* planned = nullptr;
-
-  /// In bytes, and within the table. One shift of a vector here saves one for each lane later.
-  COMD_INLINE Index offsetOf(Index interval) const {
-    return lesser(interval, Index(table.intervals - 1))
-           << std::countr_zero(unsigned{TableType::stride * cellBytes});
-  }
-  COMD_INLINE int sectionBytes() const { return table.cellsPerSection() * cellBytes; }
-
-  /// Lanes are read from memory, which is cheaper than extracting them from a register.
-  template <class Section>
-  COMD_INLINE auto operator()(Section section, const Index& offset, Holds /*holds*/) {
-    using Lane = std::uint32_t __attribute__((may_alias));
-    const auto gather = [](const Real* numbers, const Index& offsets) {
-      return gatherRecords<TableType::width * TableType::span, Real>([&](int lane) {
-        return bytesAfter(numbers, reinterpret_cast<const Lane*>(&offsets)[lane]);
-      });
-    };
-    if constexpr (std::is_same_v<Section, int>) {
-      return gather(bytesAfter(table.numbers, section * sectionBytes()), offset);
-    } else {
-      return gather(table.numbers, *planned++);
-    }
-  }
-};
-
 template <class Pass>
 class TileSums {
+  using Potential = decltype(Pass::potential);
   using Real = typename Pass::Real;
   using Word = WordOf<Real>;
   using N = Lanes<Real>;
+  using Index = IndexOf<N>;
+  using Sites = typename TileSites<Real>::Sites;
   using TableType = decltype(std::declval<Pass>().table());
+  using Reader = LaneReader<TableType>;
   static constexpr int lanes = laneCount<Real>;
-  static constexpr int batchVectors = (128 + lanes - 1) / lanes;
+  static constexpr int batchVectors = 256 / lanes;
   static constexpr int mostVectors = batchVectors + PairEngine::mostNeighbors / lanes + 4;
-  /// An atom's sums, padded to whole blocks.
+  /// In look-ups: how far ahead tables that outgrow the cache are prefetched.
+  static constexpr int lead = 12;
+  /// An atom's sums lie side by side, padded to whole blocks.
   static constexpr int words =
       (Pass::sumCount + blockSize<Real> - 1) / blockSize<Real> * blockSize<Real>;
 
-  /// Sites are kept in pieces of 16 bytes, so that one instruction turns a place into an address.
-  static constexpr int pieceSize = loadsQuads<Real> ? 4 : 16 / sizeof(Real);
-  static constexpr int pieces = 4 / pieceSize;
+  static constexpr bool alloy = requires { requires Potential::alloy; };
+  static constexpr bool plans = alloy && lanes > 1;
+  static constexpr bool usesRoots = requires(Potential p) { p.tables.place(Roots<Real>{}); };
+  static constexpr bool sifts =
+      hasShells<Potential> && !std::is_same_v<Pass, ForcePass<Potential, false>>;
+  /// On a measured step, the density pass needs φ out to the cutoff.
+  static constexpr bool takesOnlyNear =
+      hasNearShell<Potential> && std::is_same_v<Pass, DensityPass<Potential, false>>;
 
-  static constexpr bool alloy = requires { requires decltype(Pass::potential)::alloy; };
-  using Index = IndexOf<N>;
-  using Plan = std::array<Index, 3>;
-  struct Sites {
-    N x, y, z, tag;
-  };
-  /// Where the next list starts, in the tile's lists and in the batch.
+  /// Where the next list starts in the batch.
   struct Cursor {
-    const Place* list;
-    Pair<N>* pairs;
-    Radial<N>* radials;
-    Plan* plans;
+    const Pair<N>* pairs;
+    const N* values;
   };
 
  public:
@@ -108,34 +76,45 @@ class TileSums {
         sums_(carve<Word>(scratch, std::size_t(tile.stagedCount) * words)),
         pairs_(carve<Pair<N>>(scratch, mostVectors)),
         radials_(carve<Radial<N>>(scratch, mostVectors)),
-        plans_(carve<Plan>(scratch, mostVectors)) {
-    for (Real*& piece : sites_)
-      piece = carve<Real>(scratch, std::size_t(tile.stagedCount) * pieceSize);
+        plans_(carve<Index>(scratch, mostVectors * mostFormulas + lead)),
+        values_(carve<N>(scratch, mostVectors * mostFormulas)),
+        sites_(tile.stagedCount, scratch) {
+    if constexpr (takesOnlyNear) rangeSquared_ = densityRangeSquared(pass.potential);
   }
 
   COMD_INLINE void run(const AtomView& atoms, const TileLists& lists) {
     stage(atoms);
-    const Place* list = lists.places;
+    Place* ahead = lists.places;
     [[maybe_unused]] bool strained = false;
     for (int first = 0; first < tile_.ownCount;) {
+      const Place* list = ahead;
       int end = first;
-      Cursor next{list, pairs_, radials_, plans_};
-      for (; end < tile_.ownCount && next.pairs < pairs_ + batchVectors; ++end) {
-        separate(tile_.ownSlots[end], lists.counts[end], next);
+      Pair<N>* last = pairs_;
+      for (; end < tile_.ownCount && last < pairs_ + batchVectors; ++end) {
+        ShellEnds& shells = lists.shells[end];
+        if constexpr (sifts) sift(tile_.ownSlots[end], ahead, shells);
+        last = separate(tile_.ownSlots[end], ahead, taken(shells), last);
+        ahead += shells.all;
       }
-      locate(next.pairs);
-      if constexpr (alloy && lanes > 1) plan(next.pairs);
+      locate(last);
+      if constexpr (plans) plan(last);
+      if (plans && Reader{pass_.table()}.outgrowsCache()) {
+        evaluate<lead>(last);
+      } else {
+        evaluate<0>(last);
+      }
       N strain(0);
-      next = {list, pairs_, radials_, plans_};
+      Cursor next{pairs_, values_};
       for (int own = first; own < end; ++own) {
-        accumulate(tile_.ownSlots[own], lists.counts[own], next, strain);
+        accumulate(tile_.ownSlots[own], list, taken(lists.shells[own]), next, strain);
+        list += lists.shells[own].all;
       }
-      list = next.list;
       if constexpr (Pass::checksTerms)
         strained |= !allLanes(strain <= N(pass_.termLimit * pass_.termLimit / 2));
-      // A pair is listed under its lower slot, so these atoms have all their terms.
-      for (; first < end; ++first) finish(atoms, first, true);
+      first = end;
     }
+    // In a loop of its own, this does not vie with the pairs' tables for the cache.
+    for (int own = 0; own < tile_.ownCount; ++own) finish(atoms, own, true);
     if constexpr (Pass::checksTerms) {
       if (strained) checkEachTerm(atoms, lists);
     }
@@ -144,117 +123,178 @@ class TileSums {
  private:
   // GCC keeps a const aggregate in memory, so those that hold vectors are not declared const here.
 
-  COMD_INLINE Real& field(std::size_t slot, int k) const {
-    return sites_[k / pieceSize][slot * pieceSize + k % pieceSize];
-  }
-
   COMD_INLINE void stage(const AtomView& atoms) const {
-    for (int slot = 0; slot < tile_.stagedCount; ++slot) {
-      Site<Real> site = siteOf(pass_, atoms, tile_.staged[slot]);
-      field(slot, 0) = site.x;
-      field(slot, 1) = site.y;
-      field(slot, 2) = site.z;
-      field(slot, 3) = site.tag;
-    }
+    for (int slot = 0; slot < tile_.stagedCount; ++slot)
+      sites_.set(slot, siteOf(pass_, atoms, tile_.staged[slot]));
     memset(sums_, 0, std::size_t(tile_.stagedCount) * words * sizeof(Word));
   }
 
-  COMD_INLINE Sites gatherSites(const Place* list) const {
-    const auto gather = [&](const Real* piece) {
-      return gatherRecords<pieceSize, Real>(
-          [&](int lane) { return recordAt<pieceSize>(piece, list[lane]); });
-    };
-    auto front = gather(sites_[0]);
-    if constexpr (pieces == 1) {
-      return {front[0], front[1], front[2], front[3]};
-    } else {
-      auto back = gather(sites_[1]);
-      return {front[0], front[1], back[0], back[1]};
+  /// How much of a list goes into the batch.
+  COMD_INLINE static int taken(const ShellEnds& shells) {
+    return takesOnlyNear ? shells.near : shells.inside;
+  }
+
+  /// Brings a list's shells up to date, and counts the pairs that the batch leaves out.
+  COMD_INLINE void sift(int slot, Place* list, ShellEnds& shells) const {
+    Sites mine = sites_.broadcast(slot);
+    const N cutoffSquared(pass_.potential.cutoffSquared);
+    const auto ignore = [](const Place* /*places*/, N /*squared*/) {};
+    shells.inside = moveInwards(mine, list, shells.inside, shells.all, cutoffSquared, ignore);
+    if constexpr (takesOnlyNear) {
+      if (shells.near == shells.inside) return;
+      const N rangeSquared(rangeSquared_);
+      std::array total{Lanes<Word>(0)};
+      // A pass's first sum is its count. The pairs that are moved will be counted with the batch.
+      const auto count = [&](const Place* places, N squared) {
+        std::array term{minusOneWhere(squared <= cutoffSquared, N()) -
+                        minusOneWhere(squared <= rangeSquared, N())};
+        total[0] = total[0] + term[0];
+        addToOthers(term, places);
+      };
+      shells.near = moveInwards(mine, list, shells.near, shells.inside, rangeSquared, count);
+      addAllToRecord<Word>(total, sums_ + std::size_t(slot) * words);
     }
   }
 
-  COMD_INLINE void separate(int slot, int count, Cursor& next) const {
-    if (count == 0) return;
-    Sites mine{N(field(slot, 0)), N(field(slot, 1)), N(field(slot, 2)), N(field(slot, 3))};
-    const Place* const end = next.list + count;
+  /// Shows `visit` each pair of the shell from `first` to `end` once, and swaps those within
+  /// `limit` to the front. Returns where the others then start.
+  template <class Visit>
+  COMD_INLINE int moveInwards(const Sites& mine, Place* list, int first, int end, N limit,
+                              const Visit& visit) const {
+    if (first == end) return first;
+    Place* front = list + first;
+    const auto test = [&](Place* places, N squared) {
+      visit(places, squared);
+      unsigned close = laneBits(squared <= limit);
+      if (close == 0) [[likely]]
+        return;
+      for (; close != 0; close &= close - 1) std::swap(places[std::countr_zero(close)], *front++);
+    };
+    Place* places = front;
+    for (; places + lanes < list + end; places += lanes)
+      test(places, makePair(mine, sites_.gather(places)).squared);
+    test(places, greater(makePair(mine, sites_.gather(places)).squared,
+                         beyondInLast<Real>(places + lanes - (list + end))));
+    return static_cast<int>(front - list);
+  }
+
+  /// Returns the end of the batch.
+  COMD_INLINE Pair<N>* separate(int slot, const Place* list, int count, Pair<N>* pairs) const {
+    if (count == 0) return pairs;
+    Sites mine = sites_.broadcast(slot);
+    const Place* const end = list + count;
     N squared;
     do {
-      Pair<N> pair = makePair(mine, gatherSites(next.list));
-      Pair<N>& kept = *next.pairs++;
+      Pair<N> pair = makePair(mine, sites_.gather(list));
+      Pair<N>& kept = *pairs++;
       kept.squared = squared = pair.squared;
       if constexpr (Pass::readsSeparations) {
         kept.separation.x = pair.separation.x;
         kept.separation.y = pair.separation.y;
         kept.separation.z = pair.separation.z;
       }
-      if constexpr (Pass::readsTags) kept.otherTag = pair.otherTag;
-      if constexpr (alloy) kept.myTag = mine.tag;
-      next.list += lanes;
-    } while (next.list < end);
-    // Lanes past the end of the list hold some other atom's neighbours.
-    next.pairs[-1].squared = greater(squared, beyondInLast<Real>(next.list - end));
-    next.list = end;
+      if constexpr (Pass::readsTags) {
+        kept.myTag = pair.myTag;
+        kept.otherTag = pair.otherTag;
+      }
+      list += lanes;
+    } while (list < end);
+    // Lanes past the end hold the next shell, or some other atom's neighbours.
+    pairs[-1].squared = greater(squared, beyondInLast<Real>(list - end));
+    return pairs;
   }
 
   COMD_INLINE void locate(Pair<N>* end) const {
-    end[0].squared = end[1].squared = end[2].squared = N(1);
+    const auto keep = [&](Radial<N> found, Radial<N>& kept) {
+      if constexpr (TableType::span > 0) {
+        kept.interval = Reader{pass_.table()}.offsetOf(found.interval);
+        kept.fraction = found.fraction;
+      }
+    };
     Radial<N>* kept = radials_;
-    for (const Pair<N>* pair = pairs_; pair < end; pair += 4, kept += 4) {
-      auto radials =
-          locateFour(pair, [&](auto squared) { return pass_.potential.locate(squared); });
-#pragma GCC unroll 4
-      for (int k = 0; k < 4; ++k) {
-        if constexpr (Pass::readsInverse) kept[k].inverse = radials[k].inverse;
-        if constexpr (TableType::span > 0) {
-          kept[k].interval = LaneReader<TableType>{pass_.table()}.offsetOf(radials[k].interval);
-          kept[k].fraction = radials[k].fraction;
-        }
+    if constexpr (usesRoots) {
+      findRoots(end);
+#pragma GCC unroll 2
+      for (Radial<N>* const last = kept + (end - pairs_); kept < last; ++kept)
+        keep(pass_.potential.tables.place(Roots<N>{kept->fraction, {}}), *kept);
+    } else {
+#pragma GCC unroll 2
+      for (const Pair<N>* pair = pairs_; pair < end; ++pair, ++kept) {
+        Radial<N> found = pass_.potential.locate(pair->squared);
+        if constexpr (Pass::readsInverse) kept->inverse = found.inverse;
+        keep(found, *kept);
       }
     }
   }
 
-  /// Runs the formula with a reader that only notes where it is asked to look.
-  COMD_INLINE void plan(const Pair<N>* end) const {
-    const Index sectionBytes(LaneReader<TableType>{pass_.table()}.sectionBytes());
-    const Radial<N>* radial = radials_;
-    Plan* plan = plans_;
-    for (const Pair<N>* pair = pairs_; pair < end; ++pair) {
-      Index* next = plan++->data();
-      auto note = [&](Index section, Index offset, Holds /*holds*/) {
-        *next++ = offset + section * sectionBytes;
-        return typename TableType::template Window<N>{};
-      };
-      pass_.terms(*pair, *radial++, pair->squared <= N(0), note);
+  /// Leaves r where the fraction will be.
+  COMD_INLINE void findRoots(Pair<N>* end) const {
+    end[0].squared = end[1].squared = end[2].squared = N(1);
+    Radial<N>* kept = radials_;
+    for (const Pair<N>* pair = pairs_; pair < end; pair += 4, kept += 4) {
+      auto found = rootsOfFour(pair);
+#pragma GCC unroll 4
+      for (int k = 0; k < 4; ++k) {
+        if constexpr (Pass::readsInverse) kept[k].inverse = found[k].inverse;
+        kept[k].fraction = found[k].root;
+      }
     }
   }
 
+  /// Runs the formulas with a reader that only notes where it is asked to look.
+  COMD_INLINE void plan(const Pair<N>* end) const {
+    const Reader reader{pass_.table()};
+    const Index sectionBytes(reader.sectionBytes());
+    // Past their range the densities are all zero, and one cell of zeros stays in the cache.
+    const Index zeros = reader.offsetOf(Index(reader.table.densityIntervals - 1));
+    Index* next = plans_;
+    auto note = [&](Index section, Index offset, Holds holds) {
+      if (holds == Holds::density) offset = lesser(offset, zeros);
+      *next++ = offset + section * sectionBytes;
+      return typename TableType::template Window<N>{};
+    };
+    const Radial<N>* radial = radials_;
+    for (const Pair<N>* pair = pairs_; pair < end; ++pair) {
+      std::array<N, mostFormulas> unused;
+      N* values = unused.data();
+      record(pass_, *pair, *radial++, note, values);
+    }
+    for (int k = 0; k < lead; ++k) next[k] = Index(0);  // for the last prefetches
+  }
+
+  template <int Lead>
+  COMD_INLINE void evaluate(const Pair<N>* end) const {
+    LaneReader<TableType, Lead> reader{pass_.table(), plans_};
+    const Radial<N>* radial = radials_;
+    N* values = values_;
+    for (const Pair<N>* pair = pairs_; pair < end; ++pair)
+      record(pass_, *pair, *radial++, reader, values);
+  }
+
   /// `strain` collects the squares of the checked terms, which bound them all in one instruction.
-  COMD_INLINE void accumulate(int slot, int count, Cursor& next, N& strain) const {
-    N myTag(field(slot, 3));
+  COMD_INLINE void accumulate(int slot, const Place* list, int count, Cursor& next,
+                              N& strain) const {
     std::array<Lanes<Word>, Pass::sumCount> mine;
 #pragma GCC unroll 8
     for (int k = 0; k < Pass::sumCount; ++k) mine[k] = Lanes<Word>(0);
-    const Place* const end = next.list + count;
-    for (; next.list < end; next.list += lanes) {
-      LaneReader<TableType> reader{pass_.table(), next.plans++->data()};
-      const Pair<N>& kept = *next.pairs++;
-      Pair<N> pair{{kept.separation.x, kept.separation.y, kept.separation.z},
-                   kept.squared,
-                   myTag,
-                   kept.otherTag};
-      auto terms = pass_.terms(pair, *next.radials++,
-                               pair.squared <= N(pass_.potential.cutoffSquared), reader);
+    for (const Place* const end = list + count; list < end; list += lanes) {
+      auto terms = replay(pass_, *next.pairs++, next.values);
       if constexpr (Pass::checksTerms) strain = mulAdd(terms.checked, terms.checked, strain);
 #pragma GCC unroll 8
       for (int k = 0; k < Pass::sumCount; ++k) mine[k] = mine[k] + terms.mine[k];
-      std::array<std::size_t, lanes> places;
-#pragma GCC unroll 16
-      for (int lane = 0; lane < lanes; ++lane) places[lane] = next.list[lane];
-      addToRecords<Word>(terms.other,
-                         [&](int lane) { return recordAt<words>(sums_, places[lane]); });
+      addToOthers(terms.other, list);
     }
-    next.list = end;
     addAllToRecord<Word>(mine, sums_ + std::size_t(slot) * words);
+  }
+
+  /// Adds to the first sums of the next vector of atoms in a list.
+  template <std::size_t Count>
+  COMD_INLINE void addToOthers(const std::array<Lanes<Word>, Count>& terms,
+                               const Place* list) const {
+    std::array<std::size_t, lanes> places;
+#pragma GCC unroll 16
+    for (int lane = 0; lane < lanes; ++lane) places[lane] = list[lane];
+    addToRecords<Word>(terms, [&](int lane) { return recordAt<words>(sums_, places[lane]); });
   }
 
   /// Finishes once more each atom that has a term out of range.
@@ -263,11 +303,12 @@ class TileSums {
     const auto siteIn = [&](int slot) { return siteOf(pass_, atoms, tile_.staged[slot]); };
     const Place* list = lists.places;
     for (int own = 0; own < tile_.ownCount; ++own) {
-      for (const Place* end = list + lists.counts[own]; list < end; ++list) {
+      for (const Place* end = list + lists.shells[own].all; list < end; ++list) {
         const Pair<Real> pair =
             makePair(siteIn(tile_.ownSlots[own]), siteIn(*list / placesPerSlot));
         if (pair.squared > pass_.potential.cutoffSquared) continue;
-        const auto terms = pass_.terms(pair, pass_.potential.locate(pair.squared), true, reader);
+        auto atOnce = [&](const auto& formula) { return formula(reader); };
+        const auto terms = pass_.terms(pair, pass_.potential.locate(pair.squared), true, atOnce);
         if (!pass_.allows(terms.checked, pair.squared)) finish(atoms, own, false);
       }
     }
@@ -283,11 +324,13 @@ class TileSums {
   const Pass pass_;
   const std::uint32_t stamp_;
   const TileAtoms tile_;
-  std::array<Real*, pieces> sites_;
   Word* const sums_;
   Pair<N>* const pairs_;
   Radial<N>* const radials_;
-  Plan* const plans_;
+  Index* const plans_;
+  N* const values_;
+  const TileSites<Real> sites_;
+  Real rangeSquared_ = 0;  // of the densities
 };
 
 }  // namespace comd::openmp::COMD_SIMD
