@@ -7,9 +7,8 @@
 
 namespace comd::openmp::COMD_SIMD {
 
-/// Reads a table for every lane. It is given intervals as `offsetOf` makes them. With a
-/// `Lead`, each planned look-up also prefetches for the one that comes so many later.
-template <class TableType, int Lead = 0>
+/// Reads a table for every lane. It is given intervals as `offsetOf` makes them.
+template <class TableType, bool Prefetches = false>
 struct LaneReader {
   using Real = typename TableType::Real;
   using Index = IndexOf<Lanes<Real>>;
@@ -18,6 +17,8 @@ struct LaneReader {
   TableType table;
   /// In an alloy the lanes differ in their sections, and these are the offsets of the look-ups.
   const Index* planned = nullptr;
+  /// If it prefetches: the same offsets, for a vector that is still to come.
+  const Index* coming = nullptr;
 
   /// In bytes, and within the table. One shift of a vector here saves one for each lane later.
   COMD_INLINE Index offsetOf(Index interval) const {
@@ -27,25 +28,29 @@ struct LaneReader {
   COMD_INLINE int sectionBytes() const { return table.cellsPerSection() * cellBytes; }
   /// Smaller tables mostly stay in a core's own cache, and prefetching only costs time.
   COMD_INLINE bool outgrowsCache() const {
-    return std::int64_t{table.sections} * sectionBytes() > 1 << 20;
+    return std::int64_t{table.sections} * sectionBytes() > 512 * 1024;
   }
 
   template <class Section>
   COMD_INLINE auto operator()(Section section, const Index& offset, Holds /*holds*/) {
-    const auto gather = [](const Real* numbers, const Index& offsets) {
-      return gatherRecords<TableType::width * TableType::span, Real>(
-          [&](int lane) { return cellAt(numbers, offsets, lane); });
-    };
     if constexpr (std::is_same_v<Section, int>) {
-      return gather(bytesAfter(table.numbers, section * sectionBytes()), offset);
+      const Real* numbers = bytesAfter(table.numbers, section * sectionBytes());
+      if constexpr (Prefetches) prefetch(numbers, *coming);
+      return gather(numbers, offset);
     } else {
-      if constexpr (Lead > 0) {
-#pragma GCC unroll 16
-        for (int lane = 0; lane < laneCount<Real>; ++lane)
-          __builtin_prefetch(cellAt(table.numbers, planned[Lead], lane));
-      }
+      if constexpr (Prefetches) prefetch(table.numbers, *coming++);
       return gather(table.numbers, *planned++);
     }
+  }
+
+  COMD_INLINE static auto gather(const Real* numbers, const Index& offsets) {
+    return gatherRecords<TableType::width * TableType::span, Real>(
+        [&](int lane) { return cellAt(numbers, offsets, lane); });
+  }
+  COMD_INLINE static void prefetch(const Real* numbers, const Index& offsets) {
+#pragma GCC unroll 16
+    for (int lane = 0; lane < laneCount<Real>; ++lane)
+      __builtin_prefetch(cellAt(numbers, offsets, lane));
   }
 
   /// Lanes are read from memory, which is cheaper than extracting them from a register.

@@ -46,8 +46,9 @@ class TileSums {
   static constexpr int lanes = laneCount<Real>;
   static constexpr int batchVectors = 256 / lanes;
   static constexpr int mostVectors = batchVectors + PairEngine::mostNeighbors / lanes + 4;
-  /// In look-ups: how far ahead tables that outgrow the cache are prefetched.
-  static constexpr int lead = 12;
+  /// Large tables are prefetched about so many vectors ahead. Past the end of a batch the offsets
+  /// are stale, which does no harm: a prefetch cannot fault.
+  static constexpr int lead = 4;
   /// An atom's sums lie side by side, padded to whole blocks.
   static constexpr int words =
       (Pass::sumCount + blockSize<Real> - 1) / blockSize<Real> * blockSize<Real>;
@@ -76,7 +77,7 @@ class TileSums {
         sums_(carve<Word>(scratch, std::size_t(tile.stagedCount) * words)),
         pairs_(carve<Pair<N>>(scratch, mostVectors)),
         radials_(carve<Radial<N>>(scratch, mostVectors)),
-        plans_(carve<Index>(scratch, mostVectors * mostFormulas + lead)),
+        plans_(carve<Index>(scratch, mostVectors * mostFormulas)),
         values_(carve<N>(scratch, mostVectors * mostFormulas)),
         sites_(tile.stagedCount, scratch) {
     if constexpr (takesOnlyNear) rangeSquared_ = densityRangeSquared(pass.potential);
@@ -98,10 +99,10 @@ class TileSums {
       }
       locate(last);
       if constexpr (plans) plan(last);
-      if (plans && Reader{pass_.table()}.outgrowsCache()) {
-        evaluate<lead>(last);
+      if (Reader{pass_.table()}.outgrowsCache()) {
+        evaluate<true>(last);
       } else {
-        evaluate<0>(last);
+        evaluate<false>(last);
       }
       N strain(0);
       Cursor next{pairs_, values_};
@@ -259,16 +260,17 @@ class TileSums {
       N* values = unused.data();
       record(pass_, *pair, *radial++, note, values);
     }
-    for (int k = 0; k < lead; ++k) next[k] = Index(0);  // for the last prefetches
   }
 
-  template <int Lead>
+  template <bool Prefetches>
   COMD_INLINE void evaluate(const Pair<N>* end) const {
-    LaneReader<TableType, Lead> reader{pass_.table(), plans_};
+    LaneReader<TableType, Prefetches> reader{pass_.table(), plans_, plans_ + lead * mostFormulas};
     const Radial<N>* radial = radials_;
     N* values = values_;
-    for (const Pair<N>* pair = pairs_; pair < end; ++pair)
-      record(pass_, *pair, *radial++, reader, values);
+    for (const Pair<N>* pair = pairs_; pair < end; ++pair, ++radial) {
+      if constexpr (!plans) reader.coming = &radial[lead].interval;
+      record(pass_, *pair, *radial, reader, values);
+    }
   }
 
   /// `strain` collects the squares of the checked terms, which bound them all in one instruction.

@@ -7,23 +7,27 @@
 namespace comd::openmp::COMD_SIMD {
 
 /// A potential that is given a relay in place of a table reader, and leaves it to the relay
-/// whether to run a formula.
+/// whether to run a formula. Unless told, GCC calls the longest ones instead of inlining them.
 template <class Potential>
 struct Relayed : Potential {
   template <class N, class Relay>
   COMD_INLINE N density(const Radial<N>& r, N giver, N taker, Relay& relay) const {
     const Potential& plain = *this;
-    return relay([&](auto& reader) { return plain.density(r, giver, taker, reader); });
+    return relay([&](auto& reader) __attribute__((always_inline)) {
+      return plain.density(r, giver, taker, reader);
+    });
   }
   template <class N, class Relay>
   COMD_INLINE N energy(const Radial<N>& r, const Pair<N>& pair, Relay& relay) const {
     const Potential& plain = *this;
-    return relay([&](auto& reader) { return plain.energy(r, pair, reader); });
+    return relay([&](auto& reader)
+                     __attribute__((always_inline)) { return plain.energy(r, pair, reader); });
   }
   template <class N, class Relay>
   COMD_INLINE N force(const Radial<N>& r, const Pair<N>& pair, Relay& relay) const {
     const Potential& plain = *this;
-    return relay([&](auto& reader) { return plain.force(r, pair, reader); });
+    return relay([&](auto& reader)
+                     __attribute__((always_inline)) { return plain.force(r, pair, reader); });
   }
 };
 
@@ -45,7 +49,9 @@ inline constexpr int mostFormulas = 3;
 template <class Pass, class N, class Reader>
 COMD_INLINE void record(const Pass& pass, const Pair<N>& pair, const Radial<N>& r, Reader& reader,
                         N*& next) {
-  auto relay = [&](const auto& formula) { return *next++ = formula(reader); };
+  auto relay = [&](const auto& formula) __attribute__((always_inline)) {
+    return *next++ = formula(reader);
+  };
   pass.terms(pair, r, MaskOf<N>{}, relay);
 }
 
