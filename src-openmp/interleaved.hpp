@@ -41,6 +41,18 @@ struct Interleaved {
   COMD_INLINE friend Interleaved negMulAdd(Interleaved x, Interleaved y, Interleaved z) {
     return {negMulAdd(x.a, y.a, z.a), negMulAdd(x.b, y.b, z.b)};
   }
+  COMD_INLINE friend Interleaved lesser(Interleaved x, Interleaved y) {
+    return {lesser(x.a, y.a), lesser(x.b, y.b)};
+  }
+  COMD_INLINE friend Interleaved greater(Interleaved x, Interleaved y) {
+    return {greater(x.a, y.a), greater(x.b, y.b)};
+  }
+  COMD_INLINE friend Interleaved reciprocal(Interleaved x) {
+    return {reciprocal(x.a), reciprocal(x.b)};
+  }
+  COMD_INLINE friend Interleaved squareRoot(Interleaved x) {
+    return {squareRoot(x.a), squareRoot(x.b)};
+  }
 };
 
 template <class N>
@@ -51,6 +63,7 @@ using Four = Interleaved<Interleaved<N>>;
 template <class Half>
 struct comd::Family<comd::openmp::COMD_SIMD::Interleaved<Half>> : Family<Half> {
   using Word = openmp::COMD_SIMD::Interleaved<WordOf<Half>>;
+  using Index = openmp::COMD_SIMD::Interleaved<IndexOf<Half>>;
   using Float = openmp::COMD_SIMD::Interleaved<
       openmp::COMD_SIMD::Pack<float, HWY_MAX_BYTES / sizeof(float)>>;  // of a Four
 };
@@ -64,6 +77,12 @@ COMD_INLINE auto bitsOf(Interleaved<Half> x) {
 template <class Half>
 COMD_INLINE auto floatFromBits(Interleaved<Half> x) {
   return Interleaved(floatFromBits(x.a), floatFromBits(x.b));
+}
+template <class Half>
+COMD_INLINE Split<Interleaved<Half>> split(Interleaved<Half> x) {
+  auto a = split(x.a);
+  auto b = split(x.b);
+  return {{a.whole, b.whole}, {a.fraction, b.fraction}};
 }
 
 /// Those of each half's `b` go to the even lanes, and those of its `a` to the odd ones.
@@ -88,15 +107,15 @@ COMD_INLINE Four<Pack<double, Count / 2>> doubleFromHighWord(
   return {parted(words.a), parted(words.b)};
 }
 
-/// Of the r² of four vectors of pairs at once.
-template <class N>
-COMD_INLINE std::array<Roots<N>, 4> rootsOfFour(const Pair<N>* pairs) {
-  auto [root, inverse] =
-      roots(Four<N>({pairs[0].squared, pairs[1].squared}, {pairs[2].squared, pairs[3].squared}));
-  return {{{root.a.a, inverse.a.a},
-           {root.a.b, inverse.a.b},
-           {root.b.a, inverse.b.a},
-           {root.b.b, inverse.b.b}}};
+/// Calls `locate` for the r² of four vectors of pairs at once.
+template <class N, class Locate>
+COMD_INLINE std::array<Radial<N>, 4> locateFour(const Pair<N>* pairs, const Locate& locate) {
+  auto [inverse, interval, fraction] =
+      locate(Four<N>({pairs[0].squared, pairs[1].squared}, {pairs[2].squared, pairs[3].squared}));
+  return {{{inverse.a.a, interval.a.a, fraction.a.a},
+           {inverse.a.b, interval.a.b, fraction.a.b},
+           {inverse.b.a, interval.b.a, fraction.b.a},
+           {inverse.b.b, interval.b.b, fraction.b.b}}};
 }
 
 }  // namespace comd::openmp::COMD_SIMD

@@ -30,10 +30,10 @@ COMD_INLINE Place* appendLanes(unsigned bits, int first, Place* end) {
   return end + bits;
 }
 
-template <class N>
-COMD_INLINE auto rootsOfFour(const Pair<N>* pairs) {
-  return std::array{roots(pairs[0].squared), roots(pairs[1].squared), roots(pairs[2].squared),
-                    roots(pairs[3].squared)};
+template <class N, class Locate>
+COMD_INLINE auto locateFour(const Pair<N>* pairs, const Locate& locate) {
+  return std::array{locate(pairs[0].squared), locate(pairs[1].squared), locate(pairs[2].squared),
+                    locate(pairs[3].squared)};
 }
 
 template <int Count, class T, class Record>

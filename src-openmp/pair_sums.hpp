@@ -206,38 +206,35 @@ class TileSums {
   }
 
   COMD_INLINE void locate(Pair<N>* end) const {
-    const auto keep = [&](Radial<N> found, Radial<N>& kept) {
-      if constexpr (TableType::span > 0) {
-        kept.interval = Reader{pass_.table()}.offsetOf(found.interval);
-        kept.fraction = found.fraction;
+    end[0].squared = end[1].squared = end[2].squared = N(1);
+    // Roots take so long that they get a loop of their own, and r waits where the fraction will be.
+    const auto firstStep = [&]<class Squared>(Squared squared) {
+      if constexpr (usesRoots) {
+        Roots<Squared> r = roots(squared);
+        return Radial<Squared>{r.inverse, {}, r.root};
+      } else {
+        return pass_.potential.locate(squared);
       }
     };
-    Radial<N>* kept = radials_;
-    if constexpr (usesRoots) {
-      findRoots(end);
-#pragma GCC unroll 2
-      for (Radial<N>* const last = kept + (end - pairs_); kept < last; ++kept)
-        keep(pass_.potential.tables.place(Roots<N>{kept->fraction, {}}), *kept);
-    } else {
-#pragma GCC unroll 2
-      for (const Pair<N>* pair = pairs_; pair < end; ++pair, ++kept) {
-        Radial<N> found = pass_.potential.locate(pair->squared);
-        if constexpr (Pass::readsInverse) kept->inverse = found.inverse;
-        keep(found, *kept);
-      }
-    }
-  }
-
-  /// Leaves r where the fraction will be.
-  COMD_INLINE void findRoots(Pair<N>* end) const {
-    end[0].squared = end[1].squared = end[2].squared = N(1);
+    const Reader reader{pass_.table()};
     Radial<N>* kept = radials_;
     for (const Pair<N>* pair = pairs_; pair < end; pair += 4, kept += 4) {
-      auto found = rootsOfFour(pair);
+      auto radials = locateFour(pair, firstStep);
 #pragma GCC unroll 4
       for (int k = 0; k < 4; ++k) {
-        if constexpr (Pass::readsInverse) kept[k].inverse = found[k].inverse;
-        kept[k].fraction = found[k].root;
+        if constexpr (Pass::readsInverse) kept[k].inverse = radials[k].inverse;
+        if constexpr (TableType::span > 0) {
+          if constexpr (!usesRoots) kept[k].interval = reader.offsetOf(radials[k].interval);
+          kept[k].fraction = radials[k].fraction;
+        }
+      }
+    }
+    if constexpr (usesRoots) {
+#pragma GCC unroll 2
+      for (Radial<N>* radial = radials_; radial < kept; ++radial) {
+        Radial<N> found = pass_.potential.tables.place(Roots<N>{radial->fraction, {}});
+        radial->interval = reader.offsetOf(found.interval);
+        radial->fraction = found.fraction;
       }
     }
   }
