@@ -24,8 +24,10 @@ set(CMAKE_CUDA_STANDARD 20)
 find_package(CUDAToolkit 12 REQUIRED)
 
 add_library(comd_cuda OBJECT
-  src-cuda/backend.cu src-cuda/gpu.cu src-cuda/neighbor_lists.cu src-cuda/pair_engine.cu
+  src-cuda/backend.cu src-cuda/gpu.cu src-cuda/gpu_potential.cu src-cuda/pair_engine.cu
+  src-cuda/full/engine.cu src-cuda/full/lists.cu src-cuda/half/engine.cu src-cuda/half/lists.cu
   src-cuda/mpi_transport.cu src-cuda/peer_transport.cu src-cuda/nccl_transport.cu)
+target_include_directories(comd_cuda PRIVATE src-cuda)
 target_link_libraries(comd_cuda PRIVATE comd_settings)
 if(CMAKE_VERSION VERSION_LESS 3.25.2)  # which accepts the standard, and passes no flag for it
   target_compile_options(comd_cuda PRIVATE -std=c++20)

@@ -39,9 +39,10 @@ struct AddValues {
 template <class T, class Function>
 __device__ T reduceInBlock(std::size_t count, const Function& function) {
   T part{};
+  // Backwards: the force pass ends at the last atoms, which are then still in the L2 cache.
   for (std::size_t i = std::size_t{blockIdx.x} * blockThreads + threadIdx.x; i < count;
        i += std::size_t{gridDim.x} * blockThreads) {
-    function(i, part);
+    function(count - 1 - i, part);
   }
   using BlockReduce = cub::BlockReduce<T, blockThreads>;
   __shared__ typename BlockReduce::TempStorage storage;
@@ -80,9 +81,8 @@ __global__ void __launch_bounds__(blockThreads)
   if (blockIdx.x == 0 && threadIdx.x == blockThreads - 1)
     batch->passStamp = halted ? 0 : StepClock(now.step + 1).stamp;
   if (halted) return;
-  // Backwards: the force pass ended at the last atoms, which are still in the L2 cache.
   const StepTally part = reduceInBlock<StepTally>(
-      count, [&](std::size_t i, StepTally& tally) { sweep(count - 1 - i, tally, now); });
+      count, [&](std::size_t i, StepTally& tally) { sweep(i, tally, now); });
   if (threadIdx.x == 0) part.mergeInto<Atomics>(batch->control.tally);
 }
 
@@ -102,6 +102,7 @@ class CudaBackend final : public AnyBackend {
 
   explicit CudaBackend(const GpuSettings& settings)
       : gpu_(settings.device, settings.sharedKib, timers),
+        lists_(settings.lists),
         scanScratch_(*this),
         batch_(*this, gpu_) {}
 
@@ -114,7 +115,7 @@ class CudaBackend final : public AnyBackend {
     COMD_CUDA(cudaMemGetInfo, &free, &total);
     return free;
   }
-  double bytesPerNeighbor() const override { return 2.9; }  // full lists of equal length
+  double bytesPerNeighbor() const override { return 2.9; }  // full lists, or half lists and sums
   /// A rebuild has a fixed cost of many small steps, and a solid never outgrows a skin of 1 Å.
   double skinFor(double entries, double cutoff, double pace) const override {
     if (entries < 1.2e7) return entries < 2.8e6 ? 1 : 0.72;
@@ -163,7 +164,7 @@ class CudaBackend final : public AnyBackend {
   }
   std::unique_ptr<PairEngine> makePairEngine(const Potential& potential,
                                              Precision precision) override {
-    return makeGpuEngine(*this, gpu_, potential, precision);
+    return makeGpuEngine(*this, gpu_, potential, precision, lists_);
   }
   std::unique_ptr<Dynamics> start(const RunSetup& setup, std::unique_ptr<PairEngine> engine,
                                   HaloTransport* transport) override;
@@ -266,6 +267,7 @@ class CudaBackend final : public AnyBackend {
   void releaseRaw(void* memory) noexcept override { const Owned<void*, cudaFree> freed(memory); }
 
   Gpu gpu_;
+  std::string lists_;
   Buffer<std::byte> scanScratch_;
   std::vector<Landing> landings_;
   Pinned shortCopies_ = makePinned(longestShortCopy);

@@ -13,7 +13,7 @@ namespace comd::cuda {
 namespace {
 
 /// Left for the kernels' own few static variables.
-constexpr std::size_t staticSharedBytes = 128;
+constexpr std::size_t staticSharedBytes = 256;
 
 __global__ void onlyStamp(TimeStamp stamp) { stamp.begin(); }
 

@@ -16,6 +16,8 @@
 
 namespace comd::cuda {
 
+inline constexpr int warpLanes = 32;
+
 inline void check(cudaError_t status, const char* call) {
   if (status != cudaSuccess)
     throw std::runtime_error(std::string(call) + ": " + cudaGetErrorString(status));
@@ -69,6 +71,10 @@ struct TimeStamp {
     }
   }
 };
+
+__device__ inline void prefetch(const void* address) {
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+}
 
 class Gpu {
  public:

@@ -9,6 +9,6 @@
 namespace comd::cuda {
 
 std::unique_ptr<PairEngine> makeGpuEngine(Device& memory, Gpu& gpu, const Potential& potential,
-                                          Precision precision);
+                                          Precision precision, const std::string& lists);
 
 }  // namespace comd::cuda

@@ -21,7 +21,7 @@ class ThreadedEngine final : public PairEngine {
     for (int thread = 0; thread < omp_get_max_threads(); ++thread) scratch_.emplace_back(memory);
   }
 
-  TileBudget tileBudget(double /*atomsPerCell*/) const override {
+  TileBudget tileBudget(const TileDemand& /*demand*/) const override {
     // Large tiles list few pairs twice, and a sweep along z keeps their working set in cache.
     // But many threads wait long for the last one.
     const int threads = static_cast<int>(scratch_.size());
@@ -58,8 +58,9 @@ class ThreadedEngine final : public PairEngine {
     return !crowded;
   }
 
-  int firstListLength(int tile, std::uint32_t /*own*/) override {
-    return lists_[tile].shells.data()[0].all;
+  std::array<int, 2> endListLengths(const TileView& tiles, int tile) override {
+    const ShellEnds* shells = lists_[tile].shells.data();
+    return {shells[0].all, shells[tiles.atomsOf(tile).ownCount - 1].all};
   }
 
   void run(const PassRequest& request, TileRange range, const TileView& tiles,

@@ -75,7 +75,8 @@ function(add_engine_test name filter ranks threads)
 endfunction()
 
 # One entry for each back end, so that ctest shows those that this machine lacks as skipped.
-foreach(backend avx512 avx2 portable cuda cudaPeer cuda4KiB cuda48KiB)
+foreach(backend avx512 avx2 portable cuda cudaPeer cuda4KiB cuda48KiB cudaHalf cudaHalfPeer
+                cudaHalf48KiB)
   add_engine_test(${backend} */${backend} 1 3)
 endforeach()
 # Ranks share out their work by the same code on every instruction set.

@@ -38,6 +38,13 @@ class Buffer {
     return data();
   }
 
+  /// Makes room too, and zeroes all of it if that takes new memory.
+  T* reserveZeroed(std::size_t count) {
+    if (count <= capacity_) return data();
+    reserve(count);
+    return zeroed(capacity_);
+  }
+
   T* zeroed(std::size_t count) {
     backend_->zero(reserve(count), count * sizeof(T));
     return data();

@@ -31,6 +31,11 @@ struct CellBlock {
     const Int3 local = cell - first;
     return local.x + size.x * (local.y + static_cast<std::uint32_t>(size.y) * local.z);
   }
+  COMD_INLINE bool holds(const Int3& cell) const {
+    const Int3 local = cell - first;
+    return local.x >= 0 && local.x < size.x && local.y >= 0 && local.y < size.y && local.z >= 0 &&
+           local.z < size.z;
+  }
   COMD_INLINE CellBlock grown(int layers) const {
     const Int3 margin{layers, layers, layers};
     return {first - margin, size + margin * 2};

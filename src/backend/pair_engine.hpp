@@ -2,19 +2,29 @@
 // and tables is its own business.
 #pragma once
 
+#include <array>
+
 #include "backend/halo_transport.hpp"
 #include "backend/tile_view.hpp"
 #include "physics/passes.hpp"
 
 namespace comd {
 
+/// What an engine is told of the work, to choose its tiles by.
+struct TileDemand {
+  std::size_t atoms = 0;
+  double atomsPerCell = 0;  // where it is highest, averaged over a tile
+  bool stress = false;      // there will be stress passes
+};
+
 /// The tiles that suit an engine.
 struct TileBudget {
-  int sites = 0;        // the most atoms to stage at once, halo included; also the most cells
-  int workers = 1;      // tiles that are worked on at the same time
-  double haloCost = 0;  // of a staged atom, where an own atom costs 1
-  double rowCost = 0;   // of a row of cells
-  double tileCost = 0;  // of starting a tile
+  int sites = 0;          // the most atoms to stage at once, halo included; also the most cells
+  int workers = 1;        // tiles that are worked on at the same time
+  double haloCost = 0;    // of a staged atom, where an own atom costs 1
+  double rowCost = 0;     // of a row of cells
+  double tileCost = 0;    // of starting a tile
+  bool halfHalo = false;  // see TileView
 
   bool operator==(const TileBudget&) const = default;
 };
@@ -31,12 +41,13 @@ class PairEngine {
 
   virtual ~PairEngine() = default;
 
-  virtual TileBudget tileBudget(double atomsPerCell) const = 0;
+  virtual TileBudget tileBudget(const TileDemand& demand) const = 0;
   /// Lists the pairs within the search radius. Returns false if an atom has too many.
   virtual bool buildLists(const TileView& tiles, const AtomView& atoms) = 0;
-  /// The length of the list of a tile's first own atom, which is the `own`-th of all tiles. Even a
-  /// half list has all of that atom's neighbours.
-  virtual int firstListLength(int tile, std::uint32_t own) = 0;
+  /// Of a tile's first and last own atom. An own atom lists its neighbours in the stage, but for
+  /// the own atoms in earlier slots.
+  virtual std::array<int, 2> endListLengths(const TileView& tiles, int tile) = 0;
+  /// A pass may come in several ranges. Its results are there after the one with the last tile.
   virtual void run(const PassRequest& request, TileRange range, const TileView& tiles,
                    const AtomView& atoms) = 0;
   /// Whether, among so many atoms, `run` would rather stage a ghost from the atom that it is an

@@ -1,6 +1,10 @@
 // Tiles: bricks of cells that one thread, or one block of GPU threads, works on alone. A worker
 // copies ("stages") a tile's atoms and those of the two layers of cells around it into fast memory,
 // row by row. Neighbour lists then hold 16-bit places ("slots") in that stage.
+//
+// With a half halo, a tile leaves out the atoms of the tiles before it (by z, then y, then x). A
+// pair across two tiles is then the earlier one's alone, which must hand the other atom its share.
+// Ghosts are always staged.
 #pragma once
 
 #include <cstdint>
@@ -50,6 +54,7 @@ struct TileView {
   const std::uint32_t* staged = nullptr;
   const std::uint16_t* ownSlots = nullptr;
   OwnImages images;  // if there are any, the passes must not read the ghosts themselves
+  bool halfHalo = false;
   int count = 0;
   int interiorCount = 0;  // the first tiles, which need no ghosts from messages
   int rowsPerTile = 0;
@@ -67,11 +72,21 @@ struct TileView {
             static_cast<int>(end.staged - first.staged), static_cast<int>(end.own - first.own)};
   }
 
-  /// Own atoms and ghosts in `length` cells along x.
-  COMD_INLINE std::uint32_t atomsInRun(const Int3& first, int length) const {
-    const std::uint32_t cell = grid.all().index(first);
-    return ownedStarts[cell + length] - ownedStarts[cell] + ghostStarts[cell + length] -
-           ghostStarts[cell];
+  /// How many of a row's first `length` cells belong to earlier tiles, and so stage only ghosts:
+  /// all if the row comes before the tile, the halo's two if it runs through it, and else none.
+  COMD_INLINE int cellsLeftOut(int tile, const Int3& row, int length) const {
+    if (!halfHalo) return 0;
+    const Int3 at = row - tiles[tile].first;
+    const Int3 size = tiles[tile].size;
+    if (at.z < 0 || (at.z < size.z && at.y < 0)) return length;
+    return at.z < size.z && at.y < size.y ? lesser(length, int{CellGrid::layers}) : 0;
+  }
+
+  /// The atoms that those cells give it.
+  COMD_INLINE std::uint32_t stagedInRow(int tile, const Int3& row, int length) const {
+    const std::uint32_t cell = grid.all().index(row);
+    return ownedStarts[cell + length] - ownedStarts[cell + cellsLeftOut(tile, row, length)] +
+           ghostStarts[cell + length] - ghostStarts[cell];
   }
 
   /// The first slot of a cell, numbered within `stagedCells(tile)`; one past the last cell is
@@ -82,7 +97,7 @@ struct TileView {
     const RowStart* tileRows = rows + std::size_t(tile) * rowsPerTile;
     const auto rowSlot = tileRows[cell / block.size.x].staged - tileRows[0].staged;
     return static_cast<std::uint16_t>(
-        along == 0 ? rowSlot : rowSlot + atomsInRun(block.cell(cell - along), along));
+        along == 0 ? rowSlot : rowSlot + stagedInRow(tile, block.cell(cell - along), along));
   }
 
   /// Float coordinates for the list search are taken from this corner.

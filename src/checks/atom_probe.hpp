@@ -51,8 +51,8 @@ class AtomProbe {
   virtual const Decomposition& domains() const = 0;
   virtual std::vector<AtomRecord> atoms() = 0;
   virtual std::vector<AtomRecord> atomsIn(const Sample& sample) = 0;
-  /// Those in any of the regions, without periodic images.
-  virtual std::vector<AtomState> atomsWithin(std::span<const Region> regions) = 0;
+  /// Those within `distance` of any of the regions, without periodic images.
+  virtual std::vector<AtomState> atomsNear(std::span<const Region> regions, double distance) = 0;
   /// Of any atom since the lists were built, in Å.
   virtual double longestTravel() = 0;
 

@@ -1,6 +1,7 @@
 #include "checks/force_audit.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "checks/column_search.hpp"
 #include "checks/virial_rounding.hpp"
@@ -25,32 +26,36 @@ std::string difference(const AtomResult& found, const AtomResult& host) {
   return disagreement("virial", found.virial, host.virial);
 }
 
+template <class Take>
+void answer(const ForceAudit::Request& request, const std::vector<AtomState>& candidates,
+            double depth, const Take& take) {
+  for (const AtomState& candidate : candidates) {
+    if (!request.region.isNear(candidate.position, depth)) continue;
+    AtomState atom = candidate;
+    atom.position = atom.position + request.shift;
+    take(atom);
+  }
+}
+
 }  // namespace
 
 void ForceAudit::gather(AtomProbe& probe, std::vector<Group>& groups) const {
-  struct Request {
-    Region region;  // in the coordinates of the rank that is asked
-    Vec3 shift;     // from there to the asker's
-    int asker, group;
-  };
   struct Reply {
     AtomState atom;
     int group;
   };
-  // A force depends on the neighbours' densities, and so on their neighbours. Since the last
-  // rebuild, an atom may have strayed from its rank's region by up to half a skin, and the box
-  // may have changed.
+  // Since the last rebuild, an atom may have strayed from its rank's region by up to half a skin,
+  // and the box may have changed.
   const Box box = probe.moment().box;
   const Deformation back{box, probe.domains().box()};
-  const double depth = (setup_.potential.embeds ? 2 : 1) * radius();
   std::map<int, std::vector<Request>> requests;
   for (int group = 0; group < std::ssize(groups); ++group) {
-    const Region around = boundsOf(groups[group].atoms).grown(depth);
-    for (const auto& image :
-         probe.domains().overlapping(back.around(around).grown(setup_.skin + 0.01))) {
+    const Region bounds = boundsOf(groups[group].atoms);
+    for (const auto& image : probe.domains().overlapping(
+             back.around(bounds.grown(depth())).grown(setup_.skin + 0.01))) {
       const Vec3 shift = box.shiftOf(image.count);
       requests[image.rank].push_back(
-          {around.shifted(Vec3{} - shift), shift, setup_.ranks.rank(), group});
+          {bounds.shifted(Vec3{} - shift), shift, setup_.ranks.rank(), group});
     }
   }
 
@@ -58,13 +63,18 @@ void ForceAudit::gather(AtomProbe& probe, std::vector<Group>& groups) const {
   std::vector<Region> regions;
   regions.reserve(received.size());
   for (const Request& request : received) regions.push_back(request.region);
+  const auto candidates =
+      std::make_shared<const std::vector<AtomState>>(probe.atomsNear(regions, depth()));
   std::map<int, std::vector<Reply>> replies;
-  for (const AtomState& atom : probe.atomsWithin(regions)) {
-    for (const Request& request : received) {
-      if (!request.region.contains(atom.position)) continue;
-      Reply& reply = replies[request.asker].emplace_back(Reply{atom, request.group});
-      reply.atom.position = atom.position + request.shift;
+  for (const Request& request : received) {
+    if (request.asker == setup_.ranks.rank()) {
+      groups[request.group].unanswered.push_back(request);
+      groups[request.group].candidates = candidates;
+      continue;
     }
+    answer(request, *candidates, depth(), [&](const AtomState& atom) {
+      replies[request.asker].push_back({atom, request.group});
+    });
   }
 
   for (const Reply& reply : setup_.ranks.route(replies))
@@ -73,6 +83,11 @@ void ForceAudit::gather(AtomProbe& probe, std::vector<Group>& groups) const {
 
 Mismatch ForceAudit::recompute(Group& group, const Moment& moment, VirialTensor* virial) const {
   const bool measured = moment.measured;
+  for (const Request& request : std::exchange(group.unanswered, {})) {
+    answer(request, *group.candidates, depth(),
+           [&](const AtomState& atom) { group.surroundings.push_back(atom); });
+  }
+  group.candidates.reset();
   const ColumnSearch search(group.surroundings, radius());
   Mismatch first;
   std::vector<std::size_t> targets;

@@ -2,6 +2,8 @@
 // them from the ranks that own it, so it shares no cells, lists or ghosts with the back end.
 #pragma once
 
+#include <memory>
+
 #include "checks/atom_probe.hpp"
 #include "checks/mismatch.hpp"
 #include "checks/reference.hpp"
@@ -11,16 +13,25 @@ namespace comd {
 
 class ForceAudit {
  public:
+  /// Asks a rank for the atoms around a region.
+  struct Request {
+    Region region;  // in the coordinates of the rank that is asked
+    Vec3 shift;     // from there to the asker's
+    int asker, group;
+  };
   /// Atoms to recompute, and all that their forces depend on.
   struct Group {
     std::span<const AtomRecord> atoms;
     std::vector<AtomState> surroundings;
+    /// What this rank has asked of itself is picked out later, so that its steps need not wait.
+    std::vector<Request> unanswered;
+    std::shared_ptr<const std::vector<AtomState>> candidates;
   };
 
   explicit ForceAudit(const RunSetup& setup)
       : setup_(setup), evaluator_(setup.potential, setup.precision) {}
 
-  /// Fills in the surroundings. All ranks call it together.
+  /// Fetches the surroundings. All ranks call it together.
   void gather(AtomProbe& probe, std::vector<Group>& groups) const;
   /// Needs no other rank and no back end. It compares the results that there were at `moment`.
   /// The atoms' pairs are added to `virial`, if given.
@@ -30,6 +41,8 @@ class ForceAudit {
 
  private:
   double radius() const { return setup_.potential.cutoff + 1e-3; }
+  /// An EAM force depends on the neighbours' densities, and so on their neighbours.
+  double depth() const { return (setup_.potential.embeds ? 2 : 1) * radius(); }
 
   const RunSetup& setup_;
   HostEvaluator evaluator_;

@@ -25,16 +25,19 @@ std::uint64_t stateChecksum(B& backend, const AtomStore& store, const Box& box,
   return ranks.merged(reduce<Sum>(backend, store.owned(), add)).value;
 }
 
-/// What a plain search finds around a tile's first own atom.
+/// What a plain search finds around a tile's first and last own atom. The first lists all of its
+/// neighbours in the stage, and the last only those of the halo.
 struct Census {
-  std::uint64_t id = 0;
-  std::uint32_t own = 0;
-  int atoms = 0;  // itself included; 0 in an empty tile
+  std::array<std::uint64_t, 2> ids{};
+  std::array<int, 2> neighbors{};
+  bool occupied = false;
 
   COMD_INLINE void merge(const Census& other) {
-    id |= other.id;
-    own |= other.own;
-    atoms += other.atoms;
+    for (int end = 0; end < 2; ++end) {
+      ids[end] |= other.ids[end];
+      neighbors[end] += other.neighbors[end];
+    }
+    occupied |= other.occupied;
   }
 };
 
@@ -50,16 +53,25 @@ FaultReport checkLists(B& backend, PairEngine& engine, const TileView& tiles, co
     const auto count = [=] COMD_SHARED(std::size_t slot, Census & census) {
       const TileAtoms stage = tiles.atomsOf(tile);
       if (stage.ownCount == 0 || slot >= std::size_t(stage.stagedCount)) return;
-      const std::uint32_t first = stage.staged[stage.ownSlots[0]];
-      const Vec3 separation = atoms.position[stage.staged[slot]] - atoms.position[first];
-      if (dot(separation, separation) <= radius * radius)
-        census.merge({atoms.id[first], stage.firstOwn, 1});
+      census.occupied = true;
+      const Vec3 position = atoms.position[stage.staged[slot]];
+      const bool isOwn = tiles.tiles[tile].holds(tiles.grid.cellOf(position));
+      for (int end = 0; end < 2; ++end) {
+        const std::size_t ownSlot = stage.ownSlots[end * (stage.ownCount - 1)];
+        const Vec3 separation = position - atoms.position[stage.staged[ownSlot]];
+        census.ids[end] = atoms.id[stage.staged[ownSlot]];
+        if (dot(separation, separation) <= radius * radius && !(isOwn && slot <= ownSlot))
+          census.neighbors[end] += 1;
+      }
     };
     const Census census = reduce<Census>(backend, tiles.mostStaged, count);
-    if (census.atoms == 0) continue;
+    if (!census.occupied) continue;
     checked += 1;
-    if (engine.firstListLength(tile, census.own) < census.atoms - 1)
-      report.merge(FaultReport(Fault::listIncomplete, census.id));
+    const std::array<int, 2> lengths = engine.endListLengths(tiles, tile);
+    for (int end = 0; end < 2; ++end) {
+      if (lengths[end] < census.neighbors[end])
+        report.merge(FaultReport(Fault::listIncomplete, census.ids[end]));
+    }
   }
   return report;
 }

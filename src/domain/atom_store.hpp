@@ -194,7 +194,9 @@ class Collector {
       if (found > room) continue;
       if (found > likely) collected = records_.download(1 + found);
       if (room > mostKept) Buffer<Record>(backend).swapMemory(records_);
-      return {collected.begin() + 1, collected.begin() + 1 + static_cast<std::ptrdiff_t>(found)};
+      collected[0] = collected[found];
+      collected.resize(found);
+      return collected;
     }
   }
 

@@ -14,7 +14,7 @@
 //
 //   for each tile
 //     for each cell of the tile and the layers around it, x first
-//       for each atom in the cell
+//       for each atom in the cell, unless a half halo leaves it out
 //         if the tile owns the cell: ownSlots.append(the next slot)
 //         staged.append(atom)
 //
@@ -53,7 +53,12 @@ struct TileRow {
 
   COMD_INLINE std::uint32_t ownAtoms(const TileView& view) const {
     constexpr int layers = CellGrid::layers;
-    return hasOwnAtoms ? view.atomsInRun(first + Int3{layers, 0, 0}, length - 2 * layers) : 0;
+    if (!hasOwnAtoms) return 0;
+    const std::uint32_t* starts = view.ownedStarts + view.grid.all().index(first);
+    return starts[length - layers] - starts[layers];
+  }
+  COMD_INLINE std::uint32_t stagedAtoms(const TileView& view, int cells) const {
+    return cells > 0 ? view.stagedInRow(tile, first, cells) : 0;
   }
 };
 
@@ -70,14 +75,15 @@ struct StageSizes {
 template <Backend B>
 class Tiles {
  public:
-  Tiles(B& backend, const Triple<bool>& remote, bool wantInterior)
+  Tiles(B& backend, const Triple<bool>& remote, bool wantInterior, bool stress)
       : backend_(backend),
         tiles_(backend),
         rows_(backend),
         ghostStarts_(backend),
         ghostOrder_(backend),
         staged_(backend),
-        ownSlots_(backend) {
+        ownSlots_(backend),
+        stress_(stress) {
     request_.remote = remote;
     request_.wantInterior = wantInterior;
   }
@@ -102,9 +108,11 @@ class Tiles {
       divide(peakDensity_ * cellVolume, engine);
       sizes = countRows();
       const bool fits = sizes.most <= static_cast<std::uint64_t>(request_.budget.sites);
-      if (fits || view_.count == static_cast<int>(grid.owned.count())) break;
-      const double found = static_cast<double>(sizes.most) / view_.mostCells / cellVolume;
-      peakDensity_ = 1.02 * std::max(peakDensity_, found);
+      const bool smallest = view_.count == static_cast<int>(grid.owned.count());
+      if (fits || (smallest && !view_.halfHalo)) break;
+      const double found = static_cast<double>(sizes.most) / fullestCells_ / cellVolume;
+      // A crystal fills tiles of another size more or less evenly, so the next try may be bolder.
+      peakDensity_ = 1.02 * std::max(peakDensity_, 0.85 * found);
     }
     if (sizes.most > TileView::mostSites) return false;
 
@@ -133,7 +141,7 @@ class Tiles {
     TilingRequest request = request_;
     request.cells = view_.grid.owned.size;
     request.atomsPerCell = atomsPerCell;
-    request.budget = engine.tileBudget(atomsPerCell);
+    request.budget = engine.tileBudget({view_.ownedAtoms, atomsPerCell, stress_});
     if (request == request_) return;
     request_ = request;
 
@@ -144,7 +152,9 @@ class Tiles {
     view_.interiorCount = tiling.interiorCount;
     view_.rowsPerTile = staged.y * staged.z;
     view_.mostCells = product<int>(staged);
+    view_.halfHalo = request.budget.halfHalo;
     largest_ = staged;
+    fullestCells_ = tiling.stagedCells;
   }
 
   StageSizes countRows() {
@@ -154,7 +164,7 @@ class Tiles {
     const TileView view = view_;
     backend_.forEach(items, [=] COMD_SHARED(std::size_t item) {
       const TileRow row(view, item);
-      rows[item] = {view.atomsInRun(row.first, row.length), row.ownAtoms(view)};
+      rows[item] = {row.stagedAtoms(view, row.length), row.ownAtoms(view)};
     });
     backend_.exclusiveScan(rows, items);
     return reduce<StageSizes>(
@@ -178,6 +188,7 @@ class Tiles {
           const std::size_t index = item / lanes;
           const unsigned lane = item % lanes;
           const TileRow row(view, index);
+          if (row.length == 0) return;
           const RowStart start = view.rows[index];
           // Along a row come ghosts, own atoms, and ghosts again; any of the three may be missing.
           const std::uint32_t cell = view.grid.all().index(row.first);
@@ -185,7 +196,8 @@ class Tiles {
           const std::uint32_t middle =
               cell + lesser(row.length, greater(0, CellGrid::layers - row.first.x));
           const std::uint32_t firstGhost = view.ghostStarts[cell];
-          const std::uint32_t firstOwned = view.ownedStarts[cell];
+          const std::uint32_t firstOwned =
+              view.ownedStarts[cell + view.cellsLeftOut(row.tile, row.first, row.length)];
           const std::uint32_t before = view.ghostStarts[middle] - firstGhost;
           const std::uint32_t owned = view.ownedStarts[end] - firstOwned;
           const std::uint32_t all = owned + view.ghostStarts[end] - firstGhost;
@@ -197,7 +209,7 @@ class Tiles {
           if (!row.hasOwnAtoms) return;
           const std::uint64_t firstSlot =
               start.staged - view.rows[std::size_t(row.tile) * view.rowsPerTile].staged +
-              view.atomsInRun(row.first, CellGrid::layers);
+              row.stagedAtoms(view, CellGrid::layers);
           for (std::uint32_t k = lane, count = row.ownAtoms(view); k < count; k += lanes) {
             ownSlots[start.own + k] = static_cast<std::uint16_t>(firstSlot + k);
           }
@@ -217,12 +229,14 @@ class Tiles {
   B& backend_;
   TileView view_;
   TilingRequest request_;
-  double peakDensity_ = 0;  // atoms/Å³
-  Int3 largest_;            // cells along the edges of a tile with its halo
+  double peakDensity_ = 0;   // atoms/Å³
+  Int3 largest_;             // cells along the edges of a tile with its halo
+  double fullestCells_ = 0;  // that any tile stages
   Buffer<CellBlock> tiles_;
   Buffer<RowStart> rows_;
   Buffer<std::uint32_t> ghostStarts_, ghostOrder_, staged_;
   Buffer<std::uint16_t> ownSlots_;
+  bool stress_;
 };
 
 }  // namespace comd

@@ -10,7 +10,8 @@ namespace comd {
 struct Tiling {
   std::vector<CellBlock> tiles;
   int interiorCount = 0;
-  Int3 largest;  // cells along each edge, without the halo
+  Int3 largest;            // cells along each edge, without the halo
+  double stagedCells = 0;  // the most that a tile stages
 };
 
 struct TilingRequest {

@@ -35,7 +35,8 @@ GpuCount countGpus();
 
 struct GpuSettings {
   int device = 0;
-  int sharedKib = 0;  // the most shared memory that a block may use; 0 for all there is
+  int sharedKib = 0;           // the most shared memory that a block may use; 0 for all there is
+  std::string lists = "auto";  // or "half", or "full"
 };
 /// Throws InputError if this build cannot run on the card.
 std::unique_ptr<AnyBackend> openCudaBackend(const GpuSettings& settings);

@@ -31,7 +31,8 @@ class AtomReader {
 
   template <class Record, class Describe>
   std::vector<Record> describeAll(const Describe& describe) {
-    constexpr std::size_t batch = 1 << 18;  // a GPU has no room for a second copy of all its atoms
+    // A GPU has no room for a second copy of all its atoms.
+    const std::size_t batch = std::clamp<std::size_t>(store_.owned() / 16, 1 << 11, 1 << 18);
     std::vector<Record> records(store_.owned());
     Buffer<Record> scratch(backend_);
     for (std::size_t first = 0; first < records.size(); first += batch) {
@@ -59,18 +60,18 @@ class AtomReader {
         });
   }
 
-  std::vector<AtomState> within(std::span<const Region> wanted) {
+  std::vector<AtomState> near(std::span<const Region> wanted, double distance) {
     const Region* regions = regions_.upload(wanted);
     const std::size_t count = wanted.size();
     const AtomView atoms = store_.view();
-    const auto isWithin = [=] COMD_SHARED(std::size_t i) {
+    const auto isNear = [=] COMD_SHARED(std::size_t i) {
       const Vec3 position = atoms.position[i];
       for (std::size_t k = 0; k < count; ++k) {
-        if (regions[k].contains(position)) return true;
+        if (regions[k].isNear(position, distance)) return true;
       }
       return false;
     };
-    return states_.collect(backend_, store_.owned(), isWithin,
+    return states_.collect(backend_, store_.owned(), isNear,
                            [=] COMD_SHARED(std::size_t i) { return atoms.state(i); });
   }
 

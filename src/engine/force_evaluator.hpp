@@ -31,7 +31,7 @@ class ForceEvaluator {
         migration_(backend),
         cells_(backend),
         halo_(backend, state.atoms, setup.ranks, setup.selfHaloThroughMpi, transport),
-        tiles_(backend, remoteAxes(setup), overlap_),
+        tiles_(backend, remoteAxes(setup), overlap_, setup.stress),
         cellStarts_(backend) {}
 
   /// For atoms that have just been made, anywhere in the box.

@@ -95,8 +95,8 @@ class Stepper : public Dynamics {
   std::vector<AtomRecord> atomsIn(const Sample& sample) override {
     return reader_.in(sample, forces_.measured(), moment().hasStress);
   }
-  std::vector<AtomState> atomsWithin(std::span<const Region> regions) override {
-    return reader_.within(regions);
+  std::vector<AtomState> atomsNear(std::span<const Region> regions, double distance) override {
+    return reader_.near(regions, distance);
   }
   std::vector<AtomState> savedAtoms() override { return reader_.states(); }
   double longestTravel() override { return reader_.longestTravel(); }

@@ -353,6 +353,10 @@ std::vector<Flag> machineFlags() {
       {0, "gpu-aware-mpi", "", "the same as --halo mpi", setGpuAwareMpi},
       {0, "mpi-self-halo", "", "send a rank's own periodic halos by the transport",
        turnOn<&Options::mpiSelfHalo>},
+      {0, "gpu-lists", "KIND", "auto, half or full neighbour lists on a GPU [auto]",
+       [](Options& options, Value value) {
+         options.gpuLists = value.oneOf({"auto", "half", "full"});
+       }},
       {0, "gpu-shared-memory", "KIB", "cap the shared memory that a GPU block uses",
        [](Options& options, Value value) { options.gpuSharedKib = value.count(largestInt); }},
   };

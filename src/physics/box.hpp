@@ -28,6 +28,13 @@ struct Region {
     return p.x >= low.x && p.x < high.x && p.y >= low.y && p.y < high.y && p.z >= low.z &&
            p.z < high.z;
   }
+  /// Whether `p` is inside, or no further off than `distance`.
+  COMD_INLINE bool isNear(const Vec3& p, double distance) const {
+    Vec3 gap;
+    for (int axis = 0; axis < 3; ++axis)
+      gap[axis] = greater(0.0, greater(low[axis] - p[axis], p[axis] - high[axis]));
+    return dot(gap, gap) <= distance * distance;
+  }
   Region grown(double margin) const {
     const Vec3 margins{margin, margin, margin};
     return {low - margins, high + margins};

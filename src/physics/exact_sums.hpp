@@ -32,7 +32,7 @@ class FixedPoint {
   template <class N>
   COMD_INLINE WordOf<N> product(N a, N b) const {
     if constexpr (isDouble<Real>) {
-      return bitsOf(mulAdd(a, b, N(rounder_))) - bitsOf(N(rounder_));
+      return stepsOf(mulAdd(a, b, N(rounder_)));
     } else {
       return nearestWord((a * N(rounder_)) * b);
     }
@@ -40,7 +40,7 @@ class FixedPoint {
   template <class N>
   COMD_INLINE WordOf<N> term(N a) const {
     if constexpr (isDouble<Real>) {
-      return bitsOf(a + N(rounder_)) - bitsOf(N(rounder_));
+      return stepsOf(a + N(rounder_));
     } else {
       return nearestWord(a * N(rounder_));
     }
@@ -72,6 +72,18 @@ class FixedPoint {
   }
 
  private:
+  /// Of a term that has had the rounder added.
+  template <class N>
+  COMD_INLINE WordOf<N> stepsOf(N rounded) const {
+#ifdef __CUDA_ARCH__
+    // The rounder's low word is zero, which the compiler cannot know.
+    return bitsOf(
+        __hiloint2double(highWord(rounded) - highWord(rounder_), __double2loint(rounded)));
+#else
+    return bitsOf(rounded) - bitsOf(N(rounder_));
+#endif
+  }
+
   double step_ = 0;
   /// In double, the number whose last place is one step; in float, the steps in one unit.
   Real rounder_ = 0;

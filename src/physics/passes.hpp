@@ -20,6 +20,9 @@
 // The force pass sums the energy only for a pair potential, which has no density pass. The stress
 // pass follows it only at the steps that need the pressure tensor. In float, a pass whose results
 // may be reported ends with one more sum, a WrapGuard.
+//
+// Only a measured step reports the count of pairs. At the others the passes need only agree on it,
+// so a kernel may count each pair at just one of its atoms.
 #pragma once
 
 #include <array>
@@ -55,6 +58,7 @@ COMD_INLINE N largestComponent(const Triple<N>& v) {
 template <class Potential, bool Measure>
 struct DensityPass {
   using Real = typename Potential::Real;
+  static constexpr bool everyStep = !Measure;
   static constexpr bool guarded = Measure && !isDouble<Real>;
   static constexpr int sumCount = 2 + Measure + guarded;
   // What of a pair `terms` reads besides r² and the place in the tables; a kernel may skip the
@@ -141,6 +145,7 @@ COMD_INLINE typename Potential::Real forceTag(const Potential& potential, const 
 template <class Potential, bool Measure>
 struct ForcePass {
   using Real = typename Potential::Real;
+  static constexpr bool everyStep = !Measure;
   static constexpr bool sumsEnergy = Measure && !Potential::embeds;
   static constexpr bool countsPairs = Measure || Potential::embeds;
   static constexpr bool guarded = Measure && !isDouble<Real>;
@@ -225,6 +230,7 @@ struct ForcePass {
 template <class Potential>
 struct StressPass {
   using Real = typename Potential::Real;
+  static constexpr bool everyStep = false;
   static constexpr bool guarded = !isDouble<Real>;
   static constexpr int sumCount = 1 + componentCount + guarded;
   static constexpr bool readsInverse = true;

@@ -1,6 +1,6 @@
 // A pair force is the pair function's part, plus each atom's F' times a part from the density. Both
 // are polynomials of low order within an interval of the tables, so 16 samples in each find their
-// largest values to well within a factor of 2. Each gets a quarter of the range.
+// largest values to well within a factor of 2. Each gets a quarter of what is allowed.
 #include "physics/safe_zone.hpp"
 
 #include "physics/passes.hpp"
@@ -11,7 +11,9 @@ namespace {
 template <class Formula>
 SafeZone zoneOf(const Formula& formula, const Potential& potential, double closest) {
   using Real = typename Formula::Real;
-  const double allowed = ForcePass<Formula, false>{formula}.termLimit / 4;
+  const ForcePass<Formula, true> forcePass{formula};
+  const double share = isDouble<Real> ? SafeZone::mostSteps * 0x1p-51 : 1;  // of a range
+  const double allowed = share * forcePass.termLimit / 4;
   const DirectReader<decltype(formula.forceTable())> reader{formula.forceTable()};
   const double step = potential.cutoff / (16.0 * std::max(reader.table.intervals, 100));
   const auto species = static_cast<std::uint8_t>(potential.elements.size());
@@ -35,7 +37,10 @@ SafeZone zoneOf(const Formula& formula, const Potential& potential, double close
       if constexpr (Formula::embeds && isDouble<Real>) {
         const DensityPass<Formula, true> pass{formula};
         const DirectReader<decltype(pass.table())> values{pass.table()};
-        if (!(pass.terms(pair, radial, true, values).checked <= pass.termLimit / 2)) return zone;
+        if (!(pass.terms(pair, radial, true, values).checked <= 0.9 * share)) return zone;
+      } else if constexpr (isDouble<Real>) {
+        if (!(forcePass.energy.shareOf(formula.energy(radial, pair, reader)) <= 0.9 * share))
+          return zone;
       }
       constexpr double probe = 0x1p20;  // large, so that rounding the other part hides nothing
       steepest = std::max(steepest, std::abs(forceOverR(probe) - forceOverR(0)) / probe);

@@ -6,6 +6,10 @@
 namespace comd {
 
 struct SafeZone {
+  /// In double precision, no term of any pass reaches so many steps of its grid: a sixteenth of its
+  /// range.
+  static constexpr std::uint64_t mostSteps = 1ULL << 47;
+
   double closest = 0;     // Å
   double largestTag = 0;  // |F'| of either atom
 };

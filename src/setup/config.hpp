@@ -86,6 +86,7 @@ struct Config {
   std::string halo = "auto";         // the transport: or "staged", "mpi", "peer" or "nccl"
   double haloTimeout = 600;          // seconds; 0: wait for ever
   bool mpiSelfHalo = false;
+  std::string gpuLists = "auto";
   int gpuSharedKib = 0;     // 0: all that the card has
   bool planOnly = false;    // nothing will run, so any grid and any size may be described
   bool sharesGpus = false;  // ranks on one card take turns, where all but one would sleep

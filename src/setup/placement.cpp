@@ -54,7 +54,8 @@ class Placer {
     placement.threads.idleCores.clear();  // a GPU's rank needs few
     std::string whyNot;
     try {
-      if (works) placement.backend = openCudaBackend({device, config_.gpuSharedKib});
+      if (works)
+        placement.backend = openCudaBackend({device, config_.gpuSharedKib, config_.gpuLists});
     } catch (const InputError& error) {
       whyNot = fmt::format("{} ({})", error.what(), uuid);
     }

@@ -77,7 +77,7 @@ void Engine::SetUp() {
     if (required != nullptr && std::string_view(required) == "1") FAIL() << whyNone;
     GTEST_SKIP() << whyNone;
   }
-  backend_ = openCudaBackend({.device = world.rank() % gpus.count, .sharedKib = choice.sharedKib});
+  backend_ = openCudaBackend({world.rank() % gpus.count, choice.sharedKib, choice.lists});
 }
 
 std::unique_ptr<Dynamics> Engine::start(const RunSetup& setup) {

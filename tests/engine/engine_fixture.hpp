@@ -17,6 +17,7 @@ struct BackendChoice {
   std::string simd;  // empty for CUDA
   int sharedKib = 0;
   std::string halo = "staged";
+  std::string lists = "auto";
 
   friend std::ostream& operator<<(std::ostream& out, const BackendChoice& choice) {
     return out << choice.name;

@@ -143,6 +143,44 @@ TEST_P(Engine, CompressedLattice) {
   }
 }
 
+TEST_P(Engine, AFewPairsFarTooClose) {
+  // They lie outside the safe zone, among many pairs that lie in it.
+  for (const Potential& potential : {funcflCopper(), madeUpAlloy(5, Convention::lammps)}) {
+    for (const Precision precision : precisions) {
+      SCOPED_TRACE(fmt::format("{}, {}", potential.name, nameOf(precision)));
+      Scene scene = liquid(potential, {23, 22, 21}, precision);
+      for (const Vec3& middle : {Vec3{}, Vec3{11.5, 11, 10.5}}) {  // across the faces, and inside
+        std::erase_if(scene.atoms, [&](const AtomState& atom) {
+          const Vec3 centre = scene.box.edges() * 0.5;
+          const Vec3 separation = scene.box.wrap(atom.position - middle + centre) - centre;
+          return dot(separation, separation) < 3 * 3;
+        });
+        for (const double side : {-0.47, 0.47})
+          scene.add(scene.box.wrap(middle + Vec3{side, side, side}));
+      }
+      for (std::size_t id = 0; id < scene.atoms.size(); ++id) scene.atoms[id].id = id;
+      scene.stress = true;
+      scene.timeStep = 0.2;
+      scene.steps = 4;
+      expectPlainBits(scene);
+    }
+  }
+}
+
+TEST_P(Engine, ADenseGrainInAThinBox) {
+  // The box's mean density does not tell that an atom has over 256 neighbours.
+  const Crystal grain(Lattice::fcc, 1.9, {6, 6, 6});
+  Scene scene(madeUpAlloy(1), {60, 61, 62});
+  for (std::uint32_t site = 0; site < grain.siteCount(); ++site) {
+    const Int3 cell = CellBlock{{}, grain.cells}.cell(site / 4);
+    scene.add(grain.site(cell, static_cast<int>(site % 4)).position + Vec3{20, 20, 20});
+  }
+  scene.timeStep = 0.2;
+  scene.skin = 0;
+  scene.steps = 2;
+  expectPlainBits(scene);
+}
+
 TEST_P(Engine, AtomCountsAroundBlockSizes) {
   for (const int block : {32, 256, 512, 1024}) {
     for (const int count : {block - 1, block, block + 1}) {
@@ -366,7 +404,10 @@ INSTANTIATE_TEST_SUITE_P(
     testing::Values(BackendChoice{"avx512", "avx512"}, BackendChoice{"avx2", "avx2"},
                     BackendChoice{"portable", "portable"}, BackendChoice{"cuda"},
                     BackendChoice{"cudaPeer", "", 0, "peer"}, BackendChoice{"cuda4KiB", "", 4},
-                    BackendChoice{"cuda48KiB", "", 48}),
+                    BackendChoice{"cuda48KiB", "", 48},
+                    BackendChoice{"cudaHalf", "", 0, "staged", "half"},
+                    BackendChoice{"cudaHalfPeer", "", 0, "peer", "half"},
+                    BackendChoice{"cudaHalf48KiB", "", 48, "staged", "half"}),
     testing::PrintToStringParamName());
 
 }  // namespace

@@ -134,8 +134,8 @@ class Saboteur final : public PairEngine {
         engine_(std::move(engine)),
         backend_(backend) {}
 
-  TileBudget tileBudget(double atomsPerCell) const override {
-    return engine_->tileBudget(atomsPerCell);
+  TileBudget tileBudget(const TileDemand& demand) const override {
+    return engine_->tileBudget(demand);
   }
   bool buildLists(const TileView& tiles, const AtomView& atoms) override {
     TileView searched = tiles;
@@ -147,8 +147,8 @@ class Saboteur final : public PairEngine {
     return engine_->buildLists(searched, atoms);
   }
 
-  int firstListLength(int tile, std::uint32_t own) override {
-    return engine_->firstListLength(tile, own);
+  std::array<int, 2> endListLengths(const TileView& tiles, int tile) override {
+    return engine_->endListLengths(tiles, tile);
   }
   bool stagesImages(std::size_t atoms) const override { return engine_->stagesImages(atoms); }
   /// So that a GPU judges the damage by itself, as it does in a batch of steps.

@@ -71,9 +71,9 @@ class Run:
         assert control.checksum not in (None, self.checksum)
 
 
-@pytest.fixture(scope="module", params=["openmp", "cuda"])
+@pytest.fixture(scope="module", params=["openmp", "cuda --gpu-lists full", "cuda --gpu-lists half"])
 def backend(request, tmp_path_factory):
-    if request.param == "cuda":
+    if request.param != "openmp":
         words = [PROGRAM, "none", "0", "0", "--backend", "cuda", "--plan"]
         plan = launch(words, tmp_path_factory.mktemp("plan"))
         if plan.returncode != 0:
@@ -86,7 +86,7 @@ def backend(request, tmp_path_factory):
 def run(backend, tmp_path):
     def start(fault, step, flags=EAM, ranks=1, wrapper=()):
         launcher = ["mpirun", "-np", str(ranks)] if ranks > 1 else []
-        machine = ["--backend", backend, "-i", str(ranks)]
+        machine = ["--backend", *backend.split(), "-i", str(ranks)]
         words = [PROGRAM, fault, str(step), str(VICTIM), *flags.split(), *machine]
         return Run(launch([*launcher, *wrapper, *words], tmp_path))
 
@@ -238,8 +238,10 @@ def test_an_error_that_nccl_meets_in_the_background_ends_the_job(run_on_gpu):
     assert "NCCL, passing a halo: remote process exited" in result.text
 
 
-def test_an_old_driver_gets_graphs_without_early_starts(run_on_gpu):
-    flags = f"{EAM} -N 300 -n 100"
+def test_an_old_driver_gets_graphs_without_early_starts(run_on_gpu, backend):
+    # With half lists, only a rank that has a transport records graphs.
+    halo = "--mpi-self-halo --halo peer" if backend.endswith("half") else ""
+    flags = f"{EAM} -N 300 -n 100 {halo}"
     result = run_on_gpu("none", flags, ranks=1, driver="old-driver")
     assert result.injected_at is not None, "no graph was recorded"
     assert (result.verdict, result.checksum) == ("PASS", run_on_gpu("none", flags, 1).checksum)

@@ -49,14 +49,14 @@ class BadNode final : public PairEngine {
   BadNode(std::unique_ptr<PairEngine> engine, Device& device)
       : engine_(std::move(engine)), device_(device) {}
 
-  TileBudget tileBudget(double atomsPerCell) const override {
-    return engine_->tileBudget(atomsPerCell);
+  TileBudget tileBudget(const TileDemand& demand) const override {
+    return engine_->tileBudget(demand);
   }
   bool buildLists(const TileView& tiles, const AtomView& atoms) override {
     return engine_->buildLists(tiles, atoms);
   }
-  int firstListLength(int tile, std::uint32_t own) override {
-    return engine_->firstListLength(tile, own);
+  std::array<int, 2> endListLengths(const TileView& tiles, int tile) override {
+    return engine_->endListLengths(tiles, tile);
   }
   void run(const PassRequest& request, TileRange range, const TileView& tiles,
            const AtomView& atoms) override {

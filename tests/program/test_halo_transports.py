@@ -43,8 +43,10 @@ def halo(request, comd, cuda):
         *((name, "--mpi-self-halo", None) for name in ("melt", "alloy", "pair")),
     ],
 )
-def test_cuda_transports_give_the_bits_of_a_cpu(comd, halo, name, grid, ranks):
-    run = comd(f"{job(name)} {grid} --halo {halo}", backend="cuda", ranks=ranks, env=SHARED_CARD)
+@pytest.mark.parametrize("lists", ["half", "full"])
+def test_cuda_transports_give_the_bits_of_a_cpu(comd, halo, name, grid, ranks, lists):
+    flags = f"{job(name)} {grid} --halo {halo} --gpu-lists {lists}"
+    run = comd(flags, backend="cuda", ranks=ranks, env=SHARED_CARD)
     assert (run.hardware["halo"], run.field("Halo transport")) == (halo, f"{halo} (as asked)")
     assert run.rows == comd(job(name)).rows
 

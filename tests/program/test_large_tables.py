@@ -20,17 +20,19 @@ def test_energy_matches_the_formula(comd, metal, convention):
 
 @pytest.mark.parametrize("metal", METALS.values(), ids=METALS)
 @pytest.mark.parametrize("cap", ["", "--gpu-shared-memory 4", "--gpu-shared-memory 48"])
-def test_cuda_equals_openmp(comd, cuda, metal, cap):
+@pytest.mark.parametrize("lists", ["half", "full"])
+def test_cuda_equals_openmp(comd, cuda, metal, cap, lists):
     flags = f"{metal.write(comd.folder)} {HOT}"
-    run = comd(f"{flags} {cap}", backend=cuda)
+    run = comd(f"{flags} {cap} --gpu-lists {lists}", backend=cuda)
     assert run.results["list_builds"] > 1
     assert run.rows == comd(flags).rows
 
 
 @pytest.mark.parametrize("kib", [4, 48, 100])
 @pytest.mark.parametrize("potential", ["-e", "--precision mixed"])
-def test_cuda_with_little_shared_memory_equals_openmp(comd, cuda, potential, kib):
-    flags = f"{potential} {HOT}"
+@pytest.mark.parametrize("lists", ["half", "full"])
+def test_cuda_with_little_shared_memory_equals_openmp(comd, cuda, potential, kib, lists):
+    flags = f"{potential} {HOT} --gpu-lists {lists}"
     assert comd(f"{flags} --gpu-shared-memory {kib}", backend=cuda).rows == comd(flags).rows
 
 

@@ -76,8 +76,9 @@ def test_every_row_repeats(comd):
     ("ranks", "flags"),
     [(1, ""), (1, "-S 0.3 -n 7 --mpi-self-halo"), (2, "-k 2 -a 0"), (4, "-i 2 -j 2")],
 )
-def test_cuda(comd, cuda, potential, ranks, flags):
-    run = melt(comd, potential, flags, backend=cuda, ranks=ranks)
+@pytest.mark.parametrize("lists", ["half", "full"])
+def test_cuda(comd, cuda, potential, ranks, flags, lists):
+    run = melt(comd, potential, f"{flags} --gpu-lists {lists}", backend=cuda, ranks=ranks)
     assert run.hardware["backend"] == "cuda"
     assert run.checksum == CHECKSUMS[potential]
 

@@ -81,18 +81,12 @@ Ghosts ghostsByTryingAll(const Decomposition& domains, const Vec3& atom) {
   return ghosts;
 }
 
-bool holds(const CellBlock& block, const Int3& cell) {
-  const Int3 local = cell - block.first;
-  return std::min({local.x, local.y, local.z}) >= 0 && local.x < block.size.x &&
-         local.y < block.size.y && local.z < block.size.z;
-}
-
 Ghosts ghostsByLinks(const Decomposition& domains, const Vec3& atom) {
   const int rank = domains.owner(atom);
   const CellGrid grid(domains.region(rank), reach);
   Ghosts ghosts;
   for (const HaloLink& link : planHaloLinks(domains, rank, grid, reach)) {
-    if (!holds(link.cells, grid.cellOf(atom)) || !link.region.contains(atom)) continue;
+    if (!link.cells.holds(grid.cellOf(atom)) || !link.region.contains(atom)) continue;
     const Vec3 p = atom + link.shift;
     ghosts.emplace(link.peer, p.x, p.y, p.z);
   }
@@ -174,12 +168,51 @@ TEST(Tiling, CoversEveryCellOnceWithinTheBudget) {
       for (const CellBlock& tile : tiling.tiles) {
         EXPECT_LE(1.8 * tile.grown(CellGrid::layers).count(), sites);
         for (std::uint32_t k = 0; k < tile.count(); ++k) {
-          ASSERT_TRUE(holds(owned, tile.cell(k)));
-          ASSERT_TRUE(holds({tile.first, tiling.largest}, tile.cell(k)));
+          ASSERT_TRUE(owned.holds(tile.cell(k)));
+          ASSERT_TRUE((CellBlock{tile.first, tiling.largest}.holds(tile.cell(k))));
           visits[owned.index(tile.cell(k))] += 1;
         }
       }
       EXPECT_EQ(visits, std::vector(owned.count(), 1));
+    }
+  }
+}
+
+TEST(Tiling, WithHalfHalosOneOfTwoNeighbouringCellsStagesTheOther) {
+  for (const Int3& cells : {Int3{1, 1, 1}, Int3{5, 7, 3}, Int3{26, 13, 17}, Int3{90, 2, 1}}) {
+    for (const int sites : {400, 2500}) {
+      TilingRequest request = requestFor(cells, sites, 132);
+      request.budget.halfHalo = true;
+      const Tiling tiling = chooseTiling(request);
+      const TileView view{.tiles = tiling.tiles.data(), .halfHalo = true};
+      const CellBlock owned{{2, 2, 2}, cells};
+      std::vector<int> tileOf(owned.count(), -1);
+      for (int tile = 0; tile < std::ssize(tiling.tiles); ++tile) {
+        for (std::uint32_t k = 0; k < tiling.tiles[tile].count(); ++k)
+          ASSERT_EQ(std::exchange(tileOf.at(owned.index(tiling.tiles[tile].cell(k))), tile), -1);
+      }
+      ASSERT_EQ(std::ranges::count(tileOf, -1), 0);
+
+      const auto stages = [&](int tile, const Int3& cell) {
+        const CellBlock block = view.stagedCells(tile);
+        const int leftOut = view.cellsLeftOut(tile, {block.first.x, cell.y, cell.z}, block.size.x);
+        return !owned.holds(cell) || cell.x >= block.first.x + leftOut;
+      };
+      for (int tile = 0; tile < std::ssize(tiling.tiles); ++tile) {
+        const CellBlock block = view.stagedCells(tile);
+        int staged = 0;
+        for (std::uint32_t k = 0; k < block.count(); ++k) staged += stages(tile, block.cell(k));
+        EXPECT_TRUE(1.8 * staged <= sites || tiling.tiles[tile].size.x == 1);
+      }
+      for (std::uint32_t k = 0; k < owned.count(); ++k) {
+        const CellBlock around = CellBlock{owned.cell(k), {1, 1, 1}}.grown(CellGrid::layers);
+        for (std::uint32_t n = 0; n < around.count(); ++n) {
+          if (!owned.holds(around.cell(n))) continue;
+          const int other = tileOf[owned.index(around.cell(n))];
+          ASSERT_EQ(stages(tileOf[k], around.cell(n)) + stages(other, owned.cell(k)),
+                    other == tileOf[k] ? 2 : 1);
+        }
+      }
     }
   }
 }

@@ -110,6 +110,15 @@ TEST(Forces, TheSafeZoneEndsAtAQuarterOfTheRange) {
   EXPECT_NEAR(2 * zone.largestTag * 3.6 * std::exp(-1.2 * 1.7) / 1.7, 64, 0.5);
 }
 
+TEST(Forces, InDoubleTheSafeZoneLeavesRoomToAddUpManyTerms) {
+  // A quarter of a sixteenth of 32,735/cutoff is 88.4 eV/Å². The search steps by 3% of that.
+  const double closest = findSafeZone(lennardJonesPotential(), Precision::fp64, 1).closest;
+  const double ratio = std::pow(2.315 / closest, 6);
+  const double forceOverR = 24 * 0.167 * ratio * (2 * ratio - 1) / (closest * closest);
+  EXPECT_LE(forceOverR, 88.4);
+  EXPECT_GT(forceOverR, 0.96 * 88.4);
+}
+
 TEST(Forces, LennardJonesDimer) {
   const HostEvaluator evaluator(lennardJonesPotential(), Precision::fp64);
   const std::array<AtomState, 2> atoms{{{.position = {1, 1, 1}}, {.position = {1, 1, 1 + 2.315}}}};

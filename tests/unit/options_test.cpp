@@ -259,6 +259,7 @@ TEST(Options, RefusesBadValuesNamingFlagAndValue) {
       {"--damping", {"0"}},
       {"--target-temp", {"-1"}},
       {"--dump-every", {"0"}},
+      {"--gpu-lists", {"both"}},
       {"--gpu-shared-memory", {"0"}},
       {"--backend", {"gpu"}},
       {"--replicate", {"2", "2,2,2,2", "2,,2"}},

@@ -36,7 +36,8 @@ _SWITCHES = {
 _WITHOUT_EFFECT = {
     "xproc", "yproc", "zproc", "printRate", "potDir", "skinDistance", "method", "gpuAsync",
     "hilbert", "usePairlist", "ljInterpolation", "backend", "simd", "gpu-aware-mpi",
-    "mpi-self-halo", "gpu-shared-memory", "check", "json", "thermo", "dump", "dump-every",
+    "mpi-self-halo", "gpu-lists", "gpu-shared-memory", "check", "json", "thermo", "dump",
+    "dump-every",
     "checkpoint", "checkpoint-every", "damping", "target-temp", "strict", "no-yaml",
     "halo", "halo-timeout", "expect-checksum", "task-farm", "device", "stress", "msd",
     "dump-format", "dump-columns",

@@ -1,4 +1,4 @@
-// The kernel of every pass: one thread for each atom, over full lists. Plainly:
+// The kernel of a pass over full lists: one thread for each atom. Plainly:
 //
 //   for each tile                                                   sumTiles
 //     copy its atoms and those around it into stage[slot]           stageTile
@@ -10,41 +10,37 @@
 // Each pair is computed twice, once from each side, so no thread writes to another's atom.
 //
 // One block lives on each multiprocessor, and takes tile after tile. What the inner loop reads at
-// random is in the block's shared memory (shared_memory.cuh):
+// random is in the block's shared memory: the stage (stage.cuh), and then the table
+// (table_readers.cuh).
 //
-//   | the table, in up to 8 or 16 interleaved copies | the stage: x y z tag, for each slot |
-//
-// The lists stay in global memory, as groups of four 16-bit entries. Neighbouring threads read
-// neighbouring groups, so a warp's loads coalesce (neighbor_lists.cuh):
-//
-//                thread 0   thread 1   thread 2   ...
-//   group 0      j j j j    j j j j    j j j j
-//   group 1      j j j j    j j j j    j j j j
-//   group 2      j j        j j j j    j
-//
-// An atom is first summed the fast way: from the part of the table that is in shared memory, with
+// An atom is first summed the fast way: from the table as the block holds it, with
 // no check on the range of its terms. That is sound inside the SafeZone (physics/safe_zone.hpp).
 // The rare atom with a pair outside it is summed again, `Careful`ly, from the whole table.
 #pragma once
 
-#include "batch_record.cuh"
-#include "shared_memory.cuh"
+#include "full/lists.cuh"
+#include "gpu_potential.cuh"
+#include "pass_step.cuh"
+#include "stage.cuh"
 
-namespace comd::cuda {
+namespace comd::cuda::full {
 
 /// A pass in double with four sums and a table, or seven, needs more registers than 1,024 threads
 /// get. So does forming cubics from their knots.
 template <class Pass>
 inline constexpr int passThreads = [] {
   if (!isDouble<typename Pass::Real>) return 1024;
-  constexpr bool knots = byKnots<decltype(std::declval<Pass>().table())>;
+  constexpr bool knots = byKnots<TableOf<Pass>>;
   if (Pass::sumCount >= (Pass::readsTags ? 4 : 7)) return knots ? 512 : 640;
   return knots ? 768 : 1024;
 }();
 
-/// An integer that never falls as r² grows. One instruction finds the least of three.
-__device__ inline unsigned rankOf(double squared) { return highWord(squared); }
-__device__ inline unsigned rankOf(float squared) { return bitsOf(squared); }
+struct PassLayout {
+  TableLayout table;
+  ZoneLimits zone;
+  int slots = 0;               // of the stage
+  std::byte* spill = nullptr;  // takes the blocks' stages if shared memory cannot
+};
 
 template <class Pass>
 struct AtomSums {
@@ -85,25 +81,31 @@ struct Assignment {
   }
 };
 
-/// Adds the two pairs in `word`, of which the first `live` are in the list. They go through each
-/// stage together, so that their chains of dependent operations overlap. The sums keep their bias.
+/// Written so that it cancels the last step of forming a term. In float there is no bias.
+__device__ inline std::uint32_t withBias(std::uint32_t term, std::uint32_t /*bias*/) {
+  return term;
+}
+__device__ inline std::uint64_t withBias(std::uint64_t term, std::uint64_t bias) {
+  const auto rounded = bitCast<double>(term);
+  return bitsOf(__hiloint2double(highWord(rounded) + highWord(bitCast<double>(bias)),
+                                 __double2loint(rounded)));
+}
+
+/// Adds the two pairs in `word`, of which the first `live` are in the list. The sums keep their
+/// bias.
 template <bool Careful, class Pass, class StageType, class Reader, class Real>
 __device__ __forceinline__ void addPairs(const Pass& pass, const StageType& stage,
                                          const Site<Real>& mine, unsigned word, int live,
-                                         Reader& reader, AtomSums<Pass>& atom) {
-  const Pair<Real> first = makePair(mine, stage.get(__byte_perm(word, 0, 0x4410)));
-  const Pair<Real> second = makePair(mine, stage.get(__byte_perm(word, 0, 0x4432)));
-  const Radial<Real> firstRadial = pass.potential.locate(first.squared);
-  const Radial<Real> secondRadial = pass.potential.locate(second.squared);
+                                         const Reader& reader, AtomSums<Pass>& atom) {
+  const Pair<Real> first = makePair(mine, stage.get({word, 0}));
+  const Pair<Real> second = makePair(mine, stage.get({word, 1}));
   const Real cutoff = pass.potential.cutoffSquared;
   const bool firstInside = first.squared <= cutoff;
   const bool secondInside = (live > 1) & (second.squared <= cutoff);
-  const auto a = pass.terms(first, firstRadial, firstInside, reader);
-  const auto b = pass.terms(second, secondRadial, secondInside, reader);
+  const auto [a, b] = termsOf(pass, {first, second}, {firstInside, secondInside}, reader);
 #pragma unroll
-  for (int sum = 1; sum < Pass::sumCount; ++sum) {
-    atom.sums[sum] += (a.mine[sum] + pass.bias(sum)) + (b.mine[sum] + pass.bias(sum));
-  }
+  for (int sum = 1; sum < Pass::sumCount; ++sum)
+    atom.sums[sum] += withBias(a.mine[sum], pass.bias(sum)) + withBias(b.mine[sum], pass.bias(sum));
   if (Pass::countsPairs && firstInside) atom.pairs += 1;
   if (Pass::countsPairs && secondInside) atom.pairs += 1;
   if constexpr (!Careful) {
@@ -117,10 +119,10 @@ __device__ __forceinline__ void addPairs(const Pass& pass, const StageType& stag
 template <bool Careful, class Pass, class StageType, class Reader>
 __device__ __forceinline__ AtomSums<Pass> sumList(const Pass& pass, const StageType& stage,
                                                   const TileAtoms& tile, const ListView& lists,
-                                                  const Assignment& task, Reader& reader) {
+                                                  const Assignment& task, const Reader& reader) {
   const int own = min(task.own(), tile.ownCount - 1);
   const int whole = lists.counts[tile.firstOwn + own];
-  const unsigned place = placeOf(tile.ownSlots[own], stage.pieces);
+  const Slot slot{tile.ownSlots[own]};
   const uint2* groups =
       lists.groups + (std::size_t{lists.stride} * task.sharer() + tile.firstOwn + own);
   const int start = task.sharer() * groupEntries;
@@ -128,7 +130,7 @@ __device__ __forceinline__ AtomSums<Pass> sumList(const Pass& pass, const StageT
   if (start < leastEntries || start < whole) next = __ldcs(groups);
   const int turn = groupEntries << task.sharerBits;
   const unsigned stride = lists.stride << task.sharerBits;
-  const auto mine = stage.get(place);
+  const auto mine = stage.get(slot);
 
   AtomSums<Pass> atom;
   int left = task.own() == own ? whole - start : 0;
@@ -149,10 +151,6 @@ __device__ __forceinline__ AtomSums<Pass> sumList(const Pass& pass, const StageT
   return atom;
 }
 
-__device__ inline void prefetch(const void* address) {
-  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
-}
-
 /// Several loads from each thread are under way at once. The first of them do not wait for the
 /// block to be done with the tile before, nor for `beforeAtoms`. A tag outside the safe zone sets
 /// `careful`.
@@ -163,7 +161,7 @@ __device__ __forceinline__ void stageTile(const Pass& pass, const AtomView& atom
                                           const StageType& stage, bool& careful,
                                           const Wait& beforeAtoms) {
   using Real = typename Pass::Real;
-  constexpr int batch = (768 < passThreads<Pass> ? 3 : 5) * (3 - StageType::pieces);
+  constexpr int batch = (768 < passThreads<Pass> ? 3 : 5) * (isDouble<Real> ? 1 : 2);
   constexpr std::uint32_t unshifted = ~0U;
   const auto firstImage = tiles.images.sources != nullptr ? std::uint32_t(tiles.ownedAtoms) : ~0U;
   GhostSource sources[batch];
@@ -200,9 +198,9 @@ __device__ __forceinline__ void stageTile(const Pass& pass, const AtomView& atom
       if (sources[k].link != unshifted)
         positions[k] = positions[k] + tiles.images.shifts[sources[k].link];
       if (slot < tile.stagedCount)
-        stage.put(placeOf(slot, StageType::pieces), Site<Real>::at(positions[k], tags[k]));
+        stage.put({unsigned(slot)}, Site<Real>::at(positions[k], tags[k]));
       if constexpr (Pass::checksTerms && Pass::readsTags) {
-        if (!(magnitude(tags[k]) <= static_cast<Real>(layout.largestTag))) careful = true;
+        if (!(magnitude(tags[k]) <= static_cast<Real>(layout.zone.largestTag))) careful = true;
       }
     }
     if ((first += batch * blockDim.x) < tile.stagedCount) findSources(first);
@@ -210,24 +208,28 @@ __device__ __forceinline__ void stageTile(const Pass& pass, const AtomView& atom
   __syncthreads();
 }
 
-template <bool OnChip, class Pass, class StageType, class TableType>
+template <bool OnChip, class Pass, class StageType>
 __device__ __forceinline__ void sumAtoms(const Pass& pass, const AtomView& atoms,
                                          const TileAtoms& tile, const ListView& lists,
                                          const PassLayout& layout, const StageType& stage,
-                                         const TableCell<TableType>* tableCells, bool careful,
+                                         const BandReader<TableOf<Pass>>& bands, bool careful,
                                          Assignment task, const std::uint32_t& receiptStamp) {
   // A term out of range reaches the other lanes in the count, above the bits of a receipt.
   constexpr float outOfRange = 0x1p16F;
   AtomSums<Pass> atom;
-  bool done = false;
-  if (!careful && ((OnChip && layout.complete) || TableType::span == 0)) {
-    const BandReader<TableType> reader(tableCells, layout);
-    atom = sumList<false>(pass, stage, tile, lists, task, reader);
-    done = atom.closest > rankOf(static_cast<typename Pass::Real>(layout.closestSquared));
+  using TableType = TableOf<Pass>;
+  const DirectReader<TableType> whole{pass.table()};
+  if (!careful) {
+    if constexpr (!OnChip || TableType::span == 0) {
+      atom = sumList<false>(pass, stage, tile, lists, task, whole);
+    } else if (layout.table.complete) {
+      atom = sumList<false>(pass, stage, tile, lists, task, bands);
+    } else {
+      atom = sumList<false>(pass, stage, tile, lists, task, SplitTable<TableType>{bands});
+    }
   }
-  if (!done) {
-    const WholeReader<TableType, OnChip> reader(pass.table(), tableCells, layout);
-    atom = sumList<true>(pass, stage, tile, lists, task.recomputed(), reader);
+  if (careful || atom.closest <= layout.zone.closestRank) {
+    atom = sumList<true>(pass, stage, tile, lists, task.recomputed(), whole);
     if constexpr (Pass::checksTerms) atom.pairs += atom.inRange ? 0 : outOfRange;
   }
   task = task.recomputed();
@@ -244,13 +246,6 @@ __device__ __forceinline__ void sumAtoms(const Pass& pass, const AtomView& atoms
   }
 }
 
-/// As in a PassRequest.
-struct PassStep {
-  std::uint32_t stamp;
-  BatchRecord* batch;
-  bool judges;
-};
-
 /// Out of line, so that it takes none of the pass's registers.
 __device__ __noinline__ inline void judge(BatchRecord* batch) { Judging{batch}(); }
 
@@ -261,8 +256,6 @@ __global__ void __launch_bounds__(passThreads<Pass>, 1)
              const __grid_constant__ TileView tiles, TileRange range, const int* order,
              const __grid_constant__ AtomView atoms, ListView lists, PassLayout layout,
              unsigned* tickets, PassStep step) {
-  using Real = typename Pass::Real;
-  using TableType = decltype(pass.table());
   extern __shared__ float4 shared[];
   // The tile in hand, the next, and the one being drawn. One without a list of atoms ends the
   // queue.
@@ -270,14 +263,12 @@ __global__ void __launch_bounds__(passThreads<Pass>, 1)
   __shared__ bool careful;            // once set, it stays so
   __shared__ std::uint32_t stampNow;  // to spare the inner loop a register
 
-  auto* const tableCells = reinterpret_cast<TableCell<TableType>*>(shared);
-  if constexpr (OnChip && TableType::span > 0) {
-    stageBand(pass.table(), layout.densities, layout.copies, tableCells);
-    stageBand(pass.table(), layout.pairFunctions, layout.copies, tableCells);
-  }
-  const Stage<Real, Pass::readsTags> stage(
-      OnChip ? reinterpret_cast<std::byte*>(shared) + layout.tableBytes
-             : layout.spill + std::size_t{blockIdx.x} * layout.stageSites * sizeof(Site<Real>));
+  const std::size_t stageBytes = std::size_t(layout.slots) * Stage<Pass>::slotBytes;
+  auto* const memory = reinterpret_cast<std::byte*>(shared);
+  const Stage<Pass, OnChip> stage(OnChip ? memory : layout.spill + blockIdx.x * stageBytes,
+                                  layout.slots);
+  const BandReader<TableOf<Pass>> bands(memory + stageBytes, layout.table);
+  if constexpr (OnChip) stageTable(pass.table(), layout.table, memory + stageBytes);
   const unsigned count = range.end - range.first;
   const auto tileAt = [&](unsigned place) {
     if (place >= count) return TileAtoms{};
@@ -293,7 +284,7 @@ __global__ void __launch_bounds__(passThreads<Pass>, 1)
   // it.
   stageTile(pass, atoms, tiles, firstTile, lists, layout, stage, careful, [&] {
     stamp.begin();
-    if (step.batch != nullptr) step.stamp = step.batch->passStamp;
+    step.stamp = step.stampNow();
   });
   if (step.stamp == 0) return;
   if (threadIdx.x == 0) stampNow = step.stamp;
@@ -308,7 +299,7 @@ __global__ void __launch_bounds__(passThreads<Pass>, 1)
     }
     for (Assignment task(0, tile.ownCount); task.warpsFirst() < tile.ownCount;
          task = {task.end(), tile.ownCount}) {
-      sumAtoms<OnChip>(pass, atoms, tile, lists, layout, stage, tableCells,
+      sumAtoms<OnChip>(pass, atoms, tile, lists, layout, stage, bands,
                        Pass::checksTerms && Pass::readsTags && careful, task, stampNow);
     }
     const TileAtoms next = queue[(turn + 1) % 3];
@@ -320,4 +311,4 @@ __global__ void __launch_bounds__(passThreads<Pass>, 1)
   }
 }
 
-}  // namespace comd::cuda
+}  // namespace comd::cuda::full

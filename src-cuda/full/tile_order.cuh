@@ -6,7 +6,7 @@
 #include "backend/tile_view.hpp"
 #include "gpu.cuh"
 
-namespace comd::cuda {
+namespace comd::cuda::full {
 
 /// With more tiles that wait is short.
 inline constexpr int mostOrderedTiles = 4096;
@@ -40,4 +40,4 @@ inline const int* fullestFirst(Gpu& gpu, const TileView& tiles, Buffer<int>& buf
   return order;
 }
 
-}  // namespace comd::cuda
+}  // namespace comd::cuda::full

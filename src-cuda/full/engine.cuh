@@ -1,0 +1,11 @@
+// The passes over full lists.
+#pragma once
+
+#include "backend/pair_engine.hpp"
+#include "gpu_potential.cuh"
+
+namespace comd::cuda::full {
+
+std::unique_ptr<PairEngine> makeEngine(Device& memory, Gpu& gpu, GpuPotential& potential);
+
+}  // namespace comd::cuda::full

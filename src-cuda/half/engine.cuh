@@ -1,0 +1,11 @@
+// The passes over half lists.
+#pragma once
+
+#include "backend/pair_engine.hpp"
+#include "gpu_potential.cuh"
+
+namespace comd::cuda::half {
+
+std::unique_ptr<PairEngine> makeEngine(Device& memory, Gpu& gpu, GpuPotential& potential);
+
+}  // namespace comd::cuda::half

@@ -1,0 +1,171 @@
+// The kernels of a pass over half lists. One block lives on each multiprocessor, and takes tile
+// after tile. Plainly:
+//
+//   for each tile                                                    sumTiles
+//     copy its atoms and those of its half halo into the stage       half/slot_atoms.cuh
+//     add each listed pair to the sums of both its atoms             half/pair_sums.cuh
+//     add the tile's sums to the rank's                              half/slot_atoms.cuh
+//   for each own atom i                                              half/rank_sums.cuh
+//     pass.finish(i, sums)
+//
+// What the inner loop reads and writes at random is in the block's shared memory:
+//
+//   | the stage (stage.cuh) | its sums (half/tile_sums.cuh) | the table (table_readers.cuh) |
+#pragma once
+
+#include "gpu_potential.cuh"
+#include "half/pair_sums.cuh"
+#include "half/slot_atoms.cuh"
+#include "pass_step.cuh"
+
+namespace comd::cuda::half {
+
+/// Each thread more leaves them all fewer registers. `whole` is whether the table is all on chip.
+template <class Pass, bool whole>
+inline constexpr int passThreads = [] {
+  if (!isDouble<typename Pass::Real>) return Pass::everyStep ? 1024 : 768;
+  if (Pass::sumCount < 4) return 768;
+  return Pass::everyStep && whole && !byKnots<TableOf<Pass>> ? 640 : 512;
+}();
+
+template <class Pass>
+inline constexpr int slotBytes = Stage<Pass>::slotBytes + TileSums<Pass>::slotBytes;
+
+struct PassLayout {
+  TableLayout table;
+  ZoneLimits zone;
+  int slots = 0;  // of the stage
+  /// If not, there are no sums or table in shared memory, and all pairs are added carefully.
+  bool hasTileSums = true;
+  RankSums sums;
+  Progress* progress = nullptr;  // by block
+  bool climbs = false;           // all tiles come in one range, from the lowest z up
+};
+
+/// The atoms that a block finishes in one round (see Progress), and the threads that do so.
+inline constexpr int finishThreads = 256;
+/// Between two tiles those threads finish at most so many rounds. In return, each of their warps
+/// walks so many rows fewer.
+inline constexpr unsigned mostRounds = 8, finishingRows = 10;
+
+/// `tickets` is 0 before and after.
+template <class Pass, bool whole>
+__global__ void __launch_bounds__(passThreads<Pass, whole>, 1)
+    sumTiles(TimeStamp stamp, const __grid_constant__ Pass pass, TileRange range,
+             const __grid_constant__ AtomView atoms, const __grid_constant__ ListView lists,
+             const __grid_constant__ PassLayout layout, unsigned* tickets, PassStep step) {
+  constexpr int threads = passThreads<Pass, whole>, warps = threads / warpLanes;
+  extern __shared__ float4 shared[];
+  // A block takes one tile in each turn, and these two go by the turn, modulo 4. A tile without a
+  // list of atoms ends the queue.
+  __shared__ ListedTile queue[4];
+  __shared__ std::uint32_t rounds[4];  // that this block may have finished by the end of a turn
+  __shared__ std::uint32_t stampNow;   // to spare the inner loop a register
+
+  auto* const memory = reinterpret_cast<std::byte*>(shared);
+  const unsigned sumsAt = layout.slots * Stage<Pass>::slotBytes,
+                 tableAt = layout.slots * slotBytes<Pass>;
+  const Stage<Pass> stage(memory, layout.slots);
+  const TileSums<Pass> sums(memory + sumsAt, layout.slots);
+  using Reader = std::conditional_t<whole, BandReader<TableOf<Pass>>, SplitTable<TableOf<Pass>>>;
+  const Reader reader{BandReader<TableOf<Pass>>(memory + tableAt, layout.table)};
+
+  // The first two tiles are dealt, there and back; the later ones go to whichever block asks first.
+  const unsigned count = range.end - range.first;
+  const auto tileAt = [&](unsigned place) {
+    return place < count ? lists.tiles[range.first + place] : ListedTile{};
+  };
+  if (threadIdx.x == 0) queue[0] = tileAt(blockIdx.x);
+  if (threadIdx.x == 32) queue[1] = tileAt(2 * gridDim.x - 1 - blockIdx.x);
+  if (threadIdx.x == 64) queue[3] = {};
+  if (threadIdx.x < 4) rounds[threadIdx.x] = 0;
+  if (layout.hasTileSums) {
+    stageTable(pass.table(), layout.table, memory + tableAt);
+    for (unsigned k = sumsAt / 16 + threadIdx.x; k < tableAt / 16; k += threads) shared[k] = {};
+  }
+  __syncthreads();
+
+  SlotAtoms<Pass, threads> leavers(queue[3]), arrivals(queue[0]);
+  // Tables, tiles and lists are older than the kernel before this one, so only the atoms wait for
+  // it.
+  stamp.begin();
+  if (threadIdx.x == 0) stampNow = step.stampNow();
+
+  for (unsigned turn = 0;; ++turn) {
+    const ListedTile& tile = queue[turn % 4];
+    const auto myRows = [&] {
+      return RowWalk::shareOf<warps, finishThreads / warpLanes>(lists, tile,
+                                                                layout.climbs ? finishingRows : 0);
+    };
+    RowWalk rows = myRows();
+    bool unsafe = arrivals.stage(pass, atoms, stage, layout.zone, [&] {
+      __syncthreads();
+      rows.loadHead(lists, tile);
+    });
+    leavers.handOn(sums, layout.sums, layout.hasTileSums,
+                   [&] { unsafe = __syncthreads_or(unsafe); });
+    if (stampNow == 0) return;
+    const std::uint32_t finished = rounds[(turn - 1) % 4];
+    if (tile.staged == nullptr) {
+      if (threadIdx.x == 0) layout.progress[blockIdx.x].rounds = finished;
+      return;
+    }
+
+    // Before its pairs, a warp may have an errand. The first ones finish atoms that no tile will
+    // add to again. Of the rest, one draws the tile after next, one announces this block's
+    // progress, one reads that of all blocks, and four prefetch the next tile.
+    const ListedTile& next = queue[(turn + 1) % 4];
+    leavers = arrivals;
+    arrivals = SlotAtoms<Pass, threads>(next);
+    const int errand = threadIdx.x / warpLanes - finishThreads / warpLanes;
+    if (errand < 0) {
+      for (std::uint32_t round = finished; round < rounds[turn % 4]; ++round) {
+        const std::uint32_t i = (round * gridDim.x + blockIdx.x) * finishThreads + threadIdx.x;
+        layout.sums.finish(pass, atoms, i, stampNow);
+      }
+    } else if (errand == 0 && threadIdx.x % warpLanes == 0) {
+      queue[(turn + 2) % 4] = tileAt(
+          next.staged == nullptr ? count
+                                 : 2 * gridDim.x + atomicInc(tickets, count - gridDim.x - 1));
+    } else if (errand == 1 && layout.climbs && threadIdx.x % warpLanes == 0) {
+      // The sums of the tile before are still on their way, but those of all earlier ones are in.
+      announce(layout.progress, queue[(turn - 1) % 4].atomsBelow);
+    } else if (errand == 2 && layout.climbs) {
+      const std::uint32_t complete = completeAtoms(layout.progress) / (gridDim.x * finishThreads);
+      if (threadIdx.x % warpLanes == 0)
+        rounds[(turn + 1) % 4] = min(complete, rounds[turn % 4] + mostRounds);
+    } else if (errand >= 3 && errand < 7) {
+      prefetchTile<Pass>(atoms, next, threadIdx.x - finishThreads - 3 * warpLanes, 4 * warpLanes);
+    }
+    __syncwarp();
+
+    // Without a safe way for any pair, all count as too close.
+    const unsigned closestRank = unsafe || !layout.hasTileSums ? ~0U : layout.zone.closestRank;
+    if (closestRank != ~0U &&
+        !__any_sync(~0U, addSafePairs(pass, stage, sums, reader, lists, rows,
+                                      layout.zone.closestRank, step.measured)))
+      continue;
+    rows = myRows();
+    rows.loadHead(lists, tile);
+    addUnsafePairs(pass, stage, layout.sums, tile.staged, lists, rows, closestRank, step.measured);
+  }
+}
+
+/// The atoms that so many `blocks` of `sumTiles` have left. Several blocks here follow each of
+/// those.
+template <class Pass>
+__global__ void __launch_bounds__(finishThreads)
+    finishAtoms(TimeStamp stamp, const __grid_constant__ Pass pass,
+                const __grid_constant__ AtomView atoms, const __grid_constant__ RankSums sums,
+                Progress* progress, unsigned blocks, PassStep step) {
+  stamp.begin();
+  const std::uint32_t stampNow = step.stampNow();
+  if (stampNow == 0) return;
+  Progress& followed = progress[blockIdx.x % blocks];
+  if (blockIdx.x < blocks && threadIdx.x == 0) followed.atomsBelow = 0;
+  for (std::uint32_t i = (followed.rounds * blocks + blockIdx.x) * finishThreads + threadIdx.x;
+       i < sums.atoms; i += gridDim.x * finishThreads)
+    sums.finish(pass, atoms, i, stampNow);
+}
+
+}  // namespace comd::cuda::half
