@@ -9,7 +9,7 @@
 //     pass.finish(i, sums[i])
 //
 // The inner loop takes a vector of neighbours at a time, and is cut into short ones that each
-// run over a batch of about 256 pairs. One long loop would outrun the processor's look-ahead, and
+// run over a batch of about 128 pairs. One long loop would outrun the processor's look-ahead, and
 // leave it waiting on each pair's chain of roots and loads. With four lanes:
 //
 //   lists, end to end   | atom 0: 6 slots | atom 1: 3 | atom 2: 8 slots |
@@ -44,7 +44,7 @@ class TileSums {
   using TableType = decltype(std::declval<Pass>().table());
   using Reader = LaneReader<TableType>;
   static constexpr int lanes = laneCount<Real>;
-  static constexpr int batchVectors = 256 / lanes;
+  static constexpr int batchVectors = 128 / lanes;
   static constexpr int mostVectors = batchVectors + PairEngine::mostNeighbors / lanes + 4;
   /// Large tables are prefetched about so many vectors ahead. Past the end of a batch the offsets
   /// are stale, which does no harm: a prefetch cannot fault.

@@ -5,9 +5,9 @@
 //   0                           near                inside         all
 //
 // The search sorts the pairs. As the atoms move, a pass first tests the shells that it would leave
-// out, and moves inwards any pair that has come too close. Only an ordinary step's force pass
-// relies on the density pass for that. No pair is moved outwards, so every pass still compares the
-// pairs that it takes with the cutoff, and counts them itself.
+// out, and moves inwards any pair that has come too close. The force pass of an unmeasured step
+// skips this test, since the density pass has just made it on the same positions. No pair is moved
+// outwards, so every pass still compares the pairs that it takes with the cutoff, and counts them.
 #pragma once
 
 #include <array>
