@@ -9,21 +9,34 @@ from ..reporting import Column
 from .measurement import DEFAULT_LAUNCHER, Row, measure, noting_failure, until_interrupted
 from .plots import plot_rates
 from .report import report
-from .workloads import Workload, require_files
+from .workloads import PRECISIONS, Workload, require_files
 
-# The best rate, in atoms/us, of LAMMPS (10 Sep 2025, Kokkos) and CoMD-CUDA (c3b39ed) at the same
-# precision, each at the best settings found, on one H100 80GB HBM3 with CUDA 13.0.
-PEERS = {
-    Workload("solid", 100): ("LAMMPS", 669),
+# The best rate, in atoms/us, of LAMMPS (Kokkos) and CoMD-CUDA at the same precision, each at the
+# best settings found, on one H100 80GB HBM3. docs/performance.md gives their versions.
+_BENCHMARK_PEERS = {
+    Workload("solid", 100): ("LAMMPS", 687),
     Workload("solid", 49): ("LAMMPS", 432),
     Workload("solid", 20): ("LAMMPS", 72),
     Workload("melt", 64): ("LAMMPS", 315),
     Workload("long-tables", 100): ("CoMD-CUDA", 349),
     Workload("lj", 100): ("LAMMPS", 1072),
-    Workload("solid", 100, "mixed"): ("LAMMPS", 749),
+    Workload("solid", 100, "mixed"): ("LAMMPS", 887),
+}
+_LAMMPS_ON_PUBLISHED = {  # in double and in mixed precision
+    ("Cu", 64): (342, 460),
+    ("Fe", 80): (302, 422),
+    ("CuNi", 64): (296, 334),
+    ("NiAl", 64): (147, 187),
+    ("CuZr", 64): (102, 121),
+    ("FeNiCrCoCu", 64): (179, 221),
+}
+PEERS = _BENCHMARK_PEERS | {
+    Workload(kind, n, precision): ("LAMMPS", rate)
+    for (kind, n), rates in _LAMMPS_ON_PUBLISHED.items()
+    for precision, rate in zip(PRECISIONS, rates, strict=True)
 }
 # In a small box a step takes microseconds, so only many of them give a steady rate.
-WORKLOADS = [*PEERS, *(Workload("long-run", n) for n in (5, 10, 20, 32))]
+WORKLOADS = [*_BENCHMARK_PEERS, *(Workload("long-run", n) for n in (5, 10, 20, 32))]
 _PEER_NOTE = """
 The peers ran on one H100 80GB HBM3; on other hardware a ratio compares the machines too.
 Their best on solid:100: 568 bytes/atom (LAMMPS, mixed) and a process of 2.35 s (GPUMD)."""
