@@ -30,8 +30,10 @@ class Engine final : public PairEngine {
         potential_(potential),
         lists_(memory, gpu),
         tickets_(memory),
+        rowsWalked_(memory),
         progress_(memory) {
     tickets_.zeroed(1);
+    rowsWalked_.zeroed(1);
     progress_.zeroed(gpu.processors());
     for (const PassKind kind : {PassKind::density, PassKind::force, PassKind::stress}) {
       for (const bool measure : {false, true}) {
@@ -121,6 +123,7 @@ class Engine final : public PairEngine {
                                      lists_.mostPairs() <= mostTerms,
                       .sums = rankSums<Pass>(tiles.ownedAtoms),
                       .progress = progress_.data(),
+                      .rowsWalked = rowsWalked_.data(),
                       .climbs = tiles.interiorCount == 0};
     if (layout.hasTileSums) layout.table = tableBeside(pass, tileBytes);
     const unsigned blocks = std::min(range.end - range.first, gpu_.processors());
@@ -138,7 +141,8 @@ class Engine final : public PairEngine {
     if (range.end < tiles.count) return;
     constexpr unsigned blocksEach = 2048 / finishThreads;
     gpu_.launch(finishAtoms<Pass>, blocksEach * blocks, finishThreads, 0, pass, atoms, layout.sums,
-                progress_.data(), blocks, PassStep(request));
+                progress_.data(), blocks, layout.rowsWalked, lists_.view().rowsInAll,
+                PassStep(request));
   }
 
   Device& memory_;
@@ -146,7 +150,7 @@ class Engine final : public PairEngine {
   GpuPotential& potential_;
   double slots_ = TileView::mostSites, stressSlots_ = TileView::mostSites;  // in shared memory
   NeighborLists lists_;
-  Buffer<unsigned> tickets_;
+  Buffer<unsigned> tickets_, rowsWalked_;
   Buffer<Progress> progress_;
   std::vector<Buffer<std::byte>> sumColumns_;
 };

@@ -128,6 +128,7 @@ __global__ void __launch_bounds__(mostSearchThreads, 1)
     if (threadIdx.x == 0) {
       listed.rows = static_cast<std::uint32_t>(scratch.written);
       lists.tiles[tile] = listed;
+      atomicAdd(&needed->rowsInAll, listed.rows);
       if (listed.rows > chunks * room.rowsPerChunk)
         atomicMax(&needed->rowsPerChunk, (listed.rows + chunks - 1) / chunks);
     }
@@ -146,6 +147,7 @@ bool NeighborLists::build(const TileView& tiles, const AtomView& atoms) {
   room_.chunks =
       std::max(room_.chunks, fewestChunks + std::min<unsigned>(tiles.count, fewestChunks));
   tiles_.reserve(tiles.count);
+  needed_.reserve(1);
   while (true) {
     const std::size_t rows = std::size_t{room_.chunks} * room_.rowsPerChunk;
     heads_.reserveZeroed((std::size_t{room_.chunks} + 2) * warpLanes);

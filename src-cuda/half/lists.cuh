@@ -38,6 +38,7 @@ struct ListView {
   /// By row, for a warp that starts there: its chunk in the tile, and in the high half its place in
   /// that chunk.
   std::uint32_t* rowPlaces;
+  const unsigned* rowsInAll;  // of all tiles; it may wrap
 };
 
 /// What lists take, or have room for.
@@ -46,6 +47,7 @@ struct ListSizes {
   int rowsPerChunk;  // on average, in the tile that has the most
   unsigned chunks;
   unsigned mostPairs;  // of one atom in one tile, in its own list and in others
+  unsigned rowsInAll;
 };
 
 class NeighborLists {
@@ -61,7 +63,10 @@ class NeighborLists {
 
   /// Returns false if an atom has too many neighbours.
   bool build(const TileView& tiles, const AtomView& atoms);
-  ListView view() const { return {tiles_.data(), heads_.data(), rows_.data(), rowPlaces_.data()}; }
+  ListView view() const {
+    return {tiles_.data(), heads_.data(), rows_.data(), rowPlaces_.data(),
+            &needed_.data()->rowsInAll};
+  }
   unsigned mostPairs() const { return room_.mostPairs; }
 
  private:

@@ -38,8 +38,9 @@ struct PassLayout {
   /// If not, there are no sums or table in shared memory, and all pairs are added carefully.
   bool hasTileSums = true;
   RankSums sums;
-  Progress* progress = nullptr;  // by block
-  bool climbs = false;           // all tiles come in one range, from the lowest z up
+  Progress* progress = nullptr;    // by block
+  unsigned* rowsWalked = nullptr;  // by all blocks; 0 between passes
+  bool climbs = false;             // all tiles come in one range, from the lowest z up
 };
 
 /// The atoms that a block finishes in one round (see Progress), and the threads that do so.
@@ -60,7 +61,8 @@ __global__ void __launch_bounds__(passThreads<Pass, whole>, 1)
   // list of atoms ends the queue.
   __shared__ ListedTile queue[4];
   __shared__ std::uint32_t rounds[4];  // that this block may have finished by the end of a turn
-  __shared__ std::uint32_t stampNow;   // to spare the inner loop a register
+  __shared__ unsigned rowsWalked;
+  __shared__ std::uint32_t stampNow;  // to spare the inner loop a register
 
   auto* const memory = reinterpret_cast<std::byte*>(shared);
   const unsigned sumsAt = layout.slots * Stage<Pass>::slotBytes,
@@ -79,6 +81,7 @@ __global__ void __launch_bounds__(passThreads<Pass, whole>, 1)
   if (threadIdx.x == 32) queue[1] = tileAt(2 * gridDim.x - 1 - blockIdx.x);
   if (threadIdx.x == 64) queue[3] = {};
   if (threadIdx.x < 4) rounds[threadIdx.x] = 0;
+  if (threadIdx.x == 0) rowsWalked = 0;
   if (layout.hasTileSums) {
     stageTable(pass.table(), layout.table, memory + tableAt);
     for (unsigned k = sumsAt / 16 + threadIdx.x; k < tableAt / 16; k += threads) shared[k] = {};
@@ -107,7 +110,9 @@ __global__ void __launch_bounds__(passThreads<Pass, whole>, 1)
     if (stampNow == 0) return;
     const std::uint32_t finished = rounds[(turn - 1) % 4];
     if (tile.staged == nullptr) {
-      if (threadIdx.x == 0) layout.progress[blockIdx.x].rounds = finished;
+      if (threadIdx.x != 0) return;
+      layout.progress[blockIdx.x].rounds = finished;
+      atomicAdd(layout.rowsWalked, rowsWalked);
       return;
     }
 
@@ -124,12 +129,14 @@ __global__ void __launch_bounds__(passThreads<Pass, whole>, 1)
         layout.sums.finish(pass, atoms, i, stampNow);
       }
     } else if (errand == 0 && threadIdx.x % warpLanes == 0) {
+      rowsWalked += tile.rows;
       queue[(turn + 2) % 4] = tileAt(
           next.staged == nullptr ? count
                                  : 2 * gridDim.x + atomicInc(tickets, count - gridDim.x - 1));
     } else if (errand == 1 && layout.climbs && threadIdx.x % warpLanes == 0) {
       // The sums of the tile before are still on their way, but those of all earlier ones are in.
-      announce(layout.progress, queue[(turn - 1) % 4].atomsBelow);
+      // The last atom is left to `finishAtoms`.
+      announce(layout.progress, min(queue[(turn - 1) % 4].atomsBelow, layout.sums.atoms - 1));
     } else if (errand == 2 && layout.climbs) {
       const std::uint32_t complete = completeAtoms(layout.progress) / (gridDim.x * finishThreads);
       if (threadIdx.x % warpLanes == 0)
@@ -152,20 +159,24 @@ __global__ void __launch_bounds__(passThreads<Pass, whole>, 1)
 }
 
 /// The atoms that so many `blocks` of `sumTiles` have left. Several blocks here follow each of
-/// those.
+/// those. An atom's sums do not show which tiles have added to them, so the last atom gets its
+/// receipt only if the pass has walked all the rows that there are.
 template <class Pass>
 __global__ void __launch_bounds__(finishThreads)
     finishAtoms(TimeStamp stamp, const __grid_constant__ Pass pass,
                 const __grid_constant__ AtomView atoms, const __grid_constant__ RankSums sums,
-                Progress* progress, unsigned blocks, PassStep step) {
+                Progress* progress, unsigned blocks, unsigned* rowsWalked,
+                const unsigned* rowsInAll, PassStep step) {
   stamp.begin();
   const std::uint32_t stampNow = step.stampNow();
   if (stampNow == 0) return;
   Progress& followed = progress[blockIdx.x % blocks];
   if (blockIdx.x < blocks && threadIdx.x == 0) followed.atomsBelow = 0;
   for (std::uint32_t i = (followed.rounds * blocks + blockIdx.x) * finishThreads + threadIdx.x;
-       i < sums.atoms; i += gridDim.x * finishThreads)
-    sums.finish(pass, atoms, i, stampNow);
+       i < sums.atoms; i += gridDim.x * finishThreads) {
+    const bool proven = i + 1 < sums.atoms || std::exchange(*rowsWalked, 0) == *rowsInAll;
+    sums.finish(pass, atoms, i, proven ? stampNow : 0);
+  }
 }
 
 }  // namespace comd::cuda::half

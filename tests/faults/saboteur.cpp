@@ -162,6 +162,9 @@ class Saboteur final : public PairEngine {
     const bool due = lasts ? request.step >= sabotage_.step : request.step == sabotage_.step;
     if (due && skips(request)) {
       announce(sabotage_, request.step);
+    } else if (due && sabotage_.fault == "skip-tile" && range.end - range.first > 1) {
+      engine_->run(request, {range.first + 1, range.end}, tiles, atoms);
+      announce(sabotage_, request.step);
     } else {
       engine_->run(request, range, tiles, atoms);
     }

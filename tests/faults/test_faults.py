@@ -26,6 +26,7 @@ ENVIRONMENT = {
 SMALL = "-x 4 -y 4 -z 4 -N 20"
 EAM = f"-e {SMALL}"
 LJ = SMALL
+SEVERAL_TILES = "-x 20 -y 20 -z 20 -N 20"
 HOT = "-e -x 4 -y 4 -z 4 -N 200 -T 12000"
 BETWEEN_ROWS, MIDDLE_ROW, LAST_ROW = 5, 10, 20
 VICTIM = 100  # a nearest neighbour of atom 101
@@ -112,6 +113,8 @@ def test_control_run_passes(run, flags, ranks):
         ("skip-force", EAM, NO_FORCE.format(0)),
         ("skip-force", LJ, NO_FORCE.format(0)),
         ("skip-step", EAM, NO_DENSITY.format(0)),
+        ("skip-tile", f"-e {SEVERAL_TILES}", NO_DENSITY.format(r"\d+")),
+        ("skip-tile", SEVERAL_TILES, NO_FORCE.format(r"\d+")),
         ("zero-forces", EAM, NO_FORCE.format(0)),
         ("drop-one-side", EAM, UNBALANCED),
         ("drop-one-side", LJ, UNBALANCED),
