@@ -197,8 +197,8 @@ __device__ __forceinline__ void stageTile(const Pass& pass, const AtomView& atom
       const int slot = first + k * blockDim.x;
       if (sources[k].link != unshifted)
         positions[k] = positions[k] + tiles.images.shifts[sources[k].link];
-      if (slot < tile.stagedCount)
-        stage.put({unsigned(slot)}, Site<Real>::at(positions[k], tags[k]));
+      if (slot >= tile.stagedCount) continue;
+      stage.put({unsigned(slot)}, Site<Real>::at(positions[k], tags[k]));
       if constexpr (Pass::checksTerms && Pass::readsTags) {
         if (!(magnitude(tags[k]) <= static_cast<Real>(layout.zone.largestTag))) careful = true;
       }

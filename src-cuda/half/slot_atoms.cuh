@@ -43,7 +43,8 @@ class SlotAtoms {
     bool unsafe = false;
 #pragma unroll
     for (int k = 0; k < count; ++k) {
-      if (atoms_[k] != none) stage.put({slotOf(k)}, Site<Real>::at(positions[k], tags[k]));
+      if (atoms_[k] == none) continue;
+      stage.put({slotOf(k)}, Site<Real>::at(positions[k], tags[k]));
       if constexpr (Pass::readsSeparations && Pass::readsTags)
         unsafe |= !(magnitude(tags[k]) <= static_cast<Real>(zone.largestTag));
     }

@@ -13,14 +13,15 @@ SafeZone zoneOf(const Formula& formula, const Potential& potential, double close
   using Real = typename Formula::Real;
   const ForcePass<Formula, true> forcePass{formula};
   const double share = isDouble<Real> ? SafeZone::mostSteps * 0x1p-51 : 1;  // of a range
-  const double allowed = share * forcePass.termLimit / 4;
   const DirectReader<decltype(formula.forceTable())> reader{formula.forceTable()};
   const double step = potential.cutoff / (16.0 * std::max(reader.table.intervals, 100));
   const auto species = static_cast<std::uint8_t>(potential.elements.size());
 
   SafeZone zone{potential.cutoff};
-  double steepest = 0;  // of the density's part
+  double largestTag = HUGE_VAL;
   for (double r = potential.cutoff; zone.closest > closest; r -= step) {
+    // The limit is on the force over r, and holds at the cutoff. Closer in, a term is smaller.
+    const double allowed = std::min(1.0, share * potential.cutoff / r) * forcePass.termLimit / 4;
     Pair<Real> pair{.squared = static_cast<Real>(r * r)};
     const Radial<Real> radial = formula.locate(pair.squared);
     for (int pairing = 0; pairing < species * species; ++pairing) {
@@ -43,9 +44,10 @@ SafeZone zoneOf(const Formula& formula, const Potential& potential, double close
           return zone;
       }
       constexpr double probe = 0x1p20;  // large, so that rounding the other part hides nothing
-      steepest = std::max(steepest, std::abs(forceOverR(probe) - forceOverR(0)) / probe);
+      const double densityPart = std::abs(forceOverR(probe) - forceOverR(0)) / probe;
+      largestTag = std::min(largestTag, allowed / (2 * std::max(densityPart, 1e-20)));
     }
-    zone = {std::max(r, closest), allowed / (2 * std::max(steepest, 1e-20))};
+    zone = {std::max(r, closest), largestTag};
   }
   return zone;
 }

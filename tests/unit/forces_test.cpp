@@ -111,12 +111,12 @@ TEST(Forces, TheSafeZoneEndsAtAQuarterOfTheRange) {
 }
 
 TEST(Forces, InDoubleTheSafeZoneLeavesRoomToAddUpManyTerms) {
-  // A quarter of a sixteenth of 32,735/cutoff is 88.4 eV/Å². The search steps by 3% of that.
+  // A quarter of a sixteenth of 32,735 is 511.5 eV/Å. The search steps by 3% of that.
   const double closest = findSafeZone(lennardJonesPotential(), Precision::fp64, 1).closest;
   const double ratio = std::pow(2.315 / closest, 6);
-  const double forceOverR = 24 * 0.167 * ratio * (2 * ratio - 1) / (closest * closest);
-  EXPECT_LE(forceOverR, 88.4);
-  EXPECT_GT(forceOverR, 0.96 * 88.4);
+  const double force = 24 * 0.167 * ratio * (2 * ratio - 1) / closest;
+  EXPECT_LE(force, 511.5);
+  EXPECT_GT(force, 0.96 * 511.5);
 }
 
 TEST(Forces, LennardJonesDimer) {
