@@ -28,7 +28,9 @@ class GpuEngine final : public PairEngine {
  public:
   GpuEngine(Device& memory, Gpu& gpu, const Potential& potential, Precision precision,
             const std::string& lists)
-      : potential_(memory, potential, precision),
+      : memory_(memory),
+        gpu_(gpu),
+        potential_(memory, potential, precision),
         half_(half::makeEngine(memory, gpu, potential_)),
         full_(full::makeEngine(memory, gpu, potential_)),
         fewestForHalf_(lists == "auto"   ? fewestForHalfLists(gpu, potential_)
@@ -36,11 +38,16 @@ class GpuEngine final : public PairEngine {
                                          : SIZE_MAX) {}
 
   TileBudget tileBudget(const TileDemand& demand) const override {
-    const TileBudget half = half_->tileBudget(demand);
+    const TileBudget half = half_ ? half_->tileBudget(demand) : TileBudget{};
     return demand.atoms >= fewestForHalf_ && half.sites > 0 ? half : full_->tileBudget(demand);
   }
 
   bool buildLists(const TileView& tiles, const AtomView& atoms) override {
+    // The memory that was planned holds only one kind. Half lists that were outgrown go for good.
+    if (std::exchange(wereHalf_, tiles.halfHalo) != tiles.halfHalo) {
+      full_ = full::makeEngine(memory_, gpu_, potential_);
+      if (!tiles.halfHalo && tiles.ownedAtoms >= fewestForHalf_) half_.reset();
+    }
     return tiles.ownedAtoms == 0 || engineFor(tiles).buildLists(tiles, atoms);
   }
   std::array<int, 2> endListLengths(const TileView& tiles, int tile) override {
@@ -60,9 +67,12 @@ class GpuEngine final : public PairEngine {
  private:
   PairEngine& engineFor(const TileView& tiles) const { return tiles.halfHalo ? *half_ : *full_; }
 
+  Device& memory_;
+  Gpu& gpu_;
   GpuPotential potential_;
   std::unique_ptr<PairEngine> half_, full_;
   std::size_t fewestForHalf_;  // atoms
+  bool wereHalf_ = false;      // the last lists
 };
 
 }  // namespace
