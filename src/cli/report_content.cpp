@@ -95,6 +95,7 @@ Json resultsOf(const System& system, const Outcome& outcome, const std::vector<S
           {"atoms_per_us", toJson(outcome.atomsPerMicrosecond())},
           {"ns_per_day", toJson(outcome.nanosecondsPerDay())},
           {"list_builds", outcome.activity.listBuilds},
+          {"gpu_half_list_builds", outcome.activity.halfHaloBuilds},
           {"migrations", outcome.activity.migrations},
           {"backend_bytes", outcome.backendBytes},
           {"peak_host_bytes", outcome.hostBytes},

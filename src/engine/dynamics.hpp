@@ -12,6 +12,7 @@ namespace comd {
 struct Activity {
   std::uint64_t listBuilds = 0;
   std::uint64_t migrations = 0;
+  std::uint64_t halfHaloBuilds = 0;  // among `listBuilds`
 };
 
 /// All ranks make these calls together, and on a failed check all throw CheckFailure.

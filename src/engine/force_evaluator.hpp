@@ -190,6 +190,7 @@ class ForceEvaluator {
     }
     store.voidReceipts();
     ghostsAreFresh_ = true;
+    activity_.halfHaloBuilds += tiles_.view().halfHalo;
     activity_.migrations += leavers;
   }
 

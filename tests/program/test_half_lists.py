@@ -20,7 +20,7 @@ HOT = f"{cube(36)} -T 3000 -D 2 -N 24 -n 12"
 )
 def test_they_give_the_rows_of_a_cpu(comd, cuda, flags):
     run = comd(f"{HOT} {flags} {HALF}", backend=cuda)
-    assert run.results["list_builds"] > 1
+    assert run.results["gpu_half_list_builds"] == run.results["list_builds"] > 1
     assert run.rows == comd(f"{HOT} {flags}").rows
 
 
@@ -28,12 +28,14 @@ def test_they_give_the_rows_of_a_cpu(comd, cuda, flags):
 def test_on_two_ranks_with_and_without_overlap(comd, cuda, overlap):
     flags = f"{lammps_potential('CuNi.eam.alloy')} --composition Cu=0.5,Ni=0.5 -l 3.57 {HOT}"
     machine = f"-k 2 --halo staged -a {overlap} --gpu-lists half"
-    assert comd(f"{flags} {machine}", backend=cuda, ranks=2).rows == comd(flags).rows
+    run = comd(f"{flags} {machine}", backend=cuda, ranks=2)
+    assert run.results["gpu_half_list_builds"] == run.results["list_builds"]
+    assert run.rows == comd(flags).rows
 
 
 def test_a_frame_takes_a_stress_pass_that_the_tiles_were_not_sized_for(comd, cuda):
     flags = f"{cube(24)} -r 0.1 -N 2"
-    comd(f"{flags} {HALF} --dump gpu.xyz", backend=cuda)
+    assert comd(f"{flags} {HALF} --dump gpu.xyz", backend=cuda).results["gpu_half_list_builds"] > 0
     comd(f"{flags} --dump cpu.xyz")
     gpu, cpu = ((comd.folder / name).read_text().splitlines() for name in ("gpu.xyz", "cpu.xyz"))
     assert gpu == cpu
