@@ -31,8 +31,10 @@ struct Region {
   /// Whether `p` is inside, or no further off than `distance`.
   COMD_INLINE bool isNear(const Vec3& p, double distance) const {
     Vec3 gap;
-    for (int axis = 0; axis < 3; ++axis)
+    for (int axis = 2; axis >= 0; --axis) {  // atoms are sorted along z, so it decides most often
       gap[axis] = greater(0.0, greater(low[axis] - p[axis], p[axis] - high[axis]));
+      if (gap[axis] > distance) return false;
+    }
     return dot(gap, gap) <= distance * distance;
   }
   Region grown(double margin) const {
