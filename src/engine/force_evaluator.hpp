@@ -122,10 +122,10 @@ class ForceEvaluator {
     return (activity_.listBuilds + deformations_) * HaloTransport::period +
            (transport_ ? transport_->turn() : 0);
   }
-  /// A guess from the lists before. A batch that is too long ends in idle kernels.
+  /// A cautious guess from the lists before. A batch that is too long ends in idle kernels.
   std::int64_t stepsLeftInLists() const {
-    const std::int64_t age = state_.step - listedAt_;
-    return age < lastLifetime_ ? lastLifetime_ - age : 2 + age / 2;
+    const std::int64_t left = listedAt_ + lastLifetime_ - lastLifetime_ / 6 - state_.step;
+    return left > 0 ? left : 2 - left / 2;
   }
   ListSchedule& schedule() { return schedule_; }
 
