@@ -117,10 +117,12 @@ class CudaBackend final : public AnyBackend {
   }
   double bytesPerNeighbor() const override { return 2.9; }  // full lists, or half lists and sums
   /// A rebuild has a fixed cost of many small steps, and a solid never outgrows a skin of 1 Å.
-  double skinFor(double entries, double cutoff, double pace) const override {
+  double skinFor(double entries, double cutoff, double pace, Precision precision) const override {
     if (entries < 1.2e7) return entries < 2.8e6 ? 1 : 0.72;
-    // Fast atoms wear out their lists, and long lists cost the most to build.
-    return pace > 0.005 ? std::clamp(0.11 * cutoff, usualSkin, 0.72) : usualSkin;
+    if (pace <= 0.005) return usualSkin;
+    // Fast atoms wear out their lists. Long lists cost the most to build, and beside the passes
+    // they cost more still in mixed precision.
+    return (precision == Precision::mixed ? 1.23 : 1) * std::clamp(0.11 * cutoff, usualSkin, 0.72);
   }
   /// Long tables in double crowd the tiles out of shared memory. Mixed precision resamples them.
   bool favoursMixed(const Potential& potential, double atoms) const override {

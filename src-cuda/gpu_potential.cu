@@ -10,9 +10,11 @@ constexpr double rareDistance = 1.7;  // Å
 }  // namespace
 
 GpuPotential::GpuPotential(Device& memory, const Potential& potential, Precision precision)
-    : evaluator_(potential.makeEvaluator(precision, [&](std::span<const std::byte> table) {
-        return tables_.emplace_back(memory).upload(table);
-      })) {
+    : evaluator_(potential.makeEvaluator(precision,
+                                         [&](std::span<const std::byte> table) {
+                                           return tables_.emplace_back(memory).upload(table);
+                                         })),
+      cutoff_(potential.cutoff) {
   const SafeZone zone =
       findSafeZone(potential, precision, std::min(rareShare * potential.cutoff, rareDistance));
   std::visit(

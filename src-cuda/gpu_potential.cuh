@@ -25,12 +25,13 @@ class GpuPotential {
 
   const Evaluator& evaluator() const { return evaluator_; }
   const ZoneLimits& zone() const { return zone_; }
+  double cutoff() const { return cutoff_; }
 
   /// The most copies of the table that fit in `bytes`, or else as much of its outer part as does.
   template <class TableType>
   TableLayout fit(const TableType& table, double bytes) {
     if constexpr (TableType::span == 0) {
-      return {.complete = true};
+      return {.complete = Complete::all};
     } else {
       constexpr int cellBytes = sizeof(TableCell<TableType>);
       const int room = static_cast<int>(bytes) / bankRowBytes * bankRowBytes / cellBytes;
@@ -50,11 +51,12 @@ class GpuPotential {
                                 table.intervals, layout.densities.cells());
         return layout.densities.cells() + layout.pairFunctions.cells();
       };
-      layout.complete = cellsFrom(0, pairFunctions) <= room;
-      if (!layout.complete) {
+      layout.complete = Complete::all;
+      if (cellsFrom(0, pairFunctions) > room) {
         const int held = holdsPartOf<TableType>(Holds::pairFunction) ? pairFunctions : 0;
         int first = 0;
         while (cellsFrom(first, held) > std::max(room, 0)) first += 16;
+        layout.complete = first == 0 ? Complete::densities : Complete::none;
       }
       const int cells =
           std::max(layout.densities.cells() + layout.pairFunctions.cells(), int{TableType::span});
@@ -82,6 +84,7 @@ class GpuPotential {
   std::deque<Buffer<std::byte>> tables_;
   std::map<const void*, Texture> textures_;
   Evaluator evaluator_;
+  double cutoff_;
   ZoneLimits zone_{};
   int firstInterval_ = 0;  // of that zone, and so past any wall
 };

@@ -2,6 +2,7 @@
 // in float, on coordinates within the tile: a list may hold a pair too many, which changes nothing.
 #pragma once
 
+#include "backend/buffer.hpp"
 #include "backend/pair_engine.hpp"
 #include "ordered_list.cuh"
 
@@ -22,29 +23,49 @@ inline int likelyLongestList(const TileView& tiles) {
       std::min<double>(typical + 1.3 * std::sqrt(typical) + 2, PairEngine::mostNeighbors));
 }
 
-/// A block's working memory: the tile's sites, its cells' first slots, and a list for each thread.
+/// A block's working memory: the builder's own scratch, the tile's sites, its cells' first slots,
+/// and a list for each thread.
 struct SearchLayout {
   int threads = 0;
-  int rounds;  // of an OrderedList
-  std::size_t firstSlotsAt, listsAt;
+  float farDepth;  // of the far shell, in r²
+  ListRoom listRoom;
+  std::size_t sitesAt, firstSlotsAt, listsAt;
+  std::byte* spill = nullptr;  // takes the place of shared memory that is too small
 
-  /// As many threads as `room` has lists for, shared evenly among a tile's atoms. It may not have
-  /// enough for the fewest.
-  SearchLayout(const TileView& tiles, int longest, std::size_t room)
-      : rounds(OrderedList::roundsFor(longest)),
-        firstSlotsAt((tiles.mostStaged + 4) * sizeof(float4)),
+  /// A thread for each of a tile's atoms, as far as shared memory has lists for them. It may not
+  /// have enough for the fewest.
+  SearchLayout(const Gpu& gpu, const TileView& tiles, double nearRadius, int longest,
+               std::size_t scratchBytes = 0)
+      : farDepth(std::max(0.0, std::pow(tiles.searchRadius, 2) - std::pow(nearRadius, 2))),
+        listRoom(longest, std::max(0.0, 1 - std::pow(nearRadius / tiles.searchRadius, 3))),
+        sitesAt(scratchBytes),
+        firstSlotsAt(sitesAt + (tiles.mostStaged + 4) * sizeof(float4)),
         listsAt(firstSlotsAt + (tiles.mostCells / 8 + 1) * 16) {
     constexpr int fewest = 128;
     constexpr double fullerThanMean = 1.35;  // the fullest tiles
     const auto wanted =
         static_cast<int>(fullerThanMean * static_cast<double>(tiles.ownedAtoms) / tiles.count);
-    for (int batches = 1; threads != fewest; ++batches) {
-      threads = std::max(fewest, (wanted / batches / warpLanes + 1) * warpLanes);
-      if (threads <= mostSearchThreads && bytes() <= room) break;
-    }
+    threads = std::clamp((wanted / warpLanes + 1) * warpLanes, fewest, mostSearchThreads);
+    while (threads > fewest && bytes() > gpu.sharedBytes()) threads -= warpLanes;
   }
   __host__ __device__ std::size_t bytes() const {
-    return listsAt + std::size_t(threads) * OrderedList::bytesFor(rounds);
+    return listsAt + std::size_t(threads) * OrderedList::bytesFor(listRoom);
+  }
+  template <bool OnChip>
+  __device__ std::byte* memory() const {
+    extern __shared__ float4 shared[];
+    return OnChip ? reinterpret_cast<std::byte*>(shared) : spill + blockIdx.x * bytes();
+  }
+
+  /// Launches one of two kernels, which take the tiles, this layout and the other `arguments`.
+  template <class Kernel, class... Arguments>
+  void launch(Gpu& gpu, Kernel onChip, Kernel spilling, Buffer<std::byte>& spillMemory,
+              const TileView& tiles, const Arguments&... arguments) {
+    if (bytes() <= gpu.sharedBytes())
+      return gpu.launch(onChip, tiles.count, threads, bytes(), tiles, *this, arguments...);
+    const int blocks = std::min(tiles.count, 4 * gpu.processors());
+    spill = spillMemory.reserve(blocks * bytes());
+    gpu.launch(spilling, blocks, threads, 0, tiles, *this, arguments...);
   }
 };
 
@@ -59,10 +80,11 @@ class TileSearch {
   __device__ TileSearch(const TileView& tiles, int tile, const TileAtoms& atoms,
                         const Columns<double>& position, const SearchLayout& layout,
                         std::byte* memory)
-      : sites_(reinterpret_cast<float4*>(memory)),
+      : sites_(reinterpret_cast<float4*>(memory + layout.sitesAt)),
         firstSlots_(reinterpret_cast<std::uint16_t*>(memory + layout.firstSlotsAt)),
         size_(tiles.stagedCells(tile).size),
-        radiusSquared_(tiles.searchRadius * tiles.searchRadius) {
+        radiusSquared_(tiles.searchRadius * tiles.searchRadius),
+        farDepth_(layout.farDepth) {
     const CellBlock cells = tiles.stagedCells(tile);
     const Vec3 origin = tiles.origin(tile);
     constexpr int batch = 4;  // loads that are under way at once
@@ -123,7 +145,8 @@ class TileSearch {
 #pragma unroll 1
     while (first < end) {
       const int stop = min(first + 32, end);
-      unsigned found = 0;  // the sign of r² − R² of each slot is shifted in
+      // The sign of r² − R² of each slot is shifted in, for both radii.
+      unsigned found = 0, near = 0;
 #pragma unroll 1
       for (; first < stop; first += 4) {
 #pragma unroll
@@ -132,19 +155,20 @@ class TileSearch {
           const float dx = site.x - centre.x, dy = site.y - centre.y, dz = site.z - centre.z;
           const float excess = fmaf(dz, dz, fmaf(dy, dy, fmaf(dx, dx, -radiusSquared_)));
           found = __funnelshift_l(__float_as_uint(excess), found, 1);
+          near = __funnelshift_l(__float_as_uint(excess + farDepth_), near, 1);
         }
       }
       found >>= first - stop;
       const auto before = [&](int slot) { return __funnelshift_lc(0, ~0U, max(stop - slot, 0)); };
       if constexpr (leavesOut) found &= before(leftOut.first) | ~before(leftOut.end);
-      list.add(stop - 1, found);
+      list.add(stop - 1, found, near >> (first - stop));
     }
   }
 
   float4* sites_;
   std::uint16_t* firstSlots_;
   Int3 size_;  // cells, with the halo
-  float radiusSquared_;
+  float radiusSquared_, farDepth_;
 };
 
 }  // namespace comd::cuda

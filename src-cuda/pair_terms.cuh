@@ -33,8 +33,9 @@ __device__ __forceinline__ Two<TermsOf<Pass>> termsOf(const Pass& pass,
   return terms;
 }
 
-/// A table of which shared memory holds a part at most.
-template <class TableType>
+/// Reads from shared memory what is there, and fetches the rest. Where two atoms give each other
+/// the same density, it reads that only once.
+template <class TableType, Complete complete = Complete::none>
 struct SplitTable {
   BandReader<TableType> bands;
 };
@@ -42,11 +43,10 @@ struct SplitTable {
 /// A fetch takes long, so all must be under way before any is used. The formula is therefore run
 /// twice: with a reader that only starts them, and with one that hands them out. The compiler drops
 /// the rest of the first run.
-template <class Pass>
-__device__ __forceinline__ Two<TermsOf<Pass>> termsOf(const Pass& pass,
-                                                      const Two<Pair<typename Pass::Real>>& pairs,
-                                                      const Two<bool>& inside,
-                                                      const SplitTable<TableOf<Pass>>& split) {
+template <class Pass, Complete complete>
+__device__ __forceinline__ Two<TermsOf<Pass>> termsOf(
+    const Pass& pass, const Two<Pair<typename Pass::Real>>& pairs, const Two<bool>& inside,
+    const SplitTable<TableOf<Pass>, complete>& split) {
   using TableType = TableOf<Pass>;
   using Window = WindowOf<TableType>;
   struct LookUp {
@@ -67,11 +67,11 @@ __device__ __forceinline__ Two<TermsOf<Pass>> termsOf(const Pass& pass,
       const int cell = section * pass.table().cellsPerSection() + interval * TableType::stride;
       const Band& band = layout.bandOf(holds);
       lookUp.section = section;
-      lookUp.held = holdsPartOf<TableType>(holds) && interval >= band.first;
-      // Atoms of one species give each other the same density.
+      const bool banded = complete == Complete::all || holdsPartOf<TableType>(holds);
+      lookUp.held = banded && (complete != Complete::none || interval >= band.first);
       lookUp.repeated = density && made > 0 && section == lookUps[k][0].section;
       const bool wanted = inside[k] && !lookUp.repeated;
-      if (holdsPartOf<TableType>(holds)) {
+      if (banded) {
         // Lanes that want nothing all read one cell, which costs no more than one lane.
         const bool here = wanted && lookUp.held;
         lookUp.window =

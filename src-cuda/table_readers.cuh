@@ -43,14 +43,16 @@ struct Band {
   __host__ __device__ int cells() const { return sections * length; }
 };
 
+/// Which of a table's bands reach over the whole SafeZone. The others hold the outer intervals,
+/// where most pairs lie.
+enum class Complete { none, densities, all };
+
 /// Where a pass keeps its table.
 struct TableLayout {
   Band densities, pairFunctions;
   /// They are interleaved, so that lanes do not meet in a bank.
   int copies = 1;
-  /// Whether the bands reach over the whole SafeZone. If not, they hold the outer intervals, where
-  /// most pairs lie.
-  bool complete = false;
+  Complete complete = Complete::none;
   int bytes = 0;
   cudaTextureObject_t texture = 0;  // of the whole table, cell by cell
 

@@ -30,7 +30,8 @@ class Engine final : public PairEngine {
     for (const PassKind kind : {PassKind::density, PassKind::force}) {
       visitPass(potential.evaluator(), {kind, true, 0}, [&]<class Pass>(const Pass& pass) {
         TableLayout table = potential.fit(pass.table(), tableShare * gpu.sharedBytes());
-        if (!table.complete) table = potential.fit(pass.table(), oneCopyShare * gpu.sharedBytes());
+        if (table.complete != Complete::all)
+          table = potential.fit(pass.table(), oneCopyShare * gpu.sharedBytes());
         tableBytes_ = std::max<std::size_t>(tableBytes_, table.bytes);
         siteBytes_ = Stage<Pass>::slotBytes;
       });
@@ -54,7 +55,9 @@ class Engine final : public PairEngine {
 
   bool buildLists(const TileView& tiles, const AtomView& atoms) override {
     order_ = fullestFirst(gpu_, tiles, orderMemory_);
-    return lists_.build(tiles, atoms);
+    // Lists with a thicker skin serve for longer, so more of it comes within the cutoff.
+    const double skin = tiles.searchRadius - potential_.cutoff();  // Å
+    return lists_.build(tiles, atoms, potential_.cutoff() + skin * skin / 4);
   }
 
   std::array<int, 2> endListLengths(const TileView& tiles, int tile) override {

@@ -34,13 +34,13 @@ class NeighborLists {
   NeighborLists(Device& memory, Gpu& gpu)
       : gpu_(gpu), groups_(memory), counts_(memory), longest_(memory), spill_(memory) {}
 
-  /// Returns false if an atom has too many neighbours.
-  bool build(const TileView& tiles, const AtomView& atoms);
+  /// Returns false if an atom has too many neighbours. Those beyond `nearRadius` come last.
+  bool build(const TileView& tiles, const AtomView& atoms, double nearRadius);
   const ListView& view() const { return view_; }
 
  private:
   /// Returns the length of the longest list, which may exceed the capacity.
-  int search(const TileView& tiles, const AtomView& atoms);
+  int search(const TileView& tiles, const AtomView& atoms, double nearRadius);
 
   Gpu& gpu_;
   ListView view_{};

@@ -102,6 +102,11 @@ __device__ __forceinline__ void addPairs(const Pass& pass, const StageType& stag
   const Real cutoff = pass.potential.cutoffSquared;
   const bool firstInside = first.squared <= cutoff;
   const bool secondInside = (live > 1) & (second.squared <= cutoff);
+  if (!(firstInside | secondInside)) {  // as most pairs of the far shell are
+#pragma unroll
+    for (int sum = 1; sum < Pass::sumCount; ++sum) atom.sums[sum] += 2 * pass.bias(sum);
+    return;
+  }
   const auto [a, b] = termsOf(pass, {first, second}, {firstInside, secondInside}, reader);
 #pragma unroll
   for (int sum = 1; sum < Pass::sumCount; ++sum)
@@ -222,7 +227,7 @@ __device__ __forceinline__ void sumAtoms(const Pass& pass, const AtomView& atoms
   if (!careful) {
     if constexpr (!OnChip || TableType::span == 0) {
       atom = sumList<false>(pass, stage, tile, lists, task, whole);
-    } else if (layout.table.complete) {
+    } else if (layout.table.complete == Complete::all) {
       atom = sumList<false>(pass, stage, tile, lists, task, bands);
     } else {
       atom = sumList<false>(pass, stage, tile, lists, task, SplitTable<TableType>{bands});
@@ -275,11 +280,10 @@ __global__ void __launch_bounds__(passThreads<Pass>, 1)
     return tiles.atomsOf(order != nullptr ? order[range.first + place] : range.first + place);
   };
 
-  // The first two tiles are dealt, there and back; the later ones go to whichever block asks first.
-  const TileAtoms firstTile = tileAt(blockIdx.x);
+  const TileAtoms firstTile = tileAt(dealtTile(0));
   if (threadIdx.x == 0) queue[0] = firstTile;
   if (threadIdx.x == 0) careful = false;
-  if (threadIdx.x == 32) queue[1] = tileAt(2 * gridDim.x - 1 - blockIdx.x);
+  if (threadIdx.x == 32) queue[1] = tileAt(dealtTile(1));
   // Tables, tiles and lists are older than the kernel before this one, so only the atoms wait for
   // it.
   stageTile(pass, atoms, tiles, firstTile, lists, layout, stage, careful, [&] {
@@ -305,7 +309,7 @@ __global__ void __launch_bounds__(passThreads<Pass>, 1)
     const TileAtoms next = queue[(turn + 1) % 3];
     if (next.staged == nullptr) return;
     if (threadIdx.x == blockDim.x - 1) {  // whose warp has the least to do
-      queue[(turn + 2) % 3] = tileAt(2 * gridDim.x + atomicInc(tickets, count - gridDim.x - 1));
+      queue[(turn + 2) % 3] = tileAt(drawnTile(tickets, count));
     }
     stageTile(pass, atoms, tiles, next, lists, layout, stage, careful, [] {});
   }

@@ -8,15 +8,19 @@ namespace comd::cuda::half {
 namespace {
 
 /// Shared memory and the L1 cache are one, and the cache limits how many loads can be under way. So
-/// as a rule a pass leaves it more than it must: on Hopper, 60 KiB in place of 28.
-constexpr double usualShare = 0.858;
+/// some potentials leave it more than they must: on Hopper, 60 KiB in place of 28.
+constexpr double modestShare = 0.858;
 /// Shares of shared memory that a table gets before the stage: for its copies; for a table that
 /// fits only once; for a part of one; and in a pass that runs only now and then.
 constexpr double copiesShare = 0.38;
 constexpr double oneCopyShare = 0.56;
 template <class TableType>
-constexpr double partShare = holdsPartOf<TableType>(Holds::pairFunction) ? 0.5 : 0.3;
+double partShare(const TableType& table) {
+  return byKnots<TableType> ? (table.densities > 1 ? 0.45 : 0.3) : 0.5;
+}
 constexpr double rareShare = 0.04;
+/// Beyond the cutoff, in Å, where the far shell of a list begins.
+constexpr double nearMargin = 0.04;
 /// With less room than for a 3 × 3 × 3 tile, the halo would be nearly all the work.
 constexpr int fewestStagedCells = 200;
 /// The volume within the list radius, in cells. That radius is at most two cells.
@@ -35,6 +39,8 @@ class Engine final : public PairEngine {
     tickets_.zeroed(1);
     rowsWalked_.zeroed(1);
     progress_.zeroed(gpu.processors());
+    visitPass(potential.evaluator(), {PassKind::force, false, 0},
+              [&](const auto& pass) { tuneFor(pass.table()); });
     for (const PassKind kind : {PassKind::density, PassKind::force, PassKind::stress}) {
       for (const bool measure : {false, true}) {
         visitPass(potential.evaluator(), {kind, measure, 0}, [&](const auto& pass) {
@@ -61,7 +67,8 @@ class Engine final : public PairEngine {
   }
 
   bool buildLists(const TileView& tiles, const AtomView& atoms) override {
-    return lists_.build(tiles, atoms);
+    return lists_.build(tiles, atoms,
+                        hasFarShell_ ? potential_.cutoff() + nearMargin : tiles.searchRadius);
   }
 
   std::array<int, 2> endListLengths(const TileView& /*tiles*/, int tile) override {
@@ -77,6 +84,22 @@ class Engine final : public PairEngine {
   }
 
  private:
+  /// By the table of the force pass. docs/performance.md has the measurements.
+  template <class TableType>
+  void tuneFor(const TableType& table) {
+    const bool alloy = table.densities > 1;
+    // It lengthens the search, and so pays only where a pair costs the most.
+    hasFarShell_ = alloy || byKnots<TableType>;
+    // The cache serves cheap pairs, which wait for their tiles, and tables that it holds much of.
+    const auto fit = [&](double share) {
+      return potential_.fit(table, share * gpu_.sharedBytes());
+    };
+    const bool cheap = TableType::span == 0 || fit(copiesShare).copies >= bankClasses;
+    const bool cached =
+        fit(oneCopyShare).complete != Complete::all && !(alloy && byKnots<TableType>);
+    usualShare_ = cheap || cached ? modestShare : 1;
+  }
+
   /// The largest stage that leaves a pass the room that it wants for its table.
   template <class Pass>
   double slotsFor(const Pass& pass) const {
@@ -86,9 +109,9 @@ class Engine final : public PairEngine {
       return std::min<double>((share * shared - table.bytes) / slotBytes<Pass>, mostSlots<Pass>);
     };
     if (!Pass::everyStep) return beside(fit(rareShare), 1);
-    if (fit(copiesShare).complete) return beside(fit(copiesShare), usualShare);
-    if (fit(oneCopyShare).complete) return beside(fit(oneCopyShare), 1);
-    return beside(fit(partShare<TableOf<Pass>>), usualShare);
+    if (fit(copiesShare).complete == Complete::all) return beside(fit(copiesShare), usualShare_);
+    if (fit(oneCopyShare).complete == Complete::all) return beside(fit(oneCopyShare), 1);
+    return beside(fit(partShare(pass.table())), usualShare_);
   }
 
   /// The table in what a tile leaves of the usual share, or of all shared memory if it needs that.
@@ -97,8 +120,8 @@ class Engine final : public PairEngine {
     const double shared = gpu_.sharedBytes();
     const TableLayout largest = potential_.fit(pass.table(), shared - tileBytes);
     if (!Pass::everyStep) return largest;
-    const TableLayout usual = potential_.fit(pass.table(), usualShare * shared - tileBytes);
-    return usual.complete == largest.complete ? usual : largest;
+    const TableLayout usual = potential_.fit(pass.table(), usualShare_ * shared - tileBytes);
+    return largest.complete == Complete::all && usual.complete != Complete::all ? largest : usual;
   }
 
   /// A column keeps its place until the atoms outgrow it, as recorded steps need.
@@ -127,16 +150,21 @@ class Engine final : public PairEngine {
                       .climbs = tiles.interiorCount == 0};
     if (layout.hasTileSums) layout.table = tableBeside(pass, tileBytes);
     const unsigned blocks = std::min(range.end - range.first, gpu_.processors());
-    const auto sum = [&]<bool whole>() {
+    const auto sum = [&]<Complete complete>() {
       gpu_.launch(
-          sumTiles<Pass, whole>, blocks, passThreads<Pass, whole>,
+          sumTiles<Pass, complete>, blocks, passThreads<Pass, complete>,
           layout.hasTileSums ? tileBytes + layout.table.bytes : slots * Stage<Pass>::slotBytes,
           pass, range, atoms, lists_.view(), layout, tickets_.data(), PassStep(request));
     };
-    if (layout.table.complete || !layout.hasTileSums) {
-      sum.template operator()<true>();
+    // Only the costliest pass is worth a third kernel.
+    constexpr bool costliest = Pass::everyStep && Pass::readsSeparations && byKnots<TableOf<Pass>>;
+    const Complete complete = layout.hasTileSums ? layout.table.complete : Complete::all;
+    if (complete == Complete::all) {
+      sum.template operator()<Complete::all>();
+    } else if (costliest && complete == Complete::densities) {
+      if constexpr (costliest) sum.template operator()<Complete::densities>();
     } else if constexpr (TableOf<Pass>::span > 0) {
-      sum.template operator()<false>();
+      sum.template operator()<Complete::none>();
     }
     if (range.end < tiles.count) return;
     constexpr unsigned blocksEach = 2048 / finishThreads;
@@ -149,6 +177,8 @@ class Engine final : public PairEngine {
   Gpu& gpu_;
   GpuPotential& potential_;
   double slots_ = TileView::mostSites, stressSlots_ = TileView::mostSites;  // in shared memory
+  double usualShare_ = 1;  // of that, for a pass that runs at every step
+  bool hasFarShell_ = false;
   NeighborLists lists_;
   Buffer<unsigned> tickets_, rowsWalked_;
   Buffer<Progress> progress_;

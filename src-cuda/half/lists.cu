@@ -50,27 +50,25 @@ __device__ void writeChunk(OrderedList list, const TileSearch& search, const Lis
   const std::size_t first = tile.firstRow + rowsBefore;
   for (int row = lane; row < rows; row += warpLanes)
     lists.rowPlaces[first + row] = chunk | row << 16;
-  list.closeGaps();
+  list.close();
   atomicAdd(&search.spareWord(head & 0xffff), list.length());
+  std::uint32_t* words = lists.rows + first * warpLanes + lane;
+#pragma unroll 2
   for (int row = 0; row < rows; ++row) {
     const unsigned word = list.word(row, tile.stagedCount);
-    lists.rows[(first + row) * warpLanes + lane] = word;
-    if (2 * row < list.length()) atomicAdd(&search.spareWord(word & 0xffff), 1);
-    if (2 * row + 1 < list.length()) atomicAdd(&search.spareWord(word >> 16), 1);
+    words[row * warpLanes] = swapHalves(word);
+    atomicAdd(&search.spareWord(word & 0xffff), 2 * row < list.length());
+    atomicAdd(&search.spareWord(word >> 16), 2 * row + 1 < list.length());
   }
 }
 
-/// `spill` takes the place of shared memory that is too small.
 template <bool OnChip>
 __global__ void __launch_bounds__(mostSearchThreads, 1)
-    searchTiles(TimeStamp stamp, const __grid_constant__ TileView tiles, Columns<double> position,
-                ListView lists, SearchLayout layout, std::size_t scratchBytes, std::byte* spill,
-                ListSizes room, ListSizes* needed) {
+    searchTiles(TimeStamp stamp, const __grid_constant__ TileView tiles, SearchLayout layout,
+                Columns<double> position, ListView lists, ListSizes room, ListSizes* needed) {
   stamp.begin();
-  extern __shared__ float4 shared[];
-  std::byte* memory = OnChip ? reinterpret_cast<std::byte*>(shared)
-                             : spill + blockIdx.x * (scratchBytes + layout.bytes());
-  Scratch& scratch = *reinterpret_cast<Scratch*>(std::exchange(memory, memory + scratchBytes));
+  std::byte* memory = layout.memory<OnChip>();
+  Scratch& scratch = *reinterpret_cast<Scratch*>(memory);
   ListedTile& listed = scratch.tile;
   const int mostRows = (room.longest + 1) / 2;
   for (int k = threadIdx.x; k <= mostRows; k += blockDim.x) scratch.listsOf[k] = 0;
@@ -103,8 +101,8 @@ __global__ void __launch_bounds__(mostSearchThreads, 1)
       const int own = first + threadIdx.x;
       const bool searches = threadIdx.x < batch && own < atoms.ownCount;
       const int slot = searches ? atoms.ownSlots[own] : 0;
-      const OrderedList empty(memory + layout.listsAt, threadIdx.x, layout.rounds);
-      OrderedList list = empty;
+      OrderedList list(memory + layout.listsAt, threadIdx.x, layout.listRoom);
+      list.clear();
       if (searches) {
         const Int3 cell = tiles.grid.cellOf(position[atoms.staged[slot]]);
         search.searchAround<true>(slot, cell - cells.first, list);
@@ -113,11 +111,11 @@ __global__ void __launch_bounds__(mostSearchThreads, 1)
       }
       if (list.length() > room.longest) {
         atomicMax(&needed->longest, list.length());
-        list = empty;
+        list.clear();
       }
       list.handOver(slot);
       const int mine = sortByLength((list.length() + 1) / 2, mostRows, scratch);
-      writeChunk({memory + layout.listsAt, mine, layout.rounds}, search, lists, roomForRows,
+      writeChunk({memory + layout.listsAt, mine, layout.listRoom}, search, lists, roomForRows,
                  scratch);
       __syncthreads();
     }
@@ -138,7 +136,7 @@ __global__ void __launch_bounds__(mostSearchThreads, 1)
 
 }  // namespace
 
-bool NeighborLists::build(const TileView& tiles, const AtomView& atoms) {
+bool NeighborLists::build(const TileView& tiles, const AtomView& atoms, double nearRadius) {
   if (room_.longest == 0) {
     room_.longest = likelyLongestList(tiles);
     room_.rowsPerChunk = room_.longest / 4 + 1;
@@ -150,10 +148,10 @@ bool NeighborLists::build(const TileView& tiles, const AtomView& atoms) {
   needed_.reserve(1);
   while (true) {
     const std::size_t rows = std::size_t{room_.chunks} * room_.rowsPerChunk;
-    heads_.reserveZeroed((std::size_t{room_.chunks} + 2) * warpLanes);
-    rows_.reserveZeroed((rows + 2) * warpLanes);
+    heads_.reserveZeroed((std::size_t{room_.chunks} + 1) * warpLanes);
+    rows_.reserveZeroed((rows + 1) * warpLanes);
     rowPlaces_.reserve(rows);
-    const ListSizes needed = search(tiles, atoms);
+    const ListSizes needed = search(tiles, atoms, nearRadius);
     if (needed.longest > PairEngine::mostNeighbors) return false;
     room_.mostPairs = std::max(room_.mostPairs, needed.mostPairs);
     if (needed.longest <= room_.longest && needed.rowsPerChunk <= room_.rowsPerChunk &&
@@ -165,16 +163,10 @@ bool NeighborLists::build(const TileView& tiles, const AtomView& atoms) {
   }
 }
 
-ListSizes NeighborLists::search(const TileView& tiles, const AtomView& atoms) {
-  const std::size_t scratchBytes = Scratch::bytesFor(room_.longest);
-  const SearchLayout layout(tiles, room_.longest,
-                            gpu_.sharedBytes() - std::min(gpu_.sharedBytes(), scratchBytes));
-  const std::size_t bytes = scratchBytes + layout.bytes();
-  const bool onChip = bytes <= gpu_.sharedBytes();
-  const int blocks = onChip ? tiles.count : std::min(tiles.count, 4 * gpu_.processors());
-  gpu_.launch(onChip ? searchTiles<true> : searchTiles<false>, blocks, layout.threads,
-              onChip ? bytes : 0, tiles, atoms.position, view(), layout, scratchBytes,
-              onChip ? nullptr : spill_.reserve(blocks * bytes), room_, needed_.zeroed(1));
+ListSizes NeighborLists::search(const TileView& tiles, const AtomView& atoms, double nearRadius) {
+  SearchLayout(gpu_, tiles, nearRadius, room_.longest, Scratch::bytesFor(room_.longest))
+      .launch(gpu_, searchTiles<true>, searchTiles<false>, spill_, tiles, atoms.position, view(),
+              room_, needed_.zeroed(1));
   return needed_.download(1)[0];
 }
 

@@ -30,8 +30,13 @@ struct alignas(16) ListedTile {
   std::array<std::uint16_t, 2> endLengths;  // of the lists of the first and last own atom
 };
 
+/// A row's words are stored with their halves swapped. A pass loads them a row ahead, and swaps
+/// them back when it needs them. The compiler would move a plain copy up to the load, and wait
+/// there.
+__device__ inline unsigned swapHalves(unsigned word) { return __byte_perm(word, 0, 0x1032); }
+
 /// Heads and rows hold a word for each lane, with the slot or the first entry in its low half. A
-/// pass may read two of each past a tile's last.
+/// pass may read one of each past a tile's last.
 struct ListView {
   ListedTile* tiles;
   std::uint32_t *heads, *rows;
@@ -61,8 +66,8 @@ class NeighborLists {
         needed_(memory),
         spill_(memory) {}
 
-  /// Returns false if an atom has too many neighbours.
-  bool build(const TileView& tiles, const AtomView& atoms);
+  /// Returns false if an atom has too many neighbours. Those beyond `nearRadius` come last.
+  bool build(const TileView& tiles, const AtomView& atoms, double nearRadius);
   ListView view() const {
     return {tiles_.data(), heads_.data(), rows_.data(), rowPlaces_.data(),
             &needed_.data()->rowsInAll};
@@ -71,7 +76,7 @@ class NeighborLists {
 
  private:
   /// The lists are of no use if what it returns exceeds their room.
-  ListSizes search(const TileView& tiles, const AtomView& atoms);
+  ListSizes search(const TileView& tiles, const AtomView& atoms, double nearRadius);
 
   Gpu& gpu_;
   ListSizes room_{};

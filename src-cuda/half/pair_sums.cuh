@@ -21,7 +21,7 @@
 
 namespace comd::cuda::half {
 
-/// A warp's share of a tile's rows. Its loads run two rows and a chunk ahead.
+/// A warp's share of a tile's rows. Its loads run a row and a chunk ahead.
 class RowWalk {
  public:
   /// The first `lateWarps` start late, and get so many rows `fewer` than the others.
@@ -35,9 +35,10 @@ class RowWalk {
     return {lists, startOf(threadIdx.x / warpLanes), startOf(threadIdx.x / warpLanes + 1)};
   }
 
-  /// A load that depends on an earlier one, and so is best started a while later.
-  __device__ void loadHead(const ListView& lists, const ListedTile& tile) {
+  /// Once, before the walk. It waits for the first loads, and so is best called a while later.
+  __device__ void start(const ListView& lists, const ListedTile& tile) {
     chunk_ = tile.firstChunk + (place_ & 0xffff);
+    word_ = swapHalves(word_);
     if (row_ < end_) head_ = wordOf(lists.heads, chunk_);
   }
 
@@ -46,7 +47,7 @@ class RowWalk {
   __device__ __forceinline__ void walk(const ListView& lists, const Begin& begin,
                                        const AddRow& addRow, const End& end) {
     const std::uint32_t* words =
-        lists.rows + std::size_t{row_ + 1} * warpLanes + threadIdx.x % warpLanes;
+        lists.rows + std::size_t{row_} * warpLanes + threadIdx.x % warpLanes;
     for (unsigned firstRow = row_ - (place_ >> 16); row_ < end_; firstRow = row_) {
       const Slot own{std::exchange(head_, wordOf(lists.heads, ++chunk_))};
       const unsigned length = own.word >> 16;
@@ -56,7 +57,9 @@ class RowWalk {
 #pragma unroll 1
       do {
         const Two<bool> live{row_ < liveUntil[0], row_ < liveUntil[1]};
-        addRow(std::exchange(word_, std::exchange(nextWord_, __ldcs(words += warpLanes))), live);
+        const unsigned next = __ldcs(words += warpLanes);
+        addRow(word_, live);
+        word_ = swapHalves(next);
       } while (++row_ < stop);
       end(own);
     }
@@ -66,7 +69,6 @@ class RowWalk {
   __device__ RowWalk(const ListView& lists, unsigned first, unsigned end) : row_(first), end_(end) {
     if (first == end) return;
     word_ = wordOf(lists.rows, first);
-    nextWord_ = wordOf(lists.rows, first + 1);
     place_ = lists.rowPlaces[first];
 #if __CUDA_ARCH__ >= 900
     if (threadIdx.x % warpLanes == 0) {
@@ -82,7 +84,7 @@ class RowWalk {
 
   unsigned row_, end_, chunk_ = 0;
   unsigned place_ = 0;  // of the first row
-  unsigned word_ = 0, nextWord_ = 0, head_ = 0;
+  unsigned word_ = 0, head_ = 0;
 };
 
 /// Adds the pairs beyond `closestRank`, and returns whether this lane has met any other. At a
@@ -93,6 +95,8 @@ __device__ __forceinline__ bool addSafePairs(const Pass& pass, const Stage<Pass>
                                              const ListView& lists, RowWalk& rows,
                                              unsigned closestRank, bool measured) {
   using Real = typename Pass::Real;
+  // For the cheapest pairs, adding a zero costs less than a branch.
+  constexpr bool branches = Pass::sumCount > 2 || byKnots<TableOf<Pass>>;
   Site<Real> site;
   typename Pass::Sums own;
   float count;  // a float is counted up in one instruction, an integer in two
@@ -112,6 +116,8 @@ __device__ __forceinline__ bool addSafePairs(const Pass& pass, const Stage<Pass>
       safe[k] = live[k] & (pairs[k].squared <= pass.potential.cutoffSquared) & (rank > closestRank);
       closest = min(closest, rank);
     }
+    // Most rows of a far shell end here.
+    if ((branches || Pass::readsTags) && !__any_sync(~0U, safe[0] | safe[1])) return;
     const auto terms = termsOf(pass, pairs, safe, reader);
 #pragma unroll
     for (int k = 0; k < 2; ++k) {
@@ -121,9 +127,7 @@ __device__ __forceinline__ bool addSafePairs(const Pass& pass, const Stage<Pass>
     }
 #pragma unroll
     for (int k = 0; k < 2; ++k) {
-      // Adding one zero costs less than the branch, unless reading the table fills shared memory's
-      // time.
-      if ((Pass::sumCount > 2 || byKnots<TableOf<Pass>>)&&!safe[k]) continue;
+      if (branches && !safe[k]) continue;
       sums.add({word, k}, terms[k].mine);
       if (!Pass::everyStep && measured) sums.addPairs({word, k}, 1);
     }

@@ -20,13 +20,19 @@
 
 namespace comd::cuda::half {
 
-/// Each thread more leaves them all fewer registers. `whole` is whether the table is all on chip.
-template <class Pass, bool whole>
+/// Each thread more leaves them all fewer registers.
+template <class Pass, Complete complete>
 inline constexpr int passThreads = [] {
   if (!isDouble<typename Pass::Real>) return Pass::everyStep ? 1024 : 768;
   if (Pass::sumCount < 4) return 768;
-  return Pass::everyStep && whole && !byKnots<TableOf<Pass>> ? 640 : 512;
+  return Pass::everyStep && complete == Complete::all && !byKnots<TableOf<Pass>> ? 640 : 512;
 }();
+
+/// A force reads so many knots that it pays not to read any twice, even from a complete table.
+template <class Pass, Complete complete>
+using ReaderOf = std::conditional_t<complete == Complete::all &&
+                                        !(byKnots<TableOf<Pass>> && Pass::readsSeparations),
+                                    BandReader<TableOf<Pass>>, SplitTable<TableOf<Pass>, complete>>;
 
 template <class Pass>
 inline constexpr int slotBytes = Stage<Pass>::slotBytes + TileSums<Pass>::slotBytes;
@@ -47,15 +53,15 @@ struct PassLayout {
 inline constexpr int finishThreads = 256;
 /// Between two tiles those threads finish at most so many rounds. In return, each of their warps
 /// walks so many rows fewer.
-inline constexpr unsigned mostRounds = 8, finishingRows = 10;
+inline constexpr unsigned mostRounds = 8, finishingRows = 5;
 
 /// `tickets` is 0 before and after.
-template <class Pass, bool whole>
-__global__ void __launch_bounds__(passThreads<Pass, whole>, 1)
+template <class Pass, Complete complete>
+__global__ void __launch_bounds__(passThreads<Pass, complete>, 1)
     sumTiles(TimeStamp stamp, const __grid_constant__ Pass pass, TileRange range,
              const __grid_constant__ AtomView atoms, const __grid_constant__ ListView lists,
              const __grid_constant__ PassLayout layout, unsigned* tickets, PassStep step) {
-  constexpr int threads = passThreads<Pass, whole>, warps = threads / warpLanes;
+  constexpr int threads = passThreads<Pass, complete>, warps = threads / warpLanes;
   extern __shared__ float4 shared[];
   // A block takes one tile in each turn, and these two go by the turn, modulo 4. A tile without a
   // list of atoms ends the queue.
@@ -69,16 +75,14 @@ __global__ void __launch_bounds__(passThreads<Pass, whole>, 1)
                  tableAt = layout.slots * slotBytes<Pass>;
   const Stage<Pass> stage(memory, layout.slots);
   const TileSums<Pass> sums(memory + sumsAt, layout.slots);
-  using Reader = std::conditional_t<whole, BandReader<TableOf<Pass>>, SplitTable<TableOf<Pass>>>;
-  const Reader reader{BandReader<TableOf<Pass>>(memory + tableAt, layout.table)};
+  const ReaderOf<Pass, complete> reader{BandReader<TableOf<Pass>>(memory + tableAt, layout.table)};
 
-  // The first two tiles are dealt, there and back; the later ones go to whichever block asks first.
   const unsigned count = range.end - range.first;
   const auto tileAt = [&](unsigned place) {
     return place < count ? lists.tiles[range.first + place] : ListedTile{};
   };
-  if (threadIdx.x == 0) queue[0] = tileAt(blockIdx.x);
-  if (threadIdx.x == 32) queue[1] = tileAt(2 * gridDim.x - 1 - blockIdx.x);
+  if (threadIdx.x == 0) queue[0] = tileAt(dealtTile(0));
+  if (threadIdx.x == 32) queue[1] = tileAt(dealtTile(1));
   if (threadIdx.x == 64) queue[3] = {};
   if (threadIdx.x < 4) rounds[threadIdx.x] = 0;
   if (threadIdx.x == 0) rowsWalked = 0;
@@ -103,7 +107,7 @@ __global__ void __launch_bounds__(passThreads<Pass, whole>, 1)
     RowWalk rows = myRows();
     bool unsafe = arrivals.stage(pass, atoms, stage, layout.zone, [&] {
       __syncthreads();
-      rows.loadHead(lists, tile);
+      rows.start(lists, tile);
     });
     leavers.handOn(sums, layout.sums, layout.hasTileSums,
                    [&] { unsafe = __syncthreads_or(unsafe); });
@@ -130,17 +134,15 @@ __global__ void __launch_bounds__(passThreads<Pass, whole>, 1)
       }
     } else if (errand == 0 && threadIdx.x % warpLanes == 0) {
       rowsWalked += tile.rows;
-      queue[(turn + 2) % 4] = tileAt(
-          next.staged == nullptr ? count
-                                 : 2 * gridDim.x + atomicInc(tickets, count - gridDim.x - 1));
+      queue[(turn + 2) % 4] = tileAt(next.staged == nullptr ? count : drawnTile(tickets, count));
     } else if (errand == 1 && layout.climbs && threadIdx.x % warpLanes == 0) {
       // The sums of the tile before are still on their way, but those of all earlier ones are in.
       // The last atom is left to `finishAtoms`.
       announce(layout.progress, min(queue[(turn - 1) % 4].atomsBelow, layout.sums.atoms - 1));
     } else if (errand == 2 && layout.climbs) {
-      const std::uint32_t complete = completeAtoms(layout.progress) / (gridDim.x * finishThreads);
+      const std::uint32_t ready = completeAtoms(layout.progress) / (gridDim.x * finishThreads);
       if (threadIdx.x % warpLanes == 0)
-        rounds[(turn + 1) % 4] = min(complete, rounds[turn % 4] + mostRounds);
+        rounds[(turn + 1) % 4] = min(ready, rounds[turn % 4] + mostRounds);
     } else if (errand >= 3 && errand < 7) {
       prefetchTile<Pass>(atoms, next, threadIdx.x - finishThreads - 3 * warpLanes, 4 * warpLanes);
     }
@@ -153,7 +155,7 @@ __global__ void __launch_bounds__(passThreads<Pass, whole>, 1)
                                       layout.zone.closestRank, step.measured)))
       continue;
     rows = myRows();
-    rows.loadHead(lists, tile);
+    rows.start(lists, tile);
     addUnsafePairs(pass, stage, layout.sums, tile.staged, lists, rows, closestRank, step.measured);
   }
 }

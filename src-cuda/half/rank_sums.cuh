@@ -9,6 +9,14 @@
 
 namespace comd::cuda::half {
 
+/// Atomically. In a kernel with a fence, `atomicAdd` would have the old value sent back.
+__device__ inline void addTo(unsigned* total, unsigned term) {
+  asm volatile("red.global.add.u32 [%0], %1;" ::"l"(total), "r"(term) : "memory");
+}
+__device__ inline void addTo(unsigned long long* total, unsigned long long term) {
+  asm volatile("red.global.add.u64 [%0], %1;" ::"l"(total), "l"(term) : "memory");
+}
+
 struct RankSums {
   static constexpr int mostSums = StressPass<LennardJones<float>>::sumCount;
 
@@ -26,7 +34,7 @@ struct RankSums {
   __device__ void add(std::uint32_t i, const typename Pass::Sums& share) const {
     if (i >= atoms) return;
     forEachSum<Pass>(i, [&]<class T>(int sum, T* total) {
-      if (sum > 0 || share[0] != 0) atomicAdd(total, static_cast<T>(share[sum]));
+      if (sum > 0 || share[0] != 0) addTo(total, static_cast<T>(share[sum]));
     });
   }
 

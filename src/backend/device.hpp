@@ -36,7 +36,8 @@ class Device {
   virtual double bytesPerNeighbor() const = 0;
   /// The list skin in Å for a rank with so many list entries, counted at the usual skin, whose
   /// atoms move about `pace` Å in a step.
-  virtual double skinFor(double /*entries*/, double /*cutoff*/, double /*pace*/) const {
+  virtual double skinFor(double /*entries*/, double /*cutoff*/, double /*pace*/,
+                         Precision /*precision*/) const {
     return usualSkin;
   }
   /// Whether so many atoms of a potential would run at least twice as fast in mixed precision.

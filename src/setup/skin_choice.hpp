@@ -17,7 +17,8 @@ inline void chooseSkin(const Config& config, System& system, Placement& placemen
   const double kelvin = std::max(system.initial.temperature.value_or(0), method.temperature);
   const double mass = system.potential.elements[0].mass * units::amu;
   const double pace = method.timeStep * std::sqrt(units::boltzmann * kelvin / mass);
-  system.skin = device.skinFor(placement.memory.atoms * neighbors, system.potential.cutoff, pace);
+  system.skin = device.skinFor(placement.memory.atoms * neighbors, system.potential.cutoff, pace,
+                               system.settings.precision);
   placement.memory = MemoryPlan(config, system, placement.grid, device.bytesPerNeighbor());
 }
 
