@@ -54,6 +54,7 @@ class TileSums {
       (Pass::sumCount + blockSize<Real> - 1) / blockSize<Real> * blockSize<Real>;
 
   static constexpr bool alloy = requires { requires Potential::alloy; };
+  static constexpr bool hasTable = TableType::span > 0;
   static constexpr bool plans = alloy && lanes > 1;
   static constexpr bool usesRoots = requires(Potential p) { p.tables.place(Roots<Real>{}); };
   static constexpr bool sifts =
@@ -99,11 +100,8 @@ class TileSums {
       }
       locate(last);
       if constexpr (plans) plan(last);
-      if (Reader{pass_.table()}.outgrowsCache()) {
-        evaluate<true>(last);
-      } else {
-        evaluate<false>(last);
-      }
+      if constexpr (hasTable)
+        Reader{pass_.table()}.outgrowsCache() ? evaluate<true>(last) : evaluate<false>(last);
       N strain(0);
       Cursor next{pairs_, values_};
       for (int own = first; own < end; ++own) {
@@ -218,14 +216,17 @@ class TileSums {
     };
     const Reader reader{pass_.table()};
     Radial<N>* kept = radials_;
+    [[maybe_unused]] N* values = values_;
     for (const Pair<N>* pair = pairs_; pair < end; pair += 4, kept += 4) {
       auto radials = locateFour(pair, firstStep);
 #pragma GCC unroll 4
       for (int k = 0; k < 4; ++k) {
-        if constexpr (Pass::readsInverse) kept[k].inverse = radials[k].inverse;
-        if constexpr (TableType::span > 0) {
+        if constexpr (hasTable) {
+          if constexpr (Pass::readsInverse) kept[k].inverse = radials[k].inverse;
           if constexpr (!usesRoots) kept[k].interval = reader.offsetOf(radials[k].interval);
           kept[k].fraction = radials[k].fraction;
+        } else {  // a closed form waits for no load, so it needs no loop of its own
+          record(pass_, pair[k], radials[k], reader, values);
         }
       }
     }
