@@ -18,14 +18,14 @@ HOT = f"{cube(36)} -T 3000 -D 2 -N 24 -n 12"
         "-e --max-move 0.05 -r 0.5",
     ],
 )
-def test_they_give_the_rows_of_a_cpu(comd, cuda, flags):
+def test_cuda_half_lists_give_the_rows_of_a_cpu(comd, cuda, flags):
     run = comd(f"{HOT} {flags} {HALF}", backend=cuda)
     assert run.results["gpu_half_list_builds"] == run.results["list_builds"] > 1
     assert run.rows == comd(f"{HOT} {flags}").rows
 
 
 @pytest.mark.parametrize("overlap", [0, 1])
-def test_on_two_ranks_with_and_without_overlap(comd, cuda, overlap):
+def test_cuda_half_lists_on_two_ranks_with_and_without_overlap(comd, cuda, overlap):
     flags = f"{lammps_potential('CuNi.eam.alloy')} --composition Cu=0.5,Ni=0.5 -l 3.57 {HOT}"
     machine = f"-k 2 --halo staged -a {overlap} --gpu-lists half"
     run = comd(f"{flags} {machine}", backend=cuda, ranks=2)
@@ -33,7 +33,22 @@ def test_on_two_ranks_with_and_without_overlap(comd, cuda, overlap):
     assert run.rows == comd(flags).rows
 
 
-def test_a_frame_takes_a_stress_pass_that_the_tiles_were_not_sized_for(comd, cuda):
+@pytest.mark.parametrize("lists", ["half", "full"])
+@pytest.mark.parametrize(
+    ("potential", "crystal"),
+    [
+        ("Cu_mishin1.eam.alloy", ""),
+        ("CuZr_mm.eam.fs", "--composition Cu=0.5,Zr=0.5 -l 4.12"),
+        # A whole shell of the lattice is listed as far, which is more than the far shell holds.
+        ("CuNi.eam.alloy", "--composition Cu=0.5,Ni=0.5 -l 3.5 -S 0.03"),
+    ],
+)
+def test_cuda_far_pairs_count_once_within_the_cutoff(comd, cuda, potential, crystal, lists):
+    flags = f"{lammps_potential(potential)} {crystal} {cube(14)} -T 3000 -D 2 -N 40 -n 10"
+    assert comd(f"{flags} --gpu-lists {lists}", backend=cuda).rows == comd(flags).rows
+
+
+def test_a_cuda_frame_takes_a_stress_pass_that_the_tiles_were_not_sized_for(comd, cuda):
     flags = f"{cube(24)} -r 0.1 -N 2"
     assert comd(f"{flags} {HALF} --dump gpu.xyz", backend=cuda).results["gpu_half_list_builds"] > 0
     comd(f"{flags} --dump cpu.xyz")
