@@ -119,10 +119,10 @@ class CudaBackend final : public AnyBackend {
   /// A rebuild has a fixed cost of many small steps, and a solid never outgrows a skin of 1 Å.
   double skinFor(double entries, double cutoff, double pace, Precision precision) const override {
     if (entries < 1.2e7) return entries < 2.8e6 ? 1 : 0.72;
-    if (pace <= 0.005) return usualSkin;
-    // Fast atoms wear out their lists. Long lists cost the most to build, and beside the passes
-    // they cost more still in mixed precision.
-    return (precision == Precision::mixed ? 1.23 : 1) * std::clamp(0.11 * cutoff, usualSkin, 0.72);
+    // Long lists cost the most to build. In mixed precision the passes weigh less beside that, if
+    // fast atoms wear the lists out.
+    const double skin = std::clamp(0.11 * cutoff, usualSkin, 0.72);
+    return precision == Precision::mixed && pace > 0.005 ? 1.23 * skin : skin;
   }
   /// Long tables in double crowd the tiles out of shared memory. Mixed precision resamples them.
   bool favoursMixed(const Potential& potential, double atoms) const override {
