@@ -21,7 +21,8 @@ inline constexpr int bankClasses = 8;
 struct ListRoom {
   int near, all;
 
-  /// With a round to spare in each, since the classes differ in size.
+  /// With a round to spare for each shell, since the classes differ in size. The near one gets
+  /// both.
   ListRoom(int longest, double farShare) {
     const int rounds = (longest + bankClasses - 1) / bankClasses;
     const auto far = static_cast<int>(std::ceil(farShare * rounds));

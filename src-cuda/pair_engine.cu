@@ -46,7 +46,8 @@ class GpuEngine final : public PairEngine {
     // The memory that was planned holds only one kind. Half lists that were outgrown go for good.
     if (std::exchange(wereHalf_, tiles.halfHalo) != tiles.halfHalo) {
       full_ = full::makeEngine(memory_, gpu_, potential_);
-      if (!tiles.halfHalo && tiles.ownedAtoms >= fewestForHalf_) half_.reset();
+      const bool outgrown = tiles.ownedAtoms >= fewestForHalf_;
+      if (!tiles.halfHalo) half_ = outgrown ? nullptr : half::makeEngine(memory_, gpu_, potential_);
     }
     return tiles.ownedAtoms == 0 || engineFor(tiles).buildLists(tiles, atoms);
   }
