@@ -48,6 +48,14 @@ def test_cuda_far_pairs_count_once_within_the_cutoff(comd, cuda, potential, crys
     assert comd(f"{flags} --gpu-lists {lists}", backend=cuda).rows == comd(flags).rows
 
 
+def test_a_cuda_rank_changes_its_kind_of_list_as_atoms_come_and_go(comd, cuda):
+    # Each rank starts with the fewest atoms that get half lists.
+    flags = f"{lammps_potential('Cu_mishin1.eam.alloy')} -x 50 -y 50 -z 20 -T 6000 -D 2 -N 60 -n 30"
+    run = comd(f"{flags} -i 2", backend=cuda, ranks=2)
+    assert 0 < run.results["gpu_half_list_builds"] < run.results["list_builds"]
+    assert run.rows == comd(flags).rows
+
+
 def test_a_cuda_frame_takes_a_stress_pass_that_the_tiles_were_not_sized_for(comd, cuda):
     flags = f"{cube(24)} -r 0.1 -N 2"
     assert comd(f"{flags} {HALF} --dump gpu.xyz", backend=cuda).results["gpu_half_list_builds"] > 0
