@@ -116,7 +116,7 @@ class CudaBackend final : public AnyBackend {
     return free;
   }
   double bytesPerNeighbor() const override { return 2.9; }  // full lists, or half lists and sums
-  /// A rebuild has a fixed cost of many small steps, and a solid never outgrows a skin of 1 Å.
+  /// A rebuild has a fixed cost of many small steps, and a solid seldom outgrows a skin of 1 Å.
   double skinFor(double entries, double cutoff, double pace, Precision precision) const override {
     if (entries < 1.2e7) return entries < 2.8e6 ? 1 : 0.72;
     // Long lists cost the most to build. In mixed precision the passes weigh less beside that, if
