@@ -56,6 +56,7 @@ struct TableLayout {
   int bytes = 0;
   cudaTextureObject_t texture = 0;  // of the whole table, cell by cell
 
+  __host__ __device__ bool isWhole() const { return complete == Complete::all; }
   __device__ const Band& bandOf(Holds holds) const {
     return holds == Holds::density ? densities : pairFunctions;
   }

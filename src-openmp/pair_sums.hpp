@@ -19,7 +19,7 @@
 //   separate     separations and r²
 //   locate       r and 1/r, and then the place in the tables
 //   plan         in an alloy, where each lane will read the tables
-//   evaluate     the values of the potential's formulas (relay.hpp)
+//   evaluate     the values of the potential's formulas (relay.hpp), if it has tables
 //   accumulate   the terms, added to both atoms
 //
 // The sites, the sums and the batch lie in the thread's scratch memory.

@@ -30,8 +30,7 @@ class Engine final : public PairEngine {
     for (const PassKind kind : {PassKind::density, PassKind::force}) {
       visitPass(potential.evaluator(), {kind, true, 0}, [&]<class Pass>(const Pass& pass) {
         TableLayout table = potential.fit(pass.table(), tableShare * gpu.sharedBytes());
-        if (table.complete != Complete::all)
-          table = potential.fit(pass.table(), oneCopyShare * gpu.sharedBytes());
+        if (!table.isWhole()) table = potential.fit(pass.table(), oneCopyShare * gpu.sharedBytes());
         tableBytes_ = std::max<std::size_t>(tableBytes_, table.bytes);
         siteBytes_ = Stage<Pass>::slotBytes;
       });

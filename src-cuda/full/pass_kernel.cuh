@@ -227,7 +227,7 @@ __device__ __forceinline__ void sumAtoms(const Pass& pass, const AtomView& atoms
   if (!careful) {
     if constexpr (!OnChip || TableType::span == 0) {
       atom = sumList<false>(pass, stage, tile, lists, task, whole);
-    } else if (layout.table.complete == Complete::all) {
+    } else if (layout.table.isWhole()) {
       atom = sumList<false>(pass, stage, tile, lists, task, bands);
     } else {
       atom = sumList<false>(pass, stage, tile, lists, task, SplitTable<TableType>{bands});

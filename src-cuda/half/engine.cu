@@ -95,8 +95,7 @@ class Engine final : public PairEngine {
       return potential_.fit(table, share * gpu_.sharedBytes());
     };
     const bool cheap = TableType::span == 0 || fit(copiesShare).copies >= bankClasses;
-    const bool cached =
-        fit(oneCopyShare).complete != Complete::all && !(alloy && byKnots<TableType>);
+    const bool cached = !fit(oneCopyShare).isWhole() && !(alloy && byKnots<TableType>);
     usualShare_ = cheap || cached ? modestShare : 1;
   }
 
@@ -109,8 +108,8 @@ class Engine final : public PairEngine {
       return std::min<double>((share * shared - table.bytes) / slotBytes<Pass>, mostSlots<Pass>);
     };
     if (!Pass::everyStep) return beside(fit(rareShare), 1);
-    if (fit(copiesShare).complete == Complete::all) return beside(fit(copiesShare), usualShare_);
-    if (fit(oneCopyShare).complete == Complete::all) return beside(fit(oneCopyShare), 1);
+    if (fit(copiesShare).isWhole()) return beside(fit(copiesShare), usualShare_);
+    if (fit(oneCopyShare).isWhole()) return beside(fit(oneCopyShare), 1);
     return beside(fit(partShare(pass.table())), usualShare_);
   }
 
@@ -121,7 +120,7 @@ class Engine final : public PairEngine {
     const TableLayout largest = potential_.fit(pass.table(), shared - tileBytes);
     if (!Pass::everyStep) return largest;
     const TableLayout usual = potential_.fit(pass.table(), usualShare_ * shared - tileBytes);
-    return largest.complete == Complete::all && usual.complete != Complete::all ? largest : usual;
+    return largest.isWhole() && !usual.isWhole() ? largest : usual;
   }
 
   /// A column keeps its place until the atoms outgrow it, as recorded steps need.
@@ -158,13 +157,15 @@ class Engine final : public PairEngine {
     };
     // Only the costliest pass is worth a third kernel.
     constexpr bool costliest = Pass::everyStep && Pass::readsSeparations && byKnots<TableOf<Pass>>;
-    const Complete complete = layout.hasTileSums ? layout.table.complete : Complete::all;
-    if (complete == Complete::all) {
+    constexpr Complete withWholeDensities = costliest ? Complete::densities : Complete::none;
+    if (!layout.hasTileSums || layout.table.isWhole()) {
       sum.template operator()<Complete::all>();
-    } else if (costliest && complete == Complete::densities) {
-      if constexpr (costliest) sum.template operator()<Complete::densities>();
     } else if constexpr (TableOf<Pass>::span > 0) {
-      sum.template operator()<Complete::none>();
+      if (layout.table.complete == Complete::densities) {
+        sum.template operator()<withWholeDensities>();
+      } else {
+        sum.template operator()<Complete::none>();
+      }
     }
     if (range.end < tiles.count) return;
     constexpr unsigned blocksEach = 2048 / finishThreads;

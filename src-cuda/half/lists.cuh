@@ -35,8 +35,8 @@ struct alignas(16) ListedTile {
 /// there.
 __device__ inline unsigned swapHalves(unsigned word) { return __byte_perm(word, 0, 0x1032); }
 
-/// Heads and rows hold a word for each lane, with the slot or the first entry in its low half. A
-/// pass may read one of each past a tile's last.
+/// Heads and rows hold a word for each lane. Its low half is a head's slot or, once swapped back, a
+/// row's first entry. A pass may read one of each past a tile's last.
 struct ListView {
   ListedTile* tiles;
   std::uint32_t *heads, *rows;
