@@ -1,11 +1,15 @@
-// Halos between a GPU and MPI. By default they pass through pinned host memory, on streams of their
-// own, while the main stream computes the interior.
+// Halos between a GPU and MPI. By default they pass through pinned host memory. Long ones are
+// copied there and back on streams of their own, while the main stream computes the interior.
 #include "backend/halo_buffers.hpp"
 #include "backend/halo_messages.hpp"
 #include "halo_transports.cuh"
 
 namespace comd::cuda {
 namespace {
+
+/// Kernels pack a halo up to this long straight into pinned memory, and unpack it from there. That
+/// holds up the main stream, but for less time than it takes to start and await the copies.
+constexpr std::size_t longestUncopied = 2 << 20;  // bytes
 
 class MpiTransport final : public HaloTransport {
  public:
@@ -20,9 +24,10 @@ class MpiTransport final : public HaloTransport {
     if (buffers_.plan(peers)) {
       forKernels_ = {buffers_.outgoing(), buffers_.incoming()};
       forMpi_ = direct_ ? forKernels_ : pinnedBuffers();
+      if (buffers_.sent() * sizeof(double) <= longestUncopied) forKernels_ = forMpi_;
       messages_ = HaloMessages(ranks_, peers, forMpi_.outgoing, forMpi_.incoming);
     }
-    return buffers_.slots();
+    return buffers_.slotsIn(forKernels_.outgoing, forKernels_.incoming);
   }
 
   /// Only queues the copies to the host, so that the interior's work is queued before any wait.
@@ -31,7 +36,7 @@ class MpiTransport final : public HaloTransport {
     // Event 0 also says that the last round's deliveries have been unpacked.
     while (posted_.size() <= sends.size()) posted_.push_back(makeEvent());
     COMD_CUDA(cudaEventRecord, posted_[0].get(), gpu_.stream());
-    if (direct_) return;
+    if (!copies()) return;
     COMD_CUDA(cudaStreamWaitEvent, outward_.get(), posted_[0].get());
     for (std::size_t k = 0; k < sends.size(); ++k) {
       copyMessage(forMpi_.outgoing, forKernels_.outgoing, sends[k], outward_);
@@ -43,16 +48,17 @@ class MpiTransport final : public HaloTransport {
     const auto timer = timers_.time(Timer::commHalo);
     HaloMessages::Round& round = messages_.round(width);
     const auto deliver = [&](std::size_t k) {
-      if (!direct_) copyMessage(forKernels_.incoming, forMpi_.incoming, round.receives[k], inward_);
+      if (copies()) copyMessage(forKernels_.incoming, forMpi_.incoming, round.receives[k], inward_);
     };
     gpu_.await(posted_[0]);
     round.messages->startReceives();
     for (std::size_t send = 0; send < round.sends.size(); ++send) {
-      if (!direct_) gpu_.await(posted_[send + 1]);
+      if (copies()) gpu_.await(posted_[send + 1]);
       round.messages->startSend(send);
       round.messages->poll(deliver);
     }
     round.messages->finish(deliver);
+    if (!copies()) return;
     COMD_CUDA(cudaEventRecord, delivered_.get(), inward_.get());
     COMD_CUDA(cudaStreamWaitEvent, gpu_.stream(), delivered_.get());
   }
@@ -61,6 +67,8 @@ class MpiTransport final : public HaloTransport {
   struct Buffers {
     double *outgoing, *incoming;
   };
+
+  bool copies() const { return forKernels_.outgoing != forMpi_.outgoing; }
 
   Buffers pinnedBuffers() {
     const std::size_t numbers = buffers_.sent() + buffers_.received();

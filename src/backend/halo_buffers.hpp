@@ -19,15 +19,20 @@ class HaloBuffers {
       sent_ += HaloTransport::widest * peer.sent;
       received_ += HaloTransport::widest * peer.received;
     }
-    double* outgoing = outgoing_.zeroed(sent_);  // the spare room travels too
-    const double* incoming = incoming_.reserve(received_);
-    slots_.clear();
-    for (const HaloPeer& peer : peers) {
-      slots_.push_back({{outgoing, outgoing}, {incoming, incoming}});
+    // The spare room travels too.
+    slots_ = slotsIn(outgoing_.zeroed(sent_), incoming_.reserve(received_));
+    return true;
+  }
+
+  /// In any two buffers of these sizes.
+  std::vector<HaloSlots> slotsIn(double* outgoing, const double* incoming) const {
+    std::vector<HaloSlots> slots;
+    for (const HaloPeer& peer : peers_) {
+      slots.push_back({{outgoing, outgoing}, {incoming, incoming}});
       outgoing += HaloTransport::widest * peer.sent;
       incoming += HaloTransport::widest * peer.received;
     }
-    return true;
+    return slots;
   }
 
   const std::vector<HaloPeer>& peers() const { return peers_; }

@@ -6,7 +6,7 @@ namespace comd {
 namespace {
 
 /// Long messages go in pieces, so that copying one from or to a GPU overlaps with sending the next.
-constexpr std::size_t pieceBytes = std::size_t{1} << 20;
+constexpr std::size_t pieceBytes = 512 << 10;
 
 std::vector<Message> messagesFor(const std::vector<HaloPeer>& peers, std::uint64_t HaloPeer::*count,
                                  int width) {

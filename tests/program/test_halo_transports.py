@@ -51,6 +51,13 @@ def test_cuda_transports_give_the_bits_of_a_cpu(comd, halo, name, grid, ranks, l
     assert run.rows == comd(job(name)).rows
 
 
+def test_a_cuda_transport_carries_a_halo_of_several_megabytes(comd, halo):
+    # Such a halo goes in pieces, and `staged` copies it between the card and the host.
+    sheet = "-e -x 4 -y 120 -z 120 -T 3000 -N 20 -n 10"
+    run = comd(f"{sheet} -i 2 --halo {halo}", backend="cuda", ranks=2, env=SHARED_CARD)
+    assert run.rows == comd(sheet).rows
+
+
 def test_auto_says_what_it_took(comd, backend):
     run = comd(f"{cube(4)} -i 2", backend=backend, ranks=2)
     expected = {"openmp": "mpi", "cuda": "peer"}[backend]
