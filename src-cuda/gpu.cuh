@@ -89,6 +89,8 @@ class Gpu {
     afterKernel_ = false;
     return stream_.get();
   }
+  /// After a library has queued a kernel, so that the next of `launch` may start early behind it.
+  void followKernel() { afterKernel_ = true; }
   const cudaDeviceProp& properties() const { return properties_; }
   int processors() const { return properties_.multiProcessorCount; }
   /// The dynamic shared memory that one block may use.

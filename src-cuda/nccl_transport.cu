@@ -89,6 +89,7 @@ class NcclTransport final : public HaloTransport {
     }
     note(nccl.ncclGroupEnd());
     require(first, "passing a halo");
+    gpu_.followKernel();
   }
 
   void awaitTrial() override {
