@@ -8,32 +8,33 @@ if(COMD_CUDA STREQUAL "OFF" OR (COMD_CUDA STREQUAL "AUTO" AND NOT CMAKE_CUDA_COM
   return()
 endif()
 
-# By default: machine code for Ampere, Hopper and, from CUDA 12.8, Blackwell; and PTX that the driver
-# compiles for any other card from Turing on.
-if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-  set(default_architectures 75-virtual 80-real 90-real)
-endif()
+include("${CMAKE_CURRENT_LIST_DIR}/architectures.cmake")
+# This is the level for the host's side, which only launches kernels. Those are always optimised.
+set(CMAKE_CUDA_FLAGS_RELEASE "-O1 -DNDEBUG" CACHE STRING "")
 enable_language(CUDA)
-if(default_architectures)
-  if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12.8)
-    list(APPEND default_architectures 100-real 120-real)
-  endif()
-  set(CMAKE_CUDA_ARCHITECTURES ${default_architectures} CACHE STRING "GPUs to build for" FORCE)
-endif()
 set(CMAKE_CUDA_STANDARD 20)
 find_package(CUDAToolkit 12 REQUIRED)
 
-add_library(comd_cuda OBJECT
-  src-cuda/backend.cu src-cuda/gpu.cu src-cuda/gpu_potential.cu src-cuda/pair_engine.cu
-  src-cuda/full/engine.cu src-cuda/full/lists.cu src-cuda/half/engine.cu src-cuda/half/lists.cu
-  src-cuda/mpi_transport.cu src-cuda/peer_transport.cu src-cuda/nccl_transport.cu)
-target_include_directories(comd_cuda PRIVATE src-cuda)
-target_link_libraries(comd_cuda PRIVATE comd_settings)
+set(cuda_options --fmad=false --extended-lambda --expt-relaxed-constexpr -lineinfo
+  -Xcompiler=-ffp-contract=off,-Wall,-Wno-unknown-pragmas,-Wno-maybe-uninitialized
+  --Werror=cross-execution-space-call)
 if(CMAKE_VERSION VERSION_LESS 3.25.2)  # which accepts the standard, and passes no flag for it
-  target_compile_options(comd_cuda PRIVATE -std=c++20)
+  list(APPEND cuda_options -std=c++20)
 endif()
-target_compile_options(comd_cuda PRIVATE
-  --fmad=false --extended-lambda --expt-relaxed-constexpr -lineinfo
-  -Xcompiler=-ffp-contract=off,-Wall,-Wno-unknown-pragmas --Werror=cross-execution-space-call)
-target_sources(comd PRIVATE $<TARGET_OBJECTS:comd_cuda>)
+target_compile_options(comd_settings INTERFACE "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_options}>")
+
+function(add_cuda_part name)
+  list(TRANSFORM ARGN PREPEND src-cuda/)
+  add_library(${name} OBJECT ${ARGN})
+  target_include_directories(${name} PRIVATE src-cuda)
+  target_link_libraries(${name} PRIVATE comd_settings CUDA::toolkit)
+  target_sources(comd PRIVATE $<TARGET_OBJECTS:${name}>)
+endfunction()
+
+add_cuda_part(comd_cuda backend.cu gpu.cu gpu_potential.cu pair_engine.cu full/lists.cu half/lists.cu
+  mpi_transport.cpp peer_transport.cpp nccl_transport.cpp)
+foreach(real double float)
+  add_cuda_part(comd_cuda_${real} full/engine.cu half/engine.cu)
+  target_compile_definitions(comd_cuda_${real} PRIVATE COMD_REAL=${real})
+endforeach()
 target_link_libraries(comd PRIVATE CUDA::cudart_static)

@@ -3,7 +3,7 @@
 #include <cub/device/device_scan.cuh>
 
 #include "engine/any_backend.hpp"
-#include "halo_transports.cuh"
+#include "halo_transports.hpp"
 #include "methods/catalog/start.hpp"
 #include "pair_engine.cuh"
 #include "step_batch.cuh"
@@ -15,7 +15,8 @@ constexpr int blockThreads = 256;
 template <class Function>
 __global__ void __launch_bounds__(blockThreads)
     forEachKernel(TimeStamp stamp, std::size_t count, const __grid_constant__ Function function) {
-  stamp.begin();
+  awaitKernelBefore();
+  bookTime(stamp);
   const std::size_t i = std::size_t{blockIdx.x} * blockThreads + threadIdx.x;
   if (i < count) function(i);
 }
@@ -54,7 +55,8 @@ template <class T, class Function>
 __global__ void __launch_bounds__(blockThreads)
     reduceKernel(TimeStamp stamp, std::size_t count, const __grid_constant__ Function function,
                  T* parts) {
-  stamp.begin();
+  awaitKernelBefore();
+  bookTime(stamp);
   const T part = reduceInBlock<T>(count, function);
   if (threadIdx.x == 0) parts[blockIdx.x] = part;
 }
@@ -75,7 +77,8 @@ template <class Sweep>
 __global__ void __launch_bounds__(blockThreads)
     sweepKernel(TimeStamp stamp, std::size_t count, const __grid_constant__ Sweep sweep,
                 BatchRecord* batch) {
-  stamp.begin();
+  awaitKernelBefore();
+  bookTime(stamp);
   const StepClock now = batch->control.clock;
   const bool halted = batch->control.halted;
   if (blockIdx.x == 0 && threadIdx.x == blockThreads - 1)

@@ -31,14 +31,14 @@ struct BatchRecord {
 /// What one thread does on the side, between a sweep and the next.
 struct Judging {
   BatchRecord* batch;
-  Notes notes;
+  Piggyback piggyback;
   bool posts = true, judges = true;
 
   COMD_INLINE void operator()() const {
     StepControl control = batch->control;
     HaltReport* report = batch->report;
-    if (posts) control.post(notes);
-    const bool halts = judges && control.judge(notes);
+    if (posts) control.post(piggyback);
+    const bool halts = judges && control.judge(piggyback);
     batch->control = control;
     if (!halts) return;
     report->control = control;
@@ -46,13 +46,15 @@ struct Judging {
   }
 };
 
-/// Makes the errands that go with the halo of positions.
-struct Referee {
+/// Makes the side tasks that go with the halo of positions.
+struct BatchTasks {
   BatchRecord* batch;
 
-  /// Without peers there is no note to wait for.
-  Judging afterSweep(const Notes& notes) const { return {batch, notes, true, notes.ranks == 0}; }
-  Judging afterHalo(const Notes& notes) const { return {batch, notes, false, true}; }
+  /// Without peers there is no tally to wait for.
+  Judging afterSweep(const Piggyback& piggyback) const {
+    return {batch, piggyback, true, piggyback.ranks == 0};
+  }
+  Judging afterHalo(const Piggyback& piggyback) const { return {batch, piggyback, false, true}; }
 };
 
 }  // namespace comd

@@ -1,4 +1,4 @@
-#include "gpu.cuh"
+#include "kernel.cuh"
 
 #include <nvtx3/nvToolsExt.h>
 #include <unistd.h>
@@ -15,7 +15,10 @@ namespace {
 /// Left for the kernels' own few static variables.
 constexpr std::size_t staticSharedBytes = 256;
 
-__global__ void onlyStamp(TimeStamp stamp) { stamp.begin(); }
+__global__ void onlyStamp(TimeStamp stamp) {
+  awaitKernelBefore();
+  bookTime(stamp);
+}
 
 void markRange(const char* name) { name != nullptr ? nvtxRangePushA(name) : nvtxRangePop(); }
 

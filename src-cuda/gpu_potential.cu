@@ -23,7 +23,7 @@ GpuPotential::GpuPotential(Device& memory, const Potential& potential, Precision
         const double squared = zone.closest * zone.closest;
         firstInterval_ = formula.locate(static_cast<Real>(squared)).interval;
         // With room for the rounding of roots.
-        zone_ = {rankOf(static_cast<Real>(1.001 * squared)), zone.largestTag};
+        zone_ = {sortKeyOf(static_cast<Real>(1.001 * squared)), zone.largestTag};
       },
       evaluator_);
 }

@@ -12,7 +12,7 @@ namespace comd::cuda {
 
 /// The SafeZone, as the kernels test it.
 struct ZoneLimits {
-  unsigned closestRank;  // pairs up to this are outside it
+  unsigned closestKey;  // pairs up to this are outside it
   double largestTag;
 };
 

@@ -39,7 +39,7 @@ struct SearchLayout {
       : farDepth(std::max(0.0, std::pow(tiles.searchRadius, 2) - std::pow(nearRadius, 2))),
         listRoom(longest, std::max(0.0, 1 - std::pow(nearRadius / tiles.searchRadius, 3))),
         sitesAt(scratchBytes),
-        firstSlotsAt(sitesAt + (tiles.mostStaged + 4) * sizeof(float4)),
+        firstSlotsAt(sitesAt + (tiles.mostLoaded + 4) * sizeof(float4)),
         listsAt(firstSlotsAt + (tiles.mostCells / 8 + 1) * 16) {
     constexpr int fewest = 128;
     constexpr double fullerThanMean = 1.35;  // the fullest tiles
@@ -76,28 +76,28 @@ class TileSearch {
   };
 
  public:
-  /// Stages the tile. The block must meet at a barrier before it searches.
+  /// Loads the tile. The block must meet at a barrier before it searches.
   __device__ TileSearch(const TileView& tiles, int tile, const TileAtoms& atoms,
                         const Columns<double>& position, const SearchLayout& layout,
                         std::byte* memory)
       : sites_(reinterpret_cast<float4*>(memory + layout.sitesAt)),
         firstSlots_(reinterpret_cast<std::uint16_t*>(memory + layout.firstSlotsAt)),
-        size_(tiles.stagedCells(tile).size),
+        size_(tiles.loadedCells(tile).size),
         radiusSquared_(tiles.searchRadius * tiles.searchRadius),
         farDepth_(layout.farDepth) {
-    const CellBlock cells = tiles.stagedCells(tile);
+    const CellBlock cells = tiles.loadedCells(tile);
     const Vec3 origin = tiles.origin(tile);
     constexpr int batch = 4;  // loads that are under way at once
-    for (int first = threadIdx.x; first < atoms.stagedCount + 4; first += batch * blockDim.x) {
+    for (int first = threadIdx.x; first < atoms.loadedCount + 4; first += batch * blockDim.x) {
       Vec3 places[batch];
 #pragma unroll
       for (int k = 0; k < batch; ++k)
-        places[k] = position[atoms.staged[min(first + k * blockDim.x, atoms.stagedCount - 1)]];
+        places[k] = position[atoms.loaded[min(first + k * blockDim.x, atoms.loadedCount - 1)]];
 #pragma unroll
       for (int k = 0; k < batch; ++k) {
         const Triple<float> local = toFloat(places[k] - origin);
         const int slot = first + k * blockDim.x;
-        if (slot < atoms.stagedCount + 4) sites_[slot] = {local.x, local.y, local.z, 0};
+        if (slot < atoms.loadedCount + 4) sites_[slot] = {local.x, local.y, local.z, 0};
       }
     }
 #pragma unroll 4

@@ -99,11 +99,11 @@ class OrderedList {
 
   /// Two entries of a closed list. Past its end they are slots that no other lane is likely to meet
   /// in a bank.
-  __device__ unsigned word(int which, int stagedCount) const {
-    const int spare = max(stagedCount - bankClasses, 0) & -bankClasses;  // in the halo, as a rule
+  __device__ unsigned word(int which, int loadedCount) const {
+    const int spare = max(loadedCount - bankClasses, 0) & -bankClasses;  // in the halo, as a rule
     const auto entry = [&](int place) -> unsigned {
       const unsigned kind = (place + threadIdx.x) % bankClasses;
-      unsigned slot = min(spare + kind, stagedCount - 1);
+      unsigned slot = min(spare + kind, loadedCount - 1);
       if (place < length_) slot = at(place < nearLength_ ? place : place + farOffset(), kind);
       return slot;
     };

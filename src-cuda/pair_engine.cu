@@ -31,8 +31,9 @@ class GpuEngine final : public PairEngine {
       : memory_(memory),
         gpu_(gpu),
         potential_(memory, potential, precision),
-        half_(half::makeEngine(memory, gpu, potential_)),
-        full_(full::makeEngine(memory, gpu, potential_)),
+        mixed_(precision == Precision::mixed),
+        half_(makeHalf()),
+        full_(makeFull()),
         fewestForHalf_(lists == "auto"   ? fewestForHalfLists(gpu, potential_)
                        : lists == "half" ? 0
                                          : SIZE_MAX) {}
@@ -45,9 +46,9 @@ class GpuEngine final : public PairEngine {
   bool buildLists(const TileView& tiles, const AtomView& atoms) override {
     // The memory that was planned holds only one kind. Half lists that were outgrown go for good.
     if (std::exchange(wereHalf_, tiles.halfHalo) != tiles.halfHalo) {
-      full_ = full::makeEngine(memory_, gpu_, potential_);
+      full_ = makeFull();
       const bool outgrown = tiles.ownedAtoms >= fewestForHalf_;
-      if (!tiles.halfHalo) half_ = outgrown ? nullptr : half::makeEngine(memory_, gpu_, potential_);
+      if (!tiles.halfHalo) half_ = outgrown ? nullptr : makeHalf();
     }
     return tiles.ownedAtoms == 0 || engineFor(tiles).buildLists(tiles, atoms);
   }
@@ -60,17 +61,24 @@ class GpuEngine final : public PairEngine {
   }
 
   /// That saves two launches a step, but costs each tile at the edge one more load in a chain.
-  bool stagesImages(std::size_t atoms) const override {
+  bool readsImages(std::size_t atoms) const override {
     return atoms < std::min<std::size_t>(300'000, fewestForHalf_);
   }
-  Lead lead() const override { return Lead::replayed; }
+  RunAhead runAhead() const override { return RunAhead::replayed; }
 
  private:
+  std::unique_ptr<PairEngine> makeHalf() {
+    return (mixed_ ? half::makeEngine<float> : half::makeEngine<double>)(memory_, gpu_, potential_);
+  }
+  std::unique_ptr<PairEngine> makeFull() {
+    return (mixed_ ? full::makeEngine<float> : full::makeEngine<double>)(memory_, gpu_, potential_);
+  }
   PairEngine& engineFor(const TileView& tiles) const { return tiles.halfHalo ? *half_ : *full_; }
 
   Device& memory_;
   Gpu& gpu_;
   GpuPotential potential_;
+  bool mixed_;
   std::unique_ptr<PairEngine> half_, full_;
   std::size_t fewestForHalf_;  // atoms
   bool wereHalf_ = false;      // the last lists

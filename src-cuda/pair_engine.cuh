@@ -4,7 +4,7 @@
 
 #include "backend/device.hpp"
 #include "backend/pair_engine.hpp"
-#include "gpu.cuh"
+#include "gpu.hpp"
 
 namespace comd::cuda {
 

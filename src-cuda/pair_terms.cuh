@@ -8,8 +8,8 @@
 namespace comd::cuda {
 
 /// An integer that never falls as r² grows. One instruction finds the least of three.
-__host__ __device__ inline unsigned rankOf(double squared) { return highWord(squared); }
-__host__ __device__ inline unsigned rankOf(float squared) { return bitsOf(squared); }
+__host__ __device__ inline unsigned sortKeyOf(double squared) { return highWord(squared); }
+__host__ __device__ inline unsigned sortKeyOf(float squared) { return bitsOf(squared); }
 
 template <class T>
 using Two = std::array<T, 2>;

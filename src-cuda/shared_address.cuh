@@ -3,7 +3,7 @@
 // whatever it has no register for.
 #pragma once
 
-#include "gpu.cuh"
+#include "kernel.cuh"
 
 namespace comd::cuda {
 

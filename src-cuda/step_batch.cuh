@@ -7,17 +7,19 @@
 
 #include "backend/buffer.hpp"
 #include "batch_record.cuh"
-#include "gpu.cuh"
+#include "kernel.cuh"
 
 namespace comd::cuda {
 
 static __global__ void startBatch(TimeStamp stamp, BatchRecord* batch, BatchRecord start) {
-  stamp.begin();
+  awaitKernelBefore();
+  bookTime(stamp);
   *batch = start;
 }
 
 static __global__ void judgeAlone(TimeStamp stamp, Judging judging) {
-  stamp.begin();
+  awaitKernelBefore();
+  bookTime(stamp);
   judging();
 }
 
@@ -34,35 +36,35 @@ class StepBatch {
   /// For another run, whose layouts are not this one's.
   void forget() { recordedLayout_.reset(); }
 
-  /// `queueStep(referee)` queues one step. Returns the record as it was when it halted.
+  /// `queueStep(tasks)` queues one step. Returns the record as it was when it halted.
   template <class Forces, class QueueStep>
   StepControl run(const StepControl& start, const Forces& forces, const QueueStep& queueStep) {
     auto* report = static_cast<HaltReport*>(report_.get());
     report->flag().store(0);
-    const Referee referee{record_.data()};
-    gpu_.launch(startBatch, 1, 1, 0, referee.batch, BatchRecord{start, report});
+    const BatchTasks tasks{record_.data()};
+    gpu_.launch(startBatch, 1, 1, 0, tasks.batch, BatchRecord{start, report});
 
     // The first step differs from the rest: it may have no kick owed.
     const auto callsBefore = timers_.calls;
-    queueStep(referee);
+    queueStep(tasks);
     const auto callsAfterOne = timers_.calls;
     std::int64_t left = start.lastStep - start.clock.step - 1;
     const bool worthRecording = recordedLayout_ == forces.layout() || left >= 3 * recordedSteps;
-    if (forces.lead() == Lead::replayed && worthRecording && left >= recordedSteps) {
+    if (forces.runAhead() == RunAhead::replayed && worthRecording && left >= recordedSteps) {
       if (std::exchange(recordedLayout_, forces.layout()) != forces.layout()) {
         record([&] {
-          for (int step = 0; step < recordedSteps; ++step) queueStep(referee);
+          for (int step = 0; step < recordedSteps; ++step) queueStep(tasks);
         });
       }
       for (; left >= recordedSteps; left -= recordedSteps)
         COMD_CUDA(cudaGraphLaunch, graph_.get(), gpu_.stream());
     }
-    for (; left > 0; --left) queueStep(referee);
+    for (; left > 0; --left) queueStep(tasks);
 
     const auto halted = [&] { return report->flag().load(::cuda::memory_order_acquire) != 0; };
     gpu_.await(halted);
     if (!halted()) {  // the pass that was to judge did not run, which the next sweep will report
-      gpu_.launch(judgeAlone, 1, 1, 0, referee.afterSweep({}));
+      gpu_.launch(judgeAlone, 1, 1, 0, tasks.afterSweep({}));
       gpu_.await(halted);
     }
     if (!halted())

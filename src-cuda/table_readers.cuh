@@ -117,8 +117,8 @@ __device__ WindowOf<TableType> fetchWindow(cudaTextureObject_t texture, int firs
 /// Copies a band of the table into shared memory. Each cell is loaded once, and neighbouring lanes
 /// start on different copies of theirs.
 template <class TableType>
-__device__ void stageBand(const TableType& table, const Band& band, int copies,
-                          TableCell<TableType>* cells) {
+__device__ void loadBand(const TableType& table, const Band& band, int copies,
+                         TableCell<TableType>* cells) {
   const auto* source = reinterpret_cast<const TableCell<TableType>*>(table.numbers) +
                        band.firstSection * table.cellsPerSection();
   const int length = band.length;
@@ -135,11 +135,11 @@ __device__ void stageBand(const TableType& table, const Band& band, int copies,
 }
 
 template <class TableType>
-__device__ void stageTable(const TableType& table, const TableLayout& layout, std::byte* memory) {
+__device__ void loadTable(const TableType& table, const TableLayout& layout, std::byte* memory) {
   if constexpr (TableType::span > 0) {
     auto* const cells = reinterpret_cast<TableCell<TableType>*>(memory);
-    stageBand(table, layout.densities, layout.copies, cells);
-    stageBand(table, layout.pairFunctions, layout.copies, cells);
+    loadBand(table, layout.densities, layout.copies, cells);
+    loadBand(table, layout.pairFunctions, layout.copies, cells);
   }
 }
 

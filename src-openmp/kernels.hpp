@@ -32,7 +32,7 @@ enum class SearchResult { done, needsRoom, crowded };
 inline std::size_t scratchBytes(const TileView& tiles) {
   constexpr std::size_t siteAndSums = 96;
   constexpr std::size_t pairInFlight = 128;
-  return (tiles.mostStaged + 2 * mostLanes) * siteAndSums +
+  return (tiles.mostLoaded + 2 * mostLanes) * siteAndSums +
          tiles.mostCells * sizeof(std::uint16_t) +
          (PairEngine::mostNeighbors + 1024) * pairInFlight;
 }

@@ -12,17 +12,17 @@ class TileSearch {
  public:
   TileSearch(const TileView& tiles, int tile, const AtomView& atoms, const ShellRadii& radii,
              std::byte* scratch)
-      : size_(tiles.stagedCells(tile).size), radiiSquared_(radii.squared) {
-    const TileAtoms staged = tiles.atomsOf(tile);
-    const std::size_t room = staged.stagedCount + 2 * mostLanes;
+      : size_(tiles.loadedCells(tile).size), radiiSquared_(radii.squared) {
+    const TileAtoms loaded = tiles.atomsOf(tile);
+    const std::size_t room = loaded.loadedCount + 2 * mostLanes;
     sites_ = {carve<float>(scratch, room), carve<float>(scratch, room),
               carve<float>(scratch, room)};
     for (int shell = 1; shell < Shells; ++shell) outer_[shell] = carve<Place>(scratch, room);
     const Vec3 origin = tiles.origin(tile);
-    for (int slot = 0; slot < staged.stagedCount; ++slot) {
-      sites_.set(slot, toFloat(atoms.position[staged.staged[slot]] - origin));
+    for (int slot = 0; slot < loaded.loadedCount; ++slot) {
+      sites_.set(slot, toFloat(atoms.position[loaded.loaded[slot]] - origin));
     }
-    for (std::size_t slot = staged.stagedCount; slot < room; ++slot) sites_.set(slot, {});
+    for (std::size_t slot = loaded.loadedCount; slot < room; ++slot) sites_.set(slot, {});
 
     const auto cells = product<std::uint32_t>(size_);
     firstSlots_ = carve<std::uint16_t>(scratch, cells + 1);

@@ -75,17 +75,17 @@ class TileSums {
       : pass_(pass),
         stamp_(stamp),
         tile_(tile),
-        sums_(carve<Word>(scratch, std::size_t(tile.stagedCount) * words)),
+        sums_(carve<Word>(scratch, std::size_t(tile.loadedCount) * words)),
         pairs_(carve<Pair<N>>(scratch, mostVectors)),
         radials_(carve<Radial<N>>(scratch, mostVectors)),
         plans_(carve<Index>(scratch, mostVectors * mostFormulas)),
         values_(carve<N>(scratch, mostVectors * mostFormulas)),
-        sites_(tile.stagedCount, scratch) {
+        sites_(tile.loadedCount, scratch) {
     if constexpr (takesOnlyNear) rangeSquared_ = densityRangeSquared(pass.potential);
   }
 
   COMD_INLINE void run(const AtomView& atoms, const TileLists& lists) {
-    stage(atoms);
+    scratchpad(atoms);
     Place* ahead = lists.places;
     [[maybe_unused]] bool strained = false;
     for (int first = 0; first < tile_.ownCount;) {
@@ -122,10 +122,10 @@ class TileSums {
  private:
   // GCC keeps a const aggregate in memory, so those that hold vectors are not declared const here.
 
-  COMD_INLINE void stage(const AtomView& atoms) const {
-    for (int slot = 0; slot < tile_.stagedCount; ++slot)
-      sites_.set(slot, siteOf(pass_, atoms, tile_.staged[slot]));
-    memset(sums_, 0, std::size_t(tile_.stagedCount) * words * sizeof(Word));
+  COMD_INLINE void scratchpad(const AtomView& atoms) const {
+    for (int slot = 0; slot < tile_.loadedCount; ++slot)
+      sites_.set(slot, siteOf(pass_, atoms, tile_.loaded[slot]));
+    memset(sums_, 0, std::size_t(tile_.loadedCount) * words * sizeof(Word));
   }
 
   /// How much of a list goes into the batch.
@@ -300,7 +300,7 @@ class TileSums {
   /// Finishes once more each atom that has a term out of range.
   COMD_INLINE void checkEachTerm(const AtomView& atoms, const TileLists& lists) const {
     const DirectReader<TableType> reader{pass_.table()};
-    const auto siteIn = [&](int slot) { return siteOf(pass_, atoms, tile_.staged[slot]); };
+    const auto siteIn = [&](int slot) { return siteOf(pass_, atoms, tile_.loaded[slot]); };
     const Place* list = lists.places;
     for (int own = 0; own < tile_.ownCount; ++own) {
       for (const Place* end = list + lists.shells[own].all; list < end; ++list) {
@@ -318,7 +318,7 @@ class TileSums {
     const std::size_t slot = tile_.ownSlots[own];
     typename Pass::Sums sums;
     for (int k = 0; k < Pass::sumCount; ++k) sums[k] = sums_[slot * words + k];
-    pass_.finish(atoms, tile_.staged[slot], sums, inRange, stamp_);
+    pass_.finish(atoms, tile_.loaded[slot], sums, inRange, stamp_);
   }
 
   const Pass pass_;

@@ -15,9 +15,9 @@ if(COMD_MPI)
   target_compile_definitions(comd_engine_tests PRIVATE COMD_HAS_MPI)
   target_link_libraries(comd_engine_tests PRIVATE MPI::MPI_CXX)
   add_test_program(comd_faulty faults MPI::MPI_CXX)
-  # The long name is Steering::course.
+  # The long name is Steering::plan.
   target_link_options(comd_faulty PRIVATE
-    LINKER:--wrap=_ZNK4comd8Steering6courseEldRKNS_3BoxERKNS_8ReadingsE)
+    LINKER:--wrap=_ZNK4comd8Steering4planEldRKNS_3BoxERKNS_8ReadingsE)
   if(TARGET comd_cuda)
     target_sources(comd_faulty PRIVATE faults/cuda/driver.cpp)
     target_link_libraries(comd_faulty PRIVATE CUDA::cudart_static)

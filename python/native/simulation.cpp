@@ -8,7 +8,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "binding.hpp"
-#include "physics/trails.hpp"
+#include "physics/unwrapping.hpp"
 #include "setup/kept_input.hpp"
 
 namespace comd::python {

@@ -1,4 +1,5 @@
 // Shares out a multiprocessor's shared memory between tables and tiles, and launches the passes.
+// It is compiled once for each precision, with COMD_REAL as the type of its pair terms.
 #include "full/engine.cuh"
 
 #include "full/pass_kernel.cuh"
@@ -12,7 +13,7 @@ namespace {
 constexpr double tableShare = 0.48;
 constexpr double oneCopyShare = 0.6;
 /// With less room than for a 4 × 4 × 4 tile, the halo would be most of the work.
-constexpr int fewestStagedCells = 512;
+constexpr int fewestLoadedCells = 512;
 /// With fewer, a pass takes half of the multiprocessors, and the next gets ready on the others.
 constexpr std::size_t fewAtoms = 5000;
 
@@ -28,19 +29,21 @@ class Engine final : public PairEngine {
         spill_(memory) {
     tickets_.zeroed(1);
     for (const PassKind kind : {PassKind::density, PassKind::force}) {
-      visitPass(potential.evaluator(), {kind, true, 0}, [&]<class Pass>(const Pass& pass) {
-        TableLayout table = potential.fit(pass.table(), tableShare * gpu.sharedBytes());
-        if (!table.isWhole()) table = potential.fit(pass.table(), oneCopyShare * gpu.sharedBytes());
-        tableBytes_ = std::max<std::size_t>(tableBytes_, table.bytes);
-        siteBytes_ = Stage<Pass>::slotBytes;
-      });
+      visitPass<COMD_REAL>(
+          potential.evaluator(), {kind, true, 0}, [&]<class Pass>(const Pass& pass) {
+            TableLayout table = potential.fit(pass.table(), tableShare * gpu.sharedBytes());
+            if (!table.isWhole())
+              table = potential.fit(pass.table(), oneCopyShare * gpu.sharedBytes());
+            tableBytes_ = std::max<std::size_t>(tableBytes_, table.bytes);
+            siteBytes_ = Scratchpad<Pass>::slotBytes;
+          });
     }
   }
 
   TileBudget tileBudget(const TileDemand& demand) const override {
-    const double fewestSites = fewestStagedCells * std::max(1.0, demand.atomsPerCell);
+    const double fewestSites = fewestLoadedCells * std::max(1.0, demand.atomsPerCell);
     const double room = static_cast<double>(gpu_.sharedBytes() - tableBytes_) / siteBytes_;
-    // Without room for a useful tile, the stage goes to global memory.
+    // Without room for a useful tile, the scratchpad goes to global memory.
     const double sites = fewestSites * siteBytes_ > gpu_.sharedBytes()
                              ? 2 * fewestSites
                              : std::max(fewestSites, std::min(searchableSites(gpu_), room));
@@ -73,26 +76,26 @@ class Engine final : public PairEngine {
 
   void run(const PassRequest& request, TileRange range, const TileView& tiles,
            const AtomView& atoms) override {
-    visitPass(potential_.evaluator(), request,
-              [&](const auto& pass) { launch(pass, request, range, tiles, atoms); });
+    visitPass<COMD_REAL>(potential_.evaluator(), request,
+                         [&](const auto& pass) { launch(pass, request, range, tiles, atoms); });
   }
 
  private:
   template <class Pass>
   void launch(const Pass& pass, const PassRequest& request, TileRange range, const TileView& tiles,
               const AtomView& atoms) {
-    PassLayout layout{.zone = potential_.zone(), .slots = stageSlots(tiles.mostStaged)};
-    const std::size_t stageBytes = layout.slots * siteBytes_;
+    PassLayout layout{.zone = potential_.zone(), .slots = scratchpadSlots(tiles.mostLoaded)};
+    const std::size_t scratchpadBytes = layout.slots * siteBytes_;
     const int blocks = std::min(range.end - range.first, gpu_.processors());
-    const bool onChip = stageBytes + GpuPotential::leastBytes <= gpu_.sharedBytes();
+    const bool onChip = scratchpadBytes + GpuPotential::leastBytes <= gpu_.sharedBytes();
     if (onChip) {
-      layout.table = potential_.fit(pass.table(), gpu_.sharedBytes() - stageBytes);
+      layout.table = potential_.fit(pass.table(), gpu_.sharedBytes() - scratchpadBytes);
     } else {
-      layout.spill = spill_.reserve(blocks * stageBytes);
+      layout.spill = spill_.reserve(blocks * scratchpadBytes);
     }
     gpu_.launch(onChip ? sumTiles<Pass, true> : sumTiles<Pass, false>, blocks, passThreads<Pass>,
-                onChip ? layout.table.bytes + stageBytes : 0, pass, tiles, range, order_, atoms,
-                lists_.view(), layout, tickets_.data(), PassStep(request));
+                onChip ? layout.table.bytes + scratchpadBytes : 0, pass, tiles, range, order_,
+                atoms, lists_.view(), layout, tickets_.data(), PassStep(request));
   }
 
   Device& memory_;
@@ -109,7 +112,9 @@ class Engine final : public PairEngine {
 
 }  // namespace
 
-std::unique_ptr<PairEngine> makeEngine(Device& memory, Gpu& gpu, GpuPotential& potential) {
+template <>
+std::unique_ptr<PairEngine> makeEngine<COMD_REAL>(Device& memory, Gpu& gpu,
+                                                  GpuPotential& potential) {
   return std::make_unique<Engine>(memory, gpu, potential);
 }
 

@@ -6,6 +6,8 @@
 
 namespace comd::cuda::full {
 
+/// For a potential whose pair terms are of this type: double or float.
+template <class Real>
 std::unique_ptr<PairEngine> makeEngine(Device& memory, Gpu& gpu, GpuPotential& potential);
 
 }  // namespace comd::cuda::full

@@ -9,7 +9,8 @@ template <bool OnChip>
 __global__ void __launch_bounds__(mostSearchThreads, 1)
     searchTiles(TimeStamp stamp, const __grid_constant__ TileView tiles, SearchLayout layout,
                 Columns<double> position, ListView lists, int* longest) {
-  stamp.begin();
+  awaitKernelBefore();
+  bookTime(stamp);
   std::byte* memory = layout.memory<OnChip>();
 
   for (int tile = blockIdx.x; tile < tiles.count; tile += gridDim.x) {
@@ -21,10 +22,10 @@ __global__ void __launch_bounds__(mostSearchThreads, 1)
 
     for (int own = threadIdx.x; own < atoms.ownCount; own += blockDim.x) {
       const int slot = atoms.ownSlots[own];
-      const Int3 cell = tiles.grid.cellOf(position[atoms.staged[slot]]);
+      const Int3 cell = tiles.grid.cellOf(position[atoms.loaded[slot]]);
       OrderedList list(memory + layout.listsAt, threadIdx.x, layout.listRoom);
       list.clear();
-      search.searchAround<false>(slot, cell - tiles.stagedCells(tile).first, list);
+      search.searchAround<false>(slot, cell - tiles.loadedCells(tile).first, list);
       if (list.length() > lists.capacity) {
         atomicMax(longest, list.length());
         continue;
@@ -32,8 +33,8 @@ __global__ void __launch_bounds__(mostSearchThreads, 1)
       list.close();
       uint2* groups = lists.groups + atoms.firstOwn + own;
       for (int group = 0; group * groupEntries < max(list.length(), leastEntries); ++group) {
-        groups[std::size_t{lists.stride} * group] = {list.word(2 * group, atoms.stagedCount),
-                                                     list.word(2 * group + 1, atoms.stagedCount)};
+        groups[std::size_t{lists.stride} * group] = {list.word(2 * group, atoms.loadedCount),
+                                                     list.word(2 * group + 1, atoms.loadedCount)};
       }
       lists.counts[atoms.firstOwn + own] = static_cast<std::uint16_t>(list.length());
     }

@@ -1,4 +1,5 @@
-// Full lists: one for each own atom, of all its neighbours, as 16-bit slots in its tile's stage.
+// Full lists: one for each own atom, of all its neighbours, as 16-bit slots in its tile's
+// scratchpad.
 //
 // They come in groups of four entries. Neighbouring threads read neighbouring groups, so a warp's
 // loads coalesce:
@@ -11,7 +12,7 @@
 
 #include "backend/buffer.hpp"
 #include "backend/pair_engine.hpp"
-#include "gpu.cuh"
+#include "kernel.cuh"
 
 namespace comd::cuda::full {
 

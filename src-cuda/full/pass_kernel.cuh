@@ -1,16 +1,16 @@
 // The kernel of a pass over full lists: one thread for each atom. Plainly:
 //
 //   for each tile                                                   sumTiles
-//     copy its atoms and those around it into stage[slot]           stageTile
+//     copy its atoms and those around it into scratchpad[slot]      loadTile
 //     for each own atom i, on a thread of its own                   sumAtoms
 //       for each slot j in i's list                                 sumList
-//         sums += pass.terms(makePair(stage[i], stage[j]), ...)     addPairs
+//         sums += pass.terms(makePair(site i, site j), ...)         addPairs
 //       pass.finish(i, sums)
 //
 // Each pair is computed twice, once from each side, so no thread writes to another's atom.
 //
 // One block lives on each multiprocessor, and takes tile after tile. What the inner loop reads at
-// random is in the block's shared memory: the stage (stage.cuh), and then the table
+// random is in the block's shared memory: the scratchpad (scratchpad.cuh), and then the table
 // (table_readers.cuh).
 //
 // An atom is first summed the fast way: from the table as the block holds it, with
@@ -21,7 +21,7 @@
 #include "full/lists.cuh"
 #include "gpu_potential.cuh"
 #include "pass_step.cuh"
-#include "stage.cuh"
+#include "scratchpad.cuh"
 
 namespace comd::cuda::full {
 
@@ -38,8 +38,8 @@ inline constexpr int passThreads = [] {
 struct PassLayout {
   TableLayout table;
   ZoneLimits zone;
-  int slots = 0;               // of the stage
-  std::byte* spill = nullptr;  // takes the blocks' stages if shared memory cannot
+  int slots = 0;               // of the scratchpad
+  std::byte* spill = nullptr;  // takes the blocks' scratchpads if shared memory cannot
 };
 
 template <class Pass>
@@ -47,7 +47,7 @@ struct AtomSums {
   typename Pass::Sums sums{};  // but for the first
   float pairs = 0;             // a float is counted up in one instruction, an integer in two
   bool inRange = true;         // the checked terms are
-  unsigned closest = ~0U;      // as `rankOf` the least r²
+  unsigned closest = ~0U;      // as `sortKeyOf` the least r²
 };
 
 /// Which atom of a tile a lane works on. When a tile has too few atoms left for the block, up to
@@ -93,12 +93,12 @@ __device__ inline std::uint64_t withBias(std::uint64_t term, std::uint64_t bias)
 
 /// Adds the two pairs in `word`, of which the first `live` are in the list. The sums keep their
 /// bias.
-template <bool Careful, class Pass, class StageType, class Reader, class Real>
-__device__ __forceinline__ void addPairs(const Pass& pass, const StageType& stage,
+template <bool Careful, class Pass, class ScratchpadType, class Reader, class Real>
+__device__ __forceinline__ void addPairs(const Pass& pass, const ScratchpadType& scratchpad,
                                          const Site<Real>& mine, unsigned word, int live,
                                          const Reader& reader, AtomSums<Pass>& atom) {
-  const Pair<Real> first = makePair(mine, stage.get({word, 0}));
-  const Pair<Real> second = makePair(mine, stage.get({word, 1}));
+  const Pair<Real> first = makePair(mine, scratchpad.get({word, 0}));
+  const Pair<Real> second = makePair(mine, scratchpad.get({word, 1}));
   const Real cutoff = pass.potential.cutoffSquared;
   const bool firstInside = first.squared <= cutoff;
   const bool secondInside = (live > 1) & (second.squared <= cutoff);
@@ -114,15 +114,16 @@ __device__ __forceinline__ void addPairs(const Pass& pass, const StageType& stag
   if (Pass::countsPairs && firstInside) atom.pairs += 1;
   if (Pass::countsPairs && secondInside) atom.pairs += 1;
   if constexpr (!Careful) {
-    atom.closest = __vimin3_u32(atom.closest, rankOf(first.squared), rankOf(second.squared));
+    atom.closest = __vimin3_u32(atom.closest, sortKeyOf(first.squared), sortKeyOf(second.squared));
   } else if constexpr (Pass::checksTerms) {
     if (!pass.allows(a.checked, first.squared) || !pass.allows(b.checked, second.squared))
       atom.inRange = false;
   }
 }
 
-template <bool Careful, class Pass, class StageType, class Reader>
-__device__ __forceinline__ AtomSums<Pass> sumList(const Pass& pass, const StageType& stage,
+template <bool Careful, class Pass, class ScratchpadType, class Reader>
+__device__ __forceinline__ AtomSums<Pass> sumList(const Pass& pass,
+                                                  const ScratchpadType& scratchpad,
                                                   const TileAtoms& tile, const ListView& lists,
                                                   const Assignment& task, const Reader& reader) {
   const int own = min(task.own(), tile.ownCount - 1);
@@ -135,7 +136,7 @@ __device__ __forceinline__ AtomSums<Pass> sumList(const Pass& pass, const StageT
   if (start < leastEntries || start < whole) next = __ldcs(groups);
   const int turn = groupEntries << task.sharerBits;
   const unsigned stride = lists.stride << task.sharerBits;
-  const auto mine = stage.get(slot);
+  const auto mine = scratchpad.get(slot);
 
   AtomSums<Pass> atom;
   int left = task.own() == own ? whole - start : 0;
@@ -150,8 +151,8 @@ __device__ __forceinline__ AtomSums<Pass> sumList(const Pass& pass, const StageT
     const uint2 group = next;
     groups += stride;
     if (left > turn) next = __ldcs(groups);
-    addPairs<Careful>(pass, stage, mine, group.x, left, reader, atom);
-    if (left > 2) addPairs<Careful>(pass, stage, mine, group.y, left - 2, reader, atom);
+    addPairs<Careful>(pass, scratchpad, mine, group.x, left, reader, atom);
+    if (left > 2) addPairs<Careful>(pass, scratchpad, mine, group.y, left - 2, reader, atom);
   }
   return atom;
 }
@@ -159,12 +160,12 @@ __device__ __forceinline__ AtomSums<Pass> sumList(const Pass& pass, const StageT
 /// Several loads from each thread are under way at once. The first of them do not wait for the
 /// block to be done with the tile before, nor for `beforeAtoms`. A tag outside the safe zone sets
 /// `careful`.
-template <class Pass, class StageType, class Wait>
-__device__ __forceinline__ void stageTile(const Pass& pass, const AtomView& atoms,
-                                          const TileView& tiles, const TileAtoms& tile,
-                                          const ListView& lists, const PassLayout& layout,
-                                          const StageType& stage, bool& careful,
-                                          const Wait& beforeAtoms) {
+template <class Pass, class ScratchpadType, class Wait>
+__device__ __forceinline__ void loadTile(const Pass& pass, const AtomView& atoms,
+                                         const TileView& tiles, const TileAtoms& tile,
+                                         const ListView& lists, const PassLayout& layout,
+                                         const ScratchpadType& scratchpad, bool& careful,
+                                         const Wait& beforeAtoms) {
   using Real = typename Pass::Real;
   constexpr int batch = (768 < passThreads<Pass> ? 3 : 5) * (isDouble<Real> ? 1 : 2);
   constexpr std::uint32_t unshifted = ~0U;
@@ -174,7 +175,7 @@ __device__ __forceinline__ void stageTile(const Pass& pass, const AtomView& atom
 #pragma unroll
     for (int k = 0; k < batch; ++k) {
       const int slot = first + k * blockDim.x;
-      sources[k] = {slot < tile.stagedCount ? tile.staged[slot] : 0, unshifted};
+      sources[k] = {slot < tile.loadedCount ? tile.loaded[slot] : 0, unshifted};
     }
 #pragma unroll
     for (GhostSource& source : sources) {
@@ -189,7 +190,7 @@ __device__ __forceinline__ void stageTile(const Pass& pass, const AtomView& atom
   }
   beforeAtoms();
   __syncthreads();
-  for (int first = threadIdx.x; first < tile.stagedCount;) {
+  for (int first = threadIdx.x; first < tile.loadedCount;) {
     Vec3 positions[batch];
     Real tags[batch];
 #pragma unroll
@@ -202,21 +203,21 @@ __device__ __forceinline__ void stageTile(const Pass& pass, const AtomView& atom
       const int slot = first + k * blockDim.x;
       if (sources[k].link != unshifted)
         positions[k] = positions[k] + tiles.images.shifts[sources[k].link];
-      if (slot >= tile.stagedCount) continue;
-      stage.put({unsigned(slot)}, Site<Real>::at(positions[k], tags[k]));
+      if (slot >= tile.loadedCount) continue;
+      scratchpad.put({unsigned(slot)}, Site<Real>::at(positions[k], tags[k]));
       if constexpr (Pass::checksTerms && Pass::readsTags) {
         if (!(magnitude(tags[k]) <= static_cast<Real>(layout.zone.largestTag))) careful = true;
       }
     }
-    if ((first += batch * blockDim.x) < tile.stagedCount) findSources(first);
+    if ((first += batch * blockDim.x) < tile.loadedCount) findSources(first);
   }
   __syncthreads();
 }
 
-template <bool OnChip, class Pass, class StageType>
+template <bool OnChip, class Pass, class ScratchpadType>
 __device__ __forceinline__ void sumAtoms(const Pass& pass, const AtomView& atoms,
                                          const TileAtoms& tile, const ListView& lists,
-                                         const PassLayout& layout, const StageType& stage,
+                                         const PassLayout& layout, const ScratchpadType& scratchpad,
                                          const BandReader<TableOf<Pass>>& bands, bool careful,
                                          Assignment task, const std::uint32_t& receiptStamp) {
   // A term out of range reaches the other lanes in the count, above the bits of a receipt.
@@ -224,17 +225,20 @@ __device__ __forceinline__ void sumAtoms(const Pass& pass, const AtomView& atoms
   AtomSums<Pass> atom;
   using TableType = TableOf<Pass>;
   const DirectReader<TableType> whole{pass.table()};
-  if (!careful) {
-    if constexpr (!OnChip || TableType::span == 0) {
-      atom = sumList<false>(pass, stage, tile, lists, task, whole);
-    } else if (layout.table.isWhole()) {
-      atom = sumList<false>(pass, stage, tile, lists, task, bands);
-    } else {
-      atom = sumList<false>(pass, stage, tile, lists, task, SplitTable<TableType>{bands});
+  careful = careful || !OnChip;  // which is too rare to be worth a fast way
+  if constexpr (OnChip) {
+    if (!careful) {
+      if constexpr (TableType::span == 0) {
+        atom = sumList<false>(pass, scratchpad, tile, lists, task, whole);
+      } else if (layout.table.isWhole()) {
+        atom = sumList<false>(pass, scratchpad, tile, lists, task, bands);
+      } else {
+        atom = sumList<false>(pass, scratchpad, tile, lists, task, SplitTable<TableType>{bands});
+      }
     }
   }
-  if (careful || atom.closest <= layout.zone.closestRank) {
-    atom = sumList<true>(pass, stage, tile, lists, task.recomputed(), whole);
+  if (careful || atom.closest <= layout.zone.closestKey) {
+    atom = sumList<true>(pass, scratchpad, tile, lists, task.recomputed(), whole);
     if constexpr (Pass::checksTerms) atom.pairs += atom.inRange ? 0 : outOfRange;
   }
   task = task.recomputed();
@@ -246,7 +250,7 @@ __device__ __forceinline__ void sumAtoms(const Pass& pass, const AtomView& atoms
   }
   if (task.own() < tile.ownCount && task.sharer() == 0) {
     atom.sums[0] = __float2int_rz(-atom.pairs);
-    pass.finish(atoms, tile.staged[tile.ownSlots[task.own()]], atom.sums,
+    pass.finish(atoms, tile.loaded[tile.ownSlots[task.own()]], atom.sums,
                 !Pass::checksTerms || atom.pairs < outOfRange, receiptStamp);
   }
 }
@@ -268,12 +272,12 @@ __global__ void __launch_bounds__(passThreads<Pass>, 1)
   __shared__ bool careful;            // once set, it stays so
   __shared__ std::uint32_t stampNow;  // to spare the inner loop a register
 
-  const std::size_t stageBytes = std::size_t(layout.slots) * Stage<Pass>::slotBytes;
+  const std::size_t scratchpadBytes = std::size_t(layout.slots) * Scratchpad<Pass>::slotBytes;
   auto* const memory = reinterpret_cast<std::byte*>(shared);
-  const Stage<Pass, OnChip> stage(OnChip ? memory : layout.spill + blockIdx.x * stageBytes,
-                                  layout.slots);
-  const BandReader<TableOf<Pass>> bands(memory + stageBytes, layout.table);
-  if constexpr (OnChip) stageTable(pass.table(), layout.table, memory + stageBytes);
+  const Scratchpad<Pass, OnChip> scratchpad(
+      OnChip ? memory : layout.spill + blockIdx.x * scratchpadBytes, layout.slots);
+  const BandReader<TableOf<Pass>> bands(memory + scratchpadBytes, layout.table);
+  if constexpr (OnChip) loadTable(pass.table(), layout.table, memory + scratchpadBytes);
   const unsigned count = range.end - range.first;
   const auto tileAt = [&](unsigned place) {
     if (place >= count) return TileAtoms{};
@@ -286,8 +290,9 @@ __global__ void __launch_bounds__(passThreads<Pass>, 1)
   if (threadIdx.x == 32) queue[1] = tileAt(dealtTile(1));
   // Tables, tiles and lists are older than the kernel before this one, so only the atoms wait for
   // it.
-  stageTile(pass, atoms, tiles, firstTile, lists, layout, stage, careful, [&] {
-    stamp.begin();
+  loadTile(pass, atoms, tiles, firstTile, lists, layout, scratchpad, careful, [&] {
+    awaitKernelBefore();
+    bookTime(stamp);
     step.stamp = step.stampNow();
   });
   if (step.stamp == 0) return;
@@ -298,20 +303,20 @@ __global__ void __launch_bounds__(passThreads<Pass>, 1)
     const TileAtoms& tile = queue[turn];
     if (threadIdx.x >= blockDim.x - 64) {  // warps that have the least to do
       const TileAtoms& next = queue[(turn + 1) % 3];
-      for (int slot = 32 * (threadIdx.x % 64); slot < next.stagedCount; slot += 32 * 64)
-        prefetch(next.staged + slot);
+      for (int slot = 32 * (threadIdx.x % 64); slot < next.loadedCount; slot += 32 * 64)
+        prefetch(next.loaded + slot);
     }
     for (Assignment task(0, tile.ownCount); task.warpsFirst() < tile.ownCount;
          task = {task.end(), tile.ownCount}) {
-      sumAtoms<OnChip>(pass, atoms, tile, lists, layout, stage, bands,
+      sumAtoms<OnChip>(pass, atoms, tile, lists, layout, scratchpad, bands,
                        Pass::checksTerms && Pass::readsTags && careful, task, stampNow);
     }
     const TileAtoms next = queue[(turn + 1) % 3];
-    if (next.staged == nullptr) return;
+    if (next.loaded == nullptr) return;
     if (threadIdx.x == blockDim.x - 1) {  // whose warp has the least to do
       queue[(turn + 2) % 3] = tileAt(drawnTile(tickets, count));
     }
-    stageTile(pass, atoms, tiles, next, lists, layout, stage, careful, [] {});
+    loadTile(pass, atoms, tiles, next, lists, layout, scratchpad, careful, [] {});
   }
 }
 

@@ -4,7 +4,7 @@
 
 #include "backend/buffer.hpp"
 #include "backend/tile_view.hpp"
-#include "gpu.cuh"
+#include "kernel.cuh"
 
 namespace comd::cuda::full {
 
@@ -14,7 +14,8 @@ inline constexpr int mostOrderedTiles = 4096;
 /// The interior tiles stay in front, so that both ranges of a pass keep their tiles.
 static __global__ void orderTiles(TimeStamp stamp, const __grid_constant__ TileView tiles,
                                   int* order) {
-  stamp.begin();
+  awaitKernelBefore();
+  bookTime(stamp);
   __shared__ int keys[mostOrderedTiles];
   for (int tile = threadIdx.x; tile < tiles.count; tile += blockDim.x) {
     const int room = TileView::mostSites * (tile < tiles.interiorCount ? 1 : 2);

@@ -1,4 +1,5 @@
 // Shares out a multiprocessor's shared memory between tables and tiles, and launches the passes.
+// It is compiled once for each precision, with COMD_REAL as the type of its pair terms.
 #include "half/engine.cuh"
 
 #include "half/pass_kernels.cuh"
@@ -10,8 +11,8 @@ namespace {
 /// Shared memory and the L1 cache are one, and the cache limits how many loads can be under way. So
 /// some potentials leave it more than they must: on Hopper, 60 KiB in place of 28.
 constexpr double modestShare = 0.858;
-/// Shares of shared memory that a table gets before the stage: for its copies; for a table that
-/// fits only once; for a part of one; and in a pass that runs only now and then.
+/// Shares of shared memory that a table gets before the scratchpad: for its copies; for a table
+/// that fits only once; for a part of one; and in a pass that runs only now and then.
 constexpr double copiesShare = 0.38;
 constexpr double oneCopyShare = 0.56;
 template <class TableType>
@@ -22,7 +23,7 @@ constexpr double rareShare = 0.04;
 /// Beyond the cutoff, in Å, where the far shell of a list begins.
 constexpr double nearMargin = 0.04;
 /// With less room than for a 3 × 3 × 3 tile, the halo would be nearly all the work.
-constexpr int fewestStagedCells = 200;
+constexpr int fewestLoadedCells = 200;
 /// The volume within the list radius, in cells. That radius is at most two cells.
 constexpr double cellsAround = 33.5;
 
@@ -39,11 +40,11 @@ class Engine final : public PairEngine {
     tickets_.zeroed(1);
     rowsWalked_.zeroed(1);
     progress_.zeroed(gpu.processors());
-    visitPass(potential.evaluator(), {PassKind::force, false, 0},
-              [&](const auto& pass) { tuneFor(pass.table()); });
+    visitPass<COMD_REAL>(potential.evaluator(), {PassKind::force, false, 0},
+                         [&](const auto& pass) { tuneFor(pass.table()); });
     for (const PassKind kind : {PassKind::density, PassKind::force, PassKind::stress}) {
       for (const bool measure : {false, true}) {
-        visitPass(potential.evaluator(), {kind, measure, 0}, [&](const auto& pass) {
+        visitPass<COMD_REAL>(potential.evaluator(), {kind, measure, 0}, [&](const auto& pass) {
           double& slots = kind == PassKind::stress ? stressSlots_ : slots_;
           slots = std::min(slots, slotsFor(pass));
         });
@@ -55,7 +56,7 @@ class Engine final : public PairEngine {
   TileBudget tileBudget(const TileDemand& demand) const override {
     const double room =
         std::min({slots_, demand.stress ? stressSlots_ : slots_, searchableSites(gpu_)});
-    if (room < fewestStagedCells * std::max(1.0, demand.atomsPerCell) ||
+    if (room < fewestLoadedCells * std::max(1.0, demand.atomsPerCell) ||
         std::max<double>(cellsAround * demand.atomsPerCell, lists_.mostPairs()) > mostTerms)
       return {};
     return {.sites = static_cast<int>(room) / warpLanes * warpLanes,
@@ -79,8 +80,8 @@ class Engine final : public PairEngine {
 
   void run(const PassRequest& request, TileRange range, const TileView& tiles,
            const AtomView& atoms) override {
-    visitPass(potential_.evaluator(), request,
-              [&](const auto& pass) { launch(pass, request, range, tiles, atoms); });
+    visitPass<COMD_REAL>(potential_.evaluator(), request,
+                         [&](const auto& pass) { launch(pass, request, range, tiles, atoms); });
   }
 
  private:
@@ -99,7 +100,7 @@ class Engine final : public PairEngine {
     usualShare_ = cheap || cached ? modestShare : 1;
   }
 
-  /// The largest stage that leaves a pass the room that it wants for its table.
+  /// The largest scratchpad that leaves a pass the room that it wants for its table.
   template <class Pass>
   double slotsFor(const Pass& pass) const {
     const double shared = gpu_.sharedBytes();
@@ -137,7 +138,7 @@ class Engine final : public PairEngine {
   template <class Pass>
   void launch(const Pass& pass, const PassRequest& request, TileRange range, const TileView& tiles,
               const AtomView& atoms) {
-    const int slots = stageSlots(tiles.mostStaged);
+    const int slots = scratchpadSlots(tiles.mostLoaded);
     const std::size_t tileBytes = std::size_t(slots) * slotBytes<Pass>;
     PassLayout layout{.zone = potential_.zone(),
                       .slots = slots,
@@ -152,7 +153,7 @@ class Engine final : public PairEngine {
     const auto sum = [&]<Complete complete>() {
       gpu_.launch(
           sumTiles<Pass, complete>, blocks, passThreads<Pass, complete>,
-          layout.hasTileSums ? tileBytes + layout.table.bytes : slots * Stage<Pass>::slotBytes,
+          layout.hasTileSums ? tileBytes + layout.table.bytes : slots * Scratchpad<Pass>::slotBytes,
           pass, range, atoms, lists_.view(), layout, tickets_.data(), PassStep(request));
     };
     // Only the costliest pass is worth a third kernel.
@@ -188,7 +189,9 @@ class Engine final : public PairEngine {
 
 }  // namespace
 
-std::unique_ptr<PairEngine> makeEngine(Device& memory, Gpu& gpu, GpuPotential& potential) {
+template <>
+std::unique_ptr<PairEngine> makeEngine<COMD_REAL>(Device& memory, Gpu& gpu,
+                                                  GpuPotential& potential) {
   return std::make_unique<Engine>(memory, gpu, potential);
 }
 

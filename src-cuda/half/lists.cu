@@ -55,7 +55,7 @@ __device__ void writeChunk(OrderedList list, const TileSearch& search, const Lis
   std::uint32_t* words = lists.rows + first * warpLanes + lane;
 #pragma unroll 2
   for (int row = 0; row < rows; ++row) {
-    const unsigned word = list.word(row, tile.stagedCount);
+    const unsigned word = list.word(row, tile.loadedCount);
     words[row * warpLanes] = swapHalves(word);
     atomicAdd(&search.spareWord(word & 0xffff), 2 * row < list.length());
     atomicAdd(&search.spareWord(word >> 16), 2 * row + 1 < list.length());
@@ -66,7 +66,8 @@ template <bool OnChip>
 __global__ void __launch_bounds__(mostSearchThreads, 1)
     searchTiles(TimeStamp stamp, const __grid_constant__ TileView tiles, SearchLayout layout,
                 Columns<double> position, ListView lists, ListSizes room, ListSizes* needed) {
-  stamp.begin();
+  awaitKernelBefore();
+  bookTime(stamp);
   std::byte* memory = layout.memory<OnChip>();
   Scratch& scratch = *reinterpret_cast<Scratch*>(memory);
   ListedTile& listed = scratch.tile;
@@ -75,13 +76,13 @@ __global__ void __launch_bounds__(mostSearchThreads, 1)
 
   for (int tile = blockIdx.x; tile < tiles.count; tile += gridDim.x) {
     const TileAtoms atoms = tiles.atomsOf(tile);
-    const CellBlock cells = tiles.stagedCells(tile);
+    const CellBlock cells = tiles.loadedCells(tile);
     const int chunks = (atoms.ownCount + warpLanes - 1) / warpLanes;
     if (threadIdx.x == 0) {
       const unsigned firstChunk = atomicAdd(&needed->chunks, chunks);
       const std::uint32_t lowestCell = tiles.grid.all().index({0, 0, tiles.tiles[tile].first.z});
-      listed = {.staged = atoms.staged,
-                .stagedCount = chunks > 0 ? atoms.stagedCount : 0,
+      listed = {.loaded = atoms.loaded,
+                .loadedCount = chunks > 0 ? atoms.loadedCount : 0,
                 .firstChunk = firstChunk,
                 .firstRow = firstChunk * room.rowsPerChunk,
                 .atomsBelow = tiles.ownedStarts[lowestCell]};
@@ -104,7 +105,7 @@ __global__ void __launch_bounds__(mostSearchThreads, 1)
       OrderedList list(memory + layout.listsAt, threadIdx.x, layout.listRoom);
       list.clear();
       if (searches) {
-        const Int3 cell = tiles.grid.cellOf(position[atoms.staged[slot]]);
+        const Int3 cell = tiles.grid.cellOf(position[atoms.loaded[slot]]);
         search.searchAround<true>(slot, cell - cells.first, list);
         if (own == 0) listed.endLengths[0] = list.length();
         if (own == atoms.ownCount - 1) listed.endLengths[1] = list.length();
@@ -119,7 +120,7 @@ __global__ void __launch_bounds__(mostSearchThreads, 1)
                  scratch);
       __syncthreads();
     }
-    for (int slot = threadIdx.x; slot < atoms.stagedCount; slot += blockDim.x) {
+    for (int slot = threadIdx.x; slot < atoms.loadedCount; slot += blockDim.x) {
       if (search.spareWord(slot) > room.mostPairs)
         atomicMax(&needed->mostPairs, search.spareWord(slot));
     }

@@ -1,4 +1,4 @@
-// Half lists: one for each own atom, of 16-bit slots in its tile's stage. An own atom
+// Half lists: one for each own atom, of 16-bit slots in its tile's scratchpad. An own atom
 // lists its neighbours in the halo, and those among the own atoms of later slots.
 //
 // So a list may have any length, from none to all of an atom's neighbours. A warp walks 32 lists at
@@ -16,16 +16,16 @@
 
 #include "backend/buffer.hpp"
 #include "backend/pair_engine.hpp"
-#include "gpu.cuh"
+#include "kernel.cuh"
 
 namespace comd::cuda::half {
 
-/// All that a pass needs to know of a tile. One without own atoms stages nothing.
+/// All that a pass needs to know of a tile. One without own atoms loads nothing.
 struct alignas(16) ListedTile {
-  const std::uint32_t* staged;  // as in TileAtoms
-  int stagedCount;
+  const std::uint32_t* loaded;  // as in TileAtoms
+  int loadedCount;
   std::uint32_t firstChunk, firstRow, rows;
-  /// The rank's atoms before this one lie lower along z than any that this or a later tile stages.
+  /// The rank's atoms before this one lie lower along z than any that this or a later tile loads.
   std::uint32_t atomsBelow;
   std::array<std::uint16_t, 2> endLengths;  // of the lists of the first and last own atom
 };

@@ -4,7 +4,7 @@
 //   for each chunk
 //     i = the own atom in this lane's head
 //     for each slot j in i's list
-//       terms = pass.terms(makePair(stage[j], stage[i]), ...)
+//       terms = pass.terms(makePair(scratchpad[j], scratchpad[i]), ...)
 //       sums[j] += terms.mine                      by atomics
 //       own += terms.other                         in registers
 //     sums[i] += own
@@ -87,13 +87,13 @@ class RowWalk {
   unsigned word_ = 0, head_ = 0;
 };
 
-/// Adds the pairs beyond `closestRank`, and returns whether this lane has met any other. At a
+/// Adds the pairs beyond `closestKey`, and returns whether this lane has met any other. At a
 /// `measured` step both atoms count a pair, and otherwise only the one that lists it.
 template <class Pass, class Reader>
-__device__ __forceinline__ bool addSafePairs(const Pass& pass, const Stage<Pass>& stage,
+__device__ __forceinline__ bool addSafePairs(const Pass& pass, const Scratchpad<Pass>& scratchpad,
                                              const TileSums<Pass>& sums, const Reader& reader,
                                              const ListView& lists, RowWalk& rows,
-                                             unsigned closestRank, bool measured) {
+                                             unsigned closestKey, bool measured) {
   using Real = typename Pass::Real;
   // For the cheapest pairs, adding a zero costs less than a branch.
   constexpr bool branches = Pass::sumCount > 2 || byKnots<TableOf<Pass>>;
@@ -102,7 +102,7 @@ __device__ __forceinline__ bool addSafePairs(const Pass& pass, const Stage<Pass>
   float count;  // a float is counted up in one instruction, an integer in two
   unsigned closest = ~0U;
   const auto begin = [&](Slot slot) {
-    site = stage.get(slot);
+    site = scratchpad.get(slot);
     own = {};
     count = 0;
   };
@@ -111,10 +111,10 @@ __device__ __forceinline__ bool addSafePairs(const Pass& pass, const Stage<Pass>
     Two<bool> safe;
 #pragma unroll
     for (int k = 0; k < 2; ++k) {
-      pairs[k] = makePair(stage.get({word, k}), site);
-      const unsigned rank = rankOf(pairs[k].squared);
-      safe[k] = live[k] & (pairs[k].squared <= pass.potential.cutoffSquared) & (rank > closestRank);
-      closest = min(closest, rank);
+      pairs[k] = makePair(scratchpad.get({word, k}), site);
+      const unsigned key = sortKeyOf(pairs[k].squared);
+      safe[k] = live[k] & (pairs[k].squared <= pass.potential.cutoffSquared) & (key > closestKey);
+      closest = min(closest, key);
     }
     // Most rows of a far shell end here.
     if ((branches || Pass::readsTags) && !__any_sync(~0U, safe[0] | safe[1])) return;
@@ -137,29 +137,29 @@ __device__ __forceinline__ bool addSafePairs(const Pass& pass, const Stage<Pass>
     if (Pass::countsPairs) sums.addPairs(slot, __float2uint_rz(count));
   };
   rows.walk(lists, begin, addRow, end);
-  return closest <= closestRank;
+  return closest <= closestKey;
 }
 
-/// Adds the pairs up to `closestRank`.
+/// Adds the pairs up to `closestKey`.
 template <class Pass>
-__device__ __forceinline__ void addUnsafePairs(const Pass& pass, const Stage<Pass>& stage,
-                                               const RankSums& sums, const std::uint32_t* staged,
+__device__ __forceinline__ void addUnsafePairs(const Pass& pass, const Scratchpad<Pass>& scratchpad,
+                                               const RankSums& sums, const std::uint32_t* loaded,
                                                const ListView& lists, RowWalk& rows,
-                                               unsigned closestRank, bool measured) {
+                                               unsigned closestKey, bool measured) {
   using Real = typename Pass::Real;
   const DirectReader<TableOf<Pass>> reader{pass.table()};
   Site<Real> site;
   typename Pass::Sums own;
   const auto begin = [&](Slot slot) {
-    site = stage.get(slot);
+    site = scratchpad.get(slot);
     own = {};
   };
   const auto addRow = [&](unsigned word, const Two<bool>& live) {
 #pragma unroll 1
     for (int k = 0; k < live[0] + live[1]; ++k) {
       const Slot other{word, k};
-      const Pair<Real> pair = makePair(stage.get(other), site);
-      if (pair.squared > pass.potential.cutoffSquared || rankOf(pair.squared) > closestRank)
+      const Pair<Real> pair = makePair(scratchpad.get(other), site);
+      if (pair.squared > pass.potential.cutoffSquared || sortKeyOf(pair.squared) > closestKey)
         continue;
       auto terms = pass.terms(pair, pass.potential.locate(pair.squared), true, reader);
       terms.other[0] = Pass::countsPairs;
@@ -170,7 +170,7 @@ __device__ __forceinline__ void addUnsafePairs(const Pass& pass, const Stage<Pas
           terms.mine[0] += outOfRangeMark;
         }
       }
-      sums.add<Pass>(staged[other.number()], terms.mine);
+      sums.add<Pass>(loaded[other.number()], terms.mine);
 #pragma unroll
       for (int sum = 0; sum < Pass::sumCount; ++sum) own[sum] += terms.other[sum];
     }
@@ -179,7 +179,7 @@ __device__ __forceinline__ void addUnsafePairs(const Pass& pass, const Stage<Pas
     WordOf<Real> any = 0;
 #pragma unroll
     for (int sum = 0; sum < Pass::sumCount; ++sum) any |= own[sum];
-    if (any != 0) sums.add<Pass>(staged[slot.number()], own);
+    if (any != 0) sums.add<Pass>(loaded[slot.number()], own);
   };
   rows.walk(lists, begin, addRow, end);
 }

@@ -2,7 +2,7 @@
 // after tile. Plainly:
 //
 //   for each tile                                                    sumTiles
-//     copy its atoms and those of its half halo into the stage       half/slot_atoms.cuh
+//     copy its atoms and those of its half halo into the scratchpad  half/slot_atoms.cuh
 //     add each listed pair to the sums of both its atoms             half/pair_sums.cuh
 //     add the tile's sums to the rank's                              half/slot_atoms.cuh
 //   for each own atom i                                              half/rank_sums.cuh
@@ -10,7 +10,7 @@
 //
 // What the inner loop reads and writes at random is in the block's shared memory:
 //
-//   | the stage (stage.cuh) | its sums (half/tile_sums.cuh) | the table (table_readers.cuh) |
+//   | sites (scratchpad.cuh) | sums (half/tile_sums.cuh) | table (table_readers.cuh) |
 #pragma once
 
 #include "gpu_potential.cuh"
@@ -35,12 +35,12 @@ using ReaderOf = std::conditional_t<complete == Complete::all &&
                                     BandReader<TableOf<Pass>>, SplitTable<TableOf<Pass>, complete>>;
 
 template <class Pass>
-inline constexpr int slotBytes = Stage<Pass>::slotBytes + TileSums<Pass>::slotBytes;
+inline constexpr int slotBytes = Scratchpad<Pass>::slotBytes + TileSums<Pass>::slotBytes;
 
 struct PassLayout {
   TableLayout table;
   ZoneLimits zone;
-  int slots = 0;  // of the stage
+  int slots = 0;  // of the scratchpad
   /// If not, there are no sums or table in shared memory, and all pairs are added carefully.
   bool hasTileSums = true;
   RankSums sums;
@@ -71,9 +71,9 @@ __global__ void __launch_bounds__(passThreads<Pass, complete>, 1)
   __shared__ std::uint32_t stampNow;  // to spare the inner loop a register
 
   auto* const memory = reinterpret_cast<std::byte*>(shared);
-  const unsigned sumsAt = layout.slots * Stage<Pass>::slotBytes,
+  const unsigned sumsAt = layout.slots * Scratchpad<Pass>::slotBytes,
                  tableAt = layout.slots * slotBytes<Pass>;
-  const Stage<Pass> stage(memory, layout.slots);
+  const Scratchpad<Pass> scratchpad(memory, layout.slots);
   const TileSums<Pass> sums(memory + sumsAt, layout.slots);
   const ReaderOf<Pass, complete> reader{BandReader<TableOf<Pass>>(memory + tableAt, layout.table)};
 
@@ -87,7 +87,7 @@ __global__ void __launch_bounds__(passThreads<Pass, complete>, 1)
   if (threadIdx.x < 4) rounds[threadIdx.x] = 0;
   if (threadIdx.x == 0) rowsWalked = 0;
   if (layout.hasTileSums) {
-    stageTable(pass.table(), layout.table, memory + tableAt);
+    loadTable(pass.table(), layout.table, memory + tableAt);
     for (unsigned k = sumsAt / 16 + threadIdx.x; k < tableAt / 16; k += threads) shared[k] = {};
   }
   __syncthreads();
@@ -95,7 +95,8 @@ __global__ void __launch_bounds__(passThreads<Pass, complete>, 1)
   SlotAtoms<Pass, threads> leavers(queue[3]), arrivals(queue[0]);
   // Tables, tiles and lists are older than the kernel before this one, so only the atoms wait for
   // it.
-  stamp.begin();
+  awaitKernelBefore();
+  bookTime(stamp);
   if (threadIdx.x == 0) stampNow = step.stampNow();
 
   for (unsigned turn = 0;; ++turn) {
@@ -105,7 +106,7 @@ __global__ void __launch_bounds__(passThreads<Pass, complete>, 1)
                                                                 layout.climbs ? finishingRows : 0);
     };
     RowWalk rows = myRows();
-    bool unsafe = arrivals.stage(pass, atoms, stage, layout.zone, [&] {
+    bool unsafe = arrivals.load(pass, atoms, scratchpad, layout.zone, [&] {
       __syncthreads();
       rows.start(lists, tile);
     });
@@ -113,50 +114,51 @@ __global__ void __launch_bounds__(passThreads<Pass, complete>, 1)
                    [&] { unsafe = __syncthreads_or(unsafe); });
     if (stampNow == 0) return;
     const std::uint32_t finished = rounds[(turn - 1) % 4];
-    if (tile.staged == nullptr) {
+    if (tile.loaded == nullptr) {
       if (threadIdx.x != 0) return;
       layout.progress[blockIdx.x].rounds = finished;
       atomicAdd(layout.rowsWalked, rowsWalked);
       return;
     }
 
-    // Before its pairs, a warp may have an errand. The first ones finish atoms that no tile will
+    // Before its pairs, a warp may have a side task. The first ones finish atoms that no tile will
     // add to again. Of the rest, one draws the tile after next, one announces this block's
     // progress, one reads that of all blocks, and four prefetch the next tile.
     const ListedTile& next = queue[(turn + 1) % 4];
     leavers = arrivals;
     arrivals = SlotAtoms<Pass, threads>(next);
-    const int errand = threadIdx.x / warpLanes - finishThreads / warpLanes;
-    if (errand < 0) {
+    const int sideTask = threadIdx.x / warpLanes - finishThreads / warpLanes;
+    if (sideTask < 0) {
       for (std::uint32_t round = finished; round < rounds[turn % 4]; ++round) {
         const std::uint32_t i = (round * gridDim.x + blockIdx.x) * finishThreads + threadIdx.x;
         layout.sums.finish(pass, atoms, i, stampNow);
       }
-    } else if (errand == 0 && threadIdx.x % warpLanes == 0) {
+    } else if (sideTask == 0 && threadIdx.x % warpLanes == 0) {
       rowsWalked += tile.rows;
-      queue[(turn + 2) % 4] = tileAt(next.staged == nullptr ? count : drawnTile(tickets, count));
-    } else if (errand == 1 && layout.climbs && threadIdx.x % warpLanes == 0) {
+      queue[(turn + 2) % 4] = tileAt(next.loaded == nullptr ? count : drawnTile(tickets, count));
+    } else if (sideTask == 1 && layout.climbs && threadIdx.x % warpLanes == 0) {
       // The sums of the tile before are still on their way, but those of all earlier ones are in.
       // The last atom is left to `finishAtoms`.
       announce(layout.progress, min(queue[(turn - 1) % 4].atomsBelow, layout.sums.atoms - 1));
-    } else if (errand == 2 && layout.climbs) {
+    } else if (sideTask == 2 && layout.climbs) {
       const std::uint32_t ready = completeAtoms(layout.progress) / (gridDim.x * finishThreads);
       if (threadIdx.x % warpLanes == 0)
         rounds[(turn + 1) % 4] = min(ready, rounds[turn % 4] + mostRounds);
-    } else if (errand >= 3 && errand < 7) {
+    } else if (sideTask >= 3 && sideTask < 7) {
       prefetchTile<Pass>(atoms, next, threadIdx.x - finishThreads - 3 * warpLanes, 4 * warpLanes);
     }
     __syncwarp();
 
     // Without a safe way for any pair, all count as too close.
-    const unsigned closestRank = unsafe || !layout.hasTileSums ? ~0U : layout.zone.closestRank;
-    if (closestRank != ~0U &&
-        !__any_sync(~0U, addSafePairs(pass, stage, sums, reader, lists, rows,
-                                      layout.zone.closestRank, step.measured)))
+    const unsigned closestKey = unsafe || !layout.hasTileSums ? ~0U : layout.zone.closestKey;
+    if (closestKey != ~0U &&
+        !__any_sync(~0U, addSafePairs(pass, scratchpad, sums, reader, lists, rows,
+                                      layout.zone.closestKey, step.measured)))
       continue;
     rows = myRows();
     rows.start(lists, tile);
-    addUnsafePairs(pass, stage, layout.sums, tile.staged, lists, rows, closestRank, step.measured);
+    addUnsafePairs(pass, scratchpad, layout.sums, tile.loaded, lists, rows, closestKey,
+                   step.measured);
   }
 }
 
@@ -169,7 +171,8 @@ __global__ void __launch_bounds__(finishThreads)
                 const __grid_constant__ AtomView atoms, const __grid_constant__ RankSums sums,
                 Progress* progress, unsigned blocks, unsigned* rowsWalked,
                 const unsigned* rowsInAll, PassStep step) {
-  stamp.begin();
+  awaitKernelBefore();
+  bookTime(stamp);
   const std::uint32_t stampNow = step.stampNow();
   if (stampNow == 0) return;
   Progress& followed = progress[blockIdx.x % blocks];

@@ -8,7 +8,7 @@
 
 namespace comd::cuda::half {
 
-/// Of a stage, since each thread keeps the atoms of its slots in registers.
+/// Of a scratchpad, since each thread keeps the atoms of its slots in registers.
 template <class Pass>
 inline constexpr int mostSlots = isDouble<typename Pass::Real> ? 3072 : 4096;
 
@@ -23,14 +23,14 @@ class SlotAtoms {
   __device__ explicit SlotAtoms(const ListedTile& tile) {
 #pragma unroll
     for (int k = 0; k < count; ++k)
-      atoms_[k] = slotOf(k) < tile.stagedCount ? __ldg(tile.staged + slotOf(k)) : none;
+      atoms_[k] = slotOf(k) < tile.loadedCount ? __ldg(tile.loaded + slotOf(k)) : none;
   }
 
-  /// Loads their sites, and stages them once `free()` has returned. Returns whether any tag lies
+  /// Fetches their sites, and stores them once `free()` has returned. Returns whether any tag lies
   /// outside the safe zone.
   template <class Wait>
-  __device__ bool stage(const Pass& pass, const AtomView& atoms, const Stage<Pass>& stage,
-                        const ZoneLimits& zone, const Wait& free) const {
+  __device__ bool load(const Pass& pass, const AtomView& atoms, const Scratchpad<Pass>& scratchpad,
+                       const ZoneLimits& zone, const Wait& free) const {
     Vec3 positions[count];
     Real tags[count];
 #pragma unroll
@@ -44,7 +44,7 @@ class SlotAtoms {
 #pragma unroll
     for (int k = 0; k < count; ++k) {
       if (atoms_[k] == none) continue;
-      stage.put({slotOf(k)}, Site<Real>::at(positions[k], tags[k]));
+      scratchpad.put({slotOf(k)}, Site<Real>::at(positions[k], tags[k]));
       if constexpr (Pass::readsSeparations && Pass::readsTags)
         unsafe |= !(magnitude(tags[k]) <= static_cast<Real>(zone.largestTag));
     }
@@ -75,13 +75,13 @@ class SlotAtoms {
   std::uint32_t atoms_[count];
 };
 
-/// Brings what staging will read into the L2 cache. `thread` is one of `threads` that do so.
+/// Brings what loading will read into the L2 cache. `thread` is one of `threads` that do so.
 template <class Pass>
 __device__ void prefetchTile(const AtomView& atoms, const ListedTile& tile, int thread,
                              int threads) {
   constexpr int spacing = 8;  // slots; the cache fetches as many at once
-  for (int slot = spacing * thread; slot < tile.stagedCount; slot += spacing * threads) {
-    const std::uint32_t i = __ldg(tile.staged + slot);
+  for (int slot = spacing * thread; slot < tile.loadedCount; slot += spacing * threads) {
+    const std::uint32_t i = __ldg(tile.loaded + slot);
     for (int axis = 0; axis < 3; ++axis) prefetch(atoms.position.along(axis) + i);
     if (Pass::readsSeparations && Pass::readsTags) prefetch(atoms.embeddingDerivative + i);
   }

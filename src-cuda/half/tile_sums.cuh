@@ -13,7 +13,7 @@
 #pragma once
 
 #include "physics/safe_zone.hpp"
-#include "stage.cuh"
+#include "scratchpad.cuh"
 
 namespace comd::cuda::half {
 

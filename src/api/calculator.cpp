@@ -37,7 +37,7 @@ Calculator::~Calculator() { onCard_.emplace(placement_, std::nothrow); }
 bool Calculator::moveTo(const Structure& atoms) {
   const OnCard onCard(placement_);
   const StructureCell cell(atoms, config_, setup_.ranks);
-  const Box before = dynamics_->moment().box;
+  const Box before = dynamics_->status().box;
   const Box given = cell.box(), box(cell.cell, setup_.precision, cell.periodic);
   constexpr double mostStretch = 0.25;  // more may pass a limit, which only a new one would refuse
   if (box.periodic() != before.periodic() || box.gridStep() != before.gridStep() ||

@@ -17,7 +17,7 @@ class OnCard {
 
   /// For a destructor.
   OnCard(const Placement& placement, std::nothrow_t /*tag*/) {
-    if (placement.seat.uuid.empty()) return;
+    if (placement.location.uuid.empty()) return;
     keeper_.emplace();
     usable_ = placement.backend->makeCurrent();
   }

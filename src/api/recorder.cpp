@@ -1,7 +1,7 @@
 #include "api/recorder.hpp"
 
 #include "formats/output_paths.hpp"
-#include "physics/trails.hpp"
+#include "physics/unwrapping.hpp"
 #include "support/errors.hpp"
 
 namespace comd {
@@ -94,12 +94,12 @@ Handover Recorder::handover(const Measurement& now, Dynamics& dynamics) const {
                                 .potentialFingerprint = system_.potential.fingerprint,
                                 .box = now.box,
                                 .step = now.step,
-                                .timeOrigin = dynamics.moment().clock,
+                                .timeOrigin = dynamics.status().clock,
                                 .atomCount = now.atoms,
                                 .checksum = now.checksum,
                                 .atomNames = {system_.atomNames.first, system_.atomNames.perCopy},
                                 .orientation = system_.orientation,
-                                .holdsAtoms = setup_.initial.freedom().holdsAny(),
+                                .holdsAtoms = setup_.initial.dof().holdsAny(),
                                 .frozen = system_.frozen,
                                 .descent = dynamics.descent(),
                                 .lag = now.lag};

@@ -111,7 +111,7 @@ std::string Run::explain(const CheckFailure& failure) const {
   }
   if (failure.fault == Fault::outOfRange && setup_.precision == Precision::mixed)
     reason += "; --precision double has far wider ranges";
-  const double growth = dynamics_->moment().box.volume() / system_.box.volume();
+  const double growth = dynamics_->status().box.volume() / system_.box.volume();
   if ((collided || failure.fault == Fault::crowded) && growth < 0.5)
     reason += fmt::format("; the box has collapsed to {:.0f}% of its volume", 100 * growth);
   return reason;
@@ -188,7 +188,7 @@ bool Run::stepTo(std::int64_t step, Observer& observer) {
   const Communicator::TimeLimit limit(setup_.ranks, config_.haloTimeout);
   bool stopping = false;
   for (bool last = false; !last && !hasSettled();) {
-    const std::int64_t at = dynamics_->moment().step;
+    const std::int64_t at = dynamics_->status().step;
     last = at + 1 == step || stopping;
     auditor_.beforeStep(at + 1 == end_);
     const bool wishToStop = observer.beforeStep(at);

@@ -81,7 +81,7 @@ Outcome Simulation::withRun(const std::function<Outcome(Run&)>& work) {
   if (!works() || config_.planOnly) throw std::logic_error("this simulation cannot run here");
   const OnCard onCard(placement_);
   Outcome outcome;
-  const EnergyMeter meter(placement_.seat.uuid);
+  const EnergyMeter meter(placement_.location.uuid);
   {
     const auto timer = placement_.backend->timers.time(Timer::total);
     if (!run_) {
@@ -91,10 +91,10 @@ Outcome Simulation::withRun(const std::function<Outcome(Run&)>& work) {
     }
     outcome = work(*run_);
   }
-  placement_.seat.model = placement_.backend->hardware();  // which has now chosen its kernels
+  placement_.location.model = placement_.backend->hardware();  // which has now chosen its kernels
   outcome.takeStock(placement_.workers, *placement_.backend);
   if (!placement_.warning.empty()) outcome.verdict.warn(placement_.warning);
-  if (placement_.firstOnCard || placement_.seat.uuid.empty())
+  if (placement_.firstOnCard || placement_.location.uuid.empty())
     joules_ += meter.joules().value_or(NAN);
   if (const double sum = placement_.workers.sum(joules_); !std::isnan(sum)) outcome.joules = sum;
   return outcome;

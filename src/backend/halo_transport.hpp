@@ -34,17 +34,17 @@ struct HaloSlots {
 };
 
 /// A few bytes that go from every rank to every rank, along with a halo. In the back end's memory.
-struct Notes {
+struct Piggyback {
   static constexpr std::size_t bytes = 96;
 
-  std::byte* const* outlets = nullptr;  // this rank writes its note to each
+  std::byte* const* outlets = nullptr;  // this rank writes its bytes to each
   int outletCount = 0;
-  const std::byte* inbox = nullptr;  // after `finish`, the notes of all ranks
+  const std::byte* inbox = nullptr;  // after `finish`, those of all ranks
   int ranks = 0;
 };
 
 /// How far ahead of the back end the host may queue its steps.
-enum class Lead {
+enum class RunAhead {
   none,     // the host has a part to play in each
   oneStep,  // the back end judges a step by itself, but the host must see each one
   queued,   // it may queue many
@@ -82,9 +82,9 @@ class HaloTransport {
   virtual void abandon() {}
 
   /// With none, the interior tiles are computed while the host passes the messages on.
-  virtual Lead lead() const { return Lead::none; }
-  /// Only with some lead. Makes the next exchange carry notes.
-  virtual Notes attachNotes() { return {}; }
+  virtual RunAhead runAhead() const { return RunAhead::none; }
+  /// Only if the host may run ahead. Makes the next exchange carry a piggyback.
+  virtual Piggyback attachPiggyback() { return {}; }
 };
 
 }  // namespace comd

@@ -19,9 +19,9 @@ struct TileDemand {
 
 /// The tiles that suit an engine.
 struct TileBudget {
-  int sites = 0;          // the most atoms to stage at once, halo included; also the most cells
+  int sites = 0;          // the most atoms to load at once, halo included; also the most cells
   int workers = 1;        // tiles that are worked on at the same time
-  double haloCost = 0;    // of a staged atom, where an own atom costs 1
+  double haloCost = 0;    // of a loaded atom, where an own atom costs 1
   double rowCost = 0;     // of a row of cells
   double tileCost = 0;    // of starting a tile
   bool halfHalo = false;  // see TileView
@@ -44,17 +44,17 @@ class PairEngine {
   virtual TileBudget tileBudget(const TileDemand& demand) const = 0;
   /// Lists the pairs within the search radius. Returns false if an atom has too many.
   virtual bool buildLists(const TileView& tiles, const AtomView& atoms) = 0;
-  /// Of a tile's first and last own atom. An own atom lists its neighbours in the stage, but for
-  /// the own atoms in earlier slots.
+  /// Of a tile's first and last own atom. An own atom lists its neighbours in the scratchpad, but
+  /// for the own atoms in earlier slots.
   virtual std::array<int, 2> endListLengths(const TileView& tiles, int tile) = 0;
   /// A pass may come in several ranges. Its results are there after the one with the last tile.
   virtual void run(const PassRequest& request, TileRange range, const TileView& tiles,
                    const AtomView& atoms) = 0;
-  /// Whether, among so many atoms, `run` would rather stage a ghost from the atom that it is an
+  /// Whether, among so many atoms, `run` would rather load a ghost from the atom that it is an
   /// image of than have it copied first.
-  virtual bool stagesImages(std::size_t /*atoms*/) const { return false; }
-  /// With some, `run` follows a request's batch.
-  virtual Lead lead() const { return Lead::none; }
+  virtual bool readsImages(std::size_t /*atoms*/) const { return false; }
+  /// Unless it is none, `run` follows a request's batch.
+  virtual RunAhead runAhead() const { return RunAhead::none; }
 };
 
 }  // namespace comd

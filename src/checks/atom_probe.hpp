@@ -30,7 +30,7 @@ struct Sample {
 };
 
 /// Where a run stands, between two steps.
-struct Moment {
+struct StepStatus {
   std::int64_t step = 0;        // whose positions and forces the atoms hold
   bool kickOwed = false;        // the velocities lack this step's second half kick
   bool measured = false;        // the results hold more than the force
@@ -39,14 +39,14 @@ struct Moment {
   bool wide = false;            // the sums are
   TimeOrigin clock;
   Box box;
-  Course course;  // of the step that led here
+  StepPlan plan;  // of the step that led here
 };
 
 class AtomProbe {
  public:
   virtual ~AtomProbe() = default;
 
-  virtual Moment moment() const = 0;
+  virtual StepStatus status() const = 0;
   /// As they were when the lists were built, in the box of that time.
   virtual const Decomposition& domains() const = 0;
   virtual std::vector<AtomRecord> atoms() = 0;

@@ -32,7 +32,7 @@ class AuditSchedule {
 
   /// Every other audit waits for the last step that some lists serve, where a pair is likeliest to
   /// be missing from them and the next step sorts the atoms.
-  bool isDue(const Moment& now) const {
+  bool isDue(const StepStatus& now) const {
     return now.step >= latest() || (now.step >= due_ && now.listsAreOldest);
   }
   /// The step at which an audit is due however young the lists are.

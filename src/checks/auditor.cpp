@@ -22,7 +22,7 @@ Auditor::Auditor(const RunSetup& setup, const PlainMethod& method, AtomProbe& pr
       probe_(probe),
       forces_(setup),
       schedule_(setup.initial.step, atomsPerRank(setup), auditCost, setup.potential.embeds,
-                setup.method.load || method.motionEvery > 0 ? Steering::cycle : 1) {}
+                setup.method.pressureControl || method.motionEvery > 0 ? Steering::cycle : 1) {}
 
 void Auditor::checkEnd(const Measurement& now) {
   settle();
@@ -38,8 +38,8 @@ Triangle Auditor::checkAll(std::span<const AtomRecord> atoms) {
   forces_.gather(probe_, groups);
   VirialTensor pairs;
   const Mismatch found =
-      atoms.empty() ? Mismatch{} : forces_.recompute(groups[0], probe_.moment(), &pairs);
-  found.requireNone(probe_.moment().step, setup_.ranks);
+      atoms.empty() ? Mismatch{} : forces_.recompute(groups[0], probe_.status(), &pairs);
+  found.requireNone(probe_.status().step, setup_.ranks);
   pairs = setup_.ranks.merged(pairs);
   Triangle virial;
   for (int k = 0; k < componentCount; ++k)
@@ -64,12 +64,12 @@ std::optional<Triangle> Auditor::checkFrame(std::span<const AtomRecord> atoms,
 void Auditor::checkForcesNow(const Snapshot& snapshot) {
   std::packaged_task<Mismatch()> audit = prepareForceAudit(snapshot);
   audit();
-  audit.get_future().get().requireNone(snapshot.moment.step, setup_.ranks);
+  audit.get_future().get().requireNone(snapshot.status.step, setup_.ranks);
 }
 
 void Auditor::beforeStep(bool isLast) {
   followSample();
-  const Moment now = probe_.moment();
+  const StepStatus now = probe_.status();
   if (followed_) return;  // this is the first step of a run
   if (schedule_.isDue(now) || isLast || readsAnythingNew(now.step)) {
     // The last step brings the kick that ends a run, and makes sure of forces without energies.
@@ -84,7 +84,7 @@ void Auditor::beforeStep(bool isLast) {
 }
 
 std::int64_t Auditor::stepsUntilNeeded() const {
-  return followed_ ? 1 : schedule_.latest() - probe_.moment().step;
+  return followed_ ? 1 : schedule_.latest() - probe_.status().step;
 }
 
 void Auditor::settle() {
@@ -110,12 +110,12 @@ void Auditor::awaitForceAudits(std::size_t left) {
 }
 
 Snapshot Auditor::drawSample(double atomsPerRank) {
-  return {probe_, Sample(probe_.moment().step, atomsPerRank * setup_.ranks.size(),
+  return {probe_, Sample(probe_.status().step, atomsPerRank * setup_.ranks.size(),
                          setup_.initial.atomCount)};
 }
 
 const Snapshot& Auditor::follow(double atomsPerRank) {
-  const std::int64_t step = probe_.moment().step;
+  const std::int64_t step = probe_.status().step;
   // First, so that the sample has the stresses that the barostat is about to read.
   const Readings readings =
       setup_.method.minimize ? Readings{} : readPlainly(setup_, steering_, probe_);
@@ -133,8 +133,8 @@ bool Auditor::readsAnythingNew(std::int64_t step) const {
 }
 
 void Auditor::followSample() {
-  const std::int64_t step = probe_.moment().step;
-  if (!followed_ || followed_->moment.step == step) return;
+  const std::int64_t step = probe_.status().step;
+  if (!followed_ || followed_->status.step == step) return;
   const Snapshot before = *std::exchange(followed_, {});
   auditStep(setup_, method_, before, Snapshot(probe_, before.sample))
       .requireNone(step, setup_.ranks);
@@ -146,13 +146,13 @@ std::packaged_task<Mismatch()> Auditor::prepareForceAudit(const Snapshot& snapsh
   for (const AtomRecord& atom : *atoms) groups.push_back({{&atom, 1}});
   forces_.gather(probe_, groups);
 
-  return std::packaged_task<Mismatch()>([this, sample = snapshot.sample, moment = snapshot.moment,
+  return std::packaged_task<Mismatch()>([this, sample = snapshot.sample, status = snapshot.status,
                                          atoms = std::move(atoms),
                                          groups = std::move(groups)]() mutable {
     std::vector<Mismatch> found(groups.size());
     onEachThread([&](Share share) {
       for (std::size_t k = share.first(groups.size()); k < share.end(groups.size()); ++k)
-        found[k] = forces_.recompute(groups[k], moment);
+        found[k] = forces_.recompute(groups[k], status);
     });
     Mismatch first;
     for (const Mismatch& one : found) first.merge({sample.ticket(one.atom), one.atom, one.reason});
@@ -162,11 +162,11 @@ std::packaged_task<Mismatch()> Auditor::prepareForceAudit(const Snapshot& snapsh
 
 void Auditor::checkListAge() {
   constexpr double rounding = 1e-4;  // Å, which the lists allow for
-  const double stretch = Deformation{probe_.domains().box(), probe_.moment().box}.largestStretch();
+  const double stretch = Deformation{probe_.domains().box(), probe_.status().box}.largestStretch();
   const double travel = setup_.ranks.max(probe_.longestTravel()) +
                         stretch * (setup_.potential.cutoff + setup_.skin) / 2;
   if (travel <= setup_.skin / 2 + rounding) return;
-  throw CheckFailure(probe_.moment().step,
+  throw CheckFailure(probe_.status().step,
                      fmt::format("the neighbour lists are out of date: an atom has moved {:.3g} "
                                  "Angstroms since they were built, more than half their skin",
                                  travel));

@@ -5,7 +5,8 @@
 namespace comd {
 
 void DescentWatch::observe(const Measurement& now, const Descent& descent) {
-  const double pressure = setup_.method.load ? setup_.method.load->pressure : 0;
+  const double pressure =
+      setup_.method.pressureControl ? setup_.method.pressureControl->pressure : 0;
   const double enthalpy = (now.potential + pressure / units::gigapascals * now.box.volume()) /
                           static_cast<double>(now.atoms);
   if (enthalpy > ceiling_) {
@@ -21,7 +22,7 @@ void DescentWatch::judge(const Descent& descent, Verdict& verdict) const {
   std::string reason =
       fmt::format("the minimisation has not converged: the largest force is {:.3g} eV/Angstrom",
                   descent.largestForce);
-  if (setup_.method.load)
+  if (setup_.method.pressureControl)
     reason += fmt::format(", and the stress is {:.3g} GPa from its target", descent.largestStress);
   if (descent.status == Descent::Status::descending) {
     reason += "; allow more iterations (-N)";

@@ -1,4 +1,4 @@
-// Follows a minimisation, whose energy must not rise. Under a load, that is the enthalpy.
+// Follows a minimisation, whose energy must not rise. Under a pressure, that is the enthalpy.
 #pragma once
 
 #include "checks/tallies.hpp"

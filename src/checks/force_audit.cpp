@@ -46,7 +46,7 @@ void ForceAudit::gather(AtomProbe& probe, std::vector<Group>& groups) const {
   };
   // Since the last rebuild, an atom may have strayed from its rank's region by up to half a skin,
   // and the box may have changed.
-  const Box box = probe.moment().box;
+  const Box box = probe.status().box;
   const Deformation back{box, probe.domains().box()};
   std::map<int, std::vector<Request>> requests;
   for (int group = 0; group < std::ssize(groups); ++group) {
@@ -81,8 +81,8 @@ void ForceAudit::gather(AtomProbe& probe, std::vector<Group>& groups) const {
     groups[reply.group].surroundings.push_back(reply.atom);
 }
 
-Mismatch ForceAudit::recompute(Group& group, const Moment& moment, VirialTensor* virial) const {
-  const bool measured = moment.measured;
+Mismatch ForceAudit::recompute(Group& group, const StepStatus& status, VirialTensor* virial) const {
+  const bool measured = status.measured;
   for (const Request& request : std::exchange(group.unanswered, {})) {
     answer(request, *group.candidates, depth(),
            [&](const AtomState& atom) { group.surroundings.push_back(atom); });
@@ -99,7 +99,7 @@ Mismatch ForceAudit::recompute(Group& group, const Moment& moment, VirialTensor*
   VirialTensor tensor;
   const std::vector<AtomResult> results =
       computePlainly(*evaluator_, group.surroundings, targets, std::cref(search),
-                     {moment.wide, moment.hasStress}, measured ? &tensor : nullptr);
+                     {status.wide, status.hasStress}, measured ? &tensor : nullptr);
   if (virial != nullptr) virial->merge(tensor);
   for (std::size_t k = 0; k < results.size(); ++k) {
     const auto& [state, found] = group.atoms[k];
@@ -117,7 +117,7 @@ Mismatch ForceAudit::recompute(Group& group, const Moment& moment, VirialTensor*
   for (const AtomResult& result : results) {
     sum += result.virial;
     stress = stress + result.stress;
-    rounding += virialRounding(setup_.precision, moment.wide, result.pairs, result.virial);
+    rounding += virialRounding(setup_.precision, status.wide, result.pairs, result.virial);
   }
   const std::uint64_t id = group.atoms[0].state.id;
   const auto compare = [&](std::string what, double found, double host) {
@@ -126,7 +126,7 @@ Mismatch ForceAudit::recompute(Group& group, const Moment& moment, VirialTensor*
     first.merge({id, id, disagreement(what.c_str(), found, host)});
   };
   compare("virial", sum, trace);
-  for (int k = 0; moment.hasStress && k < componentCount; ++k)
+  for (int k = 0; status.hasStress && k < componentCount; ++k)
     compare("stress", stress[k], tensor.sums[3 * rowOf(k) + columnOf(k)].value());
   return first;
 }

@@ -35,7 +35,7 @@ class ForceAudit {
   void gather(AtomProbe& probe, std::vector<Group>& groups) const;
   /// Needs no other rank and no back end. It compares the results that there were at `moment`.
   /// The atoms' pairs are added to `virial`, if given.
-  Mismatch recompute(Group& group, const Moment& moment, VirialTensor* virial = nullptr) const;
+  Mismatch recompute(Group& group, const StepStatus& status, VirialTensor* virial = nullptr) const;
 
   const Evaluator& evaluator() const { return *evaluator_; }
 

@@ -14,35 +14,35 @@ inline double massOf(const RunSetup& setup, const AtomState& atom) {
 
 class PlainStep {
  public:
-  PlainStep(const RunSetup& setup, const Course& course) : setup_(setup), course_(course) {}
+  PlainStep(const RunSetup& setup, const StepPlan& plan) : setup_(setup), plan_(plan) {}
 
   const RunSetup& setup() const { return setup_; }
   const MethodSettings& settings() const { return setup_.method; }
-  const Course& course() const { return course_; }
+  const StepPlan& plan() const { return plan_; }
   double massOf(const AtomState& atom) const { return comd::massOf(setup_, atom); }
 
   /// It also stops the atom along the axes that it is held on.
   void halfKick(AtomState& atom, const Vec3& force) const {
-    atom.velocity = atom.velocity + force * (0.5 * course_.timeStep / massOf(atom));
+    atom.velocity = atom.velocity + force * (0.5 * plan_.timeStep / massOf(atom));
     for (int axis = 0; axis < 3; ++axis) {
       if ((atom.held >> axis & 1) != 0) atom.velocity[axis] = 0;
     }
   }
   void drift(AtomState& atom) const {
-    const Box& box = course_.box;
-    atom.position = box.wrap(atom.position + box.snap(atom.velocity * course_.timeStep));
+    const Box& box = plan_.box;
+    atom.position = box.wrap(atom.position + box.snap(atom.velocity * plan_.timeStep));
   }
   /// From the box `before` to this step's.
   void deform(AtomState& atom, const Box& before) const {
-    if (before == course_.box) return;
+    if (before == plan_.box) return;
     const Vec3 inside = before.wrap(atom.position);
-    const Triangle strain = strainBetween(before.cell(), course_.box.cell());
-    atom.position = course_.box.snap(inside + times(strain, inside));
+    const Triangle strain = displacementGradient(before.cell(), plan_.box.cell());
+    atom.position = plan_.box.snap(inside + times(strain, inside));
   }
 
  private:
   const RunSetup& setup_;
-  const Course& course_;
+  const StepPlan& plan_;
 };
 
 /// A method's own plain statement of how it takes an atom, with its force at `step`, up to the

@@ -20,13 +20,13 @@ std::uint64_t stateChecksum(B& backend, const AtomStore& store, const Box& box,
   const AtomView atoms = store.view();
   const auto add = [=] COMD_SHARED(std::size_t i, Sum & sum) {
     const AtomState atom = wrapped(atoms.state(i), box);
-    sum.value += stateHash(atom) + (atoms.trail != nullptr ? trailHash(atom) : 0);
+    sum.value += stateHash(atom) + (atoms.trail != nullptr ? unwrappingHash(atom) : 0);
   };
   return ranks.merged(reduce<Sum>(backend, store.owned(), add)).value;
 }
 
 /// What a plain search finds around a tile's first and last own atom. The first lists all of its
-/// neighbours in the stage, and the last only those of the halo.
+/// neighbours in the scratchpad, and the last only those of the halo.
 struct Census {
   std::array<std::uint64_t, 2> ids{};
   std::array<int, 2> neighbors{};
@@ -41,7 +41,7 @@ struct Census {
   }
 };
 
-/// Holds a few new lists to a search of their tiles' whole stages. `draw` chooses the tiles.
+/// Holds a few new lists to a search of their tiles' whole scratchpads. `draw` chooses the tiles.
 template <Backend B>
 FaultReport checkLists(B& backend, PairEngine& engine, const TileView& tiles, const AtomView& atoms,
                        double radius, std::uint64_t draw) {
@@ -51,20 +51,20 @@ FaultReport checkLists(B& backend, PairEngine& engine, const TileView& tiles, co
        ++tries) {
     const auto tile = static_cast<int>(extendHash(draw, tries) % tiles.count);
     const auto count = [=] COMD_SHARED(std::size_t slot, Census & census) {
-      const TileAtoms stage = tiles.atomsOf(tile);
-      if (stage.ownCount == 0 || slot >= std::size_t(stage.stagedCount)) return;
+      const TileAtoms scratchpad = tiles.atomsOf(tile);
+      if (scratchpad.ownCount == 0 || slot >= std::size_t(scratchpad.loadedCount)) return;
       census.occupied = true;
-      const Vec3 position = atoms.position[stage.staged[slot]];
+      const Vec3 position = atoms.position[scratchpad.loaded[slot]];
       const bool isOwn = tiles.tiles[tile].holds(tiles.grid.cellOf(position));
       for (int end = 0; end < 2; ++end) {
-        const std::size_t ownSlot = stage.ownSlots[end * (stage.ownCount - 1)];
-        const Vec3 separation = position - atoms.position[stage.staged[ownSlot]];
-        census.ids[end] = atoms.id[stage.staged[ownSlot]];
+        const std::size_t ownSlot = scratchpad.ownSlots[end * (scratchpad.ownCount - 1)];
+        const Vec3 separation = position - atoms.position[scratchpad.loaded[ownSlot]];
+        census.ids[end] = atoms.id[scratchpad.loaded[ownSlot]];
         if (dot(separation, separation) <= radius * radius && !(isOwn && slot <= ownSlot))
           census.neighbors[end] += 1;
       }
     };
-    const Census census = reduce<Census>(backend, tiles.mostStaged, count);
+    const Census census = reduce<Census>(backend, tiles.mostLoaded, count);
     if (!census.occupied) continue;
     checked += 1;
     const std::array<int, 2> lengths = engine.endListLengths(tiles, tile);

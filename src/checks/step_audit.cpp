@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "checks/tallies.hpp"
-#include "physics/trails.hpp"
+#include "physics/unwrapping.hpp"
 
 namespace comd {
 namespace {
@@ -31,34 +31,34 @@ std::vector<Sighting> pairUp(const Snapshot& before, const Snapshot& after,
 
 /// The pressure above its target, in GPa: the atoms as an ideal gas, with the box as one more, less
 /// the pull of their pairs.
-Triangle plainExcess(const RunSetup& setup, const Load& load, const Moment& before,
-                     const Triangle& virial) {
+Triangle plainExcess(const RunSetup& setup, const PressureControl& control,
+                     const StepStatus& before, const Triangle& virial) {
   const double kT = units::boltzmann * setup.method.temperatureAt(before.step);
   Triangle excess;
   double axes = 0;
   for (int k = 0; k < componentCount; ++k) {
-    if (!load.yields[k]) continue;
-    const double gas = k < 3 ? static_cast<double>(setup.initial.freedom().free[k] + 1) * kT : 0;
+    if (!control.yields[k]) continue;
+    const double gas = k < 3 ? static_cast<double>(setup.initial.dof().free[k] + 1) * kT : 0;
     excess[k] = (gas - virial[k]) / before.box.volume() * units::gigapascals;
-    if (k < 3) excess[k] -= load.pressure;
+    if (k < 3) excess[k] -= control.pressure;
     if (k < 3) axes += 1;
   }
-  if (load.couple != "iso") return excess;
+  if (control.couple != "iso") return excess;
   const double mean = trace(excess) / axes;
-  for (int k = 0; k < 3; ++k) excess[k] = load.yields[k] ? mean : 0;
+  for (int k = 0; k < 3; ++k) excess[k] = control.yields[k] ? mean : 0;
   return excess;
 }
 
-/// The course that the step should have taken. Throws CheckFailure if it went by other readings, or
+/// The plan that the step should have taken. Throws CheckFailure if it went by other readings, or
 /// came to another box.
-Course courseOf(const RunSetup& setup, const PlainMethod& method, const Snapshot& start,
-                const Moment& after) {
+StepPlan planOf(const RunSetup& setup, const PlainMethod& method, const Snapshot& start,
+                const StepStatus& after) {
   const auto fail = [&](const char* what, const auto& found, const auto& host) {
     throw CheckFailure(after.step,
                        fmt::format("{} is {}, but the host finds {}", what, found, host));
   };
-  const Moment& before = start.moment;
-  const Readings &read = after.course.readings, &host = start.readings;
+  const StepStatus& before = start.status;
+  const Readings &read = after.plan.readings, &host = start.readings;
   if (read.motion.has_value() != host.motion.has_value() ||
       read.virial.has_value() != host.virial.has_value())
     throw CheckFailure(after.step, "the thermostat or barostat has acted at the wrong step");
@@ -67,22 +67,23 @@ Course courseOf(const RunSetup& setup, const PlainMethod& method, const Snapshot
          host.motion->kinetic.value());
   if (read.virial && host.virial && read.virial != host.virial)
     fail("the virial that was read", inFull(*read.virial), inFull(*host.virial));
-  if (const auto& used = after.course.excess; used && host.virial && setup.method.load) {
-    const Triangle excess = plainExcess(setup, *setup.method.load, before, *host.virial);
-    const double scale = 1 + std::abs(setup.method.load->pressure) + std::sqrt(dot(excess, excess));
+  if (const auto& used = after.plan.excess; used && host.virial && setup.method.pressureControl) {
+    const Triangle excess = plainExcess(setup, *setup.method.pressureControl, before, *host.virial);
+    const double scale =
+        1 + std::abs(setup.method.pressureControl->pressure) + std::sqrt(dot(excess, excess));
     if (std::sqrt(dot(*used - excess, *used - excess)) > 1e-9 * scale)
       fail("the barostat's excess pressure", inFull(*used), inFull(excess));
   }
   const double time = before.clock.timeAt(before.step, setup.method.timeStep);
-  const Course course = steeringOf(setup, method).course(before.step, time, before.box, host);
-  if (course.box != after.box) fail("the box", inFull(after.box.cell()), inFull(course.box.cell()));
-  return course;
+  const StepPlan plan = steeringOf(setup, method).plan(before.step, time, before.box, host);
+  if (plan.box != after.box) fail("the box", inFull(after.box.cell()), inFull(plan.box.cell()));
+  return plan;
 }
 
 /// A face that was miscounted shows as a leap across the box.
-std::string trailProblem(const AtomState& start, const Box& before, const AtomState& end,
-                         const Box& after) {
-  const Triangle strain = strainBetween(before.cell(), after.cell());
+std::string unwrappingProblem(const AtomState& start, const Box& before, const AtomState& end,
+                              const Box& after) {
+  const Triangle strain = displacementGradient(before.cell(), after.cell());
   const auto carried = [&](const Vec3& p) { return before == after ? p : p + times(strain, p); };
   if (end.trail.origin != carried(start.trail.origin))
     return disagreement("origin", inFull(end.trail.origin), inFull(carried(start.trail.origin)));
@@ -97,14 +98,14 @@ std::string trailProblem(const AtomState& start, const Box& before, const AtomSt
 }  // namespace
 
 Steering steeringOf(const RunSetup& setup, const PlainMethod& method) {
-  return {setup.method, setup.precision, setup.initial.freedom(), method.motionEvery};
+  return {setup.method, setup.precision, setup.initial.dof(), method.motionEvery};
 }
 
 Readings readPlainly(const RunSetup& setup, const Steering& steering, AtomProbe& probe) {
   Readings readings;
-  const Moment now = probe.moment();
+  const StepStatus now = probe.status();
   if (steering.readsMotion(now.step)) {
-    PlainMotion add{.owedTime = now.kickOwed ? 0.5 * now.course.timeStep : 0};
+    PlainMotion add{.owedTime = now.kickOwed ? 0.5 * now.plan.timeStep : 0};
     for (std::uint32_t species = 0; species < setup.potential.elements.size(); ++species)
       add.masses[species] = massOf(setup, {.species = species});
     readings.motion = probe.addUp(add);
@@ -116,19 +117,19 @@ Readings readPlainly(const RunSetup& setup, const Steering& steering, AtomProbe&
 Mismatch auditStep(const RunSetup& setup, const PlainMethod& method, const Snapshot& before,
                    const Snapshot& after) {
   const bool descends = setup.method.minimize.has_value();
-  const Course course = descends ? Course{} : courseOf(setup, method, before, after.moment);
-  const PlainStep last(setup, before.moment.course), plain(setup, course);
+  const StepPlan plan = descends ? StepPlan{} : planOf(setup, method, before, after.status);
+  const PlainStep last(setup, before.status.plan), plain(setup, plan);
   const auto compare = [&](const AtomRecord& start, const AtomRecord& end) -> std::string {
-    const Vec3 position = after.moment.box.wrap(end.state.position);
+    const Vec3 position = after.status.box.wrap(end.state.position);
     AtomState host = start.state;
     if (descends) {  // an iteration is many moves, of which the host knows only who must stay put
-      const bool stays = host.held == heldWholly && !setup.method.load;
-      host.position = stays ? before.moment.box.wrap(host.position) : position;
+      const bool stays = host.held == heldWholly && !setup.method.pressureControl;
+      host.position = stays ? before.status.box.wrap(host.position) : position;
     } else {
-      if (before.moment.kickOwed) last.halfKick(host, start.result.force);
-      plain.deform(host, before.moment.box);
-      method.replay(plain, host, start.result.force, before.moment.step);
-      if (!after.moment.kickOwed) plain.halfKick(host, end.result.force);
+      if (before.status.kickOwed) last.halfKick(host, start.result.force);
+      plain.deform(host, before.status.box);
+      method.replay(plain, host, start.result.force, before.status.step);
+      if (!after.status.kickOwed) plain.halfKick(host, end.result.force);
     }
 
     if (end.state.held != host.held)
@@ -139,8 +140,8 @@ Mismatch auditStep(const RunSetup& setup, const PlainMethod& method, const Snaps
       return disagreement("position", inFull(position), inFull(host.position));
     if (end.state.velocity != host.velocity)
       return disagreement("velocity", inFull(end.state.velocity), inFull(host.velocity));
-    if (!setup.trails || (descends && setup.method.load)) return {};
-    return trailProblem(start.state, before.moment.box, end.state, after.moment.box);
+    if (!setup.trails || (descends && setup.method.pressureControl)) return {};
+    return unwrappingProblem(start.state, before.status.box, end.state, after.status.box);
   };
 
   const std::vector<Sighting> sightings = pairUp(before, after, setup.ranks);

@@ -11,12 +11,12 @@ namespace comd {
 /// The atoms of a sample on this rank, at one moment.
 struct Snapshot {
   Sample sample;
-  Moment moment;
+  StepStatus status;
   std::vector<AtomRecord> atoms;
   Readings readings;  // that the next step should go by, if it is to be audited
 
   Snapshot(AtomProbe& probe, const Sample& sample)
-      : sample(sample), moment(probe.moment()), atoms(probe.atomsIn(sample)) {}
+      : sample(sample), status(probe.status()), atoms(probe.atomsIn(sample)) {}
 };
 
 /// The host's own account of how a run is steered.

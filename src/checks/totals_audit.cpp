@@ -7,7 +7,7 @@
 #include "checks/plain_step.hpp"
 #include "checks/virial_rounding.hpp"
 #include "physics/rigid_motion.hpp"
-#include "physics/trails.hpp"
+#include "physics/unwrapping.hpp"
 #include "support/threads.hpp"
 
 namespace comd {
@@ -56,10 +56,10 @@ void auditDisplacements(const RunSetup& setup, std::span<const AtomRecord> atoms
   WeightedMean mean;
   for (const auto& [atom, result] : atoms)
     mean.add(weights.at(atom.species), displacementOf(atom, now.box));
-  const Vec3 drift = setup.initial.freedom().holdsAny() ? Vec3{} : setup.ranks.merged(mean).value();
+  const Vec3 flow = setup.initial.dof().holdsAny() ? Vec3{} : setup.ranks.merged(mean).value();
   BySpecies<MeanSquareDisplacement> sums;
   for (const auto& [atom, result] : atoms)
-    sums[atom.species].add(displacementOf(atom, now.box) - drift);
+    sums[atom.species].add(displacementOf(atom, now.box) - flow);
   for (std::size_t species = 0; species < now.msd.size(); ++species) {
     const double host = setup.ranks.merged(sums[species]).value();
     if (now.msd[species] != host) fail(now, "mean-square displacement", now.msd[species], host);
@@ -112,26 +112,27 @@ void auditTotals(const RunSetup& setup, std::span<const AtomRecord> atoms, const
   require("count of pairs", now.pairs, host.pairs);
   if (setup.msd) auditDisplacements(setup, atoms, now);
 
-  const bool holdsAny = setup.initial.freedom().holdsAny();
+  const bool holdsAny = setup.initial.dof().holdsAny();
   const Vec3 momentum{host.momentum.x.value(), host.momentum.y.value(), host.momentum.z.value()};
-  const double ofDrift = dot(momentum, momentum) / (2 * host.totalMass.value());  // eV
+  const double ofFlow = dot(momentum, momentum) / (2 * host.totalMass.value());  // eV
   if (now.thermal) {
     const double degrees = static_cast<double>(host.degreesOfFreedom) - (holdsAny ? 0 : 3);
     require("thermostat's number of degrees of freedom", now.thermal->degrees, degrees);
-    const double thermal = now.kinetic - (holdsAny ? 0 : ofDrift);
+    const double thermal = now.kinetic - (holdsAny ? 0 : ofFlow);
     if (std::abs(now.thermal->kinetic - thermal) > 1e-12 * now.kinetic)
       fail(now, "kinetic energy that the thermostat counts", now.thermal->kinetic, thermal);
   }
 
   if (now.step != setup.initial.step) return;
-  const bool stopped = setup.initial.stopsDrift, drawn = setup.initial.temperature && !holdsAny;
+  const bool stopped = setup.initial.removesRigidMotion,
+             drawn = setup.initial.temperature && !holdsAny;
   const double rounding = 1e-7 * (1 + std::sqrt(now.kinetic * static_cast<double>(now.atoms)));
   for (int axis = 0; drawn && axis < 3; ++axis) {
     if (std::abs(momentum[axis]) > rounding)
       fail(now, "momentum to start with", 0.0, momentum[axis]);
   }
-  if (stopped && ofDrift > 1e-9 * now.kinetic + 1e-15)
-    fail(now, "energy of the drift to start with", 0.0, ofDrift);
+  if (stopped && ofFlow > 1e-9 * now.kinetic + 1e-15)
+    fail(now, "energy of the drift to start with", 0.0, ofFlow);
   if (stopped && !holdsAny) auditSpin(setup, atoms, now);
 }
 
@@ -140,7 +141,7 @@ void auditTemperature(const RunSetup& setup, const Measurement& now) {
   if (now.degreesOfFreedom == 0) return;
   const double wanted = *setup.initial.temperature;
   const double found =
-      2 * now.kinetic / (units::boltzmann * static_cast<double>(setup.initial.freedom().degrees()));
+      2 * now.kinetic / (units::boltzmann * static_cast<double>(setup.initial.dof().degrees()));
   if (std::abs(found - wanted) > 1e-9 * (1 + wanted))
     fail(now, "temperature to start with", wanted, found);
 }
@@ -161,9 +162,10 @@ void auditMinimum(const RunSetup& setup, std::span<const AtomRecord> atoms, cons
   const double force = std::sqrt(setup.ranks.max(squared));
   if (force != descent.largestForce) fail(now, "largest force", descent.largestForce, force);
   double stress = 0;
-  if (setup.method.load && now.tensors) {
+  if (setup.method.pressureControl && now.tensors) {
     const double volume = now.box.volume();
-    const Triangle excess = forceOnCell(*setup.method.load, now.tensors->virial * -1, volume);
+    const Triangle excess =
+        forceOnCell(*setup.method.pressureControl, now.tensors->virial * -1, volume);
     for (int k = 0; k < componentCount; ++k)
       stress = std::max(stress, std::abs(excess[k]) / volume * units::gigapascals);
   }

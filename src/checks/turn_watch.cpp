@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "physics/rigid_motion.hpp"
-#include "physics/trails.hpp"
+#include "physics/unwrapping.hpp"
 
 namespace comd {
 namespace {

@@ -62,7 +62,7 @@ void Console::describeJob(const Options& options, const System& system) {
     say("  Velocities       : drawn for {} K", *system.initial.temperature);
   if (options.displacement > 0)
     say("  Displacements    : up to {} Angstroms", options.displacement);
-  if (system.initial.stopsDrift) say("  Drift            : stopped at the start");
+  if (system.initial.removesRigidMotion) say("  Drift            : stopped at the start");
   const MethodSettings& method = settings.method;
   if (method.seed != 0) say("  Seed             : {}", method.seed);
   if (method.minimize) {
@@ -82,19 +82,19 @@ void Console::describeJob(const Options& options, const System& system) {
   if (const auto& ramp = method.ramp)
     say("  Ramp             : to {} K at step {}", ramp->temperature,
         ramp->firstStep + ramp->steps);
-  if (const auto& load = method.load) {
-    say("  Pressure         : {} GPa on {}{}, {}", load->pressure,
-        fmt::join(namesOf(load->yields), ","), load->couple == "iso" ? " together" : "",
+  if (const auto& control = method.pressureControl) {
+    say("  Pressure         : {} GPa on {}{}, {}", control->pressure,
+        fmt::join(namesOf(control->yields), ","), control->couple == "iso" ? " together" : "",
         method.minimize ? fmt::format("to within {} GPa", method.minimize->stress)
-                        : fmt::format("damping {} fs", load->damping));
+                        : fmt::format("damping {} fs", control->damping));
   }
   for (int k = 0; method.straining && k < componentCount; ++k) {
     if (const double rate = method.straining->rate[k]; rate != 0)
       say("  Strain rate      : {} per ps in {}", rate, componentNames[k]);
   }
-  if (method.load && method.load->poissonRatio != 0)
+  if (method.pressureControl && method.pressureControl->poissonRatio != 0)
     say("  Free edges       : follow the strain by a Poisson's ratio of {}",
-        method.load->poissonRatio);
+        method.pressureControl->poissonRatio);
   say("  Precision        : {}", nameOf(settings.precision));
   say("  Job              : {}", textOf(system.job));
 }
@@ -112,7 +112,7 @@ void Console::describe(const Options& options, const System& system, const Place
   say("\nMachine:");
   say("  Back end         : {} ({})", placement.backend->name(), placement.reason);
   say("  Device           : {}", placement.backend->hardware());
-  if (!placement.seat.uuid.empty()) say("  UUID             : {}", placement.seat.uuid);
+  if (!placement.location.uuid.empty()) say("  UUID             : {}", placement.location.uuid);
   say("  Rank grid        : {} x {} x {} ({})", grid.x, grid.y, grid.z,
       options.grid ? "as asked" : "chosen");
   if (placement.sleepers > 0) {
@@ -160,8 +160,8 @@ void Console::endTable(bool lastRowIsEarly) {
     say("Note: the run ends between two regular rows, so the last row comes early.");
 }
 
-void Console::conclude(const Outcome& outcome, const std::vector<Seat>& seats) {
-  printValidation(outcome, seats);
+void Console::conclude(const Outcome& outcome, const std::vector<Location>& locations) {
+  printValidation(outcome, locations);
   if (outcome.verdict.failed()) return;
   printTimers(outcome);
   if (const std::optional<double> rate = outcome.atomsPerMicrosecond()) {
@@ -180,7 +180,7 @@ void Console::conclude(const Outcome& outcome, const std::vector<Seat>& seats) {
   say("{}: CoMD Ending", timestamp());
 }
 
-void Console::printValidation(const Outcome& outcome, const std::vector<Seat>& seats) {
+void Console::printValidation(const Outcome& outcome, const std::vector<Location>& locations) {
   say("\n\nSimulation Validation:");
   if (outcome.first) say("  Initial energy  : {:.12f}", outcome.first->total);
   if (!outcome.verdict.failed()) {
@@ -205,10 +205,10 @@ void Console::printValidation(const Outcome& outcome, const std::vector<Seat>& s
   say("  Verdict         : {}", outcome.verdict.word());
   for (const std::string& reason : outcome.verdict.reasons()) say("    - {}", reason);
   if (outcome.failedRank) {
-    say("  Failed on       : {}", seats.at(*outcome.failedRank).name());
+    say("  Failed on       : {}", locations.at(*outcome.failedRank).name());
   } else if (outcome.verdict.failed()) {
     std::vector<std::string> names;
-    for (const Seat& seat : seats) names.push_back(seat.name());
+    for (const Location& location : locations) names.push_back(location.name());
     say("  Failed on       : any of {}; --screen tries each by itself", inBrief(names));
   }
   if (outcome.matchedReference && !outcome.verdict.failed())

@@ -35,11 +35,11 @@ class Console {
   void startTable(const Row& first);
   void printRow(const Row& row, double microsecondsPerAtom);
   void endTable(bool lastRowIsEarly);
-  void conclude(const Outcome& outcome, const std::vector<Seat>& seats);
+  void conclude(const Outcome& outcome, const std::vector<Location>& locations);
 
  private:
   void describeJob(const Options& options, const System& system);
-  void printValidation(const Outcome& outcome, const std::vector<Seat>& seats);
+  void printValidation(const Outcome& outcome, const std::vector<Location>& locations);
   void printTimers(const Outcome& outcome);
 
   bool speaks_;

@@ -17,12 +17,13 @@ struct nlohmann::adl_serializer<std::optional<double>> {
 
 namespace comd {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Seat, rank, host, model, uuid, cores, threads)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Location, rank, host, model, uuid, cores, threads)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CardReading, celsius, coreMegahertz, memoryMegahertz, throttles)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Result, trace, complete, repeats, firstRepeat)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Spell, seconds, rate, card)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trial, seat, finished, results, repeats, rate, joules, history,
-                                   failure, refused, warnings, visibleCards, whyNoCard, idleCores)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trial, location, finished, results, repeats, rate, joules,
+                                   history, failure, refused, warnings, visibleCards, whyNoCard,
+                                   idleCores)
 
 // CBOR is short, and takes text that is not UTF-8.
 std::string letterOf(const Trial& trial) {
@@ -33,17 +34,17 @@ std::string letterOf(const Trial& trial) {
 
 Trial trialIn(const std::string& letter) { return nlohmann::json::from_cbor(letter).get<Trial>(); }
 
-std::vector<Seat> gatherSeats(const Seat& mine, const Communicator& ranks) {
+std::vector<Location> gatherLocations(const Location& mine, const Communicator& ranks) {
   Mailbox mailbox(ranks);
-  mailbox.send(0, letterOf({.seat = mine}));
-  std::vector<Seat> seats;
-  while (ranks.isRoot() && std::ssize(seats) < ranks.size()) {
-    if (const auto letter = mailbox.receive()) seats.push_back(trialIn(*letter).seat);
+  mailbox.send(0, letterOf({.location = mine}));
+  std::vector<Location> locations;
+  while (ranks.isRoot() && std::ssize(locations) < ranks.size()) {
+    if (const auto letter = mailbox.receive()) locations.push_back(trialIn(*letter).location);
   }
   ranks.barrier();
   mailbox.receive();  // sees that this rank's letter has left
-  std::ranges::sort(seats, {}, &Seat::rank);
-  return seats;
+  std::ranges::sort(locations, {}, &Location::rank);
+  return locations;
 }
 
 }  // namespace comd

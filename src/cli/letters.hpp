@@ -12,7 +12,7 @@ namespace comd {
 std::string letterOf(const Trial& trial);
 Trial trialIn(const std::string& letter);
 
-/// All ranks call this together. The first gets all seats, in rank order, and the others none.
-std::vector<Seat> gatherSeats(const Seat& mine, const Communicator& ranks);
+/// All ranks call this together. The first gets all locations, in rank order, and the others none.
+std::vector<Location> gatherLocations(const Location& mine, const Communicator& ranks);
 
 }  // namespace comd

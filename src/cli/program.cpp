@@ -20,7 +20,7 @@ namespace {
 /// Runs `work` on the ranks of a group. Bad input is thrown by all of them, and printed by one.
 /// Any other error ends the job from here, since freeing a GPU that waits for another would hang.
 template <class Work>
-int statusOf(const Communicator& ranks, const Seat& seat, const Work& work) {
+int statusOf(const Communicator& ranks, const Location& location, const Work& work) {
   try {
     return work();
   } catch (const InputError& error) {
@@ -29,8 +29,8 @@ int statusOf(const Communicator& ranks, const Seat& seat, const Work& work) {
   } catch (const std::exception& error) {
     // The other ranks know nothing of this, and would wait for ever.
     std::fflush(stdout);
-    fmt::print(stderr, "CoMD: error on rank {}: {} ({})\n", seat.rank, messageOf(error),
-               seat.name());
+    fmt::print(stderr, "CoMD: error on rank {}: {} ({})\n", location.rank, messageOf(error),
+               location.name());
     MpiRuntime::abort(exitStatus::broken);
   }
 }
@@ -110,11 +110,11 @@ int simulate(const Options& options, Simulation& simulation, Timers::Clock::time
   TablePrinter table(options, simulation, console, start);
   Outcome outcome = simulation.run(simulation.system().steps, table);
   if (options.expectedChecksum) holdToChecksum(outcome, *options.expectedChecksum);
-  const std::vector<Seat> seats = gatherSeats(placement.seat, placement.workers);
+  const std::vector<Location> locations = gatherLocations(placement.location, placement.workers);
   int status = exitStatus::success;
   if (console.speaks()) {
-    console.conclude(outcome, seats);
-    const Report report(options, simulation, outcome, seats, table.rows);
+    console.conclude(outcome, locations);
+    const Report report(options, simulation, outcome, locations, table.rows);
     status = statusOfWrites(console, {outcome.thermoError, report.write(options, console)});
   }
   return statusOfVerdict(outcome.verdict, options.strict, status);
@@ -148,14 +148,14 @@ int runJob(const std::vector<std::string>& arguments, const Instruments& instrum
   Simulation simulation(options, world, instruments);
   const auto work = [&] { return simulate(options, simulation, start); };
   const Placement& placement = simulation.placement();
-  return world.maxAsleep(simulation.works() ? statusOf(placement.workers, placement.seat, work)
+  return world.maxAsleep(simulation.works() ? statusOf(placement.workers, placement.location, work)
                                             : exitStatus::success);
 }
 
 }  // namespace
 
 int runProgram(const std::vector<std::string>& arguments, const Instruments& instruments) {
-  return statusOf(Communicator::world(), Seat::here(),
+  return statusOf(Communicator::world(), Location::here(),
                   [&] { return runJob(arguments, instruments); });
 }
 

@@ -112,8 +112,8 @@ std::string writeWithRows(std::FILE* file, const std::string& path, std::string_
 }  // namespace
 
 Report::Report(const Options& options, const Simulation& simulation, const Outcome& outcome,
-               const std::vector<Seat>& seats, const RowLog& rows)
-    : json_(textOf(contentOf(options, simulation, outcome, seats))), rows_(rows) {}
+               const std::vector<Location>& locations, const RowLog& rows)
+    : json_(textOf(contentOf(options, simulation, outcome, locations))), rows_(rows) {}
 
 Report::Report(const Options& options, const System& system, const Findings& findings)
     : json_(textOf(contentOf(options, system, findings))), rows_(noRows) {}

@@ -13,7 +13,7 @@ namespace comd {
 class Report {
  public:
   Report(const Options& options, const Simulation& simulation, const Outcome& outcome,
-         const std::vector<Seat>& seats, const RowLog& rows);
+         const std::vector<Location>& locations, const RowLog& rows);
   Report(const Options& options, const System& system, const Findings& findings);
 
   /// Those that `options` ask for. Returns what went wrong with --json, or nothing.

@@ -36,7 +36,7 @@ Json optionsOf(const Options& options, const System& system) {
   const bool thermostat = methodCatalog().at(method.key).holdsTemperature;
   std::vector<double> masses;
   for (const Element& element : system.potential.elements) masses.push_back(element.mass);
-  const std::optional<Load>& load = method.load;
+  const std::optional<PressureControl>& control = method.pressureControl;
   Json strainRates;
   for (int k = 0; method.straining && k < componentCount; ++k) {
     if (method.straining->rate[k] != 0) strainRates[componentNames[k]] = method.straining->rate[k];
@@ -72,40 +72,42 @@ Json optionsOf(const Options& options, const System& system) {
           {"msd", settings.msd},
           {"final_temperature", method.ramp ? Json(method.ramp->temperature) : Json()},
           {"ramp_steps", method.ramp ? Json(method.ramp->steps) : Json()},
-          {"pressure_gpa", load ? Json(load->pressure) : Json()},
-          {"couple", load ? Json(load->couple) : Json()},
-          {"pressure_damping_fs", load && !method.minimize ? Json(load->damping) : Json()},
+          {"pressure_gpa", control ? Json(control->pressure) : Json()},
+          {"couple", control ? Json(control->couple) : Json()},
+          {"pressure_damping_fs", control && !method.minimize ? Json(control->damping) : Json()},
           {"strain_rate_per_ps", strainRates},
           {"max_move", toJson(method.maxMove)},
           {"minimize", method.minimize.has_value()},
           {"force_tolerance", method.minimize ? Json(method.minimize->force) : Json()},
-          {"stress_tolerance", method.minimize && load ? Json(method.minimize->stress) : Json()},
-          {"stop_drift", system.initial.stopsDrift}};
+          {"stress_tolerance", method.minimize && control ? Json(method.minimize->stress) : Json()},
+          {"stop_drift", system.initial.removesRigidMotion}};
 }
 
-Json resultsOf(const System& system, const Outcome& outcome, const std::vector<Seat>& seats) {
+Json resultsOf(const System& system, const Outcome& outcome,
+               const std::vector<Location>& locations) {
   const bool sound = !outcome.verdict.failed();
   const std::optional<Descent>& descent = outcome.descent;
-  return {{"atoms", static_cast<std::uint64_t>(system.atomCount)},
-          {"initial_energy", outcome.first ? Json(outcome.first->total) : Json()},
-          {"final_energy", sound ? Json(outcome.last->total) : Json()},
-          {"checksum", sound ? hexOrNull(outcome.last->checksum) : Json()},
-          {"verdict", outcome.verdict.word()},
-          {"reasons", outcome.verdict.reasons()},
-          {"atoms_per_us", toJson(outcome.atomsPerMicrosecond())},
-          {"ns_per_day", toJson(outcome.nanosecondsPerDay())},
-          {"list_builds", outcome.activity.listBuilds},
-          {"gpu_half_list_builds", outcome.activity.halfHaloBuilds},
-          {"migrations", outcome.activity.migrations},
-          {"backend_bytes", outcome.backendBytes},
-          {"peak_host_bytes", outcome.hostBytes},
-          {"reference", sound && outcome.matchedReference ? Json(true) : Json()},
-          {"joules", toJson(outcome.joules)},
-          {"failed_rank", outcome.failedRank ? Json(seats.at(*outcome.failedRank).rank) : Json()},
-          {"converged",
-           descent ? Json(sound && descent->status == Descent::Status::converged) : Json()},
-          {"largest_force", descent && sound ? Json(descent->largestForce) : Json()},
-          {"force_evaluations", descent ? Json(descent->evaluations) : Json()}};
+  return {
+      {"atoms", static_cast<std::uint64_t>(system.atomCount)},
+      {"initial_energy", outcome.first ? Json(outcome.first->total) : Json()},
+      {"final_energy", sound ? Json(outcome.last->total) : Json()},
+      {"checksum", sound ? hexOrNull(outcome.last->checksum) : Json()},
+      {"verdict", outcome.verdict.word()},
+      {"reasons", outcome.verdict.reasons()},
+      {"atoms_per_us", toJson(outcome.atomsPerMicrosecond())},
+      {"ns_per_day", toJson(outcome.nanosecondsPerDay())},
+      {"list_builds", outcome.activity.listBuilds},
+      {"gpu_half_list_builds", outcome.activity.halfHaloBuilds},
+      {"migrations", outcome.activity.migrations},
+      {"backend_bytes", outcome.backendBytes},
+      {"peak_host_bytes", outcome.hostBytes},
+      {"reference", sound && outcome.matchedReference ? Json(true) : Json()},
+      {"joules", toJson(outcome.joules)},
+      {"failed_rank", outcome.failedRank ? Json(locations.at(*outcome.failedRank).rank) : Json()},
+      {"converged",
+       descent ? Json(sound && descent->status == Descent::Status::converged) : Json()},
+      {"largest_force", descent && sound ? Json(descent->largestForce) : Json()},
+      {"force_evaluations", descent ? Json(descent->evaluations) : Json()}};
 }
 
 /// RFC 3339 wants a colon in the offset from UTC, which strftime has no way to write.
@@ -126,23 +128,24 @@ Json buildOf(bool onCards) {
           {"cuda_architectures", textOrNull(build.cudaArchitectures)}};
 }
 
-Json whereIs(const Seat& seat) {
-  return {{"rank", seat.rank},
-          {"host", seat.host},
-          {"device", textOrNull(seat.device())},
-          {"uuid", textOrNull(seat.uuid)}};
+Json whereIs(const Location& location) {
+  return {{"rank", location.rank},
+          {"host", location.host},
+          {"device", textOrNull(location.device())},
+          {"uuid", textOrNull(location.uuid)}};
 }
 
 /// What the reports of runs and of screens share.
 Json outlineOf(const Options& options, const System& system, const Json& hardware,
-               const std::vector<Seat>& seats) {
+               const std::vector<Location>& locations) {
   Json placement = Json::array();
-  for (const Seat& seat : seats) {
-    placement.push_back(whereIs(seat));
-    placement.back().update({{"cores", textOrNull(seat.cores)},
-                             {"threads", seat.threads > 0 ? Json(seat.threads) : Json()}});
+  for (const Location& location : locations) {
+    placement.push_back(whereIs(location));
+    placement.back().update({{"cores", textOrNull(location.cores)},
+                             {"threads", location.threads > 0 ? Json(location.threads) : Json()}});
   }
-  const bool onCards = std::ranges::any_of(seats, [](const Seat& s) { return !s.uuid.empty(); });
+  const bool onCards =
+      std::ranges::any_of(locations, [](const Location& s) { return !s.uuid.empty(); });
   return {{"program", {{"name", options.programName}, {"version", version()}, {"date", dateNow()}}},
           {"build", buildOf(onCards)},
           {"options", optionsOf(options, system)},
@@ -157,13 +160,13 @@ Json entryOf(const Finding& rank, const Findings& findings) {
   Json history = Json::array();
   for (const auto& [seconds, rate, card] : trial.history) {
     history.push_back({{"seconds", seconds}, {"atoms_per_us", rate}});
-    if (trial.seat.uuid.empty()) continue;
+    if (trial.location.uuid.empty()) continue;
     history.back().update({{"celsius", toJson(card.celsius)},
                            {"core_mhz", toJson(card.coreMegahertz)},
                            {"memory_mhz", toJson(card.memoryMegahertz)},
                            {"throttles", card.throttles}});
   }
-  Json entry = whereIs(trial.seat);
+  Json entry = whereIs(trial.location);
   entry.update(
       {{"checksum", hexOrNull(rank.checksum)},
        {"atoms_per_us", toJson(trial.rate)},
@@ -182,7 +185,7 @@ Json entryOf(const Finding& rank, const Findings& findings) {
 }  // namespace
 
 Json contentOf(const Options& options, const Simulation& simulation, const Outcome& outcome,
-               const std::vector<Seat>& seats) {
+               const std::vector<Location>& locations) {
   const Placement& placement = simulation.placement();
   const Json hardware{{"host", hostName()},
                       {"backend", placement.backend->name()},
@@ -191,31 +194,31 @@ Json contentOf(const Options& options, const Simulation& simulation, const Outco
                       {"grid", toJson(placement.grid)},
                       {"threads", placement.threads.threads},
                       {"halo", placement.halo.empty() ? Json() : Json(placement.halo)}};
-  Json content = outlineOf(options, simulation.system(), hardware, seats);
+  Json content = outlineOf(options, simulation.system(), hardware, locations);
   for (int k = 0; k < timerCount; ++k) {
     const TimerSummary& timer = outcome.timers[k];
     content["timers"][timerKinds[k].name] = {{"calls", timer.calls}, {"seconds", timer.seconds},
                                              {"min", timer.least},   {"max", timer.most},
                                              {"mean", timer.mean},   {"stdev", timer.deviation}};
   }
-  content["results"] = resultsOf(simulation.system(), outcome, seats);
+  content["results"] = resultsOf(simulation.system(), outcome, locations);
   return content;
 }
 
 Json contentOf(const Options& options, const System& system, const Findings& findings) {
-  std::vector<Seat> seats;
+  std::vector<Location> locations;
   std::vector<double> rates;
   Json screen = Json::array();
   for (const Finding& rank : findings.ranks) {
-    seats.push_back(rank.trial.seat);
+    locations.push_back(rank.trial.location);
     if (rank.trial.rate) rates.push_back(*rank.trial.rate);
     screen.push_back(entryOf(rank, findings));
   }
-  const Seat& first = seats.front();
+  const Location& first = locations.front();
   const Json hardware{{"host", first.host},    {"backend", first.uuid.empty() ? "openmp" : "cuda"},
-                      {"device", first.model}, {"ranks", seats.size()},
+                      {"device", first.model}, {"ranks", locations.size()},
                       {"grid", {1, 1, 1}},     {"threads", first.threads}};
-  Json content = outlineOf(options, system, hardware, seats);
+  Json content = outlineOf(options, system, hardware, locations);
   content["results"] = {{"atoms", static_cast<std::uint64_t>(system.atomCount)},
                         {"checksum", hexOrNull(findings.standard.checksum)},
                         {"held_against", findings.standard.source},

@@ -12,7 +12,7 @@ namespace comd {
 using Json = nlohmann::ordered_json;
 
 Json contentOf(const Options& options, const Simulation& simulation, const Outcome& outcome,
-               const std::vector<Seat>& seats);
+               const std::vector<Location>& locations);
 Json contentOf(const Options& options, const System& system, const Findings& findings);
 
 }  // namespace comd

@@ -7,7 +7,7 @@
 
 #include "backend/backend.hpp"
 #include "backend/buffer.hpp"
-#include "physics/trails.hpp"
+#include "physics/unwrapping.hpp"
 
 namespace comd {
 

@@ -29,7 +29,7 @@ class Balance {
     }
     const Region extent = box.extent(bounds);
     domains_.follow(box, extent);
-    if (ranks_.size() > 1 && ++rebuilds_ % rebuildsPerLook == 0 && hasDrifted(store.owned()))
+    if (ranks_.size() > 1 && ++rebuilds_ % rebuildsPerLook == 0 && hasGrownUneven(store.owned()))
       domains_ = {box, domains_.grid(), profile(store, box, {extent}), extent};
     return box.reaches(extent);
   }
@@ -51,7 +51,7 @@ class Balance {
   static constexpr int rebuildsPerLook = 4;
 
   /// Planes cannot even out every load, so the fullest rank is held to what they last achieved.
-  bool hasDrifted(std::uint64_t owned) {
+  bool hasGrownUneven(std::uint64_t owned) {
     const auto fullest = static_cast<double>(ranks_.max(owned));
     if (achieved_ == 0) achieved_ = static_cast<double>(ranks_.sum(owned)) / ranks_.size();
     if (std::exchange(justMoved_, false)) achieved_ = fullest;

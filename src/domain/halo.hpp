@@ -47,19 +47,19 @@ struct GhostSearch {
 
 /// Stands for a small task that one thread of a halo's kernel does on the side, to save it a
 /// launch.
-struct NoErrand {
+struct NoSideTask {
   COMD_INLINE void operator()() const {}
 };
 
-template <class Errand, class Body>
-struct ErrandFirst {
-  static constexpr std::size_t warp = 32;  // whose other lanes would only wait for the errand
-  Errand errand;
+template <class SideTask, class Body>
+struct SideTaskFirst {
+  static constexpr std::size_t warp = 32;  // whose other lanes would only wait for the side task
+  SideTask sideTask;
   Body body;
 
   COMD_INLINE void operator()(std::size_t item) const {
     if (item >= warp) body(item - warp);
-    if (item == 0) errand();
+    if (item == 0) sideTask();
   }
 };
 
@@ -134,8 +134,8 @@ class Halo {
   }
 
   /// Updates this rank's own periodic images, and starts the messages to the others.
-  template <class Payload, class Errand = NoErrand>
-  void begin(const Errand& errand = {}) {
+  template <class Payload, class SideTask = NoSideTask>
+  void begin(const SideTask& sideTask = {}) {
     const AtomView atoms = store_.view();
     const GhostSource* sources = sources_.data();
     const HaloLink* links = links_.data();
@@ -143,7 +143,7 @@ class Halo {
     const std::size_t sent = traffic_.sent;
     const std::size_t firstCopy = store_.owned() + traffic_.received;
     const int side = side_ = hasPeers() ? transport_->turn() % 2 : 0;
-    forEachWith(errand, sent + traffic_.copied, [=] COMD_SHARED(std::size_t k) {
+    forEachWith(sideTask, sent + traffic_.copied, [=] COMD_SHARED(std::size_t k) {
       const GhostSource source = sources[k];
       const HaloLink& link = links[source.link];
       std::array<double, Payload::width> numbers;
@@ -163,15 +163,15 @@ class Halo {
   }
 
   /// Only where there are peers.
-  template <class Payload, class Errand = NoErrand>
-  void finish(const Errand& errand = {}) {
+  template <class Payload, class SideTask = NoSideTask>
+  void finish(const SideTask& sideTask = {}) {
     transport_->finish(Payload::width);
     const AtomView atoms = store_.view();
     const HaloLane* lanes = lanes_.data();
     const auto laneCount = static_cast<std::uint32_t>(traffic_.lanes.size());
     const std::size_t firstGhost = store_.owned();
     const int side = side_;
-    forEachWith(errand, traffic_.received, [=] COMD_SHARED(std::size_t k) {
+    forEachWith(sideTask, traffic_.received, [=] COMD_SHARED(std::size_t k) {
       const HaloLane& lane = lanes[holderOf(k, lanes, laneCount, &HaloLane::firstReceived)];
       const double* first = lane.slots.incoming[side] + (k - lane.firstReceived);
       std::array<double, Payload::width> numbers;
@@ -187,13 +187,13 @@ class Halo {
   }
 
  private:
-  template <class Errand, class Body>
-  void forEachWith(const Errand& errand, std::size_t count, const Body& body) {
-    if constexpr (std::is_same_v<Errand, NoErrand>) {
+  template <class SideTask, class Body>
+  void forEachWith(const SideTask& sideTask, std::size_t count, const Body& body) {
+    if constexpr (std::is_same_v<SideTask, NoSideTask>) {
       backend_.forEach(count, body);
     } else {
-      backend_.forEach(count + ErrandFirst<Errand, Body>::warp,
-                       ErrandFirst<Errand, Body>{errand, body});
+      backend_.forEach(count + SideTaskFirst<SideTask, Body>::warp,
+                       SideTaskFirst<SideTask, Body>{sideTask, body});
     }
   }
 

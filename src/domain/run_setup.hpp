@@ -23,13 +23,13 @@ struct InitialState {
   std::optional<double> temperature;  // K, to draw new velocities
   double displacement = 0;            // Å
   TimeOrigin clock;
-  Triple<std::uint64_t> held;      // the atoms that are, along each axis
-  std::optional<Descent> descent;  // of a minimisation that goes on
-  BarostatLag lag;                 // of a strain that goes on
-  bool stopsDrift = false;         // the rigid motion is taken out of the velocities
-  bool hasOrigins = false;         // else displacements count from this state
+  Triple<std::uint64_t> held;       // the atoms that are, along each axis
+  std::optional<Descent> descent;   // of a minimisation that goes on
+  BarostatLag lag;                  // of a strain that goes on
+  bool removesRigidMotion = false;  // the rigid motion is taken out of the velocities
+  bool hasOrigins = false;          // else displacements count from this state
 
-  Freedom freedom() const {
+  DegreesOfFreedom dof() const {
     return {atomCount, {atomCount - held.x, atomCount - held.y, atomCount - held.z}};
   }
 };

@@ -1,13 +1,13 @@
-// Lists, for each tile, the atoms to stage and which of them are its own.
+// Lists, for each tile, the atoms to load and which of them are its own.
 //
-// A tile is a brick of link cells, and is staged with the two layers of cells around it. Seen along
+// A tile is a brick of link cells, and is loaded with the two layers of cells around it. Seen along
 // z, with the cells that it owns as #:
 //
 //       . . . . . . .     Atoms are sorted by cell, x first, so a row of cells is one run of the
 //       . . . . . . .     own atoms, with at most a run of ghosts at each end. The rows are put end
-//       . . # # # . .     to end in `staged`, and an atom's place there is its slot:
+//       . . # # # . .     to end in `loaded`, and an atom's place there is its slot:
 //       . . # # # . .
-//       . . . . . . .       staged     row 0 | row 1 | row 2: . . # # # . . | row 3 | ...
+//       . . . . . . .       loaded     row 0 | row 1 | row 2: . . # # # . . | row 3 | ...
 //       . . . . . . .       ownSlots                              ^ ^ ^
 //
 // Plainly:
@@ -16,7 +16,7 @@
 //     for each cell of the tile and the layers around it, x first
 //       for each atom in the cell, unless a half halo leaves it out
 //         if the tile owns the cell: ownSlots.append(the next slot)
-//         staged.append(atom)
+//         loaded.append(atom)
 //
 // To do all rows at once, `countRows` counts their atoms and a scan turns the counts into starts.
 // `listAtoms` then fills each row on its own.
@@ -40,7 +40,7 @@ struct TileRow {
       : tile(static_cast<int>(item / view.rowsPerTile)) {
     const auto row = static_cast<int>(item % view.rowsPerTile);
     if (tile == view.count) return;
-    const CellBlock block = view.stagedCells(tile);
+    const CellBlock block = view.loadedCells(tile);
     if (row >= block.size.y * block.size.z) return;
     const int y = row % block.size.y;
     const int z = row / block.size.y;
@@ -57,16 +57,16 @@ struct TileRow {
     const std::uint32_t* starts = view.ownedStarts + view.grid.all().index(first);
     return starts[length - layers] - starts[layers];
   }
-  COMD_INLINE std::uint32_t stagedAtoms(const TileView& view, int cells) const {
-    return cells > 0 ? view.stagedInRow(tile, first, cells) : 0;
+  COMD_INLINE std::uint32_t loadedAtoms(const TileView& view, int cells) const {
+    return cells > 0 ? view.loadedInRow(tile, first, cells) : 0;
   }
 };
 
-struct StageSizes {
+struct ScratchpadSizes {
   std::uint64_t total = 0;
   std::uint64_t most = 0;
 
-  COMD_INLINE void merge(const StageSizes& other) {
+  COMD_INLINE void merge(const ScratchpadSizes& other) {
     total += other.total;
     most = greater(most, other.most);
   }
@@ -81,7 +81,7 @@ class Tiles {
         rows_(backend),
         ghostStarts_(backend),
         ghostOrder_(backend),
-        staged_(backend),
+        loaded_(backend),
         ownSlots_(backend),
         stress_(stress) {
     request_.remote = remote;
@@ -89,7 +89,7 @@ class Tiles {
   }
 
   const TileView& view() const { return view_; }
-  void stageFrom(const OwnImages& images) { view_.images = images; }
+  void readImagesFrom(const OwnImages& images) { view_.images = images; }
 
   /// Returns false if the atoms around some cell are too many for a tile.
   bool build(const AtomStore& store, std::size_t ghosts, const CellGrid& grid,
@@ -103,7 +103,7 @@ class Tiles {
     const double cellVolume = product<double>(grid.width);
     const double meanPerCell = static_cast<double>(store.owned()) / grid.owned.count();
     if (peakDensity_ == 0) peakDensity_ = 1.04 * meanPerCell / cellVolume;
-    StageSizes sizes;
+    ScratchpadSizes sizes;
     while (true) {
       divide(peakDensity_ * cellVolume, engine);
       sizes = countRows();
@@ -116,7 +116,7 @@ class Tiles {
     }
     if (sizes.most > TileView::mostSites) return false;
 
-    view_.mostStaged = static_cast<int>(sizes.most);
+    view_.mostLoaded = static_cast<int>(sizes.most);
     view_.searchRadius = static_cast<float>(reach + 0x1p-20 * longestSpan(reach));
     view_.typicalNeighbors = 4 * std::numbers::pi / 3 * reach * reach * reach * peakDensity_;
     listAtoms(sizes.total);
@@ -146,39 +146,39 @@ class Tiles {
     request_ = request;
 
     const Tiling tiling = chooseTiling(request);
-    const Int3 staged = CellBlock{{}, tiling.largest}.grown(CellGrid::layers).size;
+    const Int3 loaded = CellBlock{{}, tiling.largest}.grown(CellGrid::layers).size;
     view_.tiles = tiles_.upload(tiling.tiles);
     view_.count = static_cast<int>(tiling.tiles.size());
     view_.interiorCount = tiling.interiorCount;
-    view_.rowsPerTile = staged.y * staged.z;
-    view_.mostCells = product<int>(staged);
+    view_.rowsPerTile = loaded.y * loaded.z;
+    view_.mostCells = product<int>(loaded);
     view_.halfHalo = request.budget.halfHalo;
-    largest_ = staged;
-    fullestCells_ = tiling.stagedCells;
+    largest_ = loaded;
+    fullestCells_ = tiling.loadedCells;
   }
 
-  StageSizes countRows() {
+  ScratchpadSizes countRows() {
     const std::size_t items = std::size_t(view_.count) * view_.rowsPerTile + 1;
     RowStart* rows = rows_.reserve(items);
     view_.rows = rows;
     const TileView view = view_;
     backend_.forEach(items, [=] COMD_SHARED(std::size_t item) {
       const TileRow row(view, item);
-      rows[item] = {row.stagedAtoms(view, row.length), row.ownAtoms(view)};
+      rows[item] = {row.loadedAtoms(view, row.length), row.ownAtoms(view)};
     });
     backend_.exclusiveScan(rows, items);
-    return reduce<StageSizes>(
-        backend_, view.count, [=] COMD_SHARED(std::size_t tile, StageSizes & sizes) {
-          const std::uint64_t staged =
-              rows[(tile + 1) * view.rowsPerTile].staged - rows[tile * view.rowsPerTile].staged;
-          sizes.merge({staged, staged});
+    return reduce<ScratchpadSizes>(
+        backend_, view.count, [=] COMD_SHARED(std::size_t tile, ScratchpadSizes & sizes) {
+          const std::uint64_t loaded =
+              rows[(tile + 1) * view.rowsPerTile].loaded - rows[tile * view.rowsPerTile].loaded;
+          sizes.merge({loaded, loaded});
         });
   }
 
-  void listAtoms(std::uint64_t stagedTotal) {
-    std::uint32_t* staged = staged_.reserve(stagedTotal);
+  void listAtoms(std::uint64_t loadedTotal) {
+    std::uint32_t* loaded = loaded_.reserve(loadedTotal);
     std::uint16_t* ownSlots = ownSlots_.reserve(view_.ownedAtoms);
-    view_.staged = staged;
+    view_.loaded = loaded;
     view_.ownSlots = ownSlots;
     const std::uint32_t* ghostOrder = ghostOrder_.data();
     const TileView view = view_;
@@ -202,14 +202,14 @@ class Tiles {
           const std::uint32_t owned = view.ownedStarts[end] - firstOwned;
           const std::uint32_t all = owned + view.ghostStarts[end] - firstGhost;
           for (std::uint32_t k = lane; k < all; k += lanes) {
-            staged[start.staged + k] = k - before < owned
+            loaded[start.loaded + k] = k - before < owned
                                            ? firstOwned + (k - before)
                                            : ghostOrder[firstGhost + (k < before ? k : k - owned)];
           }
           if (!row.hasOwnAtoms) return;
           const std::uint64_t firstSlot =
-              start.staged - view.rows[std::size_t(row.tile) * view.rowsPerTile].staged +
-              row.stagedAtoms(view, CellGrid::layers);
+              start.loaded - view.rows[std::size_t(row.tile) * view.rowsPerTile].loaded +
+              row.loadedAtoms(view, CellGrid::layers);
           for (std::uint32_t k = lane, count = row.ownAtoms(view); k < count; k += lanes) {
             ownSlots[start.own + k] = static_cast<std::uint16_t>(firstSlot + k);
           }
@@ -231,10 +231,10 @@ class Tiles {
   TilingRequest request_;
   double peakDensity_ = 0;   // atoms/Å³
   Int3 largest_;             // cells along the edges of a tile with its halo
-  double fullestCells_ = 0;  // that any tile stages
+  double fullestCells_ = 0;  // that any tile loads
   Buffer<CellBlock> tiles_;
   Buffer<RowStart> rows_;
-  Buffer<std::uint32_t> ghostStarts_, ghostOrder_, staged_;
+  Buffer<std::uint32_t> ghostStarts_, ghostOrder_, loaded_;
   Buffer<std::uint16_t> ownSlots_;
   bool stress_;
 };

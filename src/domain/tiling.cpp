@@ -23,7 +23,7 @@ std::vector<int> candidateCounts(int cells, int fewest) {
   return counts;
 }
 
-double stagedCells(const Vec3& edges, const TileBudget& budget) {
+double loadedCells(const Vec3& edges, const TileBudget& budget) {
   const double whole = (edges.x + halo) * (edges.y + halo) * (edges.z + halo);
   return budget.halfHalo ? (whole + product<double>(edges)) / 2 : whole;
 }
@@ -32,9 +32,9 @@ bool fits(double cells, const TilingRequest& request) {
   return cells * std::max(1.0, request.atomsPerCell) <= request.budget.sites;
 }
 
-/// With a half halo, only the first tile along an axis stages the two layers before it, which hold
+/// With a half halo, only the first tile along an axis loads the two layers before it, which hold
 /// ghosts. So we cut an axis that is two cells longer, and take those two off the first tile. All
-/// stages then come out about equal.
+/// scratchpads then come out about equal.
 int cellsToShare(const TilingRequest& request, int axis) {
   return request.cells[axis] + (request.budget.halfHalo ? CellGrid::layers : 0);
 }
@@ -53,10 +53,10 @@ double estimatedTime(const TilingRequest& request, const Int3& counts) {
   Vec3 mean;
   for (int axis = 0; axis < 3; ++axis)
     mean[axis] = static_cast<double>(request.cells[axis]) / counts[axis];
-  if (!fits(stagedCells(largest, budget), request)) return std::numeric_limits<double>::infinity();
+  if (!fits(loadedCells(largest, budget), request)) return std::numeric_limits<double>::infinity();
   const auto cost = [&](const Vec3& edges) {
     return request.atomsPerCell *
-               (product<double>(edges) + budget.haloCost * stagedCells(edges, budget)) +
+               (product<double>(edges) + budget.haloCost * loadedCells(edges, budget)) +
            budget.rowCost * edges.y * edges.z + budget.tileCost;
   };
   const double waves = std::ceil(product<double>(counts) / budget.workers);
@@ -89,8 +89,8 @@ Int3 chooseCounts(const TilingRequest& request) {
   return best;
 }
 
-/// With a half halo, a tile at a face of the brick stages more than the others: all its ghosts.
-double stagedCells(const CellBlock& tile, const TilingRequest& request) {
+/// With a half halo, a tile at a face of the brick loads more than the others: all its ghosts.
+double loadedCells(const CellBlock& tile, const TilingRequest& request) {
   const double whole = tile.grown(CellGrid::layers).count();
   if (!request.budget.halfHalo) return whole;
   Vec3 before, around;  // own cells of the rank
@@ -105,10 +105,10 @@ double stagedCells(const CellBlock& tile, const TilingRequest& request) {
 }
 
 bool isInterior(const CellBlock& tile, const TilingRequest& request) {
-  const CellBlock staged = tile.grown(CellGrid::layers);
+  const CellBlock loaded = tile.grown(CellGrid::layers);
   for (int axis = 0; axis < 3; ++axis) {
-    const int first = staged.first[axis] - CellGrid::layers;
-    if (request.remote[axis] && (first < 0 || first + staged.size[axis] > request.cells[axis]))
+    const int first = loaded.first[axis] - CellGrid::layers;
+    if (request.remote[axis] && (first < 0 || first + loaded.size[axis] > request.cells[axis]))
       return false;
   }
   return true;
@@ -119,9 +119,9 @@ void cutRow(CellBlock tile, int parts, const TilingRequest& request, Tiling& til
   tile.first.x = CellGrid::layers;
   for (int left = request.cells.x; left > 0; left -= tile.size.x, tile.first.x += tile.size.x) {
     tile.size.x = ceilingOf(left, std::max(parts--, 1));
-    while (tile.size.x > 1 && !fits(stagedCells(tile, request), request)) tile.size.x -= 1;
+    while (tile.size.x > 1 && !fits(loadedCells(tile, request), request)) tile.size.x -= 1;
     tiling.tiles.push_back(tile);
-    tiling.stagedCells = std::max(tiling.stagedCells, stagedCells(tile, request));
+    tiling.loadedCells = std::max(tiling.loadedCells, loadedCells(tile, request));
     for (int axis = 0; axis < 3; ++axis)
       tiling.largest[axis] = std::max(tiling.largest[axis], tile.size[axis]);
   }

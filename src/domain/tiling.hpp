@@ -11,7 +11,7 @@ struct Tiling {
   std::vector<CellBlock> tiles;
   int interiorCount = 0;
   Int3 largest;            // cells along each edge, without the halo
-  double stagedCells = 0;  // the most that a tile stages
+  double loadedCells = 0;  // the most that a tile loads
 };
 
 struct TilingRequest {

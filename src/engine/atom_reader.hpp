@@ -37,9 +37,9 @@ class AtomReader {
     Buffer<Record> scratch(backend_);
     for (std::size_t first = 0; first < records.size(); first += batch) {
       const std::size_t length = std::min(batch, records.size() - first);
-      Record* staged = scratch.reserve(length);
-      backend_.forEach(length, [=] COMD_SHARED(std::size_t k) { staged[k] = describe(first + k); });
-      backend_.copy(&records[first], staged, length * sizeof(Record));
+      Record* part = scratch.reserve(length);
+      backend_.forEach(length, [=] COMD_SHARED(std::size_t k) { part[k] = describe(first + k); });
+      backend_.copy(&records[first], part, length * sizeof(Record));
     }
     return records;
   }

@@ -3,7 +3,7 @@
 
 #include "backend/cell_grid.hpp"
 #include "engine/integrator.hpp"
-#include "engine/stop_drift.hpp"
+#include "engine/rigid_motion_removal.hpp"
 
 namespace comd {
 
@@ -45,8 +45,8 @@ void displaceAtoms(B& backend, AtomStore& store, const Box& box, double most, st
   });
 }
 
-/// Draws Maxwell velocities for kT = 1 eV, and returns their drift. Held atoms stay at rest, and
-/// take up any drift.
+/// Draws Maxwell velocities for kT = 1 eV, and returns their flow. Held atoms stay at rest, and
+/// take up any flow.
 template <Backend B>
 Vec3 drawVelocities(B& backend, AtomStore& store, const RunSetup& setup) {
   const Masses masses(setup, 0);
@@ -60,27 +60,27 @@ Vec3 drawVelocities(B& backend, AtomStore& store, const RunSetup& setup) {
     sum.add(mass, velocity);
   };
   const Motion total = setup.ranks.merged(reduce<Motion>(backend, store.owned(), draw));
-  return ThermalMotion(total, setup.initial.freedom()).drift;
+  return ThermalMotion(total, setup.initial.dof()).flow;
 }
 
-/// Takes `drift` off the velocities, and scales them to exactly `temperature`.
+/// Takes `flow` off the velocities, and scales them to exactly `temperature`.
 template <Backend B>
-void scaleVelocities(B& backend, AtomStore& store, const RunSetup& setup, const Vec3& drift,
+void scaleVelocities(B& backend, AtomStore& store, const RunSetup& setup, const Vec3& flow,
                      double temperature) {
   const Masses masses(setup, 0);
-  const Freedom freedom = setup.initial.freedom();
+  const DegreesOfFreedom dof = setup.initial.dof();
   const AtomView atoms = store.view();
   using Energy = Total<WideSum>;
   const auto addEnergy = [=] COMD_SHARED(std::size_t i, Energy & sum) {
-    sum.value += WideSum(masses.kineticEnergy(atoms.species[i], atoms.velocity[i] - drift));
+    sum.value += WideSum(masses.kineticEnergy(atoms.species[i], atoms.velocity[i] - flow));
   };
   const double drawn =
       setup.ranks.merged(reduce<Energy>(backend, store.owned(), addEnergy)).value.value();
   const double wanted =
-      1.5 * units::boltzmann * temperature * (static_cast<double>(freedom.degrees()) / 3);
+      1.5 * units::boltzmann * temperature * (static_cast<double>(dof.degrees()) / 3);
   const double scale = drawn > 0 ? std::sqrt(wanted / drawn) : 0;  // a lone atom is at rest
   backend.forEach(store.owned(), [=] COMD_SHARED(std::size_t i) {
-    atoms.velocity.set(i, (atoms.velocity[i] - drift) * scale);
+    atoms.velocity.set(i, (atoms.velocity[i] - flow) * scale);
   });
 }
 
@@ -107,7 +107,7 @@ void createAtoms(B& backend, AtomStore& store, const RunSetup& setup) {
   if (initial.temperature)
     scaleVelocities(backend, store, setup, drawVelocities(backend, store, setup),
                     *initial.temperature);
-  if (initial.stopsDrift && stopDrift(backend, store, setup) && initial.temperature)
+  if (initial.removesRigidMotion && removeRigidMotion(backend, store, setup) && initial.temperature)
     scaleVelocities(backend, store, setup, {}, *initial.temperature);
   if (setup.trails && !initial.hasOrigins) markOrigins(backend, store, box);
 }

@@ -25,7 +25,7 @@ class ForceEvaluator {
         setup_(setup),
         engine_(std::move(engine)),
         transport_(transport),
-        overlap_(setup.overlap && transport != nullptr && transport->lead() == Lead::none),
+        overlap_(setup.overlap && transport != nullptr && transport->runAhead() == RunAhead::none),
         schedule_(setup.skin),
         balance_(backend, setup.ranks, setup.domains),
         migration_(backend),
@@ -83,13 +83,13 @@ class ForceEvaluator {
       const Vec3 travel = travelOf(atoms, i);
       const Vec3 position = deformation(atoms.position[i]);
       atoms.position.set(i, position);
-      atoms.listedAt.set(i, coarsePlace(position - travel - times(deformation.strain, travel)));
+      atoms.listedAt.set(i, coarsePlace(position - travel - times(deformation.gradient, travel)));
       if (atoms.trail == nullptr) return;
       Vec3& origin = atoms.trail[i].origin;
-      origin = origin + times(deformation.strain, origin);
+      origin = origin + times(deformation.gradient, origin);
     });
     halo_.follow(box);
-    if (stagesImages()) tiles_.stageFrom(halo_.ownImages());
+    if (readsImages()) tiles_.readImagesFrom(halo_.ownImages());
     deformations_ += 1;
     const double rounding = 2 * coarseStep * static_cast<double>(state_.step - listedAt_);
     schedule_.allowFor(Deformation{domains().box(), box}.largestStretch() * reach_ + rounding);
@@ -113,9 +113,10 @@ class ForceEvaluator {
   // Steps in a batch: see step_control.hpp.
 
   /// There is no batch across a rebuild.
-  Lead lead() const {
-    return haloLead() == Lead::none || listsAreOldest() ? Lead::none
-                                                        : std::min(haloLead(), engine_->lead());
+  RunAhead runAhead() const {
+    return haloRunAhead() == RunAhead::none || listsAreOldest()
+               ? RunAhead::none
+               : std::min(haloRunAhead(), engine_->runAhead());
   }
   /// While this stays the same, so do the kernels of a step and all their arguments.
   std::uint64_t layout() const {
@@ -129,12 +130,12 @@ class ForceEvaluator {
   }
   ListSchedule& schedule() { return schedule_; }
 
-  /// `referee` makes the errands that post and judge the sweep's tally.
-  template <class Referee>
-  void computeInBatch(const Referee& referee) {
+  /// `tasks` makes the side tasks that post and judge the sweep's tally.
+  template <class BatchTasks>
+  void computeInBatch(const BatchTasks& tasks) {
     rebuilt_ = false;
-    const Notes notes = halo_.hasPeers() ? transport_->attachNotes() : Notes{};
-    runPasses(false, referee.batch, referee.afterSweep(notes), referee.afterHalo(notes));
+    const Piggyback piggyback = halo_.hasPeers() ? transport_->attachPiggyback() : Piggyback{};
+    runPasses(false, tasks.batch, tasks.afterSweep(piggyback), tasks.afterHalo(piggyback));
   }
 
   bool measured() const { return measured_; }
@@ -144,13 +145,13 @@ class ForceEvaluator {
   const Activity& activity() const { return activity_; }
 
  private:
-  bool stagesImages() const {
-    return !halo_.hasPeers() && engine_->stagesImages(state_.atoms.owned());
+  bool readsImages() const {
+    return !halo_.hasPeers() && engine_->readsImages(state_.atoms.owned());
   }
   /// A lone rank's large steps outlast their launches, and batches would cost it 1 to 2%.
-  Lead haloLead() const {
-    if (transport_ != nullptr) return transport_->lead();
-    return stagesImages() ? Lead::replayed : Lead::none;
+  RunAhead haloRunAhead() const {
+    if (transport_ != nullptr) return transport_->runAhead();
+    return readsImages() ? RunAhead::replayed : RunAhead::none;
   }
 
   void rebuildLists() {
@@ -175,7 +176,7 @@ class ForceEvaluator {
       const auto haloTimer = backend_.timers.time(Timer::atomHalo);
       const std::vector<HaloLink> links = planHaloLinks(domains, rank, cells_.onHost, reach_);
       halo_.choose(links, grid, cellStarts_.data());
-      if (stagesImages()) tiles_.stageFrom(halo_.ownImages());
+      if (readsImages()) tiles_.readImagesFrom(halo_.ownImages());
       halo_.template exchange<PositionPayload>();
       if (setup_.potential.elements.size() > 1) halo_.template exchange<SpeciesPayload>();
     }
@@ -196,7 +197,7 @@ class ForceEvaluator {
 
   /// Ghosts get their positions, and the density pass leaves F'(ρ) with each atom. Ghosts get F',
   /// and the force pass runs. A pair potential needs only the positions and the force pass.
-  template <class First = NoErrand, class Second = NoErrand>
+  template <class First = NoSideTask, class Second = NoSideTask>
   void runPasses(bool measured, BatchRecord* batch = nullptr, const First& withPacking = {},
                  const Second& withUnpacking = {}) {
     backend_.timers.count(Timer::force);
@@ -233,12 +234,12 @@ class ForceEvaluator {
   }
 
   /// The interior tiles are computed while the halo is under way.
-  template <class Payload, class First = NoErrand, class Second = NoErrand>
+  template <class Payload, class First = NoSideTask, class Second = NoSideTask>
   void exchangeAndRun(PassRequest request, Timer outer, Timer inner, const First& withPacking = {},
                       const Second& withUnpacking = {}) {
-    if (stagesImages()) {
+    if (readsImages()) {
       backend_.timers.count(inner);
-      request.judges = !std::is_same_v<First, NoErrand>;
+      request.judges = !std::is_same_v<First, NoSideTask>;
       return run(request, {0, tiles_.view().count});
     }
     const int interior = overlap_ ? tiles_.view().interiorCount : 0;

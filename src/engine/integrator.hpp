@@ -123,13 +123,13 @@ class Integrator {
   void kickAndDrift(State& state, StepMonitor<B>& monitor,
                     const Thermostat& thermostat = {}) const {
     const bool owed = std::exchange(state.kickOwed, true);
-    const double timeStep = state.course.timeStep;
+    const double timeStep = state.plan.timeStep;
     const Masses masses(setup_, timeStep);
     const auto sweep = [&](auto alloy, auto holds) {
       monitor.sweep(KickAndDrift<decltype(alloy)::value, decltype(holds)::value, Thermostat>{
           masses, state.box, timeStep, owed, thermostat});
     };
-    if (setup_.initial.freedom().holdsAny()) return sweep(std::true_type{}, std::true_type{});
+    if (setup_.initial.dof().holdsAny()) return sweep(std::true_type{}, std::true_type{});
     if constexpr (std::is_same_v<Thermostat, NoThermostat>) {
       if (!masses.several) return sweep(std::false_type{}, std::false_type{});
     }

@@ -19,7 +19,7 @@ concept Method = std::constructible_from<M, const RunSetup&> &&
   // Whether it takes a damping time and a target temperature.
   { M::holdsTemperature } -> std::convertible_to<bool>;
   // Moves all atoms, by one sweep of the monitor's. Integrator::kickAndDrift makes such a sweep.
-  // The step's length and target temperature are in `state.course`.
+  // The step's length and target temperature are in `state.plan`.
   // A GPU may record this once and play it for many steps, so only the sweep knows the step.
   method.move(state, monitor);
   // The same for one atom on the host, written plainly. The audits demand the same bits of both.
@@ -32,7 +32,7 @@ concept Method = std::constructible_from<M, const RunSetup&> &&
 template <class M>
 concept KeepsMomentum = M::keepsMomentum;
 
-/// A method that wants the atoms' Motion in its Course says, with a function of this name, at the
+/// A method that wants the atoms' Motion in its StepPlan says, with a function of this name, at the
 /// multiples of which step. That must divide Steering::cycle.
 template <class M>
 std::int64_t motionEvery(const MethodSettings& settings) {

@@ -1,6 +1,6 @@
-// Minimises the energy, or under a load the enthalpy, by Polak and Ribière's conjugate gradients.
-// A step is one iteration: a search along a line, and a turn to the next one. Every decision rests
-// on exact sums, so the path is the same on any back end and any ranks.
+// Minimises the energy, or under a pressure the enthalpy, by Polak and Ribière's conjugate
+// gradients. A step is one iteration: a search along a line, and a turn to the next one. Every
+// decision rests on exact sums, so the path is the same on any back end and any ranks.
 //
 // The strain of the cell joins the atoms' coordinates, multiplied by √(3N) Å, which makes the cell
 // of a metal about as stiff as one of its atoms.
@@ -23,7 +23,7 @@ class Minimizer final : public Stepper<B> {
       : Stepper<B>(backend, setup, std::move(engine), transport,
                    setup.initial.descent.value_or(Descent{}).wide),
         tolerances_(setup.method.minimize.value_or(Tolerances{})),
-        steering_(setup.method, setup.precision, setup.initial.freedom(), 0),
+        steering_(setup.method, setup.precision, setup.initial.dof(), 0),
         cellLength_(std::sqrt(3 * static_cast<double>(setup.initial.atomCount))),
         descent_(setup.initial.descent.value_or(Descent{.evaluations = 1})),
         time_(this->time()) {}
@@ -118,7 +118,7 @@ class Minimizer final : public Stepper<B> {
 
   /// Moves along the direction, and surveys the forces there, as those of `step`.
   bool slide(double distance, std::int64_t step, bool wishToStop) {
-    if (setup_.method.load) {
+    if (setup_.method.pressureControl) {
       const Triangle cell =
           strained(state_.box.cell(), descent_.cellDirection * (distance / cellLength_));
       forces_.deform(this->orFail([&] { return steering_.reshaped(state_.box, cell, 0); }));
@@ -159,10 +159,10 @@ class Minimizer final : public Stepper<B> {
     here_.atomsSquared = products.itself.value() * unit;
     here_.alongFirst = products.first.value() * unit;
     here_.slope = products.direction.value() * unit;
-    if (const auto& load = setup_.method.load) {
+    if (const auto& control = setup_.method.pressureControl) {
       const double volume = state_.box.volume();
-      here_.enthalpy += load->pressure / units::gigapascals * volume;
-      here_.cellForce = forceOnCell(*load, forces_.virial() * -1, volume) * (1 / cellLength_);
+      here_.enthalpy += control->pressure / units::gigapascals * volume;
+      here_.cellForce = forceOnCell(*control, forces_.virial() * -1, volume) * (1 / cellLength_);
     }
   }
 

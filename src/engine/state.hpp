@@ -12,7 +12,7 @@ struct State {
   Box box;
   std::int64_t step;
   TimeOrigin clock;
-  Course course;      // of the last step, or of the one under way
+  StepPlan plan;      // of the last step, or of the one under way
   bool wide = false;  // the sums are: see Ranges
   /// The velocities lack the second half kick of this step. It waits for the next sweep over the
   /// atoms, which then reads and writes them once for both.

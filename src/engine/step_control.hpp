@@ -39,20 +39,21 @@ struct StepControl {
   bool halted = false;
 
   /// After the sweep.
-  COMD_INLINE void post(const Notes& notes) {
-    static_assert(sizeof(StepTally) <= Notes::bytes && Notes::bytes % alignof(StepTally) == 0);
+  COMD_INLINE void post(const Piggyback& piggyback) {
+    static_assert(sizeof(StepTally) <= Piggyback::bytes &&
+                  Piggyback::bytes % alignof(StepTally) == 0);
     if (halted) return;
     clock = StepClock(clock.step + 1);
-    for (int k = 0; k < notes.outletCount; ++k)
-      *reinterpret_cast<StepTally*>(notes.outlets[k]) = tally;
+    for (int k = 0; k < piggyback.outletCount; ++k)
+      *reinterpret_cast<StepTally*>(piggyback.outlets[k]) = tally;
   }
 
-  /// Once the notes have come. Returns whether this step is the batch's last.
-  COMD_INLINE bool judge(const Notes& notes) {
+  /// Once the piggyback has come. Returns whether this step is the batch's last.
+  COMD_INLINE bool judge(const Piggyback& piggyback) {
     if (halted) return false;
-    if (notes.ranks > 0) tally = {};
-    for (int rank = 0; rank < notes.ranks; ++rank)
-      tally.merge(*reinterpret_cast<const StepTally*>(notes.inbox + rank * Notes::bytes));
+    if (piggyback.ranks > 0) tally = {};
+    for (int rank = 0; rank < piggyback.ranks; ++rank)
+      tally.merge(*reinterpret_cast<const StepTally*>(piggyback.inbox + rank * Piggyback::bytes));
     ListSchedule aged = schedule;
     aged.observe(tally.farthest());
     halted = !tally.isSound(atomCount) || tally.stop != 0 || aged.expectsExpiry() ||

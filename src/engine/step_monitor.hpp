@@ -117,7 +117,7 @@ class StepMonitor {
             .checksum = row.checksum,
             .pastTable = pastTable_,
             .box = state_.box,
-            .degreesOfFreedom = setup_.initial.freedom().degrees(),
+            .degreesOfFreedom = setup_.initial.dof().degrees(),
             .pairs = row.pairs,
             .wide = state_.wide};
   }

@@ -48,11 +48,11 @@ struct AddDisplacement {
 struct AddSquareDisplacement {
   Box box;
   std::uint32_t species;
-  Vec3 drift;  // Å
+  Vec3 flow;  // Å
 
   COMD_INLINE void operator()(const AtomView& atoms, std::size_t i,
                               MeanSquareDisplacement& sum) const {
-    if (atoms.species[i] == species) sum.add(displacementOf(atoms.state(i), box) - drift);
+    if (atoms.species[i] == species) sum.add(displacementOf(atoms.state(i), box) - flow);
   }
 };
 
@@ -64,7 +64,7 @@ class Stepper : public Dynamics {
           HaloTransport* transport, bool wide)
       : backend_(backend),
         setup_(setup),
-        state_{AtomStore(backend, setup.initial.freedom().holdsAny(), setup.trails),
+        state_{AtomStore(backend, setup.initial.dof().holdsAny(), setup.trails),
                setup.domains.box(),
                setup.initial.step,
                setup.initial.clock,
@@ -79,7 +79,7 @@ class Stepper : public Dynamics {
   }
 
   Activity activity() const override { return forces_.activity(); }
-  Moment moment() const override {
+  StepStatus status() const override {
     return {.step = state_.step,
             .kickOwed = state_.kickOwed,
             .measured = forces_.measured(),
@@ -88,12 +88,12 @@ class Stepper : public Dynamics {
             .wide = state_.wide,
             .clock = state_.clock,
             .box = state_.box,
-            .course = state_.course};
+            .plan = state_.plan};
   }
   const Decomposition& domains() const override { return forces_.domains(); }
-  std::vector<AtomRecord> atoms() override { return reader_.all(moment().hasStress); }
+  std::vector<AtomRecord> atoms() override { return reader_.all(status().hasStress); }
   std::vector<AtomRecord> atomsIn(const Sample& sample) override {
-    return reader_.in(sample, forces_.measured(), moment().hasStress);
+    return reader_.in(sample, forces_.measured(), status().hasStress);
   }
   std::vector<AtomState> atomsNear(std::span<const Region> regions, double distance) override {
     return reader_.near(regions, distance);
@@ -154,13 +154,13 @@ class Stepper : public Dynamics {
   std::vector<double> meanSquareDisplacements() {
     if (!setup_.msd) return {};
     const std::vector<Element>& elements = setup_.potential.elements;
-    Vec3 drift;
-    if (!setup_.initial.freedom().holdsAny())
-      drift =
+    Vec3 flow;
+    if (!setup_.initial.dof().holdsAny())
+      flow =
           overAll<WeightedMean>(onAtoms(AddDisplacement{state_.box, weightsOf(elements)})).value();
     std::vector<double> means(elements.size());
     for (std::uint32_t species = 0; species < means.size(); ++species) {
-      const AddSquareDisplacement add{state_.box, species, drift};
+      const AddSquareDisplacement add{state_.box, species, flow};
       means[species] = overAll<MeanSquareDisplacement>(onAtoms(add)).value();
     }
     return means;

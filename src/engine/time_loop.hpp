@@ -26,8 +26,7 @@ class TimeLoop final : public Stepper<B> {
            HaloTransport* transport)
       : Stepper<B>(backend, setup, std::move(engine), transport, setup.method.maxMove.has_value()),
         method_(setup),
-        steering_(setup.method, setup.precision, setup.initial.freedom(),
-                  motionEvery<M>(setup.method)),
+        steering_(setup.method, setup.precision, setup.initial.dof(), motionEvery<M>(setup.method)),
         lag_(setup.initial.lag) {}
 
   bool takeStep(bool measured, bool wishToStop) override {
@@ -39,7 +38,7 @@ class TimeLoop final : public Stepper<B> {
   bool takeSteps(std::int64_t most, bool wishToStop) override {
     if constexpr (RunsAhead<B>) {
       most = std::min(most, steering_.quietSteps(state_.step));
-      if (most > 0 && forces_.lead() != Lead::none) return takeBatch(most, wishToStop);
+      if (most > 0 && forces_.runAhead() != RunAhead::none) return takeBatch(most, wishToStop);
     }
     return takeStep(false, wishToStop);
   }
@@ -53,7 +52,7 @@ class TimeLoop final : public Stepper<B> {
       now.tensors = {
           virial(),
           this->template overAll<TensorSum>(MomentumFlux{state_.atoms.view(), masses()}).value()};
-    if constexpr (KeepsMomentum<M>) now.thermal.emplace(motion(), setup_.initial.freedom());
+    if constexpr (KeepsMomentum<M>) now.thermal.emplace(motion(), setup_.initial.dof());
     now.work = work_;
     now.lag = lag_;
     now.msd = this->meanSquareDisplacements();
@@ -61,22 +60,22 @@ class TimeLoop final : public Stepper<B> {
   }
 
  private:
-  Masses masses() const { return {setup_, state_.course.timeStep}; }
+  Masses masses() const { return {setup_, state_.plan.timeStep}; }
 
   void steer() {
     Readings readings;
     if (steering_.readsMotion(state_.step)) readings.motion = motion();
     if (steering_.readsVirial(state_.step)) readings.virial = virial();
     const double time = this->time();
-    state_.course =
-        this->orFail([&] { return steering_.course(state_.step, time, state_.box, readings); });
-    if (setup_.method.straining) lag_.add(state_.course);
-    if (setup_.method.maxMove) state_.clock = {state_.step + 1, time + state_.course.timeStep};
-    if (state_.course.box == state_.box) return;
-    const Triangle &before = state_.box.cell(), &after = state_.course.box.cell();
+    state_.plan =
+        this->orFail([&] { return steering_.plan(state_.step, time, state_.box, readings); });
+    if (setup_.method.straining) lag_.add(state_.plan);
+    if (setup_.method.maxMove) state_.clock = {state_.step + 1, time + state_.plan.timeStep};
+    if (state_.plan.box == state_.box) return;
+    const Triangle &before = state_.box.cell(), &after = state_.plan.box.cell();
     strainSinceVirial_ =
         strainSinceVirial_ + times(after - before, inverse((before + after) * 0.5));
-    forces_.deform(state_.course.box);
+    forces_.deform(state_.plan.box);
   }
 
   Motion motion() {
@@ -101,11 +100,11 @@ class TimeLoop final : public Stepper<B> {
         .schedule = forces_.schedule(),
         .tally = {.fault = forces_.fault(), .stop = wishToStop}};
     auto& batch = backend_.stepBatch();
-    control = batch.run(control, forces_, [&](const auto& referee) {
-      monitor_.joinBatch(referee.batch);
+    control = batch.run(control, forces_, [&](const auto& tasks) {
+      monitor_.joinBatch(tasks.batch);
       method_.move(state_, monitor_);
       state_.step += 1;
-      forces_.computeInBatch(referee);
+      forces_.computeInBatch(tasks);
     });
     state_.step = control.clock.step;
     const StepTally& tally = monitor_.judgeBatch(control);
@@ -116,7 +115,7 @@ class TimeLoop final : public Stepper<B> {
 
   /// Short enough for the GPU's queue, and for a signal to be answered well within a second.
   std::int64_t longestBatch() const {
-    if (forces_.lead() == Lead::oneStep) return 1;
+    if (forces_.runAhead() == RunAhead::oneStep) return 1;
     constexpr double atomSteps = 4e7;
     const auto atoms = static_cast<double>(setup_.initial.atomCount);
     return static_cast<std::int64_t>(

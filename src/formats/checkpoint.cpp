@@ -9,7 +9,7 @@
 #include "checks/tallies.hpp"
 #include "formats/output_paths.hpp"
 #include "parallel/shared_file.hpp"
-#include "physics/trails.hpp"
+#include "physics/unwrapping.hpp"
 #include "support/errors.hpp"
 
 namespace comd {
@@ -76,7 +76,7 @@ constexpr Part motionPart{0, savedAtomBytes}, trailPart{savedAtomBytes, sizeof(T
 
 std::uint64_t trailChecksumOf(const std::vector<AtomState>& atoms, const Communicator& ranks) {
   std::uint64_t checksum = 0;
-  for (const AtomState& atom : atoms) checksum += trailHash(atom);
+  for (const AtomState& atom : atoms) checksum += unwrappingHash(atom);
   return ranks.sum(checksum);
 }
 

@@ -153,7 +153,8 @@ std::string encodeHeader(const CheckpointHeader& header) {
   }
   if (const Json stage = encodeStage(header); stage != encodeStage({}))
     json.update({{"needs", Json::array({"stage"})}, {"stage", stage}});
-  if (method.load && method.load->poissonRatio != 0) json["needs"].push_back("poisson_ratio");
+  if (method.pressureControl && method.pressureControl->poissonRatio != 0)
+    json["needs"].push_back("poisson_ratio");
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 

@@ -11,10 +11,8 @@
 namespace comd {
 namespace {
 
-using Table = EamData::Table;
-
 /// The cubic through the four points around `place`. Past the table's end, its last value.
-double interpolate(const Table& table, double place) {
+double interpolate(const EamData::Table& table, double place) {
   const auto last = static_cast<double>(table.size() - 1);
   place = std::min(place, last);
   const double start = std::clamp(std::floor(place) - 1, 0.0, last - 3);
@@ -30,13 +28,13 @@ double interpolate(const Table& table, double place) {
 struct CommonGrid {
   double step = 0, range = 0;
 
-  void cover(const Table& table, double itsStep) {
+  void cover(const EamData::Table& table, double itsStep) {
     step = std::max(step, itsStep);
     range = std::max(range, static_cast<double>(table.size() - 1) * itsStep);
   }
 
-  Table resample(const Table& table, double itsStep) const {
-    Table values(std::lround(range / step) + 1);
+  EamData::Table resample(const EamData::Table& table, double itsStep) const {
+    EamData::Table values(std::lround(range / step) + 1);
     for (std::size_t i = 0; i < values.size(); ++i) {
       values[i] = interpolate(table, static_cast<double>(i) * step / itsStep);
     }
@@ -67,15 +65,15 @@ EamData mixFuncfl(std::span<const Funcfl> files) {
   alloy.densityStep = densities.step;
   alloy.distanceStep = distances.step;
 
-  std::vector<Table> charges;
+  std::vector<EamData::Table> charges;
   for (const auto& [name, data, charge] : files) {
     alloy.embedding.push_back(densities.resample(data.embedding[0], data.densityStep));
     alloy.density.insert(alloy.density.end(), files.size(),
                          distances.resample(data.density[0], data.distanceStep));
     charges.push_back(distances.resample(charge, data.distanceStep));
   }
-  for (const Table& a : charges) {
-    for (const Table& b : charges) {
+  for (const EamData::Table& a : charges) {
+    for (const EamData::Table& b : charges) {
       std::ranges::transform(a, b, alloy.pair.emplace_back(a.size()).begin(), std::multiplies());
     }
   }

@@ -3,7 +3,7 @@
 #include "formats/frame.hpp"
 #include "formats/resumption.hpp"
 #include "formats/structure_formats.hpp"
-#include "physics/trails.hpp"
+#include "physics/unwrapping.hpp"
 
 namespace comd {
 namespace {

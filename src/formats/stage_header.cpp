@@ -13,13 +13,13 @@ void fieldsOf(Ramp& ramp, const auto& field) {
   field("steps", ramp.steps);
 }
 
-void fieldsOf(Load& load, const auto& field) {
-  field("gpa", load.pressure);
-  field("damping_fs", load.damping);
-  field("couple", load.couple);
-  field("yields", load.yields);
-  field("first_cell", load.firstCell);
-  field("poisson_ratio", load.poissonRatio);
+void fieldsOf(PressureControl& control, const auto& field) {
+  field("gpa", control.pressure);
+  field("damping_fs", control.damping);
+  field("couple", control.couple);
+  field("yields", control.yields);
+  field("first_cell", control.firstCell);
+  field("poisson_ratio", control.poissonRatio);
 }
 
 void fieldsOf(Straining& straining, const auto& field) {
@@ -67,7 +67,7 @@ void fieldsOf(CheckpointHeader& header, const auto& field) {
   field("holds_atoms", header.holdsAtoms);
   field("frozen", header.frozen);
   field("ramp", method.ramp);
-  field("pressure", method.load);
+  field("pressure", method.pressureControl);
   field("pressure_damping_given", header.settings.pressureDampingGiven);
   field("strain", method.straining);
   field("lag", header.lag);
@@ -127,11 +127,11 @@ void read(const Json& json, std::optional<T>& value) {
 
 /// Adds the keys that release 2.1.0 lacked, with the values that it took for granted.
 Json withLaterKeys(Json stage) {
-  const bool hasLoad = !stage.at("pressure").is_null();
+  const bool hasPressure = !stage.at("pressure").is_null();
   stage.emplace("pressure_damping_given",
-                hasLoad && stage["pressure"].at("damping_fs") != usualPressureDamping);
+                hasPressure && stage["pressure"].at("damping_fs") != usualPressureDamping);
   stage.emplace("lag", written(BarostatLag{}));
-  if (hasLoad) stage["pressure"].emplace("poisson_ratio", 0);
+  if (hasPressure) stage["pressure"].emplace("poisson_ratio", 0);
   if (!stage.at("descent").is_null()) stage["descent"].emplace("wide_until", 0);
   return stage;
 }

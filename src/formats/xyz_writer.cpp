@@ -3,7 +3,7 @@
 #include "formats/resumption.hpp"
 #include "formats/text_scanner.hpp"
 #include "formats/xyz_columns.hpp"
-#include "physics/trails.hpp"
+#include "physics/unwrapping.hpp"
 
 namespace comd {
 namespace {

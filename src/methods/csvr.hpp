@@ -17,10 +17,10 @@ class Csvr {
 
   struct Rescaling {
     double factor;
-    Vec3 drift;  // Å/fs
+    Vec3 flow;  // Å/fs
 
     COMD_INLINE Vec3 operator()(const ThermostatInput& atom) const {
-      return drift + (atom.velocity - drift) * factor;
+      return flow + (atom.velocity - flow) * factor;
     }
   };
 
@@ -33,34 +33,33 @@ class Csvr {
 
   template <Backend B>
   void move(State& state, StepMonitor<B>& monitor) const {
-    if (const auto rescaling = rescalingFor(setup_, state.course, state.step))
+    if (const auto rescaling = rescalingFor(setup_, state.plan, state.step))
       return integrator_.kickAndDrift(state, monitor, *rescaling);
     integrator_.kickAndDrift(state, monitor);
   }
 
   static void replay(const PlainStep& plain, AtomState& atom, const Vec3& force,
                      std::int64_t step) {
-    if (const auto rescaling = rescalingFor(plain.setup(), plain.course(), step))
-      atom.velocity = rescaling->drift + (atom.velocity - rescaling->drift) * rescaling->factor;
+    if (const auto rescaling = rescalingFor(plain.setup(), plain.plan(), step))
+      atom.velocity = rescaling->flow + (atom.velocity - rescaling->flow) * rescaling->factor;
     plain.halfKick(atom, force);
     plain.drift(atom);
   }
 
  private:
-  static std::optional<Rescaling> rescalingFor(const RunSetup& setup, const Course& course,
+  static std::optional<Rescaling> rescalingFor(const RunSetup& setup, const StepPlan& plan,
                                                std::int64_t step) {
-    if (!course.readings.motion) return {};
-    const auto [drift, degrees, kinetic] =
-        ThermalMotion(*course.readings.motion, setup.initial.freedom());
+    if (!plan.readings.motion) return {};
+    const auto [flow, degrees, kinetic] = ThermalMotion(*plan.readings.motion, setup.initial.dof());
     if (degrees < 1 || !(kinetic > 0)) return {};
 
     const MethodSettings& settings = setup.method;
-    const double elapsed = static_cast<double>(motionEvery(settings)) * course.timeStep;
+    const double elapsed = static_cast<double>(motionEvery(settings)) * plan.timeStep;
     const double memory = exponential(-lesser(elapsed / settings.damping, 100.0));
-    const double fresh = (1 - memory) * 0.5 * units::boltzmann * course.temperature / kinetic;
+    const double fresh = (1 - memory) * 0.5 * units::boltzmann * plan.temperature / kinetic;
     StepStream stream(StepStream::thermostat, step, settings.noiseKey());
     const double along = std::sqrt(memory) + gaussian(stream) * std::sqrt(fresh);
-    return Rescaling{std::sqrt(along * along + fresh * chiSquared(stream, degrees - 1)), drift};
+    return Rescaling{std::sqrt(along * along + fresh * chiSquared(stream, degrees - 1)), flow};
   }
 
   const RunSetup& setup_;

@@ -30,12 +30,12 @@ class Langevin {
 
   template <Backend B>
   void move(State& state, StepMonitor<B>& monitor) const {
-    const Course& course = state.course;
-    Bath bath{memoryOf(course.timeStep / setup_.method.damping), {}, setup_.method.noiseKey()};
-    const Masses masses(setup_, course.timeStep);
+    const StepPlan& plan = state.plan;
+    Bath bath{memoryOf(plan.timeStep / setup_.method.damping), {}, setup_.method.noiseKey()};
+    const Masses masses(setup_, plan.timeStep);
     for (std::size_t species = 0; species < setup_.potential.elements.size(); ++species) {
       bath.noise[species] = std::sqrt((1 - bath.memory * bath.memory) * units::boltzmann *
-                                      course.temperature / masses.mass[species]);
+                                      plan.temperature / masses.mass[species]);
     }
     integrator_.kickAndDrift(state, monitor, bath);
   }
@@ -43,12 +43,12 @@ class Langevin {
   static void replay(const PlainStep& plain, AtomState& atom, const Vec3& force,
                      std::int64_t step) {
     const MethodSettings& settings = plain.settings();
-    const double x = plain.course().timeStep / settings.damping;
+    const double x = plain.plan().timeStep / settings.damping;
     double growth = x / 24;
     for (const double coefficient : {1.0 / 6, 1.0 / 2, 1.0}) growth = x * (coefficient + growth);
     const double m = 1 / (1 + growth);
     const double spread =
-        std::sqrt((1 - m * m) * units::boltzmann * plain.course().temperature / plain.massOf(atom));
+        std::sqrt((1 - m * m) * units::boltzmann * plain.plan().temperature / plain.massOf(atom));
     atom.velocity =
         atom.velocity * m + gaussianVector(StepStream(atom.id, step, settings.noiseKey())) * spread;
     plain.halfKick(atom, force);

@@ -45,8 +45,8 @@ bool Box::reaches(const Region& extent) const {
 double Deformation::largestStretch() const {
   Vec3 bound;
   for (int k = 0; k < componentCount; ++k) {
-    bound[rowOf(k)] += std::abs(strain[k]) / 2;
-    bound[columnOf(k)] += std::abs(strain[k]) / 2;
+    bound[rowOf(k)] += std::abs(gradient[k]) / 2;
+    bound[columnOf(k)] += std::abs(gradient[k]) / 2;
   }
   return std::max({bound.x, bound.y, bound.z});
 }
@@ -57,7 +57,7 @@ Region Deformation::around(const Region& region) const {
     Vec3 point;
     for (int axis = 0; axis < 3; ++axis)
       point[axis] = ((corner >> axis & 1) != 0 ? region.high : region.low)[axis];
-    bounds.add(point + times(strain, point));
+    bounds.add(point + times(gradient, point));
   }
   return bounds.region;
 }

@@ -149,11 +149,11 @@ class Box {
 /// times, so it is the wrapped position that is rounded.
 struct Deformation {
   Box from, to;
-  Triangle strain = strainBetween(from.cell(), to.cell());
+  Triangle gradient = displacementGradient(from.cell(), to.cell());
 
   COMD_INLINE Vec3 operator()(const Vec3& position) const {
     const Box::Wrapped old = from.split(position);
-    return to.snap(old.inside + times(strain, old.inside)) + to.shiftOf(old.image);
+    return to.snap(old.inside + times(gradient, old.inside)) + to.shiftOf(old.image);
   }
   /// No length changes by a larger share than this, to first order.
   double largestStretch() const;

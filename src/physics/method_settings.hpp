@@ -30,7 +30,7 @@ struct Ramp {
 };
 
 /// A pressure from outside, to which some components of the cell yield.
-struct Load {
+struct PressureControl {
   double pressure = 0;  // GPa
   double damping = 0;   // fs
   std::string couple;   // as it was given
@@ -40,7 +40,7 @@ struct Load {
   /// to drive them. The barostat then has only the remainder to make up.
   double poissonRatio = 0;
 
-  bool operator==(const Load&) const = default;
+  bool operator==(const PressureControl&) const = default;
 };
 
 inline constexpr double usualPressureDamping = 1000;  // fs
@@ -73,13 +73,13 @@ struct MethodSettings {
   /// through structure files all start at step 0, and would otherwise replay the same noise.
   std::uint64_t stateKey = 0;
   std::optional<Ramp> ramp;
-  std::optional<Load> load;
+  std::optional<PressureControl> pressureControl;
   std::optional<Straining> straining;
   std::optional<double> maxMove;       // Å in one step
   std::optional<Tolerances> minimize;  // in place of any dynamics
 
   std::uint64_t noiseKey() const { return scramble(seed) ^ stateKey; }
-  bool changesBox() const { return load || straining; }
+  bool changesBox() const { return pressureControl || straining; }
   /// Whether the run may need wide sums (see Ranges).
   bool meetsClosePairs() const { return maxMove || minimize; }
   /// The thermostat's target, in K.

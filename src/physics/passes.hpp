@@ -302,21 +302,24 @@ struct PassRequest {
   bool judges = false;           // one thread judges the batch's last sweep, on the side
 };
 
-/// Calls `visit` with the pass that is asked for. A potential without a density pass skips it.
-template <class Visitor>
+/// Calls `visit` with the pass that is asked for, if the potential has it. With a `Real`, it is
+/// compiled for that precision alone.
+template <class Real = void, class Visitor>
 void visitPass(const Evaluator& evaluator, const PassRequest& request, Visitor&& visit) {
   std::visit(
       [&]<class Potential>(const Potential& potential) {
-        const Ranges<typename Potential::Real> ranges{request.wide};
-        if (request.kind == PassKind::stress)
-          return visit(StressPass<Potential>{potential, ranges});
-        if (request.kind == PassKind::force) {
-          if (request.measure) return visit(ForcePass<Potential, true>{potential, ranges});
-          return visit(ForcePass<Potential, false>{potential, ranges});
-        }
-        if constexpr (Potential::embeds) {
-          if (request.measure) return visit(DensityPass<Potential, true>{potential, ranges});
-          return visit(DensityPass<Potential, false>{potential, ranges});
+        if constexpr (std::is_void_v<Real> || std::is_same_v<Real, typename Potential::Real>) {
+          const Ranges<typename Potential::Real> ranges{request.wide};
+          if (request.kind == PassKind::stress)
+            return visit(StressPass<Potential>{potential, ranges});
+          if (request.kind == PassKind::force) {
+            if (request.measure) return visit(ForcePass<Potential, true>{potential, ranges});
+            return visit(ForcePass<Potential, false>{potential, ranges});
+          }
+          if constexpr (Potential::embeds) {
+            if (request.measure) return visit(DensityPass<Potential, true>{potential, ranges});
+            return visit(DensityPass<Potential, false>{potential, ranges});
+          }
         }
       },
       evaluator);

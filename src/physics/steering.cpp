@@ -15,28 +15,28 @@ constexpr double largestJump = 0.02;  // of a strain component, at one turn of t
 bool isMultiple(std::int64_t step, std::int64_t every) { return every > 0 && step % every == 0; }
 
 /// The part of `tensor` that the cell can follow.
-Triangle yielding(const Load& load, Triangle tensor) {
+Triangle yielding(const PressureControl& control, Triangle tensor) {
   int axes = 0;
   for (int k = 0; k < componentCount; ++k) {
-    if (!load.yields[k]) tensor[k] = 0;
-    if (load.yields[k] && k < 3) axes += 1;
+    if (!control.yields[k]) tensor[k] = 0;
+    if (control.yields[k] && k < 3) axes += 1;
   }
-  if (load.couple != "iso") return tensor;
+  if (control.couple != "iso") return tensor;
   const double mean = trace(tensor) / axes;
-  for (int k = 0; k < 3; ++k) tensor[k] = load.yields[k] ? mean : 0;
+  for (int k = 0; k < 3; ++k) tensor[k] = control.yields[k] ? mean : 0;
   return tensor;
 }
 
 /// Of the free edges, per fs: how an isotropic solid would follow the strained ones.
-Triangle poissonRate(const Load& load, const Straining& straining, const Box& box) {
+Triangle poissonRate(const PressureControl& control, const Straining& straining, const Box& box) {
   double stretching = 0;
   int freeAxes = 0;
   for (int k = 0; k < 3; ++k) {
     stretching += 1e-3 * straining.rate[k] * straining.firstCell[k] / box.cell()[k];
-    if (load.yields[k] || !box.periodic()[k]) freeAxes += 1;
+    if (control.yields[k] || !box.periodic()[k]) freeAxes += 1;
   }
-  const double ratio = load.poissonRatio / (freeAxes > 1 ? 1 : 1 - load.poissonRatio);
-  return yielding(load, {{-1, -1, -1}, {}}) * (ratio * stretching);
+  const double ratio = control.poissonRatio / (freeAxes > 1 ? 1 : 1 - control.poissonRatio);
+  return yielding(control, {{-1, -1, -1}, {}}) * (ratio * stretching);
 }
 
 /// Each strained component is set from the cell that the straining began with, so that rounding
@@ -57,25 +57,25 @@ Triangle strainedAt(Triangle cell, const Straining& straining, double time) {
 
 }  // namespace
 
-ThermalMotion::ThermalMotion(const Motion& motion, const Freedom& freedom)
-    : drift(freedom.holdsAny() ? Vec3{} : motion.velocity()),
-      degrees(static_cast<double>(freedom.degrees()) - (freedom.holdsAny() ? 0 : 3)),
-      kinetic(motion.kinetic.value() - 0.5 * motion.mass.value() * dot(drift, drift)) {}
+ThermalMotion::ThermalMotion(const Motion& motion, const DegreesOfFreedom& dof)
+    : flow(dof.holdsAny() ? Vec3{} : motion.velocity()),
+      degrees(static_cast<double>(dof.degrees()) - (dof.holdsAny() ? 0 : 3)),
+      kinetic(motion.kinetic.value() - 0.5 * motion.mass.value() * dot(flow, flow)) {}
 
 double ThermalMotion::temperature() const {
   return degrees > 0 && kinetic > 0 ? 2 * kinetic / (degrees * units::boltzmann) : 0;
 }
 
-void BarostatLag::add(const Course& course) {
-  if (!course.excess) return;
-  sum = sum + *course.excess;
-  variance += std::fmin(course.excessNoise * course.excessNoise, 1e100);  // checkpoints hold no inf
+void BarostatLag::add(const StepPlan& plan) {
+  if (!plan.excess) return;
+  sum = sum + *plan.excess;
+  variance += std::fmin(plan.excessNoise * plan.excessNoise, 1e100);  // checkpoints hold no inf
   turns += 1;
 }
 
-Triangle forceOnCell(const Load& load, const Triangle& inner, double volume) {
-  const double outer = load.pressure / units::gigapascals * volume;
-  return yielding(load, inner - Triangle{{outer, outer, outer}, {}});
+Triangle forceOnCell(const PressureControl& control, const Triangle& inner, double volume) {
+  const double outer = control.pressure / units::gigapascals * volume;
+  return yielding(control, inner - Triangle{{outer, outer, outer}, {}});
 }
 
 Triangle strained(const Triangle& cell, const Triangle& strain) {
@@ -89,14 +89,15 @@ std::int64_t Steering::intervalWithin(double time, double timeStep, std::int64_t
   return most;
 }
 
-Steering::Steering(const MethodSettings& settings, Precision precision, const Freedom& freedom,
+Steering::Steering(const MethodSettings& settings, Precision precision, const DegreesOfFreedom& dof,
                    std::int64_t motionEvery)
     : settings_(settings),
       precision_(precision),
-      freedom_(freedom),
+      dof_(dof),
       motionEvery_(settings.maxMove ? 1 : motionEvery) {
-  if (settings.load)
-    barostatEvery_ = intervalWithin(settings.load->damping / 20, settings.timeStep, cycle);
+  if (settings.pressureControl)
+    barostatEvery_ =
+        intervalWithin(settings.pressureControl->damping / 20, settings.timeStep, cycle);
 }
 
 bool Steering::readsMotion(std::int64_t step) const { return isMultiple(step, motionEvery_); }
@@ -117,16 +118,16 @@ std::int64_t Steering::quietSteps(std::int64_t step) const {
   return quiet;
 }
 
-Course Steering::course(std::int64_t step, double time, const Box& box,
+StepPlan Steering::plan(std::int64_t step, double time, const Box& box,
                         const Readings& readings) const {
-  Course course{timeStepFor(readings), settings_.temperatureAt(step), box, readings};
+  StepPlan plan{timeStepFor(readings), settings_.temperatureAt(step), box, readings};
   const bool barostatActs = yields(step) && readings.virial;
-  if (!barostatActs && !settings_.straining) return course;
+  if (!barostatActs && !settings_.straining) return plan;
   Triangle cell = box.cell();
-  if (barostatActs) cell = strained(cell, barostatStrain(step, course));
-  if (settings_.straining) cell = strainedAt(cell, *settings_.straining, time + course.timeStep);
-  course.box = reshaped(box, cell, course.temperature);
-  return course;
+  if (barostatActs) cell = strained(cell, barostatStrain(step, plan));
+  if (settings_.straining) cell = strainedAt(cell, *settings_.straining, time + plan.timeStep);
+  plan.box = reshaped(box, cell, plan.temperature);
+  return plan;
 }
 
 /// The time in which v·t + a·t²/2 reaches the longest move.
@@ -141,27 +142,27 @@ double Steering::timeStepFor(const Readings& readings) const {
 /// Stochastic cell rescaling (Bernetti and Bussi, 2020): the strain makes a Brownian motion in the
 /// free energy of the box, so it samples the NPT ensemble. The mean of this turn's noise and the
 /// next one's takes out the first-order error of the finite jumps (Leimkuhler and Matthews, 2013).
-Triangle Steering::barostatStrain(std::int64_t step, Course& course) const {
-  const Load& load = *settings_.load;
-  const double kT = units::boltzmann * course.temperature;
-  Triangle inner = course.readings.virial.value_or(Triangle{}) * -1;
+Triangle Steering::barostatStrain(std::int64_t step, StepPlan& plan) const {
+  const PressureControl& control = *settings_.pressureControl;
+  const double kT = units::boltzmann * plan.temperature;
+  Triangle inner = plan.readings.virial.value_or(Triangle{}) * -1;
   for (int axis = 0; axis < 3; ++axis)  // the atoms as an ideal gas, and the box as one more
-    inner[axis] += static_cast<double>(freedom_.free[axis] + 1) * kT;
+    inner[axis] += static_cast<double>(dof_.free[axis] + 1) * kT;
   Triangle noise;
   for (const std::int64_t turn : {step, step + barostatEvery_}) {
     StepStream stream(StepStream::barostat, turn, settings_.noiseKey());
     for (int k = 0; k < componentCount; ++k) noise[k] += gaussian(stream) / 2;
   }
-  const double mobility = compressibility / (3 * product<double>(load.firstCell.diagonal)) *
-                          static_cast<double>(barostatEvery_) * course.timeStep / load.damping;
-  const Triangle force = forceOnCell(load, inner, course.box.volume());
+  const double mobility = compressibility / (3 * product<double>(control.firstCell.diagonal)) *
+                          static_cast<double>(barostatEvery_) * plan.timeStep / control.damping;
+  const Triangle force = forceOnCell(control, inner, plan.box.volume());
   const double spread = std::sqrt(2 * kT * mobility);
-  course.excess = force * (units::gigapascals / course.box.volume());
-  course.excessNoise = spread / mobility * units::gigapascals / course.box.volume();
-  Triangle strain = force * mobility + yielding(load, noise) * spread;
-  if (settings_.straining && load.poissonRatio != 0) {
-    strain = strain + poissonRate(load, *settings_.straining, course.box) *
-                          (static_cast<double>(barostatEvery_) * course.timeStep);
+  plan.excess = force * (units::gigapascals / plan.box.volume());
+  plan.excessNoise = spread / mobility * units::gigapascals / plan.box.volume();
+  Triangle strain = force * mobility + yielding(control, noise) * spread;
+  if (settings_.straining && control.poissonRatio != 0) {
+    strain = strain + poissonRate(control, *settings_.straining, plan.box) *
+                          (static_cast<double>(barostatEvery_) * plan.timeStep);
   }
   for (int k = 0; k < componentCount; ++k)
     strain[k] = std::clamp(strain[k], -largestJump, largestJump);
@@ -170,7 +171,7 @@ Triangle Steering::barostatStrain(std::int64_t step, Course& course) const {
 
 Box Steering::reshaped(const Box& box, const Triangle& cell, double temperature) const {
   constexpr double leastVolume = 2;  // Å³ an atom: a sixth of copper's
-  const auto atoms = static_cast<double>(freedom_.atoms);
+  const auto atoms = static_cast<double>(dof_.atoms);
   const double volume = product<double>(cell.diagonal);
   for (int k = 0; k < componentCount; ++k) {
     if (k < 3 && box.periodic()[k] && !(cell[k] >= Box::shortestEdge)) {
@@ -186,20 +187,20 @@ Box Steering::reshaped(const Box& box, const Triangle& cell, double temperature)
     throw BoxLost(
         fmt::format("the box has collapsed, to under {} cubic Angstroms an atom", leastVolume));
   }
-  if (const auto& load = settings_.load) {
+  if (const auto& control = settings_.pressureControl) {
     // The barostat must have swollen the volume for each atom. It has not where it only makes up
     // for a squeezed edge, or where a stretched one has done it.
     double yielded = 1;
-    for (int k = 0; k < 3; ++k) yielded *= load->yields[k] ? cell[k] / load->firstCell[k] : 1;
-    const double growth = std::min(yielded, volume / product<double>(load->firstCell.diagonal));
+    for (int k = 0; k < 3; ++k) yielded *= control->yields[k] ? cell[k] / control->firstCell[k] : 1;
+    const double growth = std::min(yielded, volume / product<double>(control->firstCell.diagonal));
     const double asGas =
         (atoms + 10) * units::boltzmann * temperature * units::gigapascals / volume;
     // Only a positive pressure holds a vapour, and it does so near the ideal gas's volume.
-    if (growth > 4 && (load->pressure <= 0 || load->pressure > 10 * asGas)) {
+    if (growth > 4 && (control->pressure <= 0 || control->pressure > 10 * asGas)) {
       throw BoxLost(
           fmt::format("the box has exploded, to {:.0f} times its volume for each atom: the "
                       "material has torn or boiled at {} GPa",
-                      growth, load->pressure));
+                      growth, control->pressure));
     }
   }
   return box.reshaped(cell, precision_);

@@ -41,7 +41,7 @@ struct Motion {
 };
 
 /// How many atoms there are, and how many of them may move along each axis.
-struct Freedom {
+struct DegreesOfFreedom {
   std::uint64_t atoms = 0;
   Triple<std::uint64_t> free;
 
@@ -52,11 +52,11 @@ struct Freedom {
 /// The motion about the centre of mass. Held atoms take up momentum, so with any of those it is all
 /// of the motion.
 struct ThermalMotion {
-  Vec3 drift;      // Å/fs
+  Vec3 flow;       // Å/fs
   double degrees;  // of freedom
   double kinetic;  // eV
 
-  ThermalMotion(const Motion& motion, const Freedom& freedom);
+  ThermalMotion(const Motion& motion, const DegreesOfFreedom& dof);
   /// In K.
   double temperature() const;
 };
@@ -68,7 +68,7 @@ struct Readings {
 };
 
 /// What one step does.
-struct Course {
+struct StepPlan {
   double timeStep = 0;     // fs
   double temperature = 0;  // K
   Box box;                 // which the atoms are taken to before they are kicked
@@ -85,7 +85,7 @@ struct BarostatLag {
   double variance = 0;  // of that sum, from the barostat's own noise
   std::int64_t turns = 0;
 
-  void add(const Course& course);
+  void add(const StepPlan& plan);
 };
 
 /// The box has collapsed or exploded.
@@ -95,7 +95,7 @@ struct BoxLost : std::runtime_error {
 
 /// The force on each component of the strain, in eV: zero where the cell does not yield. `inner` is
 /// the volume times the atoms' own pressure.
-Triangle forceOnCell(const Load& load, const Triangle& inner, double volume);
+Triangle forceOnCell(const PressureControl& control, const Triangle& inner, double volume);
 /// With the diagonal of `strain` taken as logarithms.
 Triangle strained(const Triangle& cell, const Triangle& strain);
 
@@ -107,29 +107,29 @@ class Steering {
   static std::int64_t intervalWithin(double time, double timeStep, std::int64_t most);
 
   /// The method wants the motion read at multiples of `motionEvery`, unless that is 0.
-  Steering(const MethodSettings& settings, Precision precision, const Freedom& freedom,
+  Steering(const MethodSettings& settings, Precision precision, const DegreesOfFreedom& dof,
            std::int64_t motionEvery);
 
   bool readsMotion(std::int64_t step) const;
   bool readsVirial(std::int64_t step) const;
   /// Whether the barostat acts at that step.
   bool yields(std::int64_t step) const;
-  /// How many steps from this one on read nothing, and have one and the same course.
+  /// How many steps from this one on read nothing, and have one and the same plan.
   std::int64_t quietSteps(std::int64_t step) const;
 
   /// Throws BoxLost.
-  Course course(std::int64_t step, double time, const Box& box, const Readings& readings) const;
+  StepPlan plan(std::int64_t step, double time, const Box& box, const Readings& readings) const;
   /// Throws BoxLost. `temperature` says how far a vapour may expand.
   Box reshaped(const Box& box, const Triangle& cell, double temperature) const;
 
  private:
   double timeStepFor(const Readings& readings) const;
-  /// Also fills in the course's excess.
-  Triangle barostatStrain(std::int64_t step, Course& course) const;
+  /// Also fills in the plan's excess.
+  Triangle barostatStrain(std::int64_t step, StepPlan& plan) const;
 
   const MethodSettings& settings_;
   Precision precision_;
-  Freedom freedom_;
+  DegreesOfFreedom dof_;
   std::int64_t motionEvery_;
   std::int64_t barostatEvery_ = 0;
 };

@@ -23,7 +23,7 @@ struct Deal {
   std::ptrdiff_t room = 1;
 
   /// If all of its cards are full, it asks their ranks to move.
-  bool seat(std::size_t rank, std::set<std::string>& asked) {  // NOLINT(misc-no-recursion)
+  bool assign(std::size_t rank, std::set<std::string>& asked) {  // NOLINT(misc-no-recursion)
     const auto free = std::ranges::find_if(wanted[rank], [&](const std::string& card) {
       return std::ranges::count(dealt, card) < room;
     });
@@ -34,7 +34,7 @@ struct Deal {
     for (const std::string& card : wanted[rank]) {
       if (!asked.insert(card).second) continue;
       for (std::size_t other = 0; other < dealt.size(); ++other) {
-        if (dealt[other] != card || !seat(other, asked)) continue;
+        if (dealt[other] != card || !assign(other, asked)) continue;
         dealt[rank] = card;
         return true;
       }
@@ -77,7 +77,7 @@ std::vector<std::string> dealCards(const std::vector<std::vector<std::string>>& 
   for (bool waiting = true; std::exchange(waiting, false); ++deal.room) {
     for (std::size_t rank = 0; rank < wanted.size(); ++rank) {
       std::set<std::string> asked;
-      if (deal.dealt[rank].empty() && !wanted[rank].empty() && !deal.seat(rank, asked))
+      if (deal.dealt[rank].empty() && !wanted[rank].empty() && !deal.assign(rank, asked))
         waiting = true;
     }
   }

@@ -54,33 +54,36 @@ void chooseKind(MethodSettings& method, const Config& config) {
                      config.stressTolerance.value_or(before.stress)};
 }
 
-void chooseLoad(MethodSettings& method, const Config& config) {
+void choosePressureControl(MethodSettings& method, const Config& config) {
   if (config.method == MethodSettings{}.key && config.pressure.value_or(std::nullopt)) {
     throw InputError(
         "--pressure cannot be combined with --thermostat none: the barostat samples a "
         "temperature, and needs a thermostat to hold it");
   }
   if (config.method == MethodSettings{}.key || (config.pressure && !*config.pressure))
-    method.load.reset();
+    method.pressureControl.reset();
   if (const std::optional<double> pressure = config.pressure.value_or(std::nullopt)) {
-    if (!method.load) method.load = {.damping = usualPressureDamping, .couple = ""};
-    method.load->pressure = *pressure;
+    if (!method.pressureControl)
+      method.pressureControl = {.damping = usualPressureDamping, .couple = ""};
+    method.pressureControl->pressure = *pressure;
   }
-  if (!method.load) {
+  if (!method.pressureControl) {
     return refuseAny({{"--couple", config.couple.has_value()},
                       {"--pressure-damping", config.pressureDamping.has_value()},
                       {"--stress-tolerance", config.stressTolerance.has_value()}},
                      "needs --pressure");
   }
-  method.load->damping = config.pressureDamping.value_or(method.load->damping);
-  method.load->couple = config.couple.value_or(method.load->couple);
+  method.pressureControl->damping =
+      config.pressureDamping.value_or(method.pressureControl->damping);
+  method.pressureControl->couple = config.couple.value_or(method.pressureControl->couple);
 }
 
 void chooseThermostat(MethodSettings& method, const Config& config) {
   const bool heldTemperature = methodCatalog().at(method.key).holdsTemperature;
   method.key = config.method.value_or(method.key);
   if (!methodCatalog().contains(method.key)) throw InputError("there is no method {}", method.key);
-  if (method.load && !method.minimize && method.key == MethodSettings{}.key) method.key = "csvr";
+  if (method.pressureControl && !method.minimize && method.key == MethodSettings{}.key)
+    method.key = "csvr";
 
   if (!methodCatalog().at(method.key).holdsTemperature) {
     refuseAny({{"--damping", config.damping.has_value()},
@@ -115,7 +118,7 @@ MethodSettings chosenMethod(MethodSettings method, const Config& config) {
              (!method.straining || method.straining->rate != config.strainRate)) {
     method.straining = {.rate = *config.strainRate};
   }
-  chooseLoad(method, config);
+  choosePressureControl(method, config);
   chooseThermostat(method, config);
   refuseAny({{"--ramp-steps", config.rampSteps && !config.finalTemperature}}, "needs --final-temp");
   return method;
@@ -136,10 +139,10 @@ Settings chosenSettings(Settings settings, const Config& config) {
   settings.precision = config.precision.value_or(settings.precision);
   settings.method = chosenMethod(settings.method, config);
   const MethodSettings& method = settings.method;
-  settings.pressureDampingGiven =
-      method.load && !method.minimize && (settings.pressureDampingGiven || config.pressureDamping);
+  settings.pressureDampingGiven = method.pressureControl && !method.minimize &&
+                                  (settings.pressureDampingGiven || config.pressureDamping);
   if (settings.pressureDampingGiven &&
-      method.load->damping < shortestDampingInSteps * method.timeStep)
+      method.pressureControl->damping < shortestDampingInSteps * method.timeStep)
     throw InputError("--pressure-damping must be at least ten time steps, or the box would ring");
   settings.stress = settings.stress || config.stress || settings.method.changesBox();
   settings.msd = settings.msd || config.msd;

@@ -3,7 +3,7 @@
 
 #include "formats/checkpoint.hpp"
 #include "formats/frame.hpp"
-#include "physics/trails.hpp"
+#include "physics/unwrapping.hpp"
 #include "setup/chosen_settings.hpp"
 #include "setup/held_atoms.hpp"
 #include "setup/kept_input.hpp"
@@ -68,9 +68,10 @@ void carryOn(System& system, const CheckpointHeader& header) {
   // The barostat goes by the volume that it began with, which says nothing of another sample.
   const bool sameSample = system.box.cell() == header.box.cell() &&
                           system.atomCount == static_cast<double>(header.atomCount);
-  if (method.load && !sameSample) {
-    const double growth = system.box.volume() / product<double>(method.load->firstCell.diagonal);
-    if (growth > 1.5 || growth < 1 / 1.5) method.load->firstCell = system.box.cell();
+  if (method.pressureControl && !sameSample) {
+    const double growth =
+        system.box.volume() / product<double>(method.pressureControl->firstCell.diagonal);
+    if (growth > 1.5 || growth < 1 / 1.5) method.pressureControl->firstCell = system.box.cell();
   }
 }
 

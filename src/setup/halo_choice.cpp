@@ -28,7 +28,7 @@ class Trial {
     for (const int rank : neighbors) peers_.push_back({rank, trialAtoms, trialAtoms});
   }
 
-  /// Both widths on every turn, and the notes if there are any.
+  /// Both widths on every turn, and the piggyback if there is one.
   void run() {
     together([&] { slots_ = transport_.plan(peers_); });
     for (int round = 0; round < 2 * HaloTransport::period; ++round) {
@@ -39,7 +39,7 @@ class Trial {
   }
 
  private:
-  static constexpr std::size_t noteWords = Notes::bytes / sizeof(std::uint64_t);
+  static constexpr std::size_t piggybackWords = Piggyback::bytes / sizeof(std::uint64_t);
   static constexpr int everyone = -1;
 
   void together(const std::function<void()>& work) { tryTogether(transport_, ranks_, work); }
@@ -49,10 +49,10 @@ class Trial {
     const int side = transport_.turn() % 2;
     for (std::size_t k = 0; k < peers_.size(); ++k)
       write(slots_[k].outgoing[side], pattern(me, peers_[k].rank, round, width * trialAtoms));
-    notes_ = transport_.attachNotes();
-    std::vector<std::byte*> outlets(notes_.outletCount);
-    device_.copy(outlets.data(), notes_.outlets, outlets.size() * sizeof(std::byte*));
-    for (std::byte* outlet : outlets) write(outlet, pattern(me, everyone, round, noteWords));
+    piggyback_ = transport_.attachPiggyback();
+    std::vector<std::byte*> outlets(piggyback_.outletCount);
+    device_.copy(outlets.data(), piggyback_.outlets, outlets.size() * sizeof(std::byte*));
+    for (std::byte* outlet : outlets) write(outlet, pattern(me, everyone, round, piggybackWords));
 
     transport_.begin(width);
   }
@@ -67,11 +67,11 @@ class Trial {
       const int from = peers_[k].rank;
       expect(slots_[k].incoming[side], from, pattern(from, me, round, width * trialAtoms));
     }
-    std::vector<std::uint64_t> all(notes_.ranks * noteWords);
-    device_.copy(all.data(), notes_.inbox, notes_.ranks * Notes::bytes);
-    for (int from = 0; from < notes_.ranks; ++from) {
-      const auto found = std::span(all).subspan(from * noteWords, noteWords);
-      if (!std::ranges::equal(found, pattern(from, everyone, round, noteWords))) blame(from);
+    std::vector<std::uint64_t> all(piggyback_.ranks * piggybackWords);
+    device_.copy(all.data(), piggyback_.inbox, piggyback_.ranks * Piggyback::bytes);
+    for (int from = 0; from < piggyback_.ranks; ++from) {
+      const auto found = std::span(all).subspan(from * piggybackWords, piggybackWords);
+      if (!std::ranges::equal(found, pattern(from, everyone, round, piggybackWords))) blame(from);
     }
   }
 
@@ -93,7 +93,7 @@ class Trial {
   const Communicator& ranks_;
   std::vector<HaloPeer> peers_;
   std::vector<HaloSlots> slots_;
-  Notes notes_;
+  Piggyback piggyback_;
 };
 
 std::vector<int> neighborsOf(const Config& config, const System& system,

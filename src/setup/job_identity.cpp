@@ -43,8 +43,8 @@ std::string listOf(const std::vector<std::string>& items) {
 void addMethod(Differences& found, const MethodSettings& method) {
   const MethodSettings usual;
   // The state's key follows from the atoms.
-  const auto& [key, timeStep, damping, temperature, seed, stateKey, ramp, load, straining, maxMove,
-               minimize] = method;
+  const auto& [key, timeStep, damping, temperature, seed, stateKey, ramp, control, straining,
+               maxMove, minimize] = method;
   found.addUnless("thermostat", key, usual.key);
   found.addUnless("dt", timeStep, usual.timeStep);
   found.addUnless("seed", seed, usual.seed);
@@ -56,8 +56,8 @@ void addMethod(Differences& found, const MethodSettings& method) {
     found.add("final-temp", ramp->temperature);
     found.add("ramp-steps", ramp->steps);
   }
-  if (load) {
-    const auto& [pressure, pressureDamping, couple, yields, firstCell, poissonRatio] = *load;
+  if (control) {
+    const auto& [pressure, pressureDamping, couple, yields, firstCell, poissonRatio] = *control;
     found.add("pressure", pressure);
     found.add("couple", couple);
     if (!minimize) found.add("pressure-damping", pressureDamping);
@@ -75,7 +75,7 @@ void addMethod(Differences& found, const MethodSettings& method) {
   if (minimize) {
     found.add("minimize", true);
     found.add("force-tolerance", minimize->force);
-    if (load) found.add("stress-tolerance", minimize->stress);
+    if (control) found.add("stress-tolerance", minimize->stress);
   }
 }
 
@@ -102,7 +102,7 @@ void addSettings(Differences& found, const System& system) {
 void addAtoms(Differences& found, const System& system, const Config& config) {
   // Those that are not used here follow from the source of the atoms.
   const auto& [atomCount, step, crystal, atoms, temperature, displacement, clock, held, descent,
-               lag, stopsDrift, hasOrigins] = system.initial;
+               lag, removesRigidMotion, hasOrigins] = system.initial;
   if (crystal) {
     found.addUnless("lattice", nameOf(crystal->lattice), nameOf(Lattice::fcc));
     found.addUnless("lat", crystal->cellSize.x, usualPotential().elements[0].latticeConstant);
@@ -122,7 +122,7 @@ void addAtoms(Differences& found, const System& system, const Config& config) {
   if (temperature && (!crystal || temperature != Config{}.initialTemperature()))
     found.add("temp", *temperature);
   found.addUnless("delta", displacement, 0);
-  found.addUnless("stop-drift", stopsDrift, false);
+  found.addUnless("stop-drift", removesRigidMotion, false);
 }
 
 }  // namespace

@@ -29,7 +29,7 @@ class Placer {
     placement.threads.idleCores = world_.firstNonEmpty(placement.threads.idleCores);
     world_.collectively([&] {
       placement.backend = openOpenmpBackend(config_.simd);
-      takeSeat(placement, "");
+      noteLocation(placement, "");
       planMemory(placement);
       requireHostMemory(placement.memory.backendBytes + placement.memory.hostBytes, node_.size());
       requireWithinLimits(system_, placement.memory);
@@ -62,7 +62,7 @@ class Placer {
     requireGpusOnAll(whyNot, world_.sum(works ? 1 : 0));
     world_.collectively([&] {
       if (!works) return;
-      takeSeat(placement, uuid);
+      noteLocation(placement, uuid);
       planMemory(placement);
       requireGpuMemory(placement, takeTurns ? card.size() : 1);
       requireHostMemory(placement.memory.hostBytes, nodeWorkers.size());
@@ -90,7 +90,7 @@ class Placer {
     for (std::string host; std::getline(lines, host);) hosts.insert(host);
     throw UnevenGpus(
         "there is no usable GPU on {} ({})", inBrief({hosts.begin(), hosts.end()}),
-        world_.firstNonEmpty(whyNot.empty() ? "" : Seat::here().name() + ": " + whyNot));
+        world_.firstNonEmpty(whyNot.empty() ? "" : Location::here().name() + ": " + whyNot));
   }
 
   ThreadChoice chooseThreads(const Communicator& node) const {
@@ -99,11 +99,11 @@ class Placer {
     return config_.nodeShare->threads;
   }
 
-  static void takeSeat(Placement& placement, const std::string& uuid) {
-    placement.seat = Seat::here();
-    placement.seat.model = placement.backend->hardware();
-    placement.seat.uuid = uuid;
-    placement.seat.threads = placement.threads.threads;
+  static void noteLocation(Placement& placement, const std::string& uuid) {
+    placement.location = Location::here();
+    placement.location.model = placement.backend->hardware();
+    placement.location.uuid = uuid;
+    placement.location.threads = placement.threads.threads;
   }
 
   void planMemory(Placement& placement) const {
@@ -137,7 +137,7 @@ class Placer {
     }
     throw InputError("{:.0f} atoms need about {} on the {}, which has {} free; {} ({})",
                      system_.atomCount, bytesInWords(needed), placement.backend->hardware(),
-                     bytesInWords(placement.availableBytes), advice, placement.seat.name());
+                     bytesInWords(placement.availableBytes), advice, placement.location.name());
   }
 
   static constexpr double mostCards = 1e6;

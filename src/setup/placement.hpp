@@ -6,8 +6,8 @@
 
 #include "engine/any_backend.hpp"
 #include "parallel/node.hpp"
+#include "setup/location.hpp"
 #include "setup/memory_plan.hpp"
-#include "setup/seat.hpp"
 
 namespace comd {
 
@@ -23,7 +23,7 @@ struct Placement {
   std::string haloReason;  // for that one, and against the others
   MemoryPlan memory;
   double availableBytes = 0;  // on this rank's GPU or node
-  Seat seat;
+  Location location;
   bool firstOnCard = false;  // of the ranks that share one
   std::string warning;       // for the verdict
 };

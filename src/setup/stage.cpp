@@ -55,62 +55,63 @@ void settleStraining(Straining& straining, const System& system) {
 
 /// The pressure lags by about 300 GPa times the damping time times the rate at which it has to
 /// drive an edge. Poisson's ratio takes away most of that rate.
-double dampingToFollow(const Straining& straining, const Load& load) {
+double dampingToFollow(const Straining& straining, const PressureControl& control) {
   constexpr double longest = 50;         // fs
   constexpr double strainBehind = 5e-4;  // of a free edge
   double rate = 0, freeEdges = 0;        // per fs
   for (int k = 0; k < componentCount; ++k) {
     rate += 1e-3 * std::abs(straining.rate[k]);
-    if (k < 3 && load.yields[k]) freeEdges += 1;
+    if (k < 3 && control.yields[k]) freeEdges += 1;
   }
   return std::min(longest, std::round(strainBehind * std::max(freeEdges, 1.0) / rate));
 }
 
 /// For a damping that was never given. A strain that simply goes on keeps the one that it has.
-void chooseDamping(Load& load, const System& system) {
+void chooseDamping(PressureControl& control, const System& system) {
   const MethodSettings &method = system.settings.method, &saved = system.saved;
   if (!method.straining) {
-    load.damping = usualPressureDamping;
-    load.poissonRatio = 0;
-  } else if (method.straining != saved.straining || !saved.load ||
-             load.yields != saved.load->yields) {
-    load.damping = dampingToFollow(*method.straining, load);
-    load.poissonRatio = 0.4;  // an elastic metal has about 1/3, and a flowing one 1/2
+    control.damping = usualPressureDamping;
+    control.poissonRatio = 0;
+  } else if (method.straining != saved.straining || !saved.pressureControl ||
+             control.yields != saved.pressureControl->yields) {
+    control.damping = dampingToFollow(*method.straining, control);
+    control.poissonRatio = 0.4;  // an elastic metal has about 1/3, and a flowing one 1/2
   }
   if (!method.minimize)
-    load.damping = std::max(load.damping, shortestDampingInSteps * method.timeStep);
+    control.damping = std::max(control.damping, shortestDampingInSteps * method.timeStep);
 }
 
-void settleLoad(Load& load, System& system, const Config& config) {
+void settlePressureControl(PressureControl& control, System& system, const Config& config) {
   const MethodSettings& method = system.settings.method;
-  if (load.couple.empty()) load.couple = method.straining ? "aniso" : "iso";
-  const bool listed = load.couple != "iso" && load.couple != "aniso" && load.couple != "tri";
+  if (control.couple.empty()) control.couple = method.straining ? "aniso" : "iso";
+  const bool listed =
+      control.couple != "iso" && control.couple != "aniso" && control.couple != "tri";
   if (listed) requireUpright(system, "--couple");
   for (int k = 0; k < componentCount; ++k) {
     const bool strained = method.straining && method.straining->rate[k] != 0;
     const bool free = isPeriodic(system.box, k) && !strained;
-    const bool named =
-        ("," + load.couple + ",").find(fmt::format(",{},", componentNames[k])) != std::string::npos;
+    const bool named = ("," + control.couple + ",").find(fmt::format(",{},", componentNames[k])) !=
+                       std::string::npos;
     if (named && !free && config.couple) {
-      throw InputError("--couple {}: {} is {}, so it cannot yield to the pressure", load.couple,
+      throw InputError("--couple {}: {} is {}, so it cannot yield to the pressure", control.couple,
                        componentNames[k], strained ? "strained" : "open");
     }
-    load.yields[k] = free && (listed ? named : k < 3 || load.couple == "tri");
+    control.yields[k] = free && (listed ? named : k < 3 || control.couple == "tri");
   }
-  if (load.yields == TriangleOf<bool>{})
+  if (control.yields == TriangleOf<bool>{})
     throw InputError("--pressure has nothing to act on: every axis is open or strained");
-  if (load.yields.diagonal == Axes{}) {
+  if (control.yields.diagonal == Axes{}) {
     system.warnings.push_back(fmt::format(
         "--couple {} lets only the tilt {} yield, and no edge follows the pressure: --couple x,y "
         "frees those two edges, and iso ties all free edges together",
-        load.couple, fmt::join(namesOf(load.yields), ",")));
+        control.couple, fmt::join(namesOf(control.yields), ",")));
   }
   if (system.settings.pressureDampingGiven) {
-    load.poissonRatio = 0;
+    control.poissonRatio = 0;
   } else {
-    chooseDamping(load, system);
+    chooseDamping(control, system);
   }
-  if (load != system.saved.load) load.firstCell = system.box.cell();
+  if (control != system.saved.pressureControl) control.firstCell = system.box.cell();
 }
 
 }  // namespace
@@ -132,12 +133,14 @@ void settleStage(System& system, const Config& config) {
   system.steps = config.steps.value_or(method.minimize ? 10'000 : 100);
   settleRamp(system, config);
   if (method.straining) settleStraining(*method.straining, system);
-  if (method.load) settleLoad(*method.load, system, config);
+  if (method.pressureControl) settlePressureControl(*method.pressureControl, system, config);
   if (method.minimize) system.initial.temperature.reset();
-  system.initial.stopsDrift = config.stopDrift;
-  if (method.minimize != system.saved.minimize || method.load != system.saved.load)
+  system.initial.removesRigidMotion = config.stopDrift;
+  if (method.minimize != system.saved.minimize ||
+      method.pressureControl != system.saved.pressureControl)
     system.initial.descent.reset();
-  if (method.straining != system.saved.straining || method.load != system.saved.load)
+  if (method.straining != system.saved.straining ||
+      method.pressureControl != system.saved.pressureControl)
     system.initial.lag = {};
   for (const Layer& layer : config.freeze) {
     if (std::ranges::count(system.frozen, layer.text) == 0) system.frozen.push_back(layer.text);

@@ -77,7 +77,7 @@ inline Triangle inverse(const Triangle& m) {
 }
 
 /// The ε for which `to` = (1 + ε)·`from`.
-inline Triangle strainBetween(const Triangle& from, const Triangle& to) {
+inline Triangle displacementGradient(const Triangle& from, const Triangle& to) {
   return times(to - from, inverse(from));
 }
 

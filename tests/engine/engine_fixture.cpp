@@ -93,8 +93,8 @@ Activity Engine::expectPlainBits(const Scene& scene) {
   const std::unique_ptr<Dynamics> dynamics = start(setup);
   std::vector<Snapshot> snapshots{takeSnapshot(*dynamics, dynamics->measure())};
   for (const int steps : {scene.steps / 2, scene.steps - scene.steps / 2}) {
-    const std::int64_t last = dynamics->moment().step + steps;
-    for (std::int64_t left = 0; (left = last - dynamics->moment().step) > 0;)
+    const std::int64_t last = dynamics->status().step + steps;
+    for (std::int64_t left = 0; (left = last - dynamics->status().step) > 0;)
       left > 1 ? dynamics->takeSteps(left - 1, false) : dynamics->takeStep(true, false);
     snapshots.push_back(takeSnapshot(*dynamics, dynamics->measure()));
   }

@@ -24,11 +24,11 @@ Vec3 Scene::pointIn(const Region& region) {
 }
 
 void Scene::add(const Vec3& position) {
-  const Vec3 drift{0.02, -0.015, 0.01};              // Å/fs
+  const Vec3 flow{0.02, -0.015, 0.01};               // Å/fs
   atoms.push_back({.id = atoms.size() * 0x40000001,  // most lie past 2^32
                    .species = static_cast<std::uint32_t>(random_() % potential.elements.size()),
                    .position = box.wrap(box.snap(position)),
-                   .velocity = pointIn(Region{drift, drift}.grown(0.015))});
+                   .velocity = pointIn(Region{flow, flow}.grown(0.015))});
 }
 
 void Scene::scatter(std::size_t count, const std::function<Vec3()>& propose) {

@@ -20,7 +20,7 @@ class Scene {
   double uniform(double low, double high);
   Vec3 pointIn(const Region& region);
 
-  /// Adds an atom of a random species and velocity, which all share a drift across the faces.
+  /// Adds an atom of a random species and velocity, which all share a flow across the faces.
   void add(const Vec3& position);
   /// Adds `count` atoms at those of the proposed positions that are clear of all others.
   void scatter(std::size_t count, const std::function<Vec3()>& propose);

@@ -25,8 +25,8 @@ class SpoiltTransport final : public HaloTransport {
   }
   void awaitTrial() override { real_->awaitTrial(); }
   void abandon() override { real_->abandon(); }
-  Lead lead() const override { return std::min(real_->lead(), Lead::oneStep); }
-  Notes attachNotes() override { return real_->attachNotes(); }
+  RunAhead runAhead() const override { return std::min(real_->runAhead(), RunAhead::oneStep); }
+  Piggyback attachPiggyback() override { return real_->attachPiggyback(); }
 
   void finish(int width) override {
     if (sabotage_.fault.starts_with("mute-")) return;

@@ -1,4 +1,4 @@
-// Faults in what steers a step. The linker sends the calls of Steering::course here.
+// Faults in what steers a step. The linker sends the calls of Steering::plan here.
 //
 //   misread-mass    the time loop reads a kinetic energy that is too high
 //   short-virial    it reads a virial that is 10% short
@@ -16,13 +16,13 @@ std::int64_t lastStep = -1;
 
 void armReadings(const Sabotage& sabotage) { plan = sabotage; }
 
-#define COMD_COURSE "_ZNK4comd8Steering6courseEldRKNS_3BoxERKNS_8ReadingsE"
-Course realCourse(const Steering*, std::int64_t, double, const Box&,
-                  const Readings&) asm("__real_" COMD_COURSE);
-Course spoiltCourse(const Steering*, std::int64_t, double, const Box&,
-                    const Readings&) asm("__wrap_" COMD_COURSE);
+#define COMD_PLAN "_ZNK4comd8Steering4planEldRKNS_3BoxERKNS_8ReadingsE"
+StepPlan realPlan(const Steering*, std::int64_t, double, const Box&,
+                  const Readings&) asm("__real_" COMD_PLAN);
+StepPlan spoiltPlan(const Steering*, std::int64_t, double, const Box&,
+                    const Readings&) asm("__wrap_" COMD_PLAN);
 
-Course spoiltCourse(const Steering* steering, std::int64_t step, double time, const Box& box,
+StepPlan spoiltPlan(const Steering* steering, std::int64_t step, double time, const Box& box,
                     const Readings& readings) {
   const bool byTimeLoop = std::exchange(lastStep, step) != step;  // an audit asks after it
   const bool inFormula = plan.fault == "soft-barostat";
@@ -36,9 +36,9 @@ Course spoiltCourse(const Steering* steering, std::int64_t step, double time, co
     spoilt.virial = *spoilt.virial * 0.9;
     announce(plan, step);
   }
-  Course course = realCourse(steering, step, time, box, spoilt);
-  if (inFormula) course.readings = readings;
-  return course;
+  StepPlan plan = realPlan(steering, step, time, box, spoilt);
+  if (inFormula) plan.readings = readings;
+  return plan;
 }
 
 }  // namespace comd

@@ -150,10 +150,11 @@ class Saboteur final : public PairEngine {
   std::array<int, 2> endListLengths(const TileView& tiles, int tile) override {
     return engine_->endListLengths(tiles, tile);
   }
-  bool stagesImages(std::size_t atoms) const override { return engine_->stagesImages(atoms); }
+  bool readsImages(std::size_t atoms) const override { return engine_->readsImages(atoms); }
   /// So that a GPU judges the damage by itself, as it does in a batch of steps.
-  Lead lead() const override {
-    return sabotage_.fault == "none" ? engine_->lead() : std::min(engine_->lead(), Lead::oneStep);
+  RunAhead runAhead() const override {
+    return sabotage_.fault == "none" ? engine_->runAhead()
+                                     : std::min(engine_->runAhead(), RunAhead::oneStep);
   }
 
   void run(const PassRequest& request, TileRange range, const TileView& tiles,

@@ -178,7 +178,7 @@ TEST(Tiling, CoversEveryCellOnceWithinTheBudget) {
   }
 }
 
-TEST(Tiling, WithHalfHalosOneOfTwoNeighbouringCellsStagesTheOther) {
+TEST(Tiling, WithHalfHalosOneOfTwoNeighbouringCellsLoadsTheOther) {
   for (const Int3& cells : {Int3{1, 1, 1}, Int3{5, 7, 3}, Int3{26, 13, 17}, Int3{90, 2, 1}}) {
     for (const int sites : {400, 2500}) {
       TilingRequest request = requestFor(cells, sites, 132);
@@ -193,23 +193,24 @@ TEST(Tiling, WithHalfHalosOneOfTwoNeighbouringCellsStagesTheOther) {
       }
       ASSERT_EQ(std::ranges::count(tileOf, -1), 0);
 
-      const auto stages = [&](int tile, const Int3& cell) {
-        const CellBlock block = view.stagedCells(tile);
+      const auto scratchpads = [&](int tile, const Int3& cell) {
+        const CellBlock block = view.loadedCells(tile);
         const int leftOut = view.cellsLeftOut(tile, {block.first.x, cell.y, cell.z}, block.size.x);
         return !owned.holds(cell) || cell.x >= block.first.x + leftOut;
       };
       for (int tile = 0; tile < std::ssize(tiling.tiles); ++tile) {
-        const CellBlock block = view.stagedCells(tile);
-        int staged = 0;
-        for (std::uint32_t k = 0; k < block.count(); ++k) staged += stages(tile, block.cell(k));
-        EXPECT_TRUE(1.8 * staged <= sites || tiling.tiles[tile].size.x == 1);
+        const CellBlock block = view.loadedCells(tile);
+        int loaded = 0;
+        for (std::uint32_t k = 0; k < block.count(); ++k)
+          loaded += scratchpads(tile, block.cell(k));
+        EXPECT_TRUE(1.8 * loaded <= sites || tiling.tiles[tile].size.x == 1);
       }
       for (std::uint32_t k = 0; k < owned.count(); ++k) {
         const CellBlock around = CellBlock{owned.cell(k), {1, 1, 1}}.grown(CellGrid::layers);
         for (std::uint32_t n = 0; n < around.count(); ++n) {
           if (!owned.holds(around.cell(n))) continue;
           const int other = tileOf[owned.index(around.cell(n))];
-          ASSERT_EQ(stages(tileOf[k], around.cell(n)) + stages(other, owned.cell(k)),
+          ASSERT_EQ(scratchpads(tileOf[k], around.cell(n)) + scratchpads(other, owned.cell(k)),
                     other == tileOf[k] ? 2 : 1);
         }
       }
@@ -221,8 +222,8 @@ TEST(Tiling, TilesThatNeedNoMessagesComeFirst) {
   const Tiling tiling = chooseTiling(requestFor({30, 10, 10}, 60'000, 1));
   EXPECT_GT(tiling.interiorCount, 0);
   for (int k = 0; k < std::ssize(tiling.tiles); ++k) {
-    const CellBlock staged = tiling.tiles[k].grown(CellGrid::layers);
-    const bool needsNone = staged.first.x >= 2 && staged.first.x + staged.size.x <= 32;
+    const CellBlock loaded = tiling.tiles[k].grown(CellGrid::layers);
+    const bool needsNone = loaded.first.x >= 2 && loaded.first.x + loaded.size.x <= 32;
     EXPECT_EQ(k < tiling.interiorCount, needsNone);
   }
 }
@@ -233,7 +234,7 @@ TEST(Tiling, FallsBackOnSingleCells) {
 
 TEST(Tiling, RowOffsetsPass2To32) {
   const RowStart sum = RowStart{0xffffffff, 0xc0000000} + RowStart{2, 0xc0000000};
-  EXPECT_EQ(sum.staged, 0x100000001U);
+  EXPECT_EQ(sum.loaded, 0x100000001U);
   EXPECT_EQ(sum.own, 0x180000000U);
 }
 

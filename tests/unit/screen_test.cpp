@@ -15,7 +15,7 @@ const Trace right{{0, 1}, {10, 2}, {20, 3}}, astray{{0, 1}, {10, 7}, {20, 8}};
 std::vector<Trial> healthy(int ranks) {
   std::vector<Trial> trials;
   for (int rank = 0; rank < ranks; ++rank) {
-    trials.push_back({.seat = {rank, fmt::format("n{}", rank / 4), "CPU", "", "0", 1},
+    trials.push_back({.location = {rank, fmt::format("n{}", rank / 4), "CPU", "", "0", 1},
                       .finished = true,
                       .results = {{right, true, 10, 1}},
                       .repeats = 10,
@@ -64,12 +64,13 @@ TEST(Screen, ARowThatDiffersIsWrongEvenIfTheEndIsRight) {
 
 TEST(Screen, OnlyRanksOfOneKindArePeers) {
   auto trials = healthy(8);
-  for (const int rank : {0, 1, 2, 3}) trials[rank].seat.model = "GPU";
-  for (const int rank : {0, 1, 2, 3}) trials[rank].seat.uuid = std::to_string(std::min(rank, 2));
+  for (const int rank : {0, 1, 2, 3}) trials[rank].location.model = "GPU";
+  for (const int rank : {0, 1, 2, 3})
+    trials[rank].location.uuid = std::to_string(std::min(rank, 2));
   trials[0].rate = 2000;
   trials[1].rate = 1500;
   trials[2].rate = trials[3].rate = 900;  // they share a card
-  trials[4].seat.threads = 8;
+  trials[4].location.threads = 8;
   trials[4].rate = 800;
   trials[7].rate = 79;
   const Findings findings(trials, {}, {});
@@ -108,7 +109,7 @@ TEST(Screen, TheTableOfTenThousandRanksIsShortAndStartsWithTheSuspects) {
   auto trials = healthy(10'000);
   for (int rank = 1000; rank < 2000; ++rank) trials[rank].rate = 10;
   trials[9998].results[0].trace = trials[9999].results[0].trace = astray;
-  trials[5000] = {.seat = trials[5000].seat};
+  trials[5000] = {.location = trials[5000].location};
   const Findings findings(trials, {}, {});
   const std::string table = tableOf(findings);
   EXPECT_LT(std::ranges::count(table, '\n'), 60);
@@ -121,10 +122,10 @@ TEST(Screen, TheTableOfTenThousandRanksIsShortAndStartsWithTheSuspects) {
 
 TEST(Screen, ALetterKeepsAllBitsAndAnyHostName) {
   Trial trial = healthy(1)[0];
-  trial.seat.host = "\xff\"{}\n";
+  trial.location.host = "\xff\"{}\n";
   trial.results[0].trace = {{20, UINT64_MAX - 1}};
   const Trial read = trialIn(letterOf(trial));
-  EXPECT_EQ(read.seat.host, trial.seat.host);
+  EXPECT_EQ(read.location.host, trial.location.host);
   EXPECT_EQ(read.results[0].trace, trial.results[0].trace);
   EXPECT_FALSE(read.joules);
 }

@@ -42,7 +42,7 @@ TEST(Steering, AStepIsCutToTheLongestMove) {
   const auto stepFor = [&](double speed, double acceleration) {
     Motion motion;
     motion.add(1, {speed, 0, 0}, {0, acceleration, 0});
-    return steering.course(0, 0, Box(), {.motion = motion}).timeStep;
+    return steering.plan(0, 0, Box(), {.motion = motion}).timeStep;
   };
   EXPECT_EQ(stepFor(0, 0), 2);
   EXPECT_EQ(stepFor(0.001, 0), 2);

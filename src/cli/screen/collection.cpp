@@ -22,8 +22,8 @@ Collection::Collection(const Communicator& world, double limit,
   const std::vector<char> hosts = world.gathered<char>(host);
   std::istringstream names({hosts.begin(), hosts.end()});
   for (int rank = 0; rank < world.size(); ++rank) {
-    trials_[rank].seat.rank = rank;
-    std::getline(names, trials_[rank].seat.host, '\0');
+    trials_[rank].location.rank = rank;
+    std::getline(names, trials_[rank].location.host, '\0');
   }
   start_ = std::chrono::steady_clock::now();
   if (!world.isRoot()) return;
@@ -36,8 +36,8 @@ Collection::Collection(const Communicator& world, double limit,
   });
 }
 
-void Collection::announce(const Seat& seat) {
-  const Trial trial{.seat = seat};
+void Collection::announce(const Location& location) {
+  const Trial trial{.location = location};
   file(trial);
   for (int round = 0; round < std::min(likelyRounds, world_.size()); ++round)
     mailbox_.send(collectorOf(round), letterOf(trial));
@@ -76,8 +76,8 @@ double Collection::seconds() const {
 
 void Collection::file(Trial trial) {
   const std::lock_guard lock(filing_);
-  Trial& filed = trials_.at(trial.seat.rank);
-  if (filed.finished || (!trial.finished && !filed.seat.model.empty())) return;
+  Trial& filed = trials_.at(trial.location.rank);
+  if (filed.finished || (!trial.finished && !filed.location.model.empty())) return;
   if (trial.finished) finished_ += 1;
   filed = std::move(trial);
 }

@@ -26,7 +26,7 @@ class Collection {
   Collection(const Communicator& world, double limit, std::function<void(Trials)> lastResort);
 
   /// So that this rank's device can be named if it hangs.
-  void announce(const Seat& seat);
+  void announce(const Location& location);
   /// Returns the trials on one rank, and nothing on the others.
   std::optional<Trials> handIn(const Trial& mine);
 

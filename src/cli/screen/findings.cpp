@@ -115,14 +115,14 @@ void judgeRate(Finding& rank, const Peers& peers) {
 
 void sortIntoKinds(std::vector<Finding>& ranks) {
   std::map<std::string, int> users;
-  for (const Finding& rank : ranks) users[rank.trial.seat.uuid] += 1;
+  for (const Finding& rank : ranks) users[rank.trial.location.uuid] += 1;
   for (Finding& rank : ranks) {
-    const Seat& seat = rank.trial.seat;
-    rank.kind = seat.model;
-    if (seat.uuid.empty()) {
-      rank.kind += fmt::format(", {} thread(s)", seat.threads);
-    } else if (users[seat.uuid] > 1) {
-      rank.kind += fmt::format(", shared by {} ranks", users[seat.uuid]);
+    const Location& location = rank.trial.location;
+    rank.kind = location.model;
+    if (location.uuid.empty()) {
+      rank.kind += fmt::format(", {} thread(s)", location.threads);
+    } else if (users[location.uuid] > 1) {
+      rank.kind += fmt::format(", shared by {} ranks", users[location.uuid]);
     }
   }
 }
@@ -132,8 +132,8 @@ std::vector<std::string> hostsWhere(const std::vector<Finding>& ranks, const Tes
   std::vector<std::string> hosts;
   std::set<std::string> seen;
   for (const Finding& rank : ranks) {
-    if (test(rank) && seen.insert(rank.trial.seat.host).second)
-      hosts.push_back(rank.trial.seat.host);
+    if (test(rank) && seen.insert(rank.trial.location.host).second)
+      hosts.push_back(rank.trial.location.host);
   }
   return hosts;
 }
@@ -141,8 +141,8 @@ std::vector<std::string> hostsWhere(const std::vector<Finding>& ranks, const Tes
 void warnOfUntriedCards(Findings& findings) {
   std::map<std::string, std::set<std::string>> cardsByHost;
   for (const Finding& rank : findings.ranks) {
-    const Seat& seat = rank.trial.seat;
-    if (!seat.uuid.empty()) cardsByHost[seat.host].insert(seat.uuid);
+    const Location& location = rank.trial.location;
+    if (!location.uuid.empty()) cardsByHost[location.host].insert(location.uuid);
   }
   if (cardsByHost.empty()) return;
   const auto without =
@@ -150,7 +150,7 @@ void warnOfUntriedCards(Findings& findings) {
   if (!without.empty())
     findings.verdict.warn("ranks ran on CPUs, since there is no usable GPU on " + inBrief(without));
   const auto spare = hostsWhere(findings.ranks, [&](const Finding& rank) {
-    return rank.trial.visibleCards > std::ssize(cardsByHost[rank.trial.seat.host]);
+    return rank.trial.visibleCards > std::ssize(cardsByHost[rank.trial.location.host]);
   });
   if (!spare.empty())
     findings.notes.push_back("some GPUs had no rank, and were not tried, on " + inBrief(spare));
@@ -162,7 +162,7 @@ void giveVerdict(Findings& findings) {
   std::set<std::string> warnings;
   std::int64_t results = 0;
   for (const Finding& rank : findings.ranks) {
-    names[rank.status].push_back(rank.trial.seat.name());
+    names[rank.status].push_back(rank.trial.location.name());
     results += rank.checksum ? 1 : 0;
     if (rank.status >= Finding::slow)
       warnings.insert(rank.trial.warnings.begin(), rank.trial.warnings.end());
@@ -226,7 +226,7 @@ std::vector<std::string> Findings::hostsToDrain() const {
 std::optional<double> Findings::joules() const {
   std::map<std::string, double> byCard;  // ranks that share a card read the same counter
   for (const Finding& rank : ranks) {
-    const std::string& uuid = rank.trial.seat.uuid;
+    const std::string& uuid = rank.trial.location.uuid;
     if (uuid.empty()) continue;
     if (!rank.trial.joules) return {};
     byCard[uuid] = std::max(byCard[uuid], *rank.trial.joules);

@@ -52,11 +52,11 @@ class Repeater {
     config_.report = config_.drainList = "";
   }
 
-  Trial run(const Communicator& dealtTo, const std::function<void(const Seat&)>& seated) {
+  Trial run(const Communicator& dealtTo, const std::function<void(const Location&)>& located) {
     try {
-      chooseDevice(dealtTo, seated);
+      chooseDevice(dealtTo, located);
       do {
-        runOnce(seated);
+        runOnce(located);
       } while (trial_.failure.empty() && trial_.results.size() < mostResults &&
                seconds() < options_.duration);
     } catch (const std::exception& error) {
@@ -77,27 +77,28 @@ class Repeater {
 
  private:
   /// A card that is there has to work: falling back on the cores would hide its fault.
-  void chooseDevice(const Communicator& dealtTo, const std::function<void(const Seat&)>& seated) {
+  void chooseDevice(const Communicator& dealtTo,
+                    const std::function<void(const Location&)>& located) {
     if (config_.backend == "openmp") return;
     const CardChoice card = chooseCard(config_, dealtTo);
     if (card.device >= 0) {
       trial_.visibleCards = card.onNode;
       config_.backend = "cuda";
-      trial_.seat.uuid = cardUuid(card.device);
-      config_.devices = {trial_.seat.uuid};
-      seated(trial_.seat);
-      meter_.emplace(trial_.seat.uuid);
+      trial_.location.uuid = cardUuid(card.device);
+      config_.devices = {trial_.location.uuid};
+      located(trial_.location);
+      meter_.emplace(trial_.location.uuid);
     } else if (config_.backend == "auto" && config_.devices.empty()) {
       config_.backend = "openmp";
       trial_.whyNoCard = card.whyNone;
     }
   }
 
-  void runOnce(const std::function<void(const Seat&)>& seated) {
+  void runOnce(const std::function<void(const Location&)>& located) {
     Simulation simulation(config_, alone_, instruments_);
-    if (++trial_.repeats == 1) seated(trial_.seat = simulation.placement().seat);
+    if (++trial_.repeats == 1) located(trial_.location = simulation.placement().location);
     trial_.idleCores = simulation.placement().threads.idleCores;
-    Watcher watcher(trial_.seat.uuid);
+    Watcher watcher(trial_.location.uuid);
     const Outcome outcome = simulation.run(simulation.system().steps, watcher);
 
     // Missing the bundled figure is a matter of bits, which are judged once all ranks have told.
@@ -126,7 +127,7 @@ class Repeater {
   const Communicator& alone_;
   const Instruments& instruments_;
   Timers::Clock::time_point start_ = Timers::Clock::now();
-  Trial trial_{.seat = Seat::here()};
+  Trial trial_{.location = Location::here()};
   std::vector<Spell> spells_;  // one for each repeat
   std::optional<EnergyMeter> meter_;
 };
@@ -134,8 +135,9 @@ class Repeater {
 }  // namespace
 
 Trial repeatJob(const Options& options, const Communicator& alone, const Communicator& dealtTo,
-                const Instruments& instruments, const std::function<void(const Seat&)>& seated) {
-  return Repeater(options, alone, instruments).run(dealtTo, seated);
+                const Instruments& instruments,
+                const std::function<void(const Location&)>& located) {
+  return Repeater(options, alone, instruments).run(dealtTo, located);
 }
 
 }  // namespace comd

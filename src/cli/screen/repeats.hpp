@@ -10,8 +10,9 @@ namespace comd {
 
 /// Runs the whole job on the one rank of `alone` until the duration is over or something goes
 /// wrong. It waits only for the ranks of its node that cards are `dealtTo`, and throws nothing.
-/// `seated` hears of the device once that is open.
+/// `located` hears of the device once that is open.
 Trial repeatJob(const Options& options, const Communicator& alone, const Communicator& dealtTo,
-                const Instruments& instruments, const std::function<void(const Seat&)>& seated);
+                const Instruments& instruments,
+                const std::function<void(const Location&)>& located);
 
 }  // namespace comd

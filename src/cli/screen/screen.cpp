@@ -88,9 +88,9 @@ int runScreen(Options options, const Communicator& world, const Instruments& ins
   Collection collection(
       world, options.duration + options.screenTimeout,
       [&](std::vector<Trial> trials) { std::_Exit(conclude(options, system, std::move(trials))); });
-  const auto seated = [&](const Seat& seat) { collection.announce(seat); };
+  const auto located = [&](const Location& location) { collection.announce(location); };
   int status = exitStatus::success;
-  if (auto trials = collection.handIn(repeatJob(options, alone, dealtTo, instruments, seated))) {
+  if (auto trials = collection.handIn(repeatJob(options, alone, dealtTo, instruments, located))) {
     const bool someHang = !std::ranges::all_of(*trials, &Trial::finished);
     status = conclude(options, system, std::move(*trials));
     if (someHang) MpiRuntime::abort(status);

@@ -28,15 +28,15 @@ std::string ranksOf(const Findings& findings) {
   for (; shown.size() > mostRanks; shown.pop_back()) leftOut[shown.back()->word()] += 1;
 
   std::size_t width = 4;
-  for (const Finding* rank : shown) width = std::max(width, rank->trial.seat.host.size());
+  for (const Finding* rank : shown) width = std::max(width, rank->trial.location.host.size());
   constexpr std::string_view layout = "  {:<6} {:>6}  {:<{}}  {:<16} {:>9} {:>7}  {}\n";
   std::string text = fmt::format(layout, "Status", "Rank", "Host", width, "Checksum", "Atoms/us",
                                  "Repeats", "Device");
   for (const Finding* rank : shown) {
     const Trial& trial = rank->trial;
-    text += fmt::format(layout, rank->word(), trial.seat.rank, trial.seat.host, width,
+    text += fmt::format(layout, rank->word(), trial.location.rank, trial.location.host, width,
                         hex(rank->checksum), trial.rate ? fmt::format("{:.4g}", *trial.rate) : "-",
-                        trial.repeats, trial.seat.device());
+                        trial.repeats, trial.location.device());
     if (!rank->remarks.empty())
       text += fmt::format("{:17}{}\n", "", fmt::join(rank->remarks, "; "));
   }

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "parallel/card.hpp"
-#include "setup/seat.hpp"
+#include "setup/location.hpp"
 
 namespace comd {
 
@@ -32,7 +32,7 @@ struct Spell {
 };
 
 struct Trial {
-  Seat seat;
+  Location location;
   bool finished = false;  // else the rank has said no more than where it sits
   std::vector<Result> results;
   std::int64_t repeats = 0;

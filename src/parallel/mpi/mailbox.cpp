@@ -5,7 +5,6 @@
 #include "parallel/mpi/mpi_calls.hpp"
 
 namespace comd {
-namespace {
 
 struct Letter {
   std::string text;
@@ -18,8 +17,6 @@ struct Letter {
     return done != 0;
   }
 };
-
-}  // namespace
 
 struct Mailbox::Letters {
   Communicator ranks;

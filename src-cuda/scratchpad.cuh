@@ -9,19 +9,19 @@
 
 namespace comd::cuda {
 
-/// A stage's slots, rounded up so that all its parts start in the first bank.
-inline int stageSlots(int sites) { return (sites + warpLanes - 1) / warpLanes * warpLanes; }
+/// A scratchpad's slots, rounded up so that all its parts start in the first bank.
+inline int scratchpadSlots(int sites) { return (sites + warpLanes - 1) / warpLanes * warpLanes; }
 
 /// Unless it is `OnChip`, its memory is global.
 template <class Pass, bool OnChip = true>
-class Stage {
+class Scratchpad {
   using Real = typename Pass::Real;
   using Piece = std::conditional_t<isDouble<Real>, double2, float4>;
 
  public:
   static constexpr int slotBytes = sizeof(Site<Real>);
 
-  __device__ Stage(std::byte* memory, unsigned slots)
+  __device__ Scratchpad(std::byte* memory, unsigned slots)
       : memory_(memory),
         fronts_(kept(OnChip ? sharedAddress(memory) : 0)),
         backs_(kept(fronts_ + sizeof(Piece) * slots + (Pass::readsTags ? 0 : threadIdx.x & 8))) {}

@@ -1,6 +1,6 @@
 // Halos by NCCL's send and receive, on the kernels' own stream, within and between nodes. The
 // library is loaded only when it is wanted.
-#include "halo_transports.cuh"
+#include "halo_transports.hpp"
 #include "shared_library.hpp"
 
 #if __has_include(<nccl.h>)
@@ -35,10 +35,10 @@ struct Nccl {
 class NcclTransport final : public HaloTransport {
  public:
   NcclTransport(Device& device, Gpu& gpu, Communicator ranks)
-      : gpu_(gpu), ranks_(std::move(ranks)), buffers_(device), notes_(device), outlet_(device) {
+      : gpu_(gpu), ranks_(std::move(ranks)), buffers_(device), piggyback_(device), outlet_(device) {
     ranks_.collectively([&] { nccl_.emplace(); });
     std::byte* const mine =
-        notes_.zeroed(ranks_.size() * Notes::bytes) + ranks_.rank() * Notes::bytes;
+        piggyback_.zeroed(ranks_.size() * Piggyback::bytes) + ranks_.rank() * Piggyback::bytes;
     outlet_.upload({&mine, 1});
     gpu.mayWaitFor(ranks_, [this] { isBusy("passing a halo"); });
   }
@@ -57,7 +57,7 @@ class NcclTransport final : public HaloTransport {
     if (group_ != nullptr) return buffers_.slots();
     join(false);
     together([&] {
-      withNotes_ = true;
+      withPiggyback_ = true;
       begin(widest);
       awaitGroup("connecting the ranks");
       awaitTrial();
@@ -83,9 +83,9 @@ class NcclTransport final : public HaloTransport {
       note(nccl.ncclRecv(const_cast<double*>(slots.incoming[0]), width * peer.received, ncclDouble,
                          peer.rank, group_, stream));
     }
-    if (std::exchange(withNotes_, false)) {
-      note(nccl.ncclAllGather(notes_.data() + ranks_.rank() * Notes::bytes, notes_.data(),
-                              Notes::bytes, ncclUint8, group_, stream));
+    if (std::exchange(withPiggyback_, false)) {
+      note(nccl.ncclAllGather(piggyback_.data() + ranks_.rank() * Piggyback::bytes,
+                              piggyback_.data(), Piggyback::bytes, ncclUint8, group_, stream));
     }
     note(nccl.ncclGroupEnd());
     require(first, "passing a halo");
@@ -105,11 +105,11 @@ class NcclTransport final : public HaloTransport {
   void finish(int /*width*/) override {}
 
   /// NCCL pays for every call once recorded calls are mixed with others, as they would be here.
-  Lead lead() const override { return Lead::queued; }
+  RunAhead runAhead() const override { return RunAhead::queued; }
 
-  Notes attachNotes() override {
-    withNotes_ = true;
-    return {outlet_.data(), 1, notes_.data(), ranks_.size()};
+  Piggyback attachPiggyback() override {
+    withPiggyback_ = true;
+    return {outlet_.data(), 1, piggyback_.data(), ranks_.size()};
   }
 
  private:
@@ -162,9 +162,9 @@ class NcclTransport final : public HaloTransport {
   std::optional<Nccl> nccl_;
   ncclComm_t group_ = nullptr;
   HaloBuffers buffers_;
-  Buffer<std::byte> notes_;
+  Buffer<std::byte> piggyback_;
   Buffer<std::byte*> outlet_;
-  bool withNotes_ = false, failed_ = false;
+  bool withPiggyback_ = false, failed_ = false;
 };
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "setup/seat.hpp"
+#include "setup/location.hpp"
 
 #include <fmt/format.h>
 
@@ -6,15 +6,15 @@
 
 namespace comd {
 
-Seat Seat::here() {
+Location Location::here() {
   return {.rank = Communicator::world().rank(), .host = hostName(), .cores = allowedCores()};
 }
 
-std::string Seat::device() const {
+std::string Location::device() const {
   return model.empty() || uuid.empty() ? model + uuid : fmt::format("{} ({})", model, uuid);
 }
 
-std::string Seat::name() const {
+std::string Location::name() const {
   return fmt::format("rank {} on {}{}{}", rank, host, device().empty() ? "" : ", ", device());
 }
 

@@ -2,7 +2,7 @@
 // copied there and back on streams of their own, while the main stream computes the interior.
 #include "backend/halo_buffers.hpp"
 #include "backend/halo_messages.hpp"
-#include "halo_transports.cuh"
+#include "halo_transports.hpp"
 
 namespace comd::cuda {
 namespace {

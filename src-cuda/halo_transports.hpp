@@ -3,7 +3,7 @@
 #pragma once
 
 #include "backend/device.hpp"
-#include "gpu.cuh"
+#include "gpu.hpp"
 
 namespace comd::cuda {
 

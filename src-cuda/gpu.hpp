@@ -16,8 +16,6 @@
 
 namespace comd::cuda {
 
-inline constexpr int warpLanes = 32;
-
 inline void check(cudaError_t status, const char* call) {
   if (status != cudaSuccess)
     throw std::runtime_error(std::string(call) + ": " + cudaGetErrorString(status));
@@ -54,27 +52,7 @@ Pinned makePinned(std::size_t bytes);
 struct TimeStamp {
   unsigned long long* nanoseconds;  // by timer
   std::uint32_t opened, closed;
-
-  /// Every kernel calls this before it touches anything that another kernel writes. From Hopper on,
-  /// a kernel may start while the one before it still runs, and waits for it here.
-  __device__ void begin() const {
-#if __CUDA_ARCH__ >= 900
-    cudaGridDependencySynchronize();
-    cudaTriggerProgrammaticLaunchCompletion();
-#endif
-    if ((opened | closed) == 0 || (blockIdx.x | threadIdx.x) != 0) return;
-    unsigned long long now = 0;
-    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
-    for (std::uint32_t changed = opened | closed; changed != 0; changed &= changed - 1) {
-      const int timer = __ffs(changed) - 1;
-      atomicAdd(nanoseconds + timer, (closed >> timer & 1) != 0 ? now : 0 - now);
-    }
-  }
 };
-
-__device__ inline void prefetch(const void* address) {
-  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
-}
 
 class Gpu {
  public:

@@ -23,7 +23,7 @@ struct Translation {
 /// Returns whether there was any to take out. What rounding has left of it since an earlier call
 /// stays, so that a restart which asks again has the bits of an unbroken run.
 template <Backend B>
-bool stopDrift(B& backend, AtomStore& store, const RunSetup& setup) {
+bool removeRigidMotion(B& backend, AtomStore& store, const RunSetup& setup) {
   constexpr double negligible = 1e-10;  // of the kinetic energy
   const AtomView atoms = store.view();
   const Box box = setup.domains.box();
@@ -36,21 +36,20 @@ bool stopDrift(B& backend, AtomStore& store, const RunSetup& setup) {
     sums.squaredSpeeds += WideSum(weight * dot(atoms.velocity[i], atoms.velocity[i]));
   };
   const Translation sums = setup.ranks.merged(reduce<Translation>(backend, store.owned(), addAtom));
-  const Vec3 centre = sums.position.value(), drift = sums.velocity.value();
+  const Vec3 centre = sums.position.value(), flow = sums.velocity.value();
 
   const auto addSpin = [=] COMD_SHARED(std::size_t i, Spin & spin) {
     spin.add(weights[atoms.species[i]], box.wrap(atoms.position[i]) - centre,
-             atoms.velocity[i] - drift);
+             atoms.velocity[i] - flow);
   };
   const Spin spin = setup.ranks.merged(reduce<Spin>(backend, store.owned(), addSpin));
   const Vec3 omega =
-      setup.initial.freedom().holdsAny() ? Vec3{} : spin.angularVelocity(freeAxesOf(box));
+      setup.initial.dof().holdsAny() ? Vec3{} : spin.angularVelocity(freeAxesOf(box));
 
-  const double rigid =
-      sums.position.weight.x.value() * dot(drift, drift) + spin.squaredSpeeds(omega);
+  const double rigid = sums.position.weight.x.value() * dot(flow, flow) + spin.squaredSpeeds(omega);
   if (rigid <= negligible * sums.squaredSpeeds.value()) return false;
   backend.forEach(store.owned(), [=] COMD_SHARED(std::size_t i) {
-    const Vec3 carried = drift + cross(omega, box.wrap(atoms.position[i]) - centre);
+    const Vec3 carried = flow + cross(omega, box.wrap(atoms.position[i]) - centre);
     atoms.velocity.set(i, atoms.velocity[i] - freePart(carried, atoms.heldAxes(i)));
   });
   return true;

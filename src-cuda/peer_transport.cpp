@@ -4,7 +4,7 @@
 // card. Peers on other nodes are left to MPI.
 //
 //   a rank's inbox   | even turns: slot of peer 0 | peer 1 | ... | odd turns: the same |
-//   its board        | flags, by side and by rank of the node | probes | notes, like the flags |
+//   its board        | flags, by side and by rank of the node | probes | piggyback, by both too |
 //
 // Two sides are enough: a rank packs for turn n + 2 only after every other has flagged turn n + 1,
 // and so has unpacked turn n.
@@ -13,7 +13,7 @@
 #include <map>
 
 #include "backend/buffer.hpp"
-#include "halo_transports.cuh"
+#include "halo_transports.hpp"
 #include "parallel/messages.hpp"
 #include "shared_library.hpp"
 
@@ -25,7 +25,7 @@ constexpr int mostRanks = 64;  // of a node; a stream takes up to 255 writes and
 struct Board {
   std::uint32_t flags[2][mostRanks];
   std::uint32_t probes[mostRanks];
-  alignas(16) std::byte notes[2][mostRanks][Notes::bytes];
+  alignas(16) std::byte piggyback[2][mostRanks][Piggyback::bytes];
 };
 
 /// Device memory that other processes may map.
@@ -105,7 +105,7 @@ class PeerTransport final : public HaloTransport {
     orRefuse([&] { requireProbes(); });
     std::vector<std::byte*> outlets;
     for (const int side : {0, 1}) {
-      for (int k = 0; k < node.size(); ++k) outlets.push_back(boardOf(k)->notes[side][place_]);
+      for (int k = 0; k < node.size(); ++k) outlets.push_back(boardOf(k)->piggyback[side][place_]);
     }
     outlets_.upload(outlets);
     gpu.mayWaitFor(ranks_);
@@ -188,13 +188,13 @@ class PeerTransport final : public HaloTransport {
       throw std::runtime_error("the GPU is stuck in the test of --halo peer: try --halo staged");
   }
 
-  Lead lead() const override { return far_ ? Lead::none : Lead::replayed; }
+  RunAhead runAhead() const override { return far_ ? RunAhead::none : RunAhead::replayed; }
 
-  Notes attachNotes() override {
+  Piggyback attachPiggyback() override {
     if (far_) return {};
     const int side = turn_ % 2;
-    return {outlets_.data() + side * node_.size(), ranks_.size(), boardOf(place_)->notes[side][0],
-            ranks_.size()};
+    return {outlets_.data() + side * node_.size(), ranks_.size(),
+            boardOf(place_)->piggyback[side][0], ranks_.size()};
   }
 
  private:

@@ -6,7 +6,7 @@
 
 namespace comd {
 
-struct Seat {
+struct Location {
   int rank = 0;  // among all that the launcher started
   std::string host;
   std::string model;  // of the processor or card; empty until a back end is open
@@ -15,7 +15,7 @@ struct Seat {
   int threads = 0;
 
   /// This rank's, as far as it is known before a back end is open.
-  static Seat here();
+  static Location here();
   /// The model, and the UUID if there is one.
   std::string device() const;
   /// Such as "rank 3 on node7, NVIDIA H100 (GPU-...)".

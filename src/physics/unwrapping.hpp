@@ -27,7 +27,7 @@ COMD_INLINE Vec3 displacementOf(const AtomState& atom, const Box& box) {
 }
 
 /// Of a wrapped atom. Their wrapping sum guards the trails, as the state checksum guards the rest.
-COMD_INLINE std::uint64_t trailHash(const AtomState& atom) {
+COMD_INLINE std::uint64_t unwrappingHash(const AtomState& atom) {
   std::uint64_t hash = scramble(~atom.id);
   for (int axis = 0; axis < 3; ++axis) {
     hash = extendHash(hash, bitsOf(atom.trail.origin[axis] + 0.0));
