@@ -3,9 +3,11 @@ execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir
   OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
 
+file(GLOB native_sources CONFIGURE_DEPENDS native/*.cpp)
 function(add_native_module name)
   nanobind_add_module(${name} STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN ${name}
-    native/atoms.cpp native/calculator.cpp native/module.cpp native/simulation.cpp ${ARGN})
+    ${native_sources} ${ARGN})
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ${COMD_UNITY})
   target_link_libraries(${name} PRIVATE comd)
   target_compile_definitions(${name} PRIVATE COMD_MODULE=${name})
   target_link_options(${name} PRIVATE LINKER:--exclude-libs,ALL LINKER:-Bsymbolic LINKER:--as-needed)

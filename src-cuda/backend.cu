@@ -171,8 +171,7 @@ class CudaBackend final : public AnyBackend {
                                              Precision precision) override {
     return makeGpuEngine(*this, gpu_, potential, precision, lists_);
   }
-  std::unique_ptr<Dynamics> start(const RunSetup& setup, std::unique_ptr<PairEngine> engine,
-                                  HaloTransport* transport) override;
+  std::unique_ptr<Dynamics> makeDynamics(const RunSetup& setup, HaloTransport* transport) override;
 
   template <class Function>
   void forEach(std::size_t count, const Function& function) {
@@ -281,11 +280,10 @@ class CudaBackend final : public AnyBackend {
 
 static_assert(Backend<CudaBackend>);
 
-std::unique_ptr<Dynamics> CudaBackend::start(const RunSetup& setup,
-                                             std::unique_ptr<PairEngine> engine,
-                                             HaloTransport* transport) {
+std::unique_ptr<Dynamics> CudaBackend::makeDynamics(const RunSetup& setup,
+                                                    HaloTransport* transport) {
   batch_.forget();
-  return startMethod(*this, setup, std::move(engine), transport, AllMethods{});
+  return makeDynamicsOn(*this, setup, transport);
 }
 
 }  // namespace comd::cuda

@@ -78,7 +78,7 @@ class TileSearch {
  public:
   /// Loads the tile. The block must meet at a barrier before it searches.
   __device__ TileSearch(const TileView& tiles, int tile, const TileAtoms& atoms,
-                        const Columns<double>& position, const SearchLayout& layout,
+                        const TripleArrays<double>& position, const SearchLayout& layout,
                         std::byte* memory)
       : sites_(reinterpret_cast<float4*>(memory + layout.sitesAt)),
         firstSlots_(reinterpret_cast<std::uint16_t*>(memory + layout.firstSlotsAt)),

@@ -11,7 +11,7 @@ struct PassStep {
   bool judges, measured;
 
   explicit PassStep(const PassRequest& request)
-      : stamp(DensityReceipt::stampOf(request.step)),
+      : stamp(PairReceipt::stampOf(request.step)),
         batch(request.batch),
         judges(request.judges),
         measured(request.measure) {}

@@ -37,8 +37,8 @@ class StepBatch {
   void forget() { recordedLayout_.reset(); }
 
   /// `queueStep(tasks)` queues one step. Returns the record as it was when it halted.
-  template <class Forces, class QueueStep>
-  StepControl run(const StepControl& start, const Forces& forces, const QueueStep& queueStep) {
+  template <class Batches, class QueueStep>
+  StepControl run(const StepControl& start, const Batches& batches, const QueueStep& queueStep) {
     auto* report = static_cast<HaltReport*>(report_.get());
     report->flag().store(0);
     const BatchTasks tasks{record_.data()};
@@ -49,9 +49,9 @@ class StepBatch {
     queueStep(tasks);
     const auto callsAfterOne = timers_.calls;
     std::int64_t left = start.lastStep - start.clock.step - 1;
-    const bool worthRecording = recordedLayout_ == forces.layout() || left >= 3 * recordedSteps;
-    if (forces.runAhead() == RunAhead::replayed && worthRecording && left >= recordedSteps) {
-      if (std::exchange(recordedLayout_, forces.layout()) != forces.layout()) {
+    const bool worthRecording = recordedLayout_ == batches.layout() || left >= 3 * recordedSteps;
+    if (batches.runAhead() == RunAhead::replayed && worthRecording && left >= recordedSteps) {
+      if (std::exchange(recordedLayout_, batches.layout()) != batches.layout()) {
         record([&] {
           for (int step = 0; step < recordedSteps; ++step) queueStep(tasks);
         });

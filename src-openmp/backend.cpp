@@ -103,9 +103,8 @@ class OpenmpBackend final : public AnyBackend {
                                              Precision precision) override {
     return makeThreadedEngine(*this, choice_, potential, precision);
   }
-  std::unique_ptr<Dynamics> start(const RunSetup& setup, std::unique_ptr<PairEngine> engine,
-                                  HaloTransport* transport) override {
-    return startMethod(*this, setup, std::move(engine), transport, AllMethods{});
+  std::unique_ptr<Dynamics> makeDynamics(const RunSetup& setup, HaloTransport* transport) override {
+    return makeDynamicsOn(*this, setup, transport);
   }
 
   template <class Function>

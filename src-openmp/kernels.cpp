@@ -28,7 +28,7 @@ __attribute__((flatten)) void sum(const Evaluator& evaluator, const PassRequest&
                                   const TileAtoms& tile, const AtomView& atoms,
                                   const TileLists& lists, std::byte* scratch) {
   visitPass(evaluator, request, [&](const auto& pass) {
-    sumTile(relayed(pass), DensityReceipt::stampOf(request.step), tile, atoms, lists, scratch);
+    sumTile(relayed(pass), PairReceipt::stampOf(request.step), tile, atoms, lists, scratch);
   });
 }
 

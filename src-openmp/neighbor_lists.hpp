@@ -103,7 +103,7 @@ class TileSearch {
     const Triple<Floats> centre{Floats(sites_.x[slot]), Floats(sites_.y[slot]),
                                 Floats(sites_.z[slot])};
     const std::array limits = radiiSquared_;
-    const Columns<float> sites = sites_;
+    const TripleArrays<float> sites = sites_;
     runs_[0].first = slot + 1;
     std::array<Place*, Shells> ends = outer_;
     ends[0] = list;
@@ -144,7 +144,7 @@ class TileSearch {
   Int3 size_;  // cells, with the halo
   decltype(ShellRadii::squared) radiiSquared_;
   std::array<Place*, Shells> outer_{};  // by shell: where all but the first are collected
-  Columns<float> sites_{};
+  TripleArrays<float> sites_{};
   std::uint16_t* firstSlots_;  // by cell
   std::array<Run, 64> runs_{};
   int runCount_ = 0;

@@ -25,7 +25,7 @@ struct ShellEnds {
 
 /// A pair potential has no density pass to keep shells, so all of its list counts as inside.
 template <class Potential>
-inline constexpr bool hasShells = Potential::embeds;
+inline constexpr bool hasShells = hasEarlierPass<Potential>;
 /// In float, the densities are too cheap to be worth a shell.
 template <class Potential>
 inline constexpr bool hasNearShell = (hasShells<Potential> && isDouble<typename Potential::Real>);

@@ -2,7 +2,7 @@ function(add_test_program name folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_executable(${name} ${sources})
   target_include_directories(${name} PRIVATE .)
-  target_compile_options(${name} PRIVATE -O1)  # they take longer to compile than to run
+  target_compile_options(${name} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)  # they take longer to compile than to run
   target_link_libraries(${name} PRIVATE comd_cli ${ARGN})
 endfunction()
 
@@ -11,6 +11,9 @@ target_compile_definitions(comd_unit_tests PRIVATE COMD_BUILT_FROM="${PROJECT_SO
 target_compile_options(comd_unit_tests PRIVATE
   "SHELL:-include \"${CMAKE_CURRENT_SOURCE_DIR}/unit/source_tree.hpp\"")
 add_test_program(comd_engine_tests engine GTest::gtest)
+if(TARGET comd_cuda)
+  target_sources(comd_engine_tests PRIVATE engine/cuda/elementary_test.cu)
+endif()
 if(COMD_MPI)
   target_compile_definitions(comd_engine_tests PRIVATE COMD_HAS_MPI)
   target_link_libraries(comd_engine_tests PRIVATE MPI::MPI_CXX)
@@ -91,8 +94,11 @@ endforeach()
 add_engine_test(reading SharedReading.* 1 2)
 add_engine_test(reading SharedReading.* 3 3)
 
-add_engine_test(library Library.* 1 2)
-add_engine_test(library Library.* 3 1)
+add_engine_test(library Library.*:LiveSimulation.* 1 2)
+add_engine_test(library Library.*:LiveSimulation.* 3 1)
+if(TARGET comd_cuda)
+  add_engine_test(elementary Elementary.* 1 1)
+endif()
 
 set(pytest "${Python3_EXECUTABLE}" -m pytest -ra -p no:cacheprovider)
 add_project_test(layers ${pytest} tests/layers)

@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from ase import Atoms
+from ase.calculators.singlepoint import SinglePointCalculator
 from ase.constraints import FixAtoms, FixCartesian, FixScaled
 from ase.data import atomic_numbers
 from numpy.typing import NDArray
@@ -59,38 +60,76 @@ def _held_axes(atoms: Atoms) -> NDArray[np.uint8]:
 
 
 def state_of(atoms: Atoms) -> Arrays:
-    """A copy, with the arithmetic of reading the atoms from a file."""
+    """With the arithmetic of reading the atoms from a file."""
     if not isinstance(atoms, Atoms):
         raise TypeError(f"the atoms must be ase.Atoms, not {type(atoms).__name__}")
-    atoms = atoms.copy()
     masses, momenta = atoms.arrays.get("masses"), atoms.arrays.get("momenta")
-    if masses is not None and not (masses >= 0.1).all():
+    if masses is not None and len(masses) and not masses.min() >= 0.1:
         raise InputError("a mass must be at least 0.1 amu")
     if momenta is not None:
         momenta = momenta * (1 / ((1 if masses is None else masses[:, None]) * ase_time_unit))
     return geometry_of(atoms)._replace(held=_held_axes(atoms), masses=masses, motion=momenta)
 
 
-def gathered(parts: list[dict[str, Any]]) -> tuple[Atoms, NDArray[np.float64]]:
-    """The atoms of all ranks, in the order of their ids, and their velocities to the last bit."""
-    order = np.concatenate([part["ids"] for part in parts]).argsort()
-    species, held, positions, velocities = (
-        np.concatenate([part[name] for part in parts])[order]
-        for name in ("species", "held", "positions", "velocities")
-    )
-    elements = parts[0]["elements"]
-    numbers = np.array([atomic_numbers.get(name, number) for name, number, _ in elements])[species]
-    masses = np.array([mass for _, _, mass in elements])[species]
-    atoms = Atoms(
-        numbers, positions, masses=masses, cell=parts[0]["cell"], pbc=parts[0]["periodic"]
-    )
-    atoms.set_momenta(velocities * (masses[:, None] * ase_time_unit))
-    atoms.set_constraint(
-        [
-            FixAtoms(mask=held == axes)
-            if axes == _WHOLLY
-            else FixCartesian(np.flatnonzero(held == axes), (axes & _AXIS_BITS) > 0)
-            for axes in np.unique(held[held > 0])
-        ]
-    )
-    return atoms, velocities
+class Gathered:
+    """What the ranks hold, in the order of the ids."""
+
+    def __init__(self, parts: list[dict[str, Any]]) -> None:
+        self._parts = parts
+        self._order = self._joined("ids").argsort()
+        self._species = self.column("species")
+        self.element_masses = [mass for _, _, mass in parts[0]["elements"]]
+        self.velocities: NDArray[np.float64] = self.column("velocities")
+
+    def _joined(self, name: str) -> NDArray[Any]:
+        return np.concatenate([part[name] for part in self._parts])
+
+    def column(self, name: str) -> NDArray[Any]:
+        return self._joined(name).take(self._order, axis=0)
+
+    def masses(self) -> NDArray[np.float64]:
+        return np.array(self.element_masses).take(self._species)
+
+    def momenta(self) -> NDArray[np.float64]:
+        return self.velocities * (self.masses()[:, None] * ase_time_unit)
+
+    def atoms(self) -> Atoms:
+        """The parts must have results."""
+        common, held = self._parts[0], self.column("held")
+        numbers = [atomic_numbers.get(name, number) for name, number, _ in common["elements"]]
+        atoms = Atoms(
+            np.array(numbers)[self._species],
+            self.column("positions"),
+            masses=self.masses(),
+            momenta=self.momenta(),
+            cell=common["cell"],
+            pbc=common["periodic"],
+        )
+        atoms.set_constraint(
+            [
+                FixAtoms(mask=held == axes)
+                if axes == _WHOLLY
+                else FixCartesian(np.flatnonzero(held == axes), (axes & _AXIS_BITS) > 0)
+                for axes in np.unique(held[held > 0])
+            ]
+        )
+        atoms.calc = SinglePointCalculator(
+            atoms,
+            energy=common["energy"],
+            free_energy=common["energy"],
+            stress=common["stress"],
+            **{name: self.column(name) for name in ("energies", "forces", "stresses")},
+        )
+        return atoms
+
+    def returned(self, atoms: Atoms) -> Arrays:
+        """Atoms that may have come from here. If so, a momentum that is unchanged has its velocity
+        to the last bit, and a mass says nothing of an atom whose element has changed."""
+        state = state_of(atoms)
+        masses = state.masses
+        if masses is None or not np.equal.outer(self.element_masses, masses).any(axis=0).all():
+            return state
+        motion = state.motion
+        if motion is not None and len(motion) == len(self.velocities):
+            motion = np.where(atoms.arrays["momenta"] == self.momenta(), self.velocities, motion)
+        return state._replace(masses=np.ones(len(masses)), motion=motion)

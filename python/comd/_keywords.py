@@ -1,4 +1,4 @@
-"""Keywords are the program's long flags. Its own table reads and judges their values."""
+"""Keywords name the library's settings, which read and judge their own values."""
 
 import os
 from collections.abc import Iterable, Mapping
@@ -9,114 +9,96 @@ from typing import NamedTuple
 import numpy as np
 
 from . import _native
+from ._native import Scope
 
-Flags = dict[str, list[str]]
+Given = dict[str, list[object]]
+"""The values of each setting, by its long flag."""
 
 
-class Flag(NamedTuple):
-    name: str
-    group: str
+class Setting(NamedTuple):
+    flag: str
+    scope: Scope
     takes_value: bool
     repeats: bool
+    can_end: bool
+    is_path: bool
 
 
-def _plain(name: str) -> str:
+def _spelling(name: str) -> str:
     return name.replace("-", "").replace("_", "").lower()
 
 
-_TABLE = {_plain(row[0]): Flag(*row) for row in _native.flags()}
+_SETTINGS = {_spelling(row[0]): Setting(*row) for row in _native.flags()}
 
 
-def _in_groups(*titles: str) -> set[str]:
-    return {flag.name for flag in _TABLE.values() if flag.group.startswith(titles)}
+def _within(*scopes: Scope) -> set[str]:
+    return {setting.flag for setting in _SETTINGS.values() if setting.scope in scopes}
 
 
-POTENTIAL = _in_groups("Potential") | {"precision"}
-START = _in_groups("Initial state")
-METHOD = _in_groups("Dynamics", "Relaxing") - {"precision", "nSteps", "minimize"}
-MACHINE = _in_groups("Machine") - {"task-farm"}
-OUTPUT = _in_groups("Output") - {"strict", "expect-checksum", "max-time", "json", "no-yaml"}
-
-TOLERANCES = {"force-tolerance", "stress-tolerance"}
-OF_MINIMIZING = TOLERANCES | {"pressure", "couple"}
-OF_DYNAMICS = (METHOD - TOLERANCES) | {"temp"}
-_REMOVABLE = {"thermostat", "pressure", "strain-rate", "max-move", "freeze"}
-_PATHS = {"thermo", "dump", "checkpoint", "restart", "structure"}  # the folder may change
-_FILES = {"thermo", "dump", "checkpoint"}
+OF_A_POTENTIAL = _within(Scope.potential)
+OF_A_START = _within(*Scope) - _within(Scope.program)
+OF_A_CALL = OF_A_START - _within(Scope.potential, Scope.start)
 
 
-def among(flags: Flags, names: set[str]) -> Flags:
-    return {name: values for name, values in flags.items() if name in names}
-
-
-def without_ended_files(flags: Flags) -> Flags:
-    """A file that was given None goes, and with it flags such as dump-every."""
-    ended = {name for name in _FILES if flags.get(name) == []}
-    return {name: values for name, values in flags.items() if name.split("-")[0] not in ended}
-
-
-def _text(value: object) -> str:
+def _plain(value: object) -> object:
+    """As numbers, text, lists and dictionaries."""
+    if isinstance(value, np.generic | np.ndarray):
+        return value.tolist()
     if isinstance(value, str | os.PathLike):
         return os.fspath(value)
     if isinstance(value, Mapping):
-        return ",".join(f"{key}={_text(item)}" for key, item in value.items())
-    if isinstance(value, Iterable):
-        return ",".join(map(_text, value))
-    if isinstance(value, bool) or (isinstance(value, float) and value.is_integer()):
-        return str(int(value))
-    return str(value)
+        return {key: _plain(item) for key, item in value.items()}
+    return [_plain(item) for item in value] if isinstance(value, Iterable) else value
 
 
 def _found(name: str) -> str:
-    """Later stages read the file again, perhaps from another folder."""
+    """A checkpoint names the file, and may be taken up in another folder."""
     for folder in (".", os.environ.get("LAMMPS_POTENTIALS", "/usr/share/lammps/potentials")):
         if (path := Path(folder, name)).exists():
             return str(path.absolute())
     return name
 
 
-def _potential(value: object, folder_given: bool) -> Flags:
-    text = _text(value)
+def _potential(value: object, folder_given: bool) -> Given:
+    text = ",".join(map(str, value)) if isinstance(value, list) else str(value)
     files = [text] if Path(text).exists() else text.split(",")
-    names = files if folder_given else map(_found, files)
-    return {"doeam": [""], "potName": [",".join(names)]}
+    return {"doeam": [True], "potName": [files if folder_given else list(map(_found, files))]}
 
 
-def to_flags(keywords: Mapping[str, object], allowed: set[str], removing: bool = False) -> Flags:
-    """None leaves a setting alone or, when `removing`, ends one that can be ended."""
-    flags: Flags = {}
-    for keyword, given in keywords.items():
-        value = given.tolist() if isinstance(given, np.generic | np.ndarray) else given
+def _setting(keyword: str, allowed: set[str]) -> Setting:
+    setting = _SETTINGS.get(_spelling(keyword))
+    if setting is None:
+        close = get_close_matches(keyword, [name.replace("-", "_") for name in allowed], 1)
+        raise TypeError(f"unknown keyword {keyword!r}" + "".join(f"; try {n!r}" for n in close))
+    if setting.flag not in allowed:
+        raise TypeError(f"the keyword {keyword!r} has no place in this call")
+    return setting
+
+
+def given_by(keywords: Mapping[str, object], allowed: set[str], ending: bool = False) -> Given:
+    """None leaves a setting alone or, when `ending`, ends one that can be ended."""
+    given: Given = {}
+    for keyword, original in keywords.items():
+        value = _plain(original)
         if keyword == "potential" and "potName" in allowed:
             if value is not None:
-                flags |= _potential(value, "potdir" in map(_plain, keywords))
+                given |= _potential(value, "potdir" in map(_spelling, keywords))
             continue
-        flag = _TABLE.get(_plain(keyword))
-        if flag is None:
-            close = get_close_matches(keyword, [name.replace("-", "_") for name in allowed], 1)
-            raise TypeError(
-                f"unknown keyword {keyword!r}" + "".join(f"; try {name!r}" for name in close)
-            )
-        if flag.name not in allowed:
-            raise TypeError(f"the keyword {keyword!r} has no place in this call")
+        setting = _setting(keyword, allowed)
         if value is None:
-            if removing and flag.name in _REMOVABLE:
-                flags[flag.name] = ["none"]
-            elif removing and flag.name in _FILES:
-                flags[flag.name] = []
-        elif not flag.takes_value:
+            if ending and setting.can_end:
+                given[setting.flag] = [None]
+        elif not setting.takes_value:
             if not isinstance(value, bool):
                 raise TypeError(f"{keyword} must be True or False, not {value!r}")
             if value:
-                flags[flag.name] = [""]
-            elif removing and flag.name != "stop-drift":  # which is done, and does not last
+                given[setting.flag] = [True]
+            elif ending and setting.flag != "stop-drift":  # which is done, and does not last
                 raise TypeError(f"{keyword} cannot be turned off in a call: it stays as it is")
-        elif flag.name in _PATHS:
-            flags[flag.name] = [str(Path(_text(value)).absolute())]
-        elif flag.repeats and isinstance(value, list | tuple):
-            flags[flag.name] = [_text(item) for item in value]
+        elif setting.is_path:
+            given[setting.flag] = [str(Path(str(value)).absolute())]
         else:
-            flags[flag.name] = [_text(value)]
-    if "doeam" in flags and "restart" not in flags:
-        flags.setdefault("convention", ["lammps"])
-    return flags
+            given[setting.flag] = value if setting.repeats and isinstance(value, list) else [value]
+    if "doeam" in given and "restart" not in given:
+        given.setdefault("convention", ["lammps"])
+    return given

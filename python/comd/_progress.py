@@ -7,8 +7,8 @@ class Progress:
 
     QUIET_SECONDS = 3
 
-    def __init__(self, first_step: int, steps: int | None, shown: bool) -> None:
-        self._first, self._steps = first_step, steps
+    def __init__(self, steps: int | None, shown: bool) -> None:
+        self._steps = steps
         self._start = time.monotonic()
         self._next = self._start + self.QUIET_SECONDS if shown and sys.stderr else float("inf")
         self._in_place = (
@@ -16,8 +16,8 @@ class Progress:
         )
         self._width = 0
 
-    def __call__(self, step: int) -> None:
-        now, done = time.monotonic(), step - self._first
+    def __call__(self, done: int) -> None:
+        now = time.monotonic()
         if now < self._next or done == 0:
             return
         self._next = now + (0.5 if self._in_place else 30)

@@ -1,39 +1,41 @@
-"""A chain of stages. Each takes over from the one before as the program's --restart would."""
+"""The library's simulation, with ASE's atoms and NumPy's arrays."""
 
 import importlib
 import operator
 import os
 import threading
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any, NamedTuple
+from collections.abc import Iterable
+from copy import deepcopy
+from typing import Any
 
 import numpy as np
 from ase import Atoms
-from numpy.typing import NDArray
+from ase.cell import Cell
+from numpy.typing import ArrayLike, NDArray
 
-from . import _keywords as names
 from . import _native
-from ._atoms import Arrays, gathered, state_of
-from ._errors import CheckFailed, InputError, SimulationWarning, WriteFailed
-from ._keywords import Flags, among, to_flags
+from ._atoms import Arrays, Gathered, state_of
+from ._errors import InputError, SimulationWarning, WriteFailed
+from ._keywords import OF_A_CALL, OF_A_START, given_by
 from ._progress import Progress
 
 Rows = dict[str, NDArray[Any]]
 """The columns of the thermo file, by name."""
 
-_LASTING = names.OUTPUT | names.MACHINE
-_OF_A_CALL = _LASTING | names.METHOD | {"temp", "seed", "freeze"}
-_NOT_WITH_ATOMS = {"structure", "restart", "nx", "ny", "nz", "lat", "lattice", "composition"}
-_NO_BAR_TO_MINIMIZING = ("--minimize would part them", "--target-temp")
+_PICKLE_VERSION = 1
 
 
-class _Recipe(NamedTuple):
-    flags: Flags
-    atoms: Arrays | None = None
-    handover: _native.Handover | None = None
-    kept: _native.KeptInput | None = None
+class _OneCallAtATime:
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+
+    def __enter__(self) -> None:
+        if not self._lock.acquire(blocking=False):
+            raise RuntimeError("this simulation is busy with another call")
+
+    def __exit__(self, *_: object) -> None:
+        self._lock.release()
 
 
 class Simulation:
@@ -52,26 +54,18 @@ class Simulation:
         progress: bool = True,
         **keywords: object,
     ) -> None:
-        self._flags = to_flags(keywords, _OF_A_CALL | names.POTENTIAL | names.START)
-        if atoms is not None and (clash := among(self._flags, _NOT_WITH_ATOMS)):
-            raise InputError(f"{', '.join(clash)} cannot be combined with atoms")
-        source = None if atoms is None else state_of(atoms)
+        given = given_by(keywords, OF_A_START)
+        self._first_atoms = None if atoms is None else deepcopy(state_of(atoms))
+        self._prepare(comm, progress)
+        self._native: _native.Simulation = self._library.Simulation(
+            self._library.Config(given), self._first_atoms, None if comm is None else comm.py2f()
+        )
+
+    def _prepare(self, comm: Any, progress: bool) -> None:
         self._comm, self._shows_progress = comm, progress and (comm is None or comm.rank == 0)
         self._library = _native if comm is None else _library_with_mpi()
-        # Until the simulation has begun, every call describes its start anew.
-        self._start: _Recipe | None = _Recipe({}, source, None, self._library.KeptInput())
-        self._drawn_for = self._flags.get("temp")
-        self._lock = threading.Lock()
+        self._alone = _OneCallAtATime()
         self._told: set[str] = set()
-        self._in_effect: Flags = {}
-        self._paused_dumps: dict[str, Flags] = {}  # their flags, by path
-        self._stage: _native.Stage | None
-        try:
-            self._replace(self._first_recipe(False, {}), opened=False)
-        except InputError as refusal:
-            if not any(sign in str(refusal) for sign in _NO_BAR_TO_MINIMIZING):
-                raise
-            self._replace(self._first_recipe(True, {}), opened=False)
 
     def run(self, steps: int, **keywords: object) -> Rows:
         """Takes time steps. The rows start with that of the present step.
@@ -86,216 +80,145 @@ class Simulation:
 
     @property
     def atoms(self) -> Atoms:
-        """A copy of the atoms, unwrapped. Assign to it to go on with others."""
-        with self._alone():
-            return self._gather()[0]
+        """A copy of the atoms, unwrapped, with their energies, forces and stresses.
+
+        Assign to it to go on with others, whose ids then count from 0.
+        """
+        with self._alone:
+            return self._gathered(self._native.atoms()).atoms()
 
     @atoms.setter
     def atoms(self, atoms: Atoms) -> None:
-        state = state_of(atoms)
-        with self._alone():
-            present, velocities = self._gather()
-            motion = np.zeros((len(atoms), 3)) if state.motion is None else state.motion
-            if state.masses is not None and np.isin(state.masses, present.get_masses()).all():
-                # They were handed out here, and say nothing of an atom whose element has changed.
-                state = state._replace(masses=np.ones(len(atoms)))
-                if len(atoms) == len(present):
-                    same = atoms.get_momenta() == present.get_momenta()
-                    motion = np.where(same, velocities, motion)
-            minimizes = self._sound().minimizes and not motion.any()
-            flags = self._next_flags(minimizes, {}, draws=False)
-            if state.motion is None and not minimizes:
-                flags["temp"] = self._flags.get("temp", ["600"])
-            self._hand_over(flags, state._replace(motion=motion))
+        with self._alone:
+            self._native.replace_atoms(self._gathered(self._native.states()).returned(atoms))
+
+    @property
+    def ids(self) -> NDArray[np.int64]:
+        """Of `atoms`, in their order. An atom keeps its id while others are added and removed."""
+        with self._alone:
+            return self._gathered(self._native.states()).column("ids")
+
+    def add(self, atoms: Atoms) -> NDArray[np.int64]:
+        """Puts more atoms into the box, and returns their ids. Without momenta they are at rest."""
+        with self._alone:
+            state = state_of(atoms)._replace(cell=np.eye(3), periodic=[False] * 3)
+            return self._native.add(state) + np.arange(len(atoms))
+
+    def remove(self, ids: int | Iterable[int]) -> None:
+        with self._alone:
+            self._native.remove(_id_list(ids))
+
+    def set_element(self, ids: int | Iterable[int], element: str) -> None:
+        """The atoms keep their velocities. The element may be any that the potential has."""
+        with self._alone:
+            self._native.set_element(_id_list(ids), element)
+
+    def set_cell(self, cell: ArrayLike) -> None:
+        """Changes the box, in any form that ASE takes for a cell. The atoms follow it."""
+        with self._alone:
+            self._native.set_cell(Cell.new(cell).array.tolist())
 
     @property
     def checksum(self) -> str:
         """Of the state, as the program prints it."""
-        with self._alone():
-            return f"{self._sound().checksum:016x}"
+        with self._alone:
+            return f"{self._native.checksum:016x}"
 
     @property
     def step(self) -> int:
-        with self._alone():
-            return self._sound().step
+        with self._alone:
+            return self._native.step
 
     @property
     def converged(self) -> bool:
         """Whether the atoms are where `minimize` met its tolerances."""
-        with self._alone():
-            return self._sound().converged
+        with self._alone:
+            return self._native.converged
 
     @property
     def backend(self) -> str:
         """Where it runs: "cuda" or "openmp"."""
-        with self._alone():
-            return self._present().backend
+        with self._alone:
+            return self._native.backend
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes a checkpoint, for `restart=` or the program's --restart."""
-        with self._alone():
-            stage = self._sound()
+        _ = self.step  # whose refusal would be no failure to write
+        with self._alone:
             try:
-                stage.save(os.fspath(path))
+                self._native.save(path)
             except InputError as error:
                 raise WriteFailed(str(error)) from None
 
-    @contextmanager
-    def _alone(self) -> Iterator[None]:
-        if not self._lock.acquire(blocking=False):
-            raise RuntimeError("this simulation is busy with another call")
-        try:
-            yield
-        finally:
-            self._lock.release()
+    def copy(self) -> "Simulation":
+        """One that goes on by itself with the same bits, and writes no file until it is told to."""
+        twin = object.__new__(type(self))
+        twin.__dict__.update(self.__dict__)
+        twin._prepare(self._comm, self._shows_progress)
+        with self._alone:
+            twin._native = self._native.copy()
+        return twin
+
+    __copy__ = copy
+
+    def __deepcopy__(self, memo: object) -> "Simulation":
+        return self.copy()
+
+    def __getstate__(self) -> dict[str, Any]:
+        if self._comm is not None:
+            raise TypeError("a simulation across ranks cannot be pickled: save it instead")
+        with self._alone:
+            state = self._native.stored()
+        state |= {"version": _PICKLE_VERSION, "progress": self._shows_progress}
+        if not state["has_begun"] and self._first_atoms is not None:
+            state["atoms"] = self._first_atoms._asdict()
+        elif not state["has_begun"] and "structure" in state["first"]:
+            state["checksum"] = self.checksum  # that file is read again
+        return state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if state["version"] > _PICKLE_VERSION:
+            raise InputError("this simulation was pickled by a later release")
+        self._prepare(None, state["progress"])
+        self._first_atoms = Arrays(**state["atoms"]) if "atoms" in state else None
+        self._native = _native.Simulation.restored(state, self._first_atoms)
+        if "checksum" in state and state["checksum"] != self.checksum:
+            raise InputError("the structure file has changed since the simulation was made")
 
     def _advance(self, minimizes: bool, steps: int, keywords: dict[str, object]) -> Rows:
-        given = to_flags(keywords, _OF_A_CALL, removing=True)
+        given = self._library.Config(given_by(keywords, OF_A_CALL, ending=True))
         if not 0 <= operator.index(steps) <= 10**15:
             raise InputError(f"the number of steps must be from 0 to 10^15, not {steps}")
-        with self._alone():
-            self._enter_stage(minimizes, self._with_paused_dump(given), {"nSteps": [str(steps)]})
-            stage = self._sound()
-            if minimizes or steps > 0 or given:
-                self._begin()
-            progress = Progress(stage.step, None if minimizes else steps, self._shows_progress)
+        with self._alone:
+            progress = Progress(None if minimizes else steps, self._shows_progress)
             try:
-                rows: Rows = stage.run(steps, progress)
-            except BaseException:
-                self._told.update(filter(_is_interruption, stage.reasons))
-                raise
+                rows = self._native.run(minimizes, operator.index(steps), given, progress)
             finally:
                 progress.clear()
-            self._sound()
-        self._told.update(stage.failed_writes)
-        for reason in [*stage.notes, *stage.reasons]:
-            if reason not in self._told:
-                self._told.add(reason)
-                warnings.warn(reason, SimulationWarning, stacklevel=3)
-        if stage.failed_writes:
-            self._in_effect = among(self._in_effect, self._in_effect.keys() - {"thermo", "dump"})
-            raise WriteFailed("; ".join(stage.failed_writes))  # naming the file again retries it
-        return rows | {"step": rows["step"].astype(np.int64)}
+            remarks, failed_writes = self._native.take_remarks()
+            if self._native.has_begun:
+                self._first_atoms = None
+        self._told.update(failed_writes)
+        for remark in remarks:
+            if remark not in self._told:
+                self._told.add(remark)
+                warnings.warn(remark, SimulationWarning, stacklevel=3)
+        if failed_writes:
+            raise WriteFailed("; ".join(failed_writes))
+        return rows
 
-    def _begin(self) -> None:
-        """From now on the stage has the only copy of the atoms."""
-        self._start, self._recipe = None, _Recipe({})
-
-    def _with_paused_dump(self, given: Flags) -> Flags:
-        """A dump that is named again has the interval and the columns that it had."""
-        if given.get("dump") == [] and "dump" in self._flags:
-            flags = {name: value for name, value in self._flags.items() if name.startswith("dump")}
-            self._paused_dumps[flags["dump"][0]] = flags
-        elif given.get("dump") and "dump" not in self._flags:
-            return self._paused_dumps.get(given["dump"][0], {}) | given
-        return given
-
-    def _changes_nothing(self, given: Flags) -> bool:
-        if "stop-drift" in given or not given.items() <= self._in_effect.items():
-            return False
-        if self._start:
-            return "final-temp" not in self._in_effect  # a ramp needs the first call's length
-        target = given.get("target-temp", given.get("temp"))
-        return target in (None, self._in_effect.get("target-temp", target))
-
-    def _enter_stage(self, minimizes: bool, given: Flags, length: Flags) -> None:
-        same_kind = self._present().minimizes == minimizes
-        if same_kind and self._changes_nothing(given):
-            return
-        if self._start:
-            self._describe_start(minimizes, given, length)
-        else:
-            draws = minimizes or not same_kind or given.get("temp") != self._drawn_for
-            self._hand_over(self._next_flags(minimizes, given, draws) | length)
-        self._sound()
-        self._in_effect = self._in_effect | among(given, {"temp"})
-        self._flags = names.without_ended_files(self._flags | among(given, _LASTING))
-
-    def _describe_start(self, minimizes: bool, given: Flags, length: Flags) -> None:
-        before = self._recipe, self._in_effect, self._drawn_for
-        try:
-            self._replace(self._first_recipe(minimizes, given | length), opened=False)
-            if self._present().minimizes != minimizes:  # as a checkpoint of a minimisation would
-                length["dt"] = [repr(self._present().time_step)]
-                self._replace(self._first_recipe(minimizes, given | length), opened=False)
-            self._sound()
-        except InputError:
-            self._stage, (self._recipe, self._in_effect, self._drawn_for) = None, before
-            raise
-
-    def _defaults(self, minimizes: bool) -> Flags:
-        if minimizes:
-            return among(self._flags, names.OF_MINIMIZING) | {"minimize": [""]}
-        return among(self._flags, names.OF_DYNAMICS)
-
-    def _first_recipe(self, minimizes: bool, given: Flags) -> _Recipe:
-        flags = among(self._flags, (_LASTING | names.POTENTIAL | names.START) - {"temp"})
-        flags |= self._defaults(minimizes) | given
-        return (self._start or self._recipe)._replace(flags=flags)
-
-    def _next_flags(self, minimizes: bool, given: Flags, draws: bool) -> Flags:
-        """The handover has the method so far. One of the other kind starts from the defaults."""
-        stage = self._sound()
-        flags = among(self._flags, _LASTING | names.POTENTIAL)
-        if stage.minimizes != minimizes:
-            flags |= {} if minimizes else {"dt": [repr(stage.time_step)]}
-            flags |= self._defaults(minimizes)
-        flags |= given | ({"minimize": [""]} if minimizes else {})
-        if not draws:
-            flags.pop("temp", None)
-        thermostat = flags.get("thermostat", flags.get("pressure", ["none"])) != ["none"]
-        target = None
-        if stage.has_thermostat and flags.get("thermostat") != ["none"]:
-            target = given.get("temp")
-        elif thermostat and "temp" not in flags:
-            target = given.get("temp", self._flags.get("target-temp", self._flags.get("temp")))
-        return flags if minimizes or target is None else {"target-temp": target} | flags
-
-    def _hand_over(self, flags: Flags, atoms: Arrays | None = None) -> None:
-        handover = self._sound().handover()
-        self._recipe = _Recipe(among(self._flags, _LASTING | names.POTENTIAL), None, handover)
-        self._replace(_Recipe(flags, atoms, handover))
-        self._begin()
-
-    def _replace(self, recipe: _Recipe, opened: bool = True) -> None:
-        """The old stage goes first, to free its device. If the new is refused, it is made again."""
-        self._stage = None
-        recipe = recipe._replace(flags=names.without_ended_files(recipe.flags))
-        self._stage = self._build(recipe, opened)
-        self._recipe, self._in_effect = recipe, recipe.flags
-        self._drawn_for = recipe.flags.get("temp", self._drawn_for)
-
-    def _build(self, recipe: _Recipe, opened: bool) -> _native.Stage:
-        communicator = None if self._comm is None else self._comm.py2f()
-        stage: _native.Stage = self._library.Stage(*recipe, communicator)
-        self._is_open = opened
-        if opened:
-            stage.open()
-        return stage
-
-    def _present(self) -> _native.Stage:
-        if self._stage is None:
-            self._stage = self._build(self._recipe, opened=False)
-        return self._stage
-
-    def _sound(self) -> _native.Stage:
-        """The present stage, with its atoms made."""
-        stage = self._present()
-        if not self._is_open:
-            self._stage = None  # one that is refused now is of no further use
-            stage.open()
-            self._stage, self._is_open = stage, True
-        if stage.failed:
-            raise CheckFailed("; ".join(stage.reasons))
-        return stage
-
-    def _gather(self) -> tuple[Atoms, NDArray[np.float64]]:
-        mine = self._sound().atoms()
-        return gathered([mine] if self._comm is None else self._comm.allgather(mine))
+    def _gathered(self, mine: dict[str, Any]) -> Gathered:
+        return Gathered([mine] if self._comm is None else self._comm.allgather(mine))
 
 
-def _is_interruption(reason: str) -> bool:
-    return reason.startswith("an interruption")
+def _id_list(ids: int | Iterable[int]) -> list[int]:
+    given = list(ids) if isinstance(ids, Iterable) else [ids]
+    if any(isinstance(one, bool | np.bool_) for one in given):
+        raise TypeError("ids must be whole numbers; for a mask, give ids[mask]")
+    numbers = [operator.index(one) for one in given]
+    if not all(0 <= number < 2**63 for number in numbers):
+        raise InputError("an id must be from 0 to 2^63")
+    return numbers
 
 
 def _library_with_mpi() -> Any:

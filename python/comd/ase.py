@@ -9,13 +9,15 @@ import numpy as np
 from ase import Atoms
 from ase.calculators.calculator import Calculator, PropertyNotImplementedError, all_changes
 
-from . import _keywords as names
 from . import _native
 from ._atoms import Arrays, geometry_of
-from ._errors import CheckFailed, InputError, SimulationWarning
+from ._errors import AtomsOverlap, OutOfRange, SimulationWarning
+from ._keywords import OF_A_POTENTIAL, Given, given_by
 
-_KEYWORDS = names.POTENTIAL | {"backend", "device", "simd", "skinDistance", "check"}
+_KEYWORDS = OF_A_POTENTIAL | {"backend", "device", "simd", "skinDistance", "check"}
 _PAST_TABLE = "a density lay past the end of the potential's table, where F was continued in a line"
+
+_MOST_KEPT, _MOST_ATOMS_KEPT = 24, 200_000  # of the calculators for other orders of the elements
 
 Potential = str | os.PathLike[str]
 
@@ -43,27 +45,34 @@ class EAM(Calculator):  # type: ignore[misc]
         stored = keywords.pop("potName", None)  # as `todict` has it
         if potential is None and stored is None:
             raise TypeError("EAM needs a potential")
-        self._native: _native.Calculator | None = None
+        # The order in which the elements first appear numbers them, and so has its own tables.
+        self._natives: dict[tuple[int, ...], _native.Calculator] = {}
         self._last: Arrays | None = None
         super().__init__(potential=stored if potential is None else potential, **keywords)
 
     def set(self, **keywords: object) -> dict[str, object]:
-        self._flags = names.to_flags({**self.parameters, **keywords}, _KEYWORDS)
+        self._given = given_by({**self.parameters, **keywords}, _KEYWORDS)
         self.parameters.update(keywords)
         self.reset()
         return keywords
 
     def reset(self) -> None:
         super().reset()
-        self._native = self._last = None
+        self._natives, self._last = {}, None
 
     def todict(self, skip_default: bool = True) -> dict[str, object]:
         """For ASE's trajectories, which store it as JSON. `EAM(**that)` is this calculator."""
-        flags = {name: values[0] for name, values in self._flags.items() if values[0]}
+        given = _native.Config(self._given).given
+        flags = {name: values[0] for name, values in given.items() if values[0]}
         return {"potential": flags["potName"], **flags}
 
     def __getstate__(self) -> dict[str, Any]:
-        return self.__dict__ | {"_native": None}
+        return self.__dict__ | {"_natives": {}}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state, _natives={})
+        if "_flags" in state:  # as release 2.1.0 pickled it
+            self._given = self.__dict__.pop("_flags")
 
     def check_state(self, atoms: Atoms, tol: float = 0) -> list[str]:
         """As ASE's own, which would take longer than a small calculation."""
@@ -100,36 +109,37 @@ class EAM(Calculator):  # type: ignore[misc]
         asks_stress = "stress" in properties or "stresses" in properties
         if asks_stress and not atoms.cell.array.any(axis=1).all():
             raise PropertyNotImplementedError("a stress needs a cell with a volume")
-        changes = self.check_state(atoms)
-        if "numbers" in changes:
-            self._native = None
+        moved = bool(self.check_state(atoms))
         self._last, self.results = None, {}
         self.atoms = atoms.copy()
         arrays = geometry_of(self.atoms)
-        results = self._compute(arrays, bool(changes), asks_stress)
+        results = self._compute(arrays, moved, asks_stress)
         if results.pop("past_table"):
-            self._native = None  # which would go on saying so
+            self._natives.clear()  # which would go on saying so
             warnings.warn(_PAST_TABLE, SimulationWarning, stacklevel=2)
         self._last, self.results = arrays, results
 
     def _compute(self, arrays: Arrays, moved: bool, with_stress: bool) -> dict[str, Any]:
-        native, self._native = self._native, None  # one that has failed is not used again
+        order = tuple(_native.first_appearances(arrays.numbers))
+        native = self._natives.pop(order, None)  # one that has failed is not used again
         try:
             if native is None or (moved and not native.move_to(arrays)):
-                native = self._start(self._flags, arrays)
+                native = None  # which frees its device
+                most = max(1, min(_MOST_KEPT, _MOST_ATOMS_KEPT // max(len(arrays.numbers), 1)))
+                while len(self._natives) >= most:
+                    del self._natives[next(iter(self._natives))]
+                native = self._start(self._given, arrays)
             results = native.results(with_stress)
-        except (CheckFailed, InputError) as error:
-            if not any(sign in str(error) for sign in ("too close", "overlaps")):
-                raise
+        except (AtomsOverlap, OutOfRange):
             # A minimisation has sums that are wide enough for atoms that nearly overlap.
-            native = self._start(self._flags | {"minimize": [""]}, arrays)
+            native = self._start(self._given | {"minimize": [True]}, arrays)
             return native.results(with_stress)
-        self._native = native
+        self._natives[order] = native
         return results
 
     @staticmethod
-    def _start(flags: names.Flags, arrays: Arrays) -> _native.Calculator:
-        native = _native.Calculator(flags, arrays)
+    def _start(given: Given, arrays: Arrays) -> _native.Calculator:
+        native = _native.Calculator(_native.Config(given), arrays)
         for reason in native.warnings:
             warnings.warn(reason, SimulationWarning, stacklevel=2)
         return native

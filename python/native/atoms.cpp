@@ -6,6 +6,7 @@
 
 #include "binding.hpp"
 #include "formats/element_symbols.hpp"
+#include "support/errors.hpp"
 
 namespace comd::python {
 namespace {
@@ -44,8 +45,10 @@ std::shared_ptr<const Structure> structureOf(nb::handle arrays, Share share) {
       (masses && masses->size() != count) || (motion && motion->shape(0) != count))
     throw InputError("the atoms' arrays differ in length");
 
-  Structure structure{
-      .periodic = {periodic[0], periodic[1], periodic[2]}, .atomCount = count, .idLimit = count};
+  Structure structure{.periodic = {periodic[0], periodic[1], periodic[2]},
+                      .atomCount = count,
+                      .isCallers = true,
+                      .idLimit = count};
   constexpr double rounding = 1e-10;  // Å: of cos 90°, and far below any strain that is meant
   const std::string problem =
       structure.setCell({rowOf(cell, 0), rowOf(cell, 1), rowOf(cell, 2)}, rounding);
@@ -54,10 +57,12 @@ std::shared_ptr<const Structure> structureOf(nb::handle arrays, Share share) {
     structure.motion = masses ? Structure::Motion::momentumPerMass : Structure::Motion::momentum;
   structure.types.byName = true;
   structure.atoms.reserve(share.end(count) - share.first(count));
+  int type = 0;
   for (std::size_t k = 0; k < count; ++k) {  // all ranks find the same types, and the same faults
+    if (k == 0 || numbers(k) != numbers(k - 1)) type = typeOf(structure.types, numbers(k));
     const StructureAtom atom{k,
                              k + 1,
-                             typeOf(structure.types, numbers(k)),
+                             type,
                              rowOf(positions, k),
                              motion ? rowOf(*motion, k) : Vec3{},
                              held ? (*held)(k)&7U : 0};
@@ -67,15 +72,6 @@ std::shared_ptr<const Structure> structureOf(nb::handle arrays, Share share) {
     if (k >= share.first(count) && k < share.end(count)) structure.atoms.push_back(atom);
   }
   return std::make_shared<const Structure>(std::move(structure));
-}
-
-Options optionsFor(std::shared_ptr<const Structure> atoms) {
-  Options options;
-  if (atoms) options.structure = "the Atoms object";
-  options.atoms = std::move(atoms);
-  options.cardTurn =
-      nb::cast<std::optional<int>>(nb::module_::import_("comd._process").attr("card_turn")());
-  return options;
 }
 
 }  // namespace comd::python

@@ -7,20 +7,28 @@
 #include <memory>
 #include <vector>
 
-#include "flags/options.hpp"
+#include "api/study.hpp"
 #include "formats/structure_file.hpp"
 
 namespace comd::python {
 
 namespace nb = nanobind;
 
+void bindConfig(nb::module_& module);
 void bindSimulation(nb::module_& module);
 void bindCalculator(nb::module_& module);
 
 /// One share of a comd._atoms.Arrays. Throws InputError.
 std::shared_ptr<const Structure> structureOf(nb::handle arrays, Share share);
-/// With `atoms` as the structure, if there are any. It needs the GIL.
-Options optionsFor(std::shared_ptr<const Structure> atoms);
+/// It needs the GIL.
+Caller thisCaller();
+
+/// A study's memory as plain Python values, for a pickle, and back. That lacks a caller's atoms.
+nb::dict storedForm(const Study::Memory& memory);
+Study::Memory memoryFrom(const nb::dict& stored);
+
+/// Paths go to the library as the bytes that the system knows them by.
+std::string bytesOf(nb::handle text);
 
 /// A path or an element's name need not be UTF-8.
 nb::object textOf(const std::string& bytes);

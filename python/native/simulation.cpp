@@ -1,190 +1,211 @@
-// One stage of a comd.Simulation.
-#include "api/simulation.hpp"
-
-#include <nanobind/stl/map.h>
+// The Study behind a comd.Simulation.
+#include <nanobind/stl/array.h>
 #include <nanobind/stl/optional.h>
-#include <nanobind/stl/shared_ptr.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
-#include "binding.hpp"
+#include "listener.hpp"
 #include "physics/unwrapping.hpp"
-#include "setup/kept_input.hpp"
+#include "setup/contradictions.hpp"
 
 namespace comd::python {
 namespace {
 
-/// Keeps the rows, and looks in on Python ten times a second, which is when Ctrl-C is seen.
-class Listener final : public Observer {
- public:
-  Listener(const std::vector<std::string>& elements, nb::handle progress)
-      : elements_(elements), progress_(progress) {}
+struct Script {
+  Communicator ranks;
+  Study study;
+  Listener listener;
+  Outcome outcome;  // of the last call that took steps
 
-  std::vector<std::pair<std::string, std::vector<double>>> columns;
-  std::vector<std::string> notes;
-  std::exception_ptr interruption;
-
-  void row(const Row& row, double /*seconds*/) override {
-    std::size_t k = 0;
-    for (const Row::Columns& part : {row.columns(), row.furtherColumns(elements_)}) {
-      for (const auto& [name, text] : part) {
-        if (k == columns.size()) columns.emplace_back(name, 0);
-        columns[k++].second.push_back(parseNumber(text).value_or(NAN));
-      }
-    }
+  /// Calls `work(the simulation)` without the GIL, once the stage has its first row.
+  template <class Work>
+  auto with(const Work& work) {
+    const nb::gil_scoped_release unlocked;
+    study.simulation().open(listener);
+    return work(study.simulation());
   }
-
-  bool beforeStep(std::int64_t step) override {
-    if (interruption || Timers::Clock::now() < nextLook_) return interruption != nullptr;
-    nextLook_ = Timers::Clock::now() + std::chrono::milliseconds(100);
-    const nb::gil_scoped_acquire locked;
-    try {
-      if (PyErr_CheckSignals() != 0) throw nb::python_error();
-      progress_(step);
-    } catch (const nb::python_error&) {
-      interruption = std::current_exception();
-    }
-    return interruption != nullptr;
+  template <class Work>
+  void change(const Work& work) {
+    with(work);
+    study.markBegun();
   }
-  std::string stopCause() const override { return "an interruption"; }
-  void note(const std::string& text) override { notes.push_back(text); }
-
- private:
-  const std::vector<std::string>& elements_;
-  nb::handle progress_;
-  Timers::Clock::time_point nextLook_;
 };
 
-struct Stage {
-  Simulation simulation;
-  Outcome outcome;
-  std::vector<std::string> notes;
-
-  Stage(const Options& options, const Communicator& group)
-      : simulation(options, group), notes(options.notes) {}
-};
-
-void create(Stage* place, const TypedValues& flags, nb::handle atoms,
-            std::shared_ptr<const Handover> handover, std::shared_ptr<KeptInput> kept,
-            std::optional<int> communicator) {
-  const Communicator ranks =
-      communicator ? Communicator::fromFortran(*communicator) : Communicator::world();
-  Options options = optionsFor(structureOf(atoms, ranks.share()));
-  if (handover && !options.atoms) options.restart = "the stage before";
-  options.handover = std::move(handover);
-  options.keptInput = std::move(kept);
-  options.unwraps = options.sharesGpus = true;
-  options = applyFlags(options, flags);
-  const nb::gil_scoped_release unlocked;
-  new (place) Stage(options, ranks);
+Communicator groupOf(std::optional<int> communicator) {
+  return communicator ? Communicator::fromFortran(*communicator) : Communicator::world();
 }
 
-void open(Stage& stage) {
+void createScript(Script* place, const Config& config, nb::handle atoms,
+                  std::optional<int> communicator) {
+  const Communicator ranks = groupOf(communicator);
+  const std::shared_ptr<const Structure> structure = structureOf(atoms, ranks.share());
+  const Caller caller = thisCaller();
   const nb::gil_scoped_release unlocked;
-  Listener listener(stage.simulation.system().settings.elements, {});
-  stage.outcome = stage.simulation.open(listener);
-  stage.notes.insert(stage.notes.end(), listener.notes.begin(), listener.notes.end());
+  new (place) Script{ranks, Study(config, structure, ranks, caller)};
+  if (const auto note = noteOnIdleEamFlags(config)) place->listener.note(*note);
+}
+
+Script* scriptFrom(Study::Memory memory, const Communicator& ranks) {
+  const Caller caller = thisCaller();
+  const nb::gil_scoped_release unlocked;
+  return new Script{ranks, Study(std::move(memory), ranks, caller)};
+}
+
+Script* restored(const nb::dict& stored, nb::handle atoms) {
+  Study::Memory memory = memoryFrom(stored);
+  memory.inputs.structure = structureOf(atoms, {});
+  return scriptFrom(std::move(memory), Communicator::world());
 }
 
 /// The rows start with that of the present step.
-nb::dict run(Stage& stage, std::int64_t steps, nb::handle progress) {
-  Listener listener(stage.simulation.system().settings.elements, progress);
+nb::dict run(Script& script, bool minimizes, std::int64_t steps, const Config& given,
+             nb::handle progress) {
+  Listener& listener = script.listener;
+  listener.progress = progress;
   {
     const nb::gil_scoped_release unlocked;
-    if (stage.outcome.last) listener.row(*stage.outcome.last, 0);
-    stage.outcome = stage.simulation.run(steps, listener);
+    const Outcome start = script.study.prepare(minimizes, steps, given, listener);
+    listener.rows.assign(start.last ? 1 : 0, start.last.value_or(Row{}));
+    script.outcome = script.study.run(steps, listener);
   }
-  if (listener.interruption) std::rethrow_exception(listener.interruption);
-  nb::dict rows;
-  for (auto& [name, values] : listener.columns)
-    rows[name.c_str()] = toNumpy<double>(std::move(values));
-  return rows;
+  if (listener.interruption) std::rethrow_exception(std::exchange(listener.interruption, nullptr));
+  if (script.outcome.failure) script.study.simulation().now();  // which throws it
+  return listener.takeColumns(script.study.simulation().system().settings.elements);
 }
 
-std::shared_ptr<const Handover> handoverOf(Stage& stage) {
-  const nb::gil_scoped_release unlocked;
-  return std::make_shared<const Handover>(stage.simulation.handover());
-}
-
-void save(Stage& stage, const std::string& path) {
-  const nb::gil_scoped_release unlocked;
-  stage.simulation.save(path);
+template <class Number, class Atom, class Of>
+nb::object columnOver(const std::vector<Atom>& atoms, const Of& of) {
+  std::vector<decltype(of(Atom{}))> values;
+  values.reserve(atoms.size());
+  for (const Atom& atom : atoms) values.push_back(of(atom));
+  return toNumpy<Number>(std::move(values));
 }
 
 /// This rank's, unwrapped, as the cell lay when they came.
-nb::dict atomsOf(Stage& stage) {
-  const std::shared_ptr<const Handover> state = handoverOf(stage);
-  const CheckpointHeader& header = state->header;
-  const auto column = [&](const auto& of) {
-    std::vector<decltype(of(AtomState{}))> values;
-    values.reserve(state->atoms.size());
-    for (const AtomState& atom : state->atoms) values.push_back(of(atom));
-    return values;
-  };
-  const Orientation& orientation = header.orientation;
+nb::dict statesOf(const std::vector<AtomState>& atoms, const Box& box, const System& system) {
+  using Atom = const AtomState&;
+  const Orientation& orientation = system.orientation;
   nb::dict arrays;
-  arrays["ids"] = toNumpy<std::uint64_t>(column([](const AtomState& atom) { return atom.id; }));
-  arrays["species"] =
-      toNumpy<std::uint32_t>(column([](const AtomState& atom) { return atom.species; }));
-  arrays["held"] = toNumpy<std::uint32_t>(
-      column([&](const AtomState& atom) { return orientation.heldInFile(atom.held); }));
-  arrays["positions"] = toNumpy<double>(column([&](const AtomState& atom) {
-    return orientation.toFile(unwrappedPosition(atom, header.box));
-  }));
-  arrays["velocities"] = toNumpy<double>(column([&](const AtomState& atom) {
-    return header.descent ? Vec3{} : orientation.toFile(atom.velocity);
-  }));
+  arrays["ids"] = columnOver<std::int64_t>(atoms, [](Atom atom) { return atom.id; });
+  arrays["species"] = columnOver<std::uint32_t>(atoms, [](Atom atom) { return atom.species; });
+  arrays["held"] = columnOver<std::uint32_t>(
+      atoms, [&](Atom atom) { return orientation.heldInFile(atom.held); });
+  arrays["positions"] = columnOver<double>(
+      atoms, [&](Atom atom) { return orientation.toFile(unwrappedPosition(atom, box)); });
+  arrays["velocities"] =
+      columnOver<double>(atoms, [&](Atom atom) { return orientation.toFile(atom.velocity); });
   std::vector<Vec3> cell;
-  for (const Vec3& edge : columnsOf(header.box.cell())) cell.push_back(orientation.toFile(edge));
+  for (const Vec3& edge : columnsOf(box.cell())) cell.push_back(orientation.toFile(edge));
   arrays["cell"] = toNumpy<double>(cell);
-  const Axes& periodic = header.box.periodic();
-  arrays["periodic"] = nb::make_tuple(periodic.x, periodic.y, periodic.z);
+  arrays["periodic"] = nb::make_tuple(box.periodic().x, box.periodic().y, box.periodic().z);
   nb::list elements;
-  for (const Element& element : stage.simulation.system().potential.elements)
+  for (const Element& element : system.potential.elements)
     elements.append(nb::make_tuple(textOf(element.name), element.atomicNumber, element.mass));
   arrays["elements"] = elements;
   return arrays;
 }
 
-const MethodSettings& methodOf(const Stage& stage) {
-  return stage.simulation.system().settings.method;
+nb::dict states(Script& script) {
+  const SavedState state = script.with([](Simulation& simulation) { return simulation.state(); });
+  return statesOf(state.atoms, state.header.box, script.study.simulation().system());
+}
+
+/// The states, and the results in ASE's units and signs.
+nb::dict atomsWithResults(Script& script) {
+  using Atom = const AtomRecord&;
+  const auto [atoms, virial] =
+      script.with([](Simulation& simulation) { return simulation.checkedAtoms(); });
+  const Measurement& now = script.study.simulation().now();
+  const System& system = script.study.simulation().system();
+  std::vector<AtomState> states;
+  states.reserve(atoms.size());
+  for (Atom atom : atoms) states.push_back(atom.state);
+  nb::dict arrays = statesOf(states, now.box, system);
+  const Orientation& orientation = system.orientation;
+  arrays["energies"] = columnOver<double>(atoms, [](Atom atom) { return atom.result.energy; });
+  arrays["forces"] =
+      columnOver<double>(atoms, [&](Atom atom) { return orientation.toFile(atom.result.force); });
+  arrays["stresses"] = columnOver<double>(
+      atoms, [&](Atom atom) { return aseStress(atom.result.stress * 0.5, now.box, orientation); });
+  arrays["energy"] = now.potential;
+  arrays["stress"] = aseStress(virial, now.box, orientation);
+  return arrays;
+}
+
+void bindChanges(nb::class_<Script>& script) {
+  using Ids = const std::vector<std::uint64_t>&;
+  script
+      .def("replace_atoms",
+           [](Script& self, nb::handle atoms) {
+             const auto structure = structureOf(atoms, self.ranks.share());
+             self.change([&](Simulation& /*simulation*/) { self.study.replaceAtoms(structure); });
+           })
+      .def(
+          "add",
+          [](Script& self, nb::handle atoms) {
+            const auto structure = structureOf(atoms, self.ranks.share());
+            std::uint64_t firstId = 0;
+            self.change([&](Simulation& simulation) { firstId = simulation.addAtoms(*structure); });
+            return firstId;
+          })
+      .def("remove",
+           [](Script& self, Ids ids) {
+             self.change([&](Simulation& simulation) { simulation.removeAtoms(ids); });
+           })
+      .def("set_element",
+           [](Script& self, Ids ids, const std::string& element) {
+             self.change([&](Simulation& simulation) { simulation.setElement(ids, element); });
+           })
+      .def("set_cell", [](Script& self, const std::array<std::array<double, 3>, 3>& rows) {
+        const auto edge = [&](int k) { return Vec3{rows[k][0], rows[k][1], rows[k][2]}; };
+        self.change([&](Simulation& simulation) {
+          simulation.setCell({edge(0), edge(1), edge(2)});
+        });
+      });
 }
 
 }  // namespace
 
 void bindSimulation(nb::module_& module) {
-  const nb::class_<Handover> handover(module, "Handover");
-  nb::class_<KeptInput>(module, "KeptInput").def(nb::init());
-  nb::class_<Stage>(module, "Stage")
-      .def("__init__", create, nb::arg("flags"), nb::arg("atoms").none(),
-           nb::arg("handover").none(), nb::arg("kept").none(), nb::arg("communicator").none())
-      .def("open", open)
+  const auto now = [](Script& self) {
+    return self.with([](Simulation& simulation) { return simulation.now(); });
+  };
+  nb::class_<Script> script(module, "Simulation");
+  script
+      .def("__init__", createScript, nb::arg("config"), nb::arg("atoms").none(),
+           nb::arg("communicator").none())
+      .def("copy", [](Script& self) { return scriptFrom(self.study.memory(), self.ranks); })
+      .def("stored", [](Script& self) { return storedForm(self.study.memory()); })
+      .def_static("restored", restored, nb::arg("stored"), nb::arg("atoms").none())
       .def("run", run)
-      .def("handover", handoverOf)
-      .def("save", save)
-      .def("atoms", atomsOf)
-      .def_prop_ro("notes", [](const Stage& stage) { return textsOf(stage.notes); })
-      .def_prop_ro("failed_writes",
-                   [](const Stage& stage) { return textsOf(stage.outcome.failedWrites); })
-      .def_prop_ro("failed", [](const Stage& stage) { return stage.outcome.verdict.failed(); })
-      .def_prop_ro("reasons",
-                   [](const Stage& stage) { return textsOf(stage.outcome.verdict.reasons()); })
-      .def_prop_ro("step",
-                   [](const Stage& stage) { return stage.outcome.last.value_or(Row{}).step; })
-      .def_prop_ro("checksum",
-                   [](const Stage& stage) { return stage.outcome.last.value_or(Row{}).checksum; })
+      .def("states", states)
+      .def("atoms", atomsWithResults)
+      .def("save",
+           [](Script& self, nb::handle path) {
+             self.with([bytes = bytesOf(path)](Simulation& simulation) { simulation.save(bytes); });
+           })
+      .def("take_remarks",
+           [](Script& self) {
+             std::vector<std::string> remarks = std::exchange(self.listener.notes, {});
+             const std::vector<std::string>& reasons = self.outcome.verdict.reasons();
+             remarks.insert(remarks.end(), reasons.begin(), reasons.end());
+             return nb::make_tuple(textsOf(remarks), textsOf(self.outcome.failedWrites));
+           })
+      .def_prop_ro("has_begun", [](const Script& self) { return self.study.hasBegun(); })
+      .def_prop_ro("step", [=](Script& self) { return now(self).step; })
+      .def_prop_ro("checksum", [=](Script& self) { return now(self).checksum; })
       .def_prop_ro("converged",
-                   [](const Stage& stage) {
-                     return stage.outcome.descent.value_or(Descent{}).status ==
-                            Descent::Status::converged;
+                   [](Script& self) {
+                     return self.with([&](Simulation& simulation) {
+                       simulation.now();
+                       return simulation.open(self.listener).descent.value_or(Descent{}).status ==
+                              Descent::Status::converged;
+                     });
                    })
-      .def_prop_ro("minimizes",
-                   [](const Stage& stage) { return methodOf(stage).minimize.has_value(); })
-      .def_prop_ro("has_thermostat", [](const Stage& stage) { return methodOf(stage).damping > 0; })
-      .def_prop_ro("time_step", [](const Stage& stage) { return methodOf(stage).timeStep; })
-      .def_prop_ro("backend", [](const Stage& stage) {
-        return std::string(stage.simulation.placement().backend->name());
+      .def_prop_ro("backend", [](Script& self) {
+        return self.study.simulation().placement().backend->name();
       });
+  bindChanges(script);
 }
 
 }  // namespace comd::python

@@ -28,7 +28,7 @@ class Engine final : public PairEngine {
         tickets_(memory),
         spill_(memory) {
     tickets_.zeroed(1);
-    for (const PassKind kind : {PassKind::density, PassKind::force}) {
+    for (const auto& [kind, ghostsNeed] : passesOf(potential.evaluator())) {
       visitPass<COMD_REAL>(
           potential.evaluator(), {kind, true, 0}, [&]<class Pass>(const Pass& pass) {
             TableLayout table = potential.fit(pass.table(), tableShare * gpu.sharedBytes());

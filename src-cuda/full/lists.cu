@@ -8,7 +8,7 @@ namespace {
 template <bool OnChip>
 __global__ void __launch_bounds__(mostSearchThreads, 1)
     searchTiles(TimeStamp stamp, const __grid_constant__ TileView tiles, SearchLayout layout,
-                Columns<double> position, ListView lists, int* longest) {
+                TripleArrays<double> position, ListView lists, int* longest) {
   awaitKernelBefore();
   bookTime(stamp);
   std::byte* memory = layout.memory<OnChip>();

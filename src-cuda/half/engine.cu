@@ -42,14 +42,14 @@ class Engine final : public PairEngine {
     progress_.zeroed(gpu.processors());
     visitPass<COMD_REAL>(potential.evaluator(), {PassKind::force, false, 0},
                          [&](const auto& pass) { tuneFor(pass.table()); });
-    for (const PassKind kind : {PassKind::density, PassKind::force, PassKind::stress}) {
+    const auto makeRoomFor = [&](PassKind kind, double& slots) {
       for (const bool measure : {false, true}) {
-        visitPass<COMD_REAL>(potential.evaluator(), {kind, measure, 0}, [&](const auto& pass) {
-          double& slots = kind == PassKind::stress ? stressSlots_ : slots_;
-          slots = std::min(slots, slotsFor(pass));
-        });
+        visitPass<COMD_REAL>(potential.evaluator(), {kind, measure, 0},
+                             [&](const auto& pass) { slots = std::min(slots, slotsFor(pass)); });
       }
-    }
+    };
+    for (const DeclaredPass& pass : passesOf(potential.evaluator())) makeRoomFor(pass.kind, slots_);
+    makeRoomFor(PassKind::stress, stressSlots_);
   }
 
   /// A budget of no sites says that half lists would not do well.

@@ -65,7 +65,7 @@ __device__ void writeChunk(OrderedList list, const TileSearch& search, const Lis
 template <bool OnChip>
 __global__ void __launch_bounds__(mostSearchThreads, 1)
     searchTiles(TimeStamp stamp, const __grid_constant__ TileView tiles, SearchLayout layout,
-                Columns<double> position, ListView lists, ListSizes room, ListSizes* needed) {
+                TripleArrays<double> position, ListView lists, ListSizes room, ListSizes* needed) {
   awaitKernelBefore();
   bookTime(stamp);
   std::byte* memory = layout.memory<OnChip>();

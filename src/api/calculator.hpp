@@ -4,7 +4,7 @@
 
 #include "api/on_card.hpp"
 #include "checks/auditor.hpp"
-#include "formats/structure_file.hpp"
+
 #include "setup/placement.hpp"
 
 namespace comd {
@@ -22,15 +22,16 @@ class Calculator {
     bool pastTable = false;  // a density has been, at this call or an earlier one
   };
 
-  /// Computes `config.atoms`, whose ids must count from 0.
-  Calculator(Config config, const Communicator& rank);
+  /// The ids of the atoms must count from 0.
+  Calculator(Config config, std::shared_ptr<const Structure> atoms, const Caller& caller,
+             const Communicator& rank);
   ~Calculator();
   Calculator(const Calculator&) = delete;
   Calculator& operator=(const Calculator&) = delete;
 
   const System& system() const { return system_; }
-  /// Computes the same atoms in other places and another cell. Returns false, and does nothing, if
-  /// that takes a new calculator.
+  /// Computes as many atoms in other places and another cell, with the same elements in the same
+  /// order of first appearance. Returns false, and does nothing, if that takes a new calculator.
   bool moveTo(const Structure& atoms);
   Results results(bool withStress);
 
@@ -42,7 +43,9 @@ class Calculator {
   RunSetup setup_;
   std::unique_ptr<Dynamics> dynamics_;
   Auditor auditor_;
-  std::vector<Vec3> positions_;  // where the atoms were last sent, by id
+  Names elements_;               // in order of first appearance
+  std::vector<Vec3> positions_;  // what the atoms were last given, by id
+  std::vector<std::uint8_t> species_;
 };
 
 }  // namespace comd

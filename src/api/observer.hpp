@@ -16,8 +16,8 @@ class Observer {
   virtual void row(const Row& /*row*/, double /*seconds*/) {}
   /// If this returns true on any rank, the run ends within two steps, saves and warns.
   virtual bool beforeStep(std::int64_t /*step*/) { return false; }
-  /// What made `beforeStep` return true, as the subject of that warning.
-  virtual std::string stopCause() const { return "a signal"; }
+  /// What made `beforeStep` return true, as the subject of that warning. Without one there is none.
+  virtual std::optional<std::string> stopCause() const { return "a signal"; }
   /// After the last row, and before the last audit and files.
   virtual void stepsEnded() {}
   /// On the first rank only: a remark that does not touch the verdict.

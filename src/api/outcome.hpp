@@ -1,4 +1,4 @@
-// What a run found, so far.
+// What a stage has found, so far.
 #pragma once
 
 #include <array>
@@ -23,17 +23,20 @@ struct TimerSummary {
 struct Outcome {
   std::optional<Row> first, last;  // none if the first step failed its checks
   Verdict verdict;
-  std::optional<Descent> descent;  // of a minimisation
-  bool matchedReference = false;   // a default run had the bundled checksum
-  std::string thermoError;         // why the thermo file could not be written to its end
+  std::optional<CheckFailure> failure;  // if a self-check is why the verdict is FAIL
+  std::optional<int> failedRank;        // of the workers, if it points to one
+  std::optional<Descent> descent;       // of a minimisation
+  bool matchedReference = false;        // a default run had the bundled checksum
+  std::string thermoError;              // why the thermo file could not be written to its end
   /// That, and the errors of the dump and of this call's checkpoints.
   std::vector<std::string> failedWrites;
   Activity activity;  // list builds on this rank; after takeStock, migrations on all
+
+  // Only a benchmark fills in these.
   int ranks = 1;
   std::array<TimerSummary, timerCount> timers;
   std::uint64_t backendBytes = 0, hostBytes = 0;  // peaks, summed over the ranks
   std::optional<double> joules;                   // that the cards took, if all of them tell
-  std::optional<int> failedRank;                  // of the workers, if a failed check points to one
 
   /// Fills in timers and memory. All ranks call it together.
   void takeStock(const Communicator& workers, Device& device);

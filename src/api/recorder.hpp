@@ -1,29 +1,30 @@
-// A run's thermo file, dump and checkpoint. A full disk does not cost the run its result: a write
-// that fails is noted in the outcome. All ranks make every call together.
+// A simulation's thermo file, dump and checkpoint. A full disk does not cost a run its result: a
+// write that fails is noted in the outcome. All ranks make every call together.
 #pragma once
 
 #include <optional>
 
 #include "api/observer.hpp"
 #include "api/outcome.hpp"
+#include "domain/run_setup.hpp"
+#include "formats/checkpoint.hpp"
 #include "formats/dump.hpp"
 #include "formats/thermo_file.hpp"
-#include "setup/handover.hpp"
-#include "setup/system.hpp"
 
 namespace comd {
 
 class Recorder {
  public:
-  Recorder(const Config& config, const System& system, const RunSetup& setup, Outcome& outcome)
-      : config_(config), system_(system), setup_(setup), outcome_(outcome) {}
+  /// After a restart, the files that are there already go on. `report` is a file of the caller's.
+  Recorder(const RunSetup& setup, bool restarted, std::string report)
+      : setup_(setup), restarted_(restarted), report_(std::move(report)) {}
 
-  /// A restart first cuts the files back to this step. Throws InputError.
-  void open(const Measurement& now, Observer& observer);
-  /// At the end of a call to run. A later frame opens the dump again.
-  void pause();
+  /// At the start of each stage, whose `verdict` gets the warnings. A file that was written before
+  /// is first cut back to this step. Throws InputError.
+  void open(const Measurement& now, Observer& observer, Verdict& verdict);
+  /// At the end of a call. A later frame opens the dump again.
+  void pause(Outcome& outcome);
 
-  Row rowOf(const Measurement& now) const { return Row(now, system_.orientation); }
   void writeRow(const Row& row);
 
   bool hasFrames() const { return lastFrame_ != none; }
@@ -32,28 +33,38 @@ class Recorder {
   /// Between steps: writes the last frame, if it has been put into words by now.
   void attendToFrame();
 
-  Handover handover(const Measurement& now, Dynamics& dynamics) const;
-  void save(const Measurement& now, Dynamics& dynamics, bool isLast);
+  void save(const SavedState& state, bool isLast);
 
  private:
   static constexpr std::int64_t none = -1;
 
+  /// A file that some stage has written. A later one that names it adds to it.
+  struct WrittenFile {
+    std::string path;
+    std::optional<DumpFormat> format;       // of a dump
+    std::optional<std::int64_t> lastFrame;  // unknown after a failed write
+  };
+
+  void openThermo(const Measurement& now, Observer& observer);
+  void openDump(const Measurement& now, Observer& observer);
+  std::int64_t cutBack(const std::string& path, std::int64_t step, const FindSoundPart& find,
+                       Observer& observer) const;
+  /// Returns what was known of it, unless it was then of the other kind.
+  std::optional<WrittenFile> remember(const WrittenFile& file);
   void withThermo(const std::function<void(ThermoFile&)>& write);
   void withDump(const std::function<void(DumpFile&)>& write);
 
-  bool restarted() const;
-  /// Null unless an earlier stage has written that dump or thermo file.
-  const WrittenFile* writtenBefore(const std::string& path, bool isDump) const;
-
-  const Config& config_;
-  const System& system_;
   const RunSetup& setup_;
-  Outcome& outcome_;
+  const Settings& settings_ = setup_.settings;
+  bool restarted_;
+  std::string report_;
+  Verdict* verdict_ = nullptr;
+  std::vector<WrittenFile> written_;
   std::optional<ThermoFile> thermo_;  // on the first rank
   std::optional<DumpFile> dump_;
   DumpFormat format_ = DumpFormat::xyz;
   bool dumping_ = false;
-  std::string dumpError_, saveError_;
+  std::string thermoError_, dumpError_, saveError_;
   std::int64_t lastRow_ = none, lastFrame_ = none;  // the steps that the files have reached
   bool saveFailed_ = false;
 };

@@ -2,6 +2,9 @@
 //
 //   const MpiRuntime mpi;
 //   Simulation copper({.eam = true, .cells = {10, 10, 10}});
+//   copper.run(100);
+//   copper.removeAtoms({17});
+//   copper.change({.thermostat = "langevin", .targetTemperature = 900});
 //   const Outcome outcome = copper.run(100);
 //
 // Any number of simulations may live in one process, called from one thread at a time. Each has
@@ -11,15 +14,13 @@
 #include <functional>
 #include <memory>
 
-#include "api/observer.hpp"
 #include "api/on_card.hpp"
-#include "api/outcome.hpp"
+#include "api/stage.hpp"
 #include "setup/halo_choice.hpp"
-#include "setup/handover.hpp"
 
 namespace comd {
 
-class Run;
+class AtomEditor;
 
 /// Lets a test damage what a back end is given, while the audits go by the truth.
 struct Instruments {
@@ -32,44 +33,75 @@ struct Instruments {
 /// All of its ranks make every call together, and on bad input all throw InputError.
 class Simulation {
  public:
-  /// Reads the input and chooses where to run. The atoms are made by the first `run`, so a job that
-  /// cannot fit is refused in time.
+  /// Reads the input and chooses where to run. The atoms are made by the first call that needs
+  /// them, so a job that cannot fit is refused in time.
   explicit Simulation(Config config, const Communicator& ranks = Communicator::world(),
-                      Instruments instruments = {});
+                      Instruments instruments = {}, Caller caller = {}, Inputs inputs = {});
   ~Simulation();
   Simulation(const Simulation&) = delete;
   Simulation& operator=(const Simulation&) = delete;
 
-  const Config& config() const { return config_; }
   const System& system() const { return system_; }
-  const Placement& placement() const { return placement_; }
+  const Inputs& inputs() const { return inputs_; }
+  const Placement& placement() const { return placement_.value(); }
   /// False on a rank that would only share another's GPU. Such a rank must not call what follows.
-  bool works() const { return placement_.backend != nullptr; }
+  bool works() const { return placement().backend != nullptr; }
 
-  /// Takes more steps, and returns the outcome of all so far. The state does not depend on how the
-  /// steps are cut into calls. A failed check ends the simulation, with its reason in the verdict.
+  /// Takes more steps, and returns the outcome of the stage so far. The state does not depend on
+  /// how the steps are cut into calls. A failed check ends the simulation, with its reason in the
+  /// verdict.
   Outcome run(std::int64_t steps, Observer& observer);
   Outcome run(std::int64_t steps);
-  /// Only makes the atoms and the first row, as the first `run` otherwise does.
+  /// Likewise, and the outcome has the timers, the memory and the energy that it took.
+  Outcome benchmark(std::int64_t steps, Observer& observer);
+  /// Only goes as far as the stage's first row.
   Outcome open(Observer& observer);
-  /// After one of those, unless a check has failed: the state, for a checkpoint or for the next
-  /// stage's Config.
-  Handover handover();
-  /// Likewise, as a checkpoint.
+
+  // Each of these begins a new stage, which goes on as a restart would, with the same bits. The
+  // potential is not read again, and the atoms that stay do not leave the back end. If one is
+  // refused, nothing has changed. After a failed check, they and the rest throw CheckFailure.
+
+  void change(const Config& config);
+  /// Other atoms in another box. Each rank has its share of them.
+  void replaceAtoms(std::shared_ptr<const Structure> atoms, const Config& config);
+  /// Likewise, but they join the others. Returns the id of the first, which the rest follow.
+  std::uint64_t addAtoms(const Structure& atoms);
+  void removeAtoms(const std::vector<std::uint64_t>& ids);
+  void setElement(const std::vector<std::uint64_t>& ids, const std::string& element);
+  /// The atoms follow the box.
+  void setCell(const std::array<Vec3, 3>& edges);
+
+  /// The last row's totals.
+  const Measurement& now();
+  /// With this rank's atoms.
+  SavedState state();
+  CheckedAtoms checkedAtoms();
   void save(const std::string& path);
 
  private:
-  void forgetFirstAtoms();
-  Outcome withRun(const std::function<Outcome(Run&)>& work);
+  void takePlace();
+  void changeMachine(const Config& machine);
+  Stage& stage();
+  Stage& soundStage();
+  void edit(const Config& config, const Names& elements,
+            const std::function<void(AtomEditor&)>& work);
+  void enter(System next, const Config& config);
+  void beginStage(RunSetup setup);
 
-  Config config_;
+  Config config_;  // of this stage
   Instruments instruments_;
+  Caller caller_;
   Communicator ranks_;
+  Inputs inputs_;
   System system_;
   std::optional<OnCard> onCard_{std::in_place};  // while the members below are made and destroyed
-  Placement placement_;
-  std::unique_ptr<Run> run_;
-  double joules_ = 0;  // this rank's part, in all calls of `run`; NaN if it is not known
+  std::optional<Placement> placement_;
+  std::optional<RunSetup> setup_;
+  std::optional<RunSetup> changedSetup_;  // by a test
+  std::optional<Recorder> recorder_;
+  std::unique_ptr<Dynamics> dynamics_;
+  std::unique_ptr<Auditor> auditor_;
+  std::unique_ptr<Stage> stage_;
 };
 
 }  // namespace comd

@@ -28,11 +28,13 @@ class Buffer {
 
   /// Makes room for `count` items. Only the first `keep` are sure to survive.
   T* reserve(std::size_t count, std::size_t keep = 0) {
-    if (count <= capacity_) return data();
-    if (keep == 0) Buffer(*backend_).swapMemory(*this);  // never hold both at once
+    return count <= capacity_ ? data() : reallocate(withSlack(count), keep);
+  }
+  T* reallocate(std::size_t capacity, std::size_t keep) {
+    if (keep == 0) release();  // never hold both at once
     Buffer larger(*backend_);
-    larger.data_ = backend_->allocate(withSlack(count) * sizeof(T));
-    larger.capacity_ = withSlack(count);
+    larger.data_ = backend_->allocate(capacity * sizeof(T));
+    larger.capacity_ = capacity;
     if (keep > 0) backend_->copy(larger.data_, data_, keep * sizeof(T));
     swapMemory(larger);
     return data();
@@ -61,16 +63,13 @@ class Buffer {
     return items;
   }
 
-  template <class Other>
-  requires(sizeof(Other) == sizeof(T)) void swapMemory(Buffer<Other>& other) noexcept {
+  void release() { Buffer(*backend_).swapMemory(*this); }
+  void swapMemory(Buffer& other) noexcept {
     std::swap(data_, other.data_);
     std::swap(capacity_, other.capacity_);
   }
 
  private:
-  template <class>
-  friend class Buffer;
-
   Device* backend_;
   void* data_ = nullptr;
   std::size_t capacity_ = 0;

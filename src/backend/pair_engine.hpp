@@ -37,7 +37,7 @@ class PairEngine {
  public:
   /// Within the list radius of one atom. The double-precision sums could hold twice as many terms.
   static constexpr int mostNeighbors = 2000;
-  static_assert(mostNeighbors <= DensityReceipt::pairMask, "a receipt holds the count of pairs");
+  static_assert(mostNeighbors <= PairReceipt::pairMask, "a receipt holds the count of pairs");
 
   virtual ~PairEngine() = default;
 

@@ -19,7 +19,9 @@ std::string AtomNames::nameOf(std::uint64_t id, const Communicator& ranks) const
 std::string AtomNames::explain(const CheckFailure& failure, const Communicator& ranks) const {
   constexpr std::string_view mark = "{atom}";
   std::string message = failure.what();
-  if (failure.atom) message.replace(message.find(mark), mark.size(), nameOf(*failure.atom, ranks));
+  const std::size_t place = message.find(mark);
+  if (failure.atom && place != message.npos)
+    message.replace(place, mark.size(), nameOf(*failure.atom, ranks));
   return message;
 }
 

@@ -53,11 +53,11 @@ class AtomProbe {
   virtual std::vector<AtomRecord> atomsIn(const Sample& sample) = 0;
   /// Those within `distance` of any of the regions, without periodic images.
   virtual std::vector<AtomState> atomsNear(std::span<const Region> regions, double distance) = 0;
-  /// Of any atom since the lists were built, in Å.
-  virtual double longestTravel() = 0;
 
   // Over the atoms of all ranks, which call these together.
 
+  /// Since the lists were built, in Å.
+  virtual double longestTravel() = 0;
   virtual Motion addUp(const PlainMotion& add) = 0;
   /// It runs the stress pass, unless that has run.
   virtual TensorSum addUp(const PlainStress& add) = 0;

@@ -14,16 +14,16 @@ class AuditSchedule {
   /// Of the work of the steps.
   static constexpr double share = 0.006;
 
-  /// `auditCost` is the back end's. An EAM force depends on two shells of neighbours, so without
-  /// embedding the same work checks far more atoms. Audits fall due at multiples of `cycle`, where
-  /// a thermostat or barostat acts.
-  AuditSchedule(std::int64_t firstStep, double atomsPerRank, double auditCost, bool embeds,
+  /// `auditCost` is the back end's. After an earlier pass a force depends on two shells of
+  /// neighbours, so without one the same work checks far more atoms. Audits fall due at multiples
+  /// of `cycle`, where a thermostat or barostat acts.
+  AuditSchedule(std::int64_t firstStep, double atomsPerRank, double auditCost, bool hasEarlierPass,
                 std::int64_t cycle = 1)
       : cycle_(cycle), due_(firstStep + warmUp) {
     // A step of few atoms is bound by latency, and costs no less than one of this many.
     const double stepCost = std::max(atomsPerRank, auditCost / 2);
     const double atoms = std::clamp(scanCost / 3 * stepCost / auditCost, 4.0, 16.0);
-    atomsPerRank_ = embeds ? atoms : 16;
+    atomsPerRank_ = hasEarlierPass ? atoms : 16;
     // Waiting for the samples costs about as much as one more atom.
     interval_ = static_cast<std::int64_t>((scanCost + (atoms + 1) * auditCost / stepCost) / share);
   }
@@ -57,6 +57,22 @@ class AuditSchedule {
   std::int64_t cycle_;
   std::int64_t due_;
   bool wantsOldLists_ = true;
+};
+
+/// An audit of a run's first or last step costs as much as some dozens of small steps. A caller who
+/// takes a few steps at a time gets one for every hundred, and any other gets them all.
+class AuditAllowance {
+ public:
+  void earn(std::int64_t steps) { credit_ = std::min(credit_ + steps, 2 * price); }
+  bool spend() {
+    if (credit_ < price) return false;
+    credit_ -= price;
+    return true;
+  }
+
+ private:
+  static constexpr std::int64_t price = 100;  // steps
+  std::int64_t credit_ = 2 * price;
 };
 
 }  // namespace comd

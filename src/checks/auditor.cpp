@@ -14,31 +14,44 @@ double atomsPerRank(const RunSetup& setup) {
 
 }  // namespace
 
-Auditor::Auditor(const RunSetup& setup, const PlainMethod& method, AtomProbe& probe,
-                 double auditCost)
-    : setup_(setup),
-      method_(method),
-      steering_(steeringOf(setup, method)),
-      probe_(probe),
-      forces_(setup),
-      schedule_(setup.initial.step, atomsPerRank(setup), auditCost, setup.potential.embeds,
-                setup.method.pressureControl || method.motionEvery > 0 ? Steering::cycle : 1) {}
+Auditor::Auditor(const RunSetup& setup, AtomProbe& probe, double auditCost)
+    : setup_(setup), probe_(probe), auditCost_(auditCost) {}
+
+void Auditor::beginStage(const PlainMethod& method) {
+  method_ = method;
+  if (!forces_ || !audited_.hasTablesOf(setup_.potential)) {
+    audited_ = setup_.potential;
+    forces_ = std::make_unique<ForceAudit>(setup_);
+  }
+  const bool actsInCycles = setup_.settings.pressureControl || method.motionEvery > 0;
+  schedule_ = std::make_unique<AuditSchedule>(setup_.initial.step, atomsPerRank(setup_), auditCost_,
+                                              setup_.potential.hasEarlierPass(),
+                                              actsInCycles ? Steering::cycle : 1);
+  followed_.reset();
+  // The audit of the stage's start asks for all of these.
+  followedAfterRow_ = motionChecked_ = boxChecked_ = true;
+}
+
+void Auditor::checkSample() {
+  settle();
+  checkForcesNow(drawSample(atomsAtEnds));
+}
 
 void Auditor::checkEnd(const Measurement& now) {
   settle();
+  if (now.step == setup_.initial.step) followedAfterRow_ = motionChecked_ = boxChecked_ = false;
   checkForcesNow(follow(atomsAtEnds));
   checkListAge();
   if (atomsPerRank(setup_) <= mostAtomsToRecount) auditTotals(setup_, probe_.atoms(), now);
-  if (now.step == setup_.initial.step) auditTemperature(setup_, now);
 }
 
 Triangle Auditor::checkAll(std::span<const AtomRecord> atoms) {
   settle();
   std::vector<ForceAudit::Group> groups(atoms.empty() ? 0 : 1, {atoms});
-  forces_.gather(probe_, groups);
+  forces_->gather(probe_, groups);
   VirialTensor pairs;
   const Mismatch found =
-      atoms.empty() ? Mismatch{} : forces_.recompute(groups[0], probe_.status(), &pairs);
+      atoms.empty() ? Mismatch{} : forces_->recompute(groups[0], probe_.status(), &pairs);
   found.requireNone(probe_.status().step, setup_.ranks);
   pairs = setup_.ranks.merged(pairs);
   Triangle virial;
@@ -54,11 +67,18 @@ std::optional<Triangle> Auditor::checkFrame(std::span<const AtomRecord> atoms,
   if (now.atoms <= few) {
     virial = checkAll(atoms);
   } else {
-    settle();
-    checkForcesNow(drawSample(atomsAtEnds));
+    checkSample();
   }
   auditTotals(setup_, atoms, now);
   return virial;
+}
+
+std::vector<AtomState> Auditor::surroundingsOf(std::span<const AtomRecord> atoms) {
+  std::vector<ForceAudit::Group> groups(atoms.empty() ? 0 : 1, {atoms});
+  forces_->gather(probe_, groups);
+  if (atoms.empty()) return {};
+  forces_->complete(groups[0]);
+  return std::move(groups[0].surroundings);
 }
 
 void Auditor::checkForcesNow(const Snapshot& snapshot) {
@@ -71,11 +91,11 @@ void Auditor::beforeStep(bool isLast) {
   followSample();
   const StepStatus now = probe_.status();
   if (followed_) return;  // this is the first step of a run
-  if (schedule_.isDue(now) || isLast || readsAnythingNew(now.step)) {
+  if (schedule_->isDue(now) || isLast || readsAnythingNew(now.step)) {
     // The last step brings the kick that ends a run, and makes sure of forces without energies.
     awaitForceAudits(1);
-    if (!isLast && schedule_.isDue(now)) schedule_.scheduleAfter(now.step);
-    const Snapshot& sample = follow(schedule_.atomsPerRank());
+    if (!isLast && schedule_->isDue(now)) schedule_->scheduleAfter(now.step);
+    const Snapshot& sample = follow(schedule_->atomsPerRank());
     pending_.emplace_back(now.step, background_.submit(prepareForceAudit(sample)));
     if (now.listsAreOldest) checkListAge();
   } else if (!now.kickOwed && !std::exchange(followedAfterRow_, true)) {
@@ -84,7 +104,7 @@ void Auditor::beforeStep(bool isLast) {
 }
 
 std::int64_t Auditor::stepsUntilNeeded() const {
-  return followed_ ? 1 : schedule_.latest() - probe_.status().step;
+  return followed_ ? 1 : schedule_->latest() - probe_.status().step;
 }
 
 void Auditor::settle() {
@@ -118,9 +138,9 @@ const Snapshot& Auditor::follow(double atomsPerRank) {
   const std::int64_t step = probe_.status().step;
   // First, so that the sample has the stresses that the barostat is about to read.
   const Readings readings =
-      setup_.method.minimize ? Readings{} : readPlainly(setup_, steering_, probe_);
-  motionChecked_ = motionChecked_ || steering_.readsMotion(step);
-  boxChecked_ = boxChecked_ || steering_.yields(step);
+      setup_.settings.minimize ? Readings{} : readPlainly(setup_, steering(), probe_);
+  motionChecked_ = motionChecked_ || steering().readsMotion(step);
+  boxChecked_ = boxChecked_ || steering().yields(step);
   Snapshot& sample = followed_.emplace(drawSample(atomsPerRank));
   sample.readings = readings;
   return sample;
@@ -128,8 +148,8 @@ const Snapshot& Auditor::follow(double atomsPerRank) {
 
 /// A restart may begin between two turns of its thermostat or barostat.
 bool Auditor::readsAnythingNew(std::int64_t step) const {
-  return !setup_.method.minimize && ((!motionChecked_ && steering_.readsMotion(step)) ||
-                                     (!boxChecked_ && steering_.yields(step)));
+  return !setup_.settings.minimize && ((!motionChecked_ && steering().readsMotion(step)) ||
+                                       (!boxChecked_ && steering().yields(step)));
 }
 
 void Auditor::followSample() {
@@ -144,7 +164,7 @@ std::packaged_task<Mismatch()> Auditor::prepareForceAudit(const Snapshot& snapsh
   auto atoms = std::make_unique<const std::vector<AtomRecord>>(snapshot.atoms);
   std::vector<ForceAudit::Group> groups;
   for (const AtomRecord& atom : *atoms) groups.push_back({{&atom, 1}});
-  forces_.gather(probe_, groups);
+  forces_->gather(probe_, groups);
 
   return std::packaged_task<Mismatch()>([this, sample = snapshot.sample, status = snapshot.status,
                                          atoms = std::move(atoms),
@@ -152,7 +172,7 @@ std::packaged_task<Mismatch()> Auditor::prepareForceAudit(const Snapshot& snapsh
     std::vector<Mismatch> found(groups.size());
     onEachThread([&](Share share) {
       for (std::size_t k = share.first(groups.size()); k < share.end(groups.size()); ++k)
-        found[k] = forces_.recompute(groups[k], status);
+        found[k] = forces_->recompute(groups[k], status);
     });
     Mismatch first;
     for (const Mismatch& one : found) first.merge({sample.ticket(one.atom), one.atom, one.reason});
@@ -163,8 +183,8 @@ std::packaged_task<Mismatch()> Auditor::prepareForceAudit(const Snapshot& snapsh
 void Auditor::checkListAge() {
   constexpr double rounding = 1e-4;  // Å, which the lists allow for
   const double stretch = Deformation{probe_.domains().box(), probe_.status().box}.largestStretch();
-  const double travel = setup_.ranks.max(probe_.longestTravel()) +
-                        stretch * (setup_.potential.cutoff + setup_.skin) / 2;
+  const double travel =
+      probe_.longestTravel() + stretch * (setup_.potential.cutoff + setup_.skin) / 2;
   if (travel <= setup_.skin / 2 + rounding) return;
   throw CheckFailure(probe_.status().step,
                      fmt::format("the neighbour lists are out of date: an atom has moved {:.3g} "

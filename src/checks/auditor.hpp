@@ -21,8 +21,15 @@ class Auditor {
   /// For each rank. Up to this, the host also adds up a row's totals at those steps.
   static constexpr double mostAtomsToRecount = 1 << 15;
 
-  Auditor(const RunSetup& setup, const PlainMethod& method, AtomProbe& probe, double auditCost);
+  Auditor(const RunSetup& setup, AtomProbe& probe, double auditCost);
 
+  /// Once the RunSetup is that of a new stage. The one before must have been settled.
+  void beginStage(const PlainMethod& method);
+
+  AuditAllowance allowance;  // for the next two
+
+  /// The forces of a sample, now.
+  void checkSample();
   /// At the first or last step of a run.
   void checkEnd(const Measurement& now);
   /// At a measured step. `atoms` are all of this rank's. Returns the host's dE/dstrain, in eV.
@@ -30,6 +37,8 @@ class Auditor {
   /// Likewise, before they are handed out: all must add up to the row, and a sample is recomputed.
   /// If they are few, all are, and that result is returned.
   std::optional<Triangle> checkFrame(std::span<const AtomRecord> atoms, const Measurement& now);
+  /// With the images of all atoms that lie near any of these, from all ranks.
+  std::vector<AtomState> surroundingsOf(std::span<const AtomRecord> atoms);
   /// Before each step. The host works on this audit while the steps go on, so a mismatch in the
   /// forces may be thrown by a later call.
   void beforeStep(bool isLast);
@@ -40,12 +49,13 @@ class Auditor {
   /// After another check has failed: that failure, or an earlier one that the host was still after.
   CheckFailure earliest(const CheckFailure& failure);
 
-  const Evaluator& evaluator() const { return forces_.evaluator(); }
+  const Evaluator& evaluator() const { return forces_->evaluator(); }
 
  private:
   Snapshot drawSample(double atomsPerRank);
   /// Draws the sample whose next step is redone.
   const Snapshot& follow(double atomsPerRank);
+  Steering steering() const { return steeringOf(setup_, method_); }
   bool readsAnythingNew(std::int64_t step) const;
   void checkForcesNow(const Snapshot& snapshot);
   void followSample();
@@ -55,11 +65,12 @@ class Auditor {
   void checkListAge();
 
   const RunSetup& setup_;
-  PlainMethod method_;
-  Steering steering_;
   AtomProbe& probe_;
-  ForceAudit forces_;
-  AuditSchedule schedule_;
+  double auditCost_;
+  PlainMethod method_{};
+  Potential audited_;  // whose tables `forces_` has
+  std::unique_ptr<ForceAudit> forces_;
+  std::unique_ptr<AuditSchedule> schedule_;
   std::optional<Snapshot> followed_;  // until its step has been taken
   bool followedAfterRow_ = false;
   bool motionChecked_ = false, boxChecked_ = false;                     // in any step so far

@@ -7,7 +7,7 @@
 
 namespace comd {
 
-void judgeLag(const MethodSettings& method, const BarostatLag& lag, Verdict& verdict) {
+void judgeLag(const Settings& method, const BarostatLag& lag, Verdict& verdict) {
   constexpr double allowed = 0.1;  // GPa
   constexpr double deviations = 3;
   if (!method.straining || !method.pressureControl || lag.turns == 0) return;

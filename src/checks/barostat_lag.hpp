@@ -8,6 +8,6 @@
 namespace comd {
 
 /// Warns if a straining run has missed its pressure on average, by more than its noise explains.
-void judgeLag(const MethodSettings& method, const BarostatLag& lag, Verdict& verdict);
+void judgeLag(const Settings& method, const BarostatLag& lag, Verdict& verdict);
 
 }  // namespace comd

@@ -4,6 +4,7 @@
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
 namespace comd {
 
@@ -13,7 +14,7 @@ enum class Fault : std::uint8_t {
   crowded,
   changedInRebuild,
   listIncomplete,
-  densityMissing,
+  passMissing,
   outOfRange,
   forceMissing,
   stressMissing,
@@ -33,6 +34,15 @@ class CheckFailure : public std::runtime_error {
         atom(atom),
         fault(fault),
         rank(rank) {}
+
+  /// With the reasons of a verdict as its message, in which the atom has its name.
+  CheckFailure reworded(const std::vector<std::string>& reasons) const {
+    std::string message;
+    for (const std::string& reason : reasons) message += (message.empty() ? "" : "; ") + reason;
+    CheckFailure copy = *this;
+    static_cast<std::runtime_error&>(copy) = std::runtime_error(message);
+    return copy;
+  }
 
   std::int64_t step;
   std::optional<std::uint64_t> atom;  // its id

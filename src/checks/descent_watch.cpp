@@ -6,7 +6,7 @@ namespace comd {
 
 void DescentWatch::observe(const Measurement& now, const Descent& descent) {
   const double pressure =
-      setup_.method.pressureControl ? setup_.method.pressureControl->pressure : 0;
+      setup_.settings.pressureControl ? setup_.settings.pressureControl->pressure : 0;
   const double enthalpy = (now.potential + pressure / units::gigapascals * now.box.volume()) /
                           static_cast<double>(now.atoms);
   if (enthalpy > ceiling_) {
@@ -14,7 +14,7 @@ void DescentWatch::observe(const Measurement& now, const Descent& descent) {
                        fmt::format("the {} has risen by {:.3g} eV/atom in a minimisation",
                                    pressure != 0 ? "enthalpy" : "energy", enthalpy - ceiling_));
   }
-  ceiling_ = enthalpy + 100 * energyNoise(setup_.precision, setup_.convention, descent.wide);
+  ceiling_ = enthalpy + 100 * energyNoise(setup_.settings, descent.wide);
 }
 
 void DescentWatch::judge(const Descent& descent, Verdict& verdict) const {
@@ -22,16 +22,16 @@ void DescentWatch::judge(const Descent& descent, Verdict& verdict) const {
   std::string reason =
       fmt::format("the minimisation has not converged: the largest force is {:.3g} eV/Angstrom",
                   descent.largestForce);
-  if (setup_.method.pressureControl)
+  if (setup_.settings.pressureControl)
     reason += fmt::format(", and the stress is {:.3g} GPa from its target", descent.largestStress);
   if (descent.status == Descent::Status::descending) {
     reason += "; allow more iterations (-N)";
   } else {
     reason += "; it has stopped making progress";
-    if (setup_.precision == Precision::mixed)
+    if (setup_.settings.precision == Precision::mixed)
       reason += "; mixed precision rounds the forces: use --precision double";
   }
-  if (setup_.convention == Convention::comd) {
+  if (setup_.settings.interpolatesAsComd()) {
     reason +=
         "; CoMD's interpolation gives forces that are not quite the energy's gradient, which "
         "limits a minimisation: use --convention lammps";

@@ -81,13 +81,17 @@ void ForceAudit::gather(AtomProbe& probe, std::vector<Group>& groups) const {
     groups[reply.group].surroundings.push_back(reply.atom);
 }
 
-Mismatch ForceAudit::recompute(Group& group, const StepStatus& status, VirialTensor* virial) const {
-  const bool measured = status.measured;
+void ForceAudit::complete(Group& group) const {
   for (const Request& request : std::exchange(group.unanswered, {})) {
     answer(request, *group.candidates, depth(),
            [&](const AtomState& atom) { group.surroundings.push_back(atom); });
   }
   group.candidates.reset();
+}
+
+Mismatch ForceAudit::recompute(Group& group, const StepStatus& status, VirialTensor* virial) const {
+  const bool measured = status.measured;
+  complete(group);
   const ColumnSearch search(group.surroundings, radius());
   Mismatch first;
   std::vector<std::size_t> targets;
@@ -117,7 +121,7 @@ Mismatch ForceAudit::recompute(Group& group, const StepStatus& status, VirialTen
   for (const AtomResult& result : results) {
     sum += result.virial;
     stress = stress + result.stress;
-    rounding += virialRounding(setup_.precision, status.wide, result.pairs, result.virial);
+    rounding += virialRounding(setup_.settings.precision, status.wide, result.pairs, result.virial);
   }
   const std::uint64_t id = group.atoms[0].state.id;
   const auto compare = [&](std::string what, double found, double host) {

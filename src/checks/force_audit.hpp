@@ -29,10 +29,12 @@ class ForceAudit {
   };
 
   explicit ForceAudit(const RunSetup& setup)
-      : setup_(setup), evaluator_(setup.potential, setup.precision) {}
+      : setup_(setup), evaluator_(setup.potential, setup.settings.precision) {}
 
   /// Fetches the surroundings. All ranks call it together.
   void gather(AtomProbe& probe, std::vector<Group>& groups) const;
+  /// Picks out the rest of them, which this rank has asked of itself.
+  void complete(Group& group) const;
   /// Needs no other rank and no back end. It compares the results that there were at `moment`.
   /// The atoms' pairs are added to `virial`, if given.
   Mismatch recompute(Group& group, const StepStatus& status, VirialTensor* virial = nullptr) const;
@@ -41,8 +43,8 @@ class ForceAudit {
 
  private:
   double radius() const { return setup_.potential.cutoff + 1e-3; }
-  /// An EAM force depends on the neighbours' densities, and so on their neighbours.
-  double depth() const { return (setup_.potential.embeds ? 2 : 1) * radius(); }
+  /// Each pass reaches one shell of neighbours further.
+  double depth() const { return static_cast<double>(setup_.potential.passes.size()) * radius(); }
 
   const RunSetup& setup_;
   HostEvaluator evaluator_;

@@ -17,7 +17,7 @@ class PlainStep {
   PlainStep(const RunSetup& setup, const StepPlan& plan) : setup_(setup), plan_(plan) {}
 
   const RunSetup& setup() const { return setup_; }
-  const MethodSettings& settings() const { return setup_.method; }
+  const Settings& settings() const { return setup_.settings; }
   const StepPlan& plan() const { return plan_; }
   double massOf(const AtomState& atom) const { return comd::massOf(setup_, atom); }
 

@@ -18,21 +18,22 @@ std::uint64_t stateChecksum(B& backend, const AtomStore& store, const Box& box,
                             const Communicator& ranks) {
   using Sum = Total<std::uint64_t>;
   const AtomView atoms = store.view();
+  const ColumnSet columns = store.columns();
   const auto add = [=] COMD_SHARED(std::size_t i, Sum & sum) {
     const AtomState atom = wrapped(atoms.state(i), box);
-    sum.value += stateHash(atom) + (atoms.trail != nullptr ? unwrappingHash(atom) : 0);
+    sum.value += stateHash(atom) + columnsHash(atom, columns);
   };
   return ranks.merged(reduce<Sum>(backend, store.owned(), add)).value;
 }
 
 /// What a plain search finds around a tile's first and last own atom. The first lists all of its
 /// neighbours in the scratchpad, and the last only those of the halo.
-struct Census {
+struct NeighborCount {
   std::array<std::uint64_t, 2> ids{};
   std::array<int, 2> neighbors{};
   bool occupied = false;
 
-  COMD_INLINE void merge(const Census& other) {
+  COMD_INLINE void merge(const NeighborCount& other) {
     for (int end = 0; end < 2; ++end) {
       ids[end] |= other.ids[end];
       neighbors[end] += other.neighbors[end];
@@ -50,27 +51,27 @@ FaultReport checkLists(B& backend, PairEngine& engine, const TileView& tiles, co
   for (int tries = 0, checked = 0; tries < std::min(mostTries, tiles.count) && checked < wanted;
        ++tries) {
     const auto tile = static_cast<int>(extendHash(draw, tries) % tiles.count);
-    const auto count = [=] COMD_SHARED(std::size_t slot, Census & census) {
+    const auto count = [=] COMD_SHARED(std::size_t slot, NeighborCount & found) {
       const TileAtoms scratchpad = tiles.atomsOf(tile);
       if (scratchpad.ownCount == 0 || slot >= std::size_t(scratchpad.loadedCount)) return;
-      census.occupied = true;
+      found.occupied = true;
       const Vec3 position = atoms.position[scratchpad.loaded[slot]];
       const bool isOwn = tiles.tiles[tile].holds(tiles.grid.cellOf(position));
       for (int end = 0; end < 2; ++end) {
         const std::size_t ownSlot = scratchpad.ownSlots[end * (scratchpad.ownCount - 1)];
         const Vec3 separation = position - atoms.position[scratchpad.loaded[ownSlot]];
-        census.ids[end] = atoms.id[scratchpad.loaded[ownSlot]];
+        found.ids[end] = atoms.id[scratchpad.loaded[ownSlot]];
         if (dot(separation, separation) <= radius * radius && !(isOwn && slot <= ownSlot))
-          census.neighbors[end] += 1;
+          found.neighbors[end] += 1;
       }
     };
-    const Census census = reduce<Census>(backend, tiles.mostLoaded, count);
-    if (!census.occupied) continue;
+    const NeighborCount found = reduce<NeighborCount>(backend, tiles.mostLoaded, count);
+    if (!found.occupied) continue;
     checked += 1;
     const std::array<int, 2> lengths = engine.endListLengths(tiles, tile);
     for (int end = 0; end < 2; ++end) {
-      if (lengths[end] < census.neighbors[end])
-        report.merge(FaultReport(Fault::listIncomplete, census.ids[end]));
+      if (lengths[end] < found.neighbors[end])
+        report.merge(FaultReport(Fault::listIncomplete, found.ids[end]));
     }
   }
   return report;

@@ -10,42 +10,26 @@ namespace {
 /// The arrays that the passes read and write, on the host.
 class HostAtoms {
  public:
-  explicit HostAtoms(std::span<const AtomState> atoms)
-      : count_(atoms.size()),
-        numbers_(16 * count_),
-        species_(count_),
-        densityReceipts_(count_),
-        forceReceipts_(2 * count_) {
-    for (std::size_t i = 0; i < count_; ++i) {
-      view().position.set(i, atoms[i].position);
-      species_[i] = static_cast<std::uint8_t>(atoms[i].species);
+  explicit HostAtoms(std::span<const AtomState> atoms) {
+    for (const ColumnInfo& column : allColumns()) {
+      if (column.isState() && !column.ghosts) continue;  // which no pass reads
+      for (int axis = 0; axis < column.arrays; ++axis)
+        column.setArray(view_, axis, arrays_.emplace_back(atoms.size() * column.width).data());
+    }
+    for (std::size_t i = 0; i < atoms.size(); ++i) {
+#define STATE(Type, name, ...) \
+  if (view_.name) ColumnOf<Type>::set(view_.name, i, atoms[i].name);
+#define OPTIONAL_STATE STATE
+#define RESULT(...)
+#include "physics/columns.inc"
     }
   }
 
-  AtomView view() {
-    const auto column = [&](int k) { return numbers_.data() + k * count_; };
-    AtomView view{};
-    view.species = species_.data();
-    view.position = {column(0), column(1), column(2)};
-    view.force = {column(3), column(4), column(5)};
-    view.embeddingDerivative = column(6);
-    view.density = column(7);
-    view.energy = column(8);
-    view.virial = column(9);
-    view.densityReceipt = densityReceipts_.data();
-    view.forceReceipt = forceReceipts_.data();
-    view.normalStress = {column(10), column(11), column(12)};
-    view.shearStress = {column(13), column(14), column(15)};
-    view.stressReceipt = forceReceipts_.data() + count_;
-    return view;
-  }
+  const AtomView& view() const { return view_; }
 
  private:
-  std::size_t count_;
-  std::vector<double> numbers_;
-  std::vector<std::uint8_t> species_;
-  std::vector<DensityReceipt> densityReceipts_;
-  std::vector<std::uint16_t> forceReceipts_;
+  std::vector<std::vector<std::byte>> arrays_;
+  AtomView view_{};
 };
 
 template <class Pass>
@@ -74,7 +58,7 @@ void sumAtom(const Pass& pass, const AtomView& atoms, std::size_t i,
       }
     }
   }
-  pass.finish(atoms, i, sums, inRange, DensityReceipt::stampOf(0));
+  pass.finish(atoms, i, sums, inRange, PairReceipt::stampOf(0));
 }
 
 /// Calls `work(atom, its neighbours, this thread's virial)` for the chosen atoms, and returns the
@@ -99,7 +83,7 @@ VirialTensor withNeighbors(std::span<const std::size_t> chosen, const NeighborSe
   return total;
 }
 
-/// The targets and their neighbours, whose densities the targets' forces depend on.
+/// The targets and their neighbours, on whose earlier pass the targets' forces depend.
 std::vector<std::size_t> surroundings(std::size_t count, std::span<const std::size_t> targets,
                                       const NeighborSearch& search) {
   std::vector<std::atomic<bool>> needed(count);
@@ -121,7 +105,7 @@ std::vector<AtomResult> computePlainly(const Evaluator& evaluator, std::span<con
                                        std::span<const std::size_t> targets,
                                        const NeighborSearch& search, const PlainRequest& request,
                                        VirialTensor* virial) {
-  HostAtoms host(atoms);
+  const HostAtoms host(atoms);
   const AtomView view = host.view();
   using SumAtom = std::function<void(std::size_t, const std::vector<Neighbor>&, VirialTensor&)>;
   const auto summer = [&](PassKind kind) {
@@ -133,9 +117,9 @@ std::vector<AtomResult> computePlainly(const Evaluator& evaluator, std::span<con
     });
     return sum;
   };
-  if (const SumAtom sumDensity = summer(PassKind::density)) {
-    withNeighbors(surroundings(atoms.size(), targets, search), search, sumDensity);
-  }
+  const std::span<const DeclaredPass> passes = passesOf(evaluator);
+  for (const DeclaredPass& earlier : passes.first(passes.size() - 1))
+    withNeighbors(surroundings(atoms.size(), targets, search), search, summer(earlier.kind));
   const VirialTensor total = withNeighbors(targets, search, summer(PassKind::force));
   if (virial != nullptr) virial->merge(total);
   if (request.stress) withNeighbors(targets, search, summer(PassKind::stress));

@@ -33,7 +33,7 @@ std::vector<Sighting> pairUp(const Snapshot& before, const Snapshot& after,
 /// the pull of their pairs.
 Triangle plainExcess(const RunSetup& setup, const PressureControl& control,
                      const StepStatus& before, const Triangle& virial) {
-  const double kT = units::boltzmann * setup.method.temperatureAt(before.step);
+  const double kT = units::boltzmann * setup.settings.temperatureAt(before.step);
   Triangle excess;
   double axes = 0;
   for (int k = 0; k < componentCount; ++k) {
@@ -67,14 +67,15 @@ StepPlan planOf(const RunSetup& setup, const PlainMethod& method, const Snapshot
          host.motion->kinetic.value());
   if (read.virial && host.virial && read.virial != host.virial)
     fail("the virial that was read", inFull(*read.virial), inFull(*host.virial));
-  if (const auto& used = after.plan.excess; used && host.virial && setup.method.pressureControl) {
-    const Triangle excess = plainExcess(setup, *setup.method.pressureControl, before, *host.virial);
+  if (const auto& used = after.plan.excess; used && host.virial && setup.settings.pressureControl) {
+    const Triangle excess =
+        plainExcess(setup, *setup.settings.pressureControl, before, *host.virial);
     const double scale =
-        1 + std::abs(setup.method.pressureControl->pressure) + std::sqrt(dot(excess, excess));
+        1 + std::abs(setup.settings.pressureControl->pressure) + std::sqrt(dot(excess, excess));
     if (std::sqrt(dot(*used - excess, *used - excess)) > 1e-9 * scale)
       fail("the barostat's excess pressure", inFull(*used), inFull(excess));
   }
-  const double time = before.clock.timeAt(before.step, setup.method.timeStep);
+  const double time = before.clock.timeAt(before.step, setup.settings.timeStep);
   const StepPlan plan = steeringOf(setup, method).plan(before.step, time, before.box, host);
   if (plan.box != after.box) fail("the box", inFull(after.box.cell()), inFull(plan.box.cell()));
   return plan;
@@ -85,8 +86,8 @@ std::string unwrappingProblem(const AtomState& start, const Box& before, const A
                               const Box& after) {
   const Triangle strain = displacementGradient(before.cell(), after.cell());
   const auto carried = [&](const Vec3& p) { return before == after ? p : p + times(strain, p); };
-  if (end.trail.origin != carried(start.trail.origin))
-    return disagreement("origin", inFull(end.trail.origin), inFull(carried(start.trail.origin)));
+  if (end.origin != carried(start.origin))
+    return disagreement("origin", inFull(end.origin), inFull(carried(start.origin)));
   const Vec3 from = carried(unwrappedPosition(start, before)), to = unwrappedPosition(end, after);
   for (int axis = 0; axis < 3; ++axis) {
     if (std::abs(to[axis] - from[axis]) > 1.01 * longestMove)
@@ -98,7 +99,7 @@ std::string unwrappingProblem(const AtomState& start, const Box& before, const A
 }  // namespace
 
 Steering steeringOf(const RunSetup& setup, const PlainMethod& method) {
-  return {setup.method, setup.precision, setup.initial.dof(), method.motionEvery};
+  return {setup.settings, setup.initial.dof(), method.motionEvery};
 }
 
 Readings readPlainly(const RunSetup& setup, const Steering& steering, AtomProbe& probe) {
@@ -116,14 +117,14 @@ Readings readPlainly(const RunSetup& setup, const Steering& steering, AtomProbe&
 
 Mismatch auditStep(const RunSetup& setup, const PlainMethod& method, const Snapshot& before,
                    const Snapshot& after) {
-  const bool descends = setup.method.minimize.has_value();
+  const bool descends = setup.settings.minimize.has_value();
   const StepPlan plan = descends ? StepPlan{} : planOf(setup, method, before, after.status);
   const PlainStep last(setup, before.status.plan), plain(setup, plan);
   const auto compare = [&](const AtomRecord& start, const AtomRecord& end) -> std::string {
     const Vec3 position = after.status.box.wrap(end.state.position);
     AtomState host = start.state;
     if (descends) {  // an iteration is many moves, of which the host knows only who must stay put
-      const bool stays = host.held == heldWholly && !setup.method.pressureControl;
+      const bool stays = host.held == heldWholly && !setup.settings.pressureControl;
       host.position = stays ? before.status.box.wrap(host.position) : position;
     } else {
       if (before.status.kickOwed) last.halfKick(host, start.result.force);
@@ -140,7 +141,7 @@ Mismatch auditStep(const RunSetup& setup, const PlainMethod& method, const Snaps
       return disagreement("position", inFull(position), inFull(host.position));
     if (end.state.velocity != host.velocity)
       return disagreement("velocity", inFull(end.state.velocity), inFull(host.velocity));
-    if (!setup.trails || (descends && setup.method.pressureControl)) return {};
+    if (!setup.settings.unwraps || (descends && setup.settings.pressureControl)) return {};
     return unwrappingProblem(start.state, before.status.box, end.state, after.status.box);
   };
 

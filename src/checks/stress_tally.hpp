@@ -17,12 +17,13 @@ struct StressTally {
 };
 
 template <Backend B>
-StressTally tallyStress(B& backend, const AtomStore& store, std::uint32_t stamp, bool embeds) {
+StressTally tallyStress(B& backend, const AtomStore& store, std::uint32_t stamp,
+                        bool hasEarlierPass) {
   const AtomView atoms = store.view();
   return reduce<StressTally>(
       backend, store.owned(), [=] COMD_SHARED(std::size_t i, StressTally & tally) {
         const Triangle stress = atoms.stress(i);
-        const std::uint32_t pairs = embeds ? atoms.densityReceipt[i].pairs() : 0;
+        const std::uint32_t pairs = hasEarlierPass ? atoms.pairReceipt[i].pairs() : 0;
         if (atoms.stressReceipt[i] != stressReceipt(stamp, pairs, stress))
           tally.fault.merge(FaultReport(Fault::stressMissing, atoms.id[i]));
         for (int k = 0; k < componentCount; ++k) {

@@ -11,7 +11,7 @@ namespace {
 const Embedding* embeddingOf(const Evaluator& evaluator) {
   return std::visit(
       []<class Formula>(const Formula& formula) -> const Embedding* {
-        if constexpr (Formula::embeds) return &formula.embedding;
+        if constexpr (hasEarlierPass<Formula>) return &formula.embedding;
         return nullptr;
       },
       evaluator);
@@ -29,7 +29,7 @@ double pairForce(const Evaluator& evaluator, double r, const Partner& a, const P
       [&]<class Formula>(const Formula& formula) -> double {
         using Real = typename Formula::Real;
         Pair<Real> pair{.squared = static_cast<Real>(r * r)};
-        if constexpr (Formula::embeds) {
+        if constexpr (hasEarlierPass<Formula>) {
           pair.myTag = formula.tag(a.embeddingDerivative, &a.species);
           pair.otherTag = formula.tag(b.embeddingDerivative, &b.species);
         }
@@ -82,8 +82,8 @@ std::optional<std::string> resamplingWarning(const RunSetup& setup, const Evalua
   const Embedding& embedding = *embeddingOf(mixed);
   const std::vector<Element>& elements = setup.potential.elements;
   BySpecies<double> steepest{};  // F', which scales any error in the density
-  double hottest = 1.5 * units::boltzmann * setup.method.temperatureAt(INT64_MAX);
-  hottest = std::max(hottest, 1.5 * units::boltzmann * setup.method.temperature);
+  double hottest = 1.5 * units::boltzmann * setup.settings.temperatureAt(INT64_MAX);
+  hottest = std::max(hottest, 1.5 * units::boltzmann * setup.settings.targetTemperature);
   for (const auto& [atom, result] : atoms) {
     const double derivative = embedding(static_cast<int>(atom.species), result.density).derivative;
     keepSteeper(steepest[atom.species], derivative);

@@ -18,7 +18,7 @@ std::string describe(Fault fault) {
       return "an atom was changed as the atoms migrated or were sorted";
     case Fault::listIncomplete:
       return "the neighbour list of {atom} lacks atoms that lie within the cutoff plus the skin";
-    case Fault::densityMissing:
+    case Fault::passMissing:
       return "the density pass did not run on {atom}";
     case Fault::outOfRange:
       return "a sum of {atom} is out of range: another atom is too close to it, where the "

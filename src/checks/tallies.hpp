@@ -4,14 +4,14 @@
 //
 // The passes leave three things with each atom (see physics/receipts.hpp):
 //
-//   density receipt   | out of range | past table | step: 3 bits | pairs: 11 bits |
+//   pair receipt      | out of range | past table | step: 3 bits | pairs: 11 bits |
 //   force receipt     | step + pairs + a hash of the force: 16 bits               |
 //   force             three doubles on the force grid
 //
 // Plainly, at every step:
 //
 //   for each atom
-//     if the density receipt's step is another one:    fail, the density pass did not run
+//     if the pair receipt's step is another one:       fail, the earlier pass did not run
 //     if it says that a sum was out of range:          fail
 //     if the force receipt is not what it should be:   fail, the force pass did not run
 //     if the force is out of range:                    fail
@@ -63,7 +63,7 @@ inline constexpr double longestMove = 1;
 /// What the passes of one step should have left.
 struct Expectation {
   std::uint32_t stamp;
-  bool embeds;
+  bool hasEarlierPass;
   FixedPoint<double> forceGrid;  // finer than the passes', and as wide as the strongest force
 };
 
@@ -124,7 +124,7 @@ struct StepTally {
     }
     const std::uint64_t biases = run.count * expected.forceGrid.bias();
     force = force + sum - Triple<std::uint64_t>{biases, biases, biases};
-    pastTable |= any.density & DensityReceipt::pastTableBit;
+    pastTable |= any.earlier & PairReceipt::pastTableBit;
     return any.none();
   }
 
@@ -140,21 +140,21 @@ struct StepTally {
  private:
   /// The bits in which an atom differs from a sound one.
   struct Symptoms {
-    std::uint16_t density = 0, receipt = 0;
+    std::uint16_t earlier = 0, receipt = 0;
     std::uint64_t range = 0;
 
     COMD_INLINE void merge(const Symptoms& other) {
-      density |= other.density;
+      earlier |= other.earlier;
       receipt |= other.receipt;
       range |= other.range;
     }
     COMD_INLINE bool none() const {
-      constexpr std::uint16_t faulty = DensityReceipt::stampMask | DensityReceipt::outOfRangeBit;
-      return ((density & faulty) | receipt | range >> 52) == 0;
+      constexpr std::uint16_t faulty = PairReceipt::stampMask | PairReceipt::outOfRangeBit;
+      return ((earlier & faulty) | receipt | range >> 52) == 0;
     }
     COMD_INLINE Fault fault() const {
-      if ((density & DensityReceipt::stampMask) != 0) return Fault::densityMissing;
-      if ((density & DensityReceipt::outOfRangeBit) != 0) return Fault::outOfRange;
+      if ((earlier & PairReceipt::stampMask) != 0) return Fault::passMissing;
+      if ((earlier & PairReceipt::outOfRangeBit) != 0) return Fault::outOfRange;
       if (receipt != 0) return Fault::forceMissing;
       return range >> 52 != 0 ? Fault::outOfRange : Fault::none;
     }
@@ -170,10 +170,11 @@ struct StepTally {
     const Triple<std::uint64_t> biased{grid.term(force.x) + bias, grid.term(force.y) + bias,
                                        grid.term(force.z) + bias};
     sum = sum + biased;
-    const std::uint16_t density = expected.embeds ? view.densityReceipt[i].word : expected.stamp;
-    return {static_cast<std::uint16_t>(density ^ expected.stamp),
+    const std::uint16_t earlier =
+        expected.hasEarlierPass ? view.pairReceipt[i].word : expected.stamp;
+    return {static_cast<std::uint16_t>(earlier ^ expected.stamp),
             static_cast<std::uint16_t>(view.forceReceipt[i] ^
-                                       forceReceipt(expected.stamp, density, force)),
+                                       forceReceipt(expected.stamp, earlier, force)),
             (biased.x ^ bias) | (biased.y ^ bias) | (biased.z ^ bias)};
   }
 };

@@ -110,7 +110,7 @@ void auditTotals(const RunSetup& setup, std::span<const AtomRecord> atoms, const
     require("kinetic tensor", now.tensors->kinetic[k], host.flux.value()[k]);
   }
   require("count of pairs", now.pairs, host.pairs);
-  if (setup.msd) auditDisplacements(setup, atoms, now);
+  if (setup.settings.msd) auditDisplacements(setup, atoms, now);
 
   const bool holdsAny = setup.initial.dof().holdsAny();
   const Vec3 momentum{host.momentum.x.value(), host.momentum.y.value(), host.momentum.z.value()};
@@ -147,7 +147,7 @@ void auditTemperature(const RunSetup& setup, const Measurement& now) {
 }
 
 void auditTrace(const RunSetup& setup, const Measurement& now, const Triangle& virial) {
-  const double rounding = virialRounding(setup.precision, now.wide, now.pairs, now.virial);
+  const double rounding = virialRounding(setup.settings.precision, now.wide, now.pairs, now.virial);
   if (std::abs(trace(virial) - now.virial) > rounding)
     fail(now, "trace of the virial tensor", trace(virial), now.virial);
 }
@@ -162,16 +162,16 @@ void auditMinimum(const RunSetup& setup, std::span<const AtomRecord> atoms, cons
   const double force = std::sqrt(setup.ranks.max(squared));
   if (force != descent.largestForce) fail(now, "largest force", descent.largestForce, force);
   double stress = 0;
-  if (setup.method.pressureControl && now.tensors) {
+  if (setup.settings.pressureControl && now.tensors) {
     const double volume = now.box.volume();
     const Triangle excess =
-        forceOnCell(*setup.method.pressureControl, now.tensors->virial * -1, volume);
+        forceOnCell(*setup.settings.pressureControl, now.tensors->virial * -1, volume);
     for (int k = 0; k < componentCount; ++k)
       stress = std::max(stress, std::abs(excess[k]) / volume * units::gigapascals);
   }
   if (std::abs(stress - descent.largestStress) > 1e-12 * stress)
     fail(now, "stress away from its target", descent.largestStress, stress);
-  const Tolerances wanted = setup.method.minimize.value_or(Tolerances{});
+  const Tolerances wanted = setup.settings.minimize.value_or(Tolerances{});
   const bool met = force < wanted.force && descent.largestStress < wanted.stress;
   if (met != (descent.status == Descent::Status::converged))
     fail(now, "claim to have converged", !met, met);

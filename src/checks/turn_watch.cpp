@@ -17,12 +17,12 @@ double shareOfTurn(std::span<const AtomState> atoms, const Box& box) {
   Vec3 centre, firstCentre;
   for (const AtomState& atom : atoms) {
     centre = centre + unwrappedPosition(atom, box) * each;
-    firstCentre = firstCentre + atom.trail.origin * each;
+    firstCentre = firstCentre + atom.origin * each;
   }
   std::array<Vec3, 3> overlap;  // Σ now⊗first, by rows
   double squared = 0;
   for (const AtomState& atom : atoms) {
-    const Vec3 now = unwrappedPosition(atom, box) - centre, first = atom.trail.origin - firstCentre;
+    const Vec3 now = unwrappedPosition(atom, box) - centre, first = atom.origin - firstCentre;
     for (int row = 0; row < 3; ++row) overlap[row] = overlap[row] + first * now[row];
     squared += dot(now - first, now - first);
   }
@@ -45,7 +45,7 @@ double shareOfTurn(std::span<const AtomState> atoms, const Box& box) {
 }  // namespace
 
 void TurnWatch::observe(const Measurement& now) {
-  if (now.msd.empty() || turnedAt_ || setup_.method.minimize) return;
+  if (now.msd.empty() || turnedAt_ || setup_.settings.minimize) return;
   // A cluster may spin in a periodic box too, but a few atoms of a crystal can seem to by chance.
   constexpr std::uint64_t few = 32;
   if (freeAxesOf(now.box).empty() && now.atoms < few) return;

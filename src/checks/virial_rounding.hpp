@@ -4,8 +4,8 @@
 #include <cmath>
 #include <limits>
 
-#include "physics/choices.hpp"
 #include "physics/exact_sums.hpp"
+#include "settings/choices.hpp"
 
 namespace comd {
 

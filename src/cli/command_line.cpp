@@ -10,7 +10,7 @@
 #include <deque>
 #include <filesystem>
 
-#include "flags/flags.hpp"
+#include "settings/flags.hpp"
 #include "support/errors.hpp"
 
 namespace comd {
@@ -26,6 +26,28 @@ const Flag* flagWithCode(int code) {
     if (codeOf(flag) == code) return &flag;
   }
   return nullptr;
+}
+
+/// An abbreviation belongs to the oldest flags that it fits, so a new flag never takes one away.
+int releaseOf(const Flag& flag) {
+  constexpr std::array<std::string_view, 2> releases{
+      " backend check checkpoint checkpoint-every composition convention damping delta doeam dt "
+      "dump"
+      " dump-every elements gpu-aware-mpi gpu-shared-memory gpuAsync gpuProfile help hilbert json "
+      "lat"
+      " lattice ljInterpolation method mpi-self-halo nSteps nx ny nz pair plan potDir potName "
+      "potType"
+      " precision printRate replicate restart simd skinDistance spline structure target-temp temp"
+      " thermo thermostat usePairlist vacuum version xproc yproc zproc ",
+      " couple drain-list dump-columns dump-format duration expect-checksum final-temp"
+      " force-tolerance freeze halo halo-timeout mass max-move max-time minimize msd no-yaml "
+      "periodic"
+      " pressure pressure-damping ramp-steps screen screen-timeout seed slow-below strain-rate "
+      "stress"
+      " stress-tolerance strict task-farm velocity-unit "};
+  const std::string word = fmt::format(" {} ", flag.name);
+  const auto has = [&](std::string_view names) { return names.find(word) != names.npos; };
+  return static_cast<int>(std::ranges::find_if(releases, has) - releases.begin());
 }
 
 /// The table of flags in the two forms that getopt_long takes.
@@ -50,7 +72,7 @@ struct GetoptTables {
   static bool abbreviates(std::string_view start, const Flag& flag) {
     return std::ranges::none_of(allFlags(), [&](const Flag& other) {
       return &other != &flag && std::string_view(other.name).starts_with(start) &&
-             (other.since <= flag.since || other.name == start);
+             (releaseOf(other) <= releaseOf(flag) || other.name == start);
     });
   }
 };
@@ -78,14 +100,14 @@ struct GetoptTables {
 }
 
 /// The values of each flag that was typed. --help and --version cancel all others.
-TypedValues scan(std::vector<std::string> words) {
+FlagValues scan(std::vector<std::string> words) {
   const GetoptTables tables;
   const int count = static_cast<int>(words.size());
   std::vector<char*> pointers(words.size() + 1, nullptr);
   std::transform(words.begin(), words.end(), pointers.begin(),
                  [](std::string& word) { return word.data(); });
 
-  TypedValues typed;
+  FlagValues typed;
   optind = 0;  // makes getopt_long forget any earlier command line
   while (true) {
     const int place = std::max(optind, 1);
@@ -96,29 +118,18 @@ TypedValues scan(std::vector<std::string> words) {
     if (code == ':') throw InputError("{} needs a value", flagWithCode(optopt)->label());
     if (code == '?') refuseFlag(optopt, words[place]);
     const std::string name = flagWithCode(code)->name;
-    if (name == "help" || name == "version") return {{name, {""}}};
+    if (name == "help" || name == "version") return {{name, {Value("")}}};
     typed[name].emplace_back(optarg != nullptr ? optarg : "");
   }
   if (optind < count) refuseStrayWord(words[optind]);  // after "--"
   return typed;
 }
 
-std::string defaultBackend(const std::string& programName) {
-  if (programName.starts_with("CoMD-cuda")) return "cuda";
-  for (const char* name : {"CoMD-serial", "CoMD-mpi", "CoMD-openmp"}) {
-    if (programName.starts_with(name)) return "openmp";
-  }
-  return "auto";
-}
-
 }  // namespace
 
 Options parseOptions(const std::vector<std::string>& arguments) {
-  Options options;
-  if (arguments.empty()) return options;
-  options.programName = std::filesystem::path(arguments.front()).filename().string();
-  options.backend = defaultBackend(options.programName);
-  return applyFlags(options, scan(arguments));
+  if (arguments.empty()) return {};
+  return optionsFrom(std::filesystem::path(arguments.front()).filename().string(), scan(arguments));
 }
 
 }  // namespace comd

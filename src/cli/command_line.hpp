@@ -1,6 +1,6 @@
 #pragma once
 
-#include "flags/options.hpp"
+#include "cli/options.hpp"
 
 namespace comd {
 

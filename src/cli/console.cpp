@@ -10,7 +10,7 @@
 #include "cli/local_time.hpp"
 #include "methods/catalog/catalog.hpp"
 #include "setup/job_identity.hpp"
-#include "setup/stage.hpp"
+#include "setup/stage_start.hpp"
 #include "support/version.hpp"
 
 namespace comd {
@@ -63,38 +63,37 @@ void Console::describeJob(const Options& options, const System& system) {
   if (options.displacement > 0)
     say("  Displacements    : up to {} Angstroms", options.displacement);
   if (system.initial.removesRigidMotion) say("  Drift            : stopped at the start");
-  const MethodSettings& method = settings.method;
-  if (method.seed != 0) say("  Seed             : {}", method.seed);
-  if (method.minimize) {
+  if (settings.seed != 0) say("  Seed             : {}", settings.seed);
+  if (settings.minimize) {
     say("  Minimisation     : to {} eV/Angstrom in at most {} iterations, with a row every {}",
-        method.minimize->force, system.steps, options.printRate);
+        settings.minimize->force, system.steps, settings.printRate);
   } else {
     say("  Steps            : {} of {}{} fs, with a row every {}", system.steps,
-        method.maxMove ? "at most " : "", method.timeStep, options.printRate);
+        settings.maxMove ? "at most " : "", settings.timeStep, settings.printRate);
   }
-  if (method.maxMove) say("  Longest move     : {} Angstroms in a step", *method.maxMove);
-  if (const MethodInfo& info = methodCatalog().at(method.key); info.holdsTemperature) {
-    say("  Thermostat       : {}, {} K, damping {} fs", info.name, method.temperature,
-        method.damping);
-  } else if (method.key != MethodSettings{}.key) {
+  if (settings.maxMove) say("  Longest move     : {} Angstroms in a step", *settings.maxMove);
+  if (const MethodInfo& info = methodCatalog().at(settings.thermostat); info.holdsTemperature) {
+    say("  Thermostat       : {}, {} K, damping {} fs", info.name, settings.targetTemperature,
+        settings.damping);
+  } else if (settings.thermostat != Settings{}.thermostat) {
     say("  Thermostat       : {}", info.name);
   }
-  if (const auto& ramp = method.ramp)
+  if (const auto& ramp = settings.ramp)
     say("  Ramp             : to {} K at step {}", ramp->temperature,
         ramp->firstStep + ramp->steps);
-  if (const auto& control = method.pressureControl) {
+  if (const auto& control = settings.pressureControl) {
     say("  Pressure         : {} GPa on {}{}, {}", control->pressure,
         fmt::join(namesOf(control->yields), ","), control->couple == "iso" ? " together" : "",
-        method.minimize ? fmt::format("to within {} GPa", method.minimize->stress)
-                        : fmt::format("damping {} fs", control->damping));
+        settings.minimize ? fmt::format("to within {} GPa", settings.minimize->stress)
+                          : fmt::format("damping {} fs", control->damping));
   }
-  for (int k = 0; method.straining && k < componentCount; ++k) {
-    if (const double rate = method.straining->rate[k]; rate != 0)
+  for (int k = 0; settings.straining && k < componentCount; ++k) {
+    if (const double rate = settings.straining->rate[k]; rate != 0)
       say("  Strain rate      : {} per ps in {}", rate, componentNames[k]);
   }
-  if (method.pressureControl && method.pressureControl->poissonRatio != 0)
+  if (settings.pressureControl && settings.pressureControl->poissonRatio != 0)
     say("  Free edges       : follow the strain by a Poisson's ratio of {}",
-        method.pressureControl->poissonRatio);
+        settings.pressureControl->poissonRatio);
   say("  Precision        : {}", nameOf(settings.precision));
   say("  Job              : {}", textOf(system.job));
 }
@@ -114,7 +113,7 @@ void Console::describe(const Options& options, const System& system, const Place
   say("  Device           : {}", placement.backend->hardware());
   if (!placement.location.uuid.empty()) say("  UUID             : {}", placement.location.uuid);
   say("  Rank grid        : {} x {} x {} ({})", grid.x, grid.y, grid.z,
-      options.grid ? "as asked" : "chosen");
+      system.settings.grid ? "as asked" : "chosen");
   if (placement.sleepers > 0) {
     say("  Sleeping ranks   : {}, which would share a GPU; give -i -j -k to use them",
         placement.sleepers);

@@ -8,7 +8,7 @@
 #include <cstdio>
 
 #include "api/simulation.hpp"
-#include "flags/options.hpp"
+#include "cli/options.hpp"
 
 namespace comd {
 

@@ -51,7 +51,7 @@ class TablePrinter final : public Observer {
     const std::int64_t steps = row.step - std::exchange(lastStep_, row.step);
     if (!progress_) {
       progress_.emplace(console_, row.step, row.step + simulation_.system().steps,
-                        simulation_.system().settings.method.timeStep);
+                        simulation_.system().settings.timeStep);
       return console_.startTable(row);
     }
     progress_->clear();
@@ -64,16 +64,15 @@ class TablePrinter final : public Observer {
     progress_->show(step);
     // As after `CoMD | head`: nobody is left to see the result.
     const bool unseen = console_.writeError() == EPIPE && options_.report.empty() &&
-                        options_.thermo.empty() && options_.dump.empty() &&
-                        options_.checkpoint.empty();
+                        !options_.thermo && !options_.dump && !options_.checkpoint;
     return unseen || stopWasSignalled() || timeIsUp();
   }
-  std::string stopCause() const override {
+  std::optional<std::string> stopCause() const override {
     return timeIsUp() ? "--max-time" : Observer::stopCause();
   }
 
   void stepsEnded() override {
-    console_.endTable(lastStep_ % options_.printRate != 0 && tookSteps_);
+    console_.endTable(lastStep_ % simulation_.system().settings.printRate != 0 && tookSteps_);
   }
   void note(const std::string& text) override { console_.remark(text); }
 
@@ -108,7 +107,7 @@ int simulate(const Options& options, Simulation& simulation, Timers::Clock::time
   if (options.planOnly) return statusOfWrites(console);
 
   TablePrinter table(options, simulation, console, start);
-  Outcome outcome = simulation.run(simulation.system().steps, table);
+  Outcome outcome = simulation.benchmark(simulation.system().steps, table);
   if (options.expectedChecksum) holdToChecksum(outcome, *options.expectedChecksum);
   const std::vector<Location> locations = gatherLocations(placement.location, placement.workers);
   int status = exitStatus::success;
@@ -140,12 +139,13 @@ int runJob(const std::vector<std::string>& arguments, const Instruments& instrum
     return statusOfWrites(console);
   }
   if (!options.taskFarm) refuseLoneProcess(world.size());
-  if (options.taskFarm && !rankOnNode()) options.cardTurn = getpid();  // as from a shell's loop
+  if (options.taskFarm && !rankOnNode())
+    options.caller.cardTurn = getpid();  // as from a shell's loop
   world.collectively([&] { refuseWritingOverStdout(options); });
   if (options.screen) return runScreen(options, world, instruments);
-  if (!options.checkpoint.empty()) catchStopSignals();
+  if (options.checkpoint) catchStopSignals();
 
-  Simulation simulation(options, world, instruments);
+  Simulation simulation(options, world, instruments, options.caller);
   const auto work = [&] { return simulate(options, simulation, start); };
   const Placement& placement = simulation.placement();
   return world.maxAsleep(simulation.works() ? statusOf(placement.workers, placement.location, work)

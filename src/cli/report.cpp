@@ -89,16 +89,16 @@ std::string writeWithRows(std::FILE* file, const std::string& path, std::string_
     std::string_view lead = layout.open;
     rows.forEach([&](const Row& row) {
       put(std::exchange(lead, layout.betweenRows));
-      for (const auto& [name, value] : row.columns()) {
-        put(layout.column(name, value));
+      for (const Row::Entry& entry : row.columns()) {
+        put(layout.column(entry.name, entry.text()));
         put(layout.betweenColumns);
       }
       put(layout.column("atoms", std::to_string(row.atoms)));
       put(layout.betweenColumns);
       put(layout.column("checksum", fmt::format("\"{:016x}\"", row.checksum)));
-      for (const auto& [name, value] : row.furtherColumns(rows.elements)) {
+      for (const Row::Entry& entry : row.furtherColumns(rows.elements)) {
         put(layout.betweenColumns);
-        put(layout.column(name, value));
+        put(layout.column(entry.name, entry.text()));
       }
     });
     put(layout.close);

@@ -7,7 +7,7 @@
 #include "cli/local_time.hpp"
 #include "methods/catalog/catalog.hpp"
 #include "parallel/mpi_library.hpp"
-#include "setup/stage.hpp"
+#include "setup/stage_start.hpp"
 #include "support/build.hpp"
 #include "support/version.hpp"
 
@@ -32,55 +32,56 @@ Json hexOrNull(const std::optional<std::uint64_t>& checksum) {
 
 Json optionsOf(const Options& options, const System& system) {
   const Settings& settings = system.settings;
-  const MethodSettings& method = settings.method;
-  const bool thermostat = methodCatalog().at(method.key).holdsTemperature;
+  const bool thermostat = methodCatalog().at(settings.thermostat).holdsTemperature;
   std::vector<double> masses;
   for (const Element& element : system.potential.elements) masses.push_back(element.mass);
-  const std::optional<PressureControl>& control = method.pressureControl;
+  const std::optional<PressureControl>& control = settings.pressureControl;
   Json strainRates;
-  for (int k = 0; method.straining && k < componentCount; ++k) {
-    if (method.straining->rate[k] != 0) strainRates[componentNames[k]] = method.straining->rate[k];
+  for (int k = 0; settings.straining && k < componentCount; ++k) {
+    if (settings.straining->rate[k] != 0)
+      strainRates[componentNames[k]] = settings.straining->rate[k];
   }
-  return {{"potential", system.potential.name},
-          {"potential_file", settings.eam ? Json(system.potentialSource) : Json()},
-          {"convention", nameOf(settings.convention)},
-          {"elements", settings.elements},
-          {"cutoff", system.potential.cutoff},
-          {"atoms_from", system.atomSource},
-          {"cells", system.initial.crystal ? toJson(options.cells) : Json()},
-          {"box", toJson(system.box.edges())},
-          {"temperature", toJson(system.initial.temperature)},
-          {"displacement", options.displacement},
-          {"steps", system.steps},
-          {"print_rate", options.printRate},
-          {"time_step_fs", method.timeStep},
-          {"thermostat", method.key},
-          {"damping_fs", thermostat ? Json(method.damping) : Json()},
-          {"target_temperature", thermostat ? Json(method.temperature) : Json()},
-          {"precision", nameOf(settings.precision)},
-          {"skin", system.skin},
-          {"overlap", options.overlap},
-          {"gpu_aware_mpi", options.halo == "mpi"},
-          {"mpi_self_halo", options.mpiSelfHalo},
-          {"check", options.fullCheck ? "full" : "sample"},
-          {"masses", masses},
-          {"seed", method.seed},
-          {"tilt", toJson(system.box.cell().tilt)},
-          {"periodic", nameOf(system.box.periodic())},
-          {"freeze", system.frozen},
-          {"stress", settings.stress},
-          {"msd", settings.msd},
-          {"final_temperature", method.ramp ? Json(method.ramp->temperature) : Json()},
-          {"ramp_steps", method.ramp ? Json(method.ramp->steps) : Json()},
-          {"pressure_gpa", control ? Json(control->pressure) : Json()},
-          {"couple", control ? Json(control->couple) : Json()},
-          {"pressure_damping_fs", control && !method.minimize ? Json(control->damping) : Json()},
-          {"strain_rate_per_ps", strainRates},
-          {"max_move", toJson(method.maxMove)},
-          {"minimize", method.minimize.has_value()},
-          {"force_tolerance", method.minimize ? Json(method.minimize->force) : Json()},
-          {"stress_tolerance", method.minimize && control ? Json(method.minimize->stress) : Json()},
-          {"stop_drift", system.initial.removesRigidMotion}};
+  return {
+      {"potential", system.potential.name},
+      {"potential_file", settings.eam ? Json(system.potentialSource) : Json()},
+      {"convention", nameOf(settings.convention)},
+      {"elements", settings.elements},
+      {"cutoff", system.potential.cutoff},
+      {"atoms_from", system.atomSource},
+      {"cells", system.initial.crystal ? toJson(options.cells) : Json()},
+      {"box", toJson(system.box.edges())},
+      {"temperature", toJson(system.initial.temperature)},
+      {"displacement", options.displacement},
+      {"steps", system.steps},
+      {"print_rate", settings.printRate},
+      {"time_step_fs", settings.timeStep},
+      {"thermostat", settings.thermostat},
+      {"damping_fs", thermostat ? Json(settings.damping) : Json()},
+      {"target_temperature", thermostat ? Json(settings.targetTemperature) : Json()},
+      {"precision", nameOf(settings.precision)},
+      {"skin", system.skin},
+      {"overlap", settings.overlap},
+      {"gpu_aware_mpi", settings.halo == "mpi"},
+      {"mpi_self_halo", settings.mpiSelfHalo},
+      {"check", settings.fullCheck ? "full" : "sample"},
+      {"masses", masses},
+      {"seed", settings.seed},
+      {"tilt", toJson(system.box.cell().tilt)},
+      {"periodic", nameOf(system.box.periodic())},
+      {"freeze", system.frozen},
+      {"stress", settings.stress},
+      {"msd", settings.msd},
+      {"final_temperature", settings.ramp ? Json(settings.ramp->temperature) : Json()},
+      {"ramp_steps", settings.ramp ? Json(settings.ramp->steps) : Json()},
+      {"pressure_gpa", control ? Json(control->pressure) : Json()},
+      {"couple", control ? Json(control->couple) : Json()},
+      {"pressure_damping_fs", control && !settings.minimize ? Json(control->damping) : Json()},
+      {"strain_rate_per_ps", strainRates},
+      {"max_move", toJson(settings.maxMove)},
+      {"minimize", settings.minimize.has_value()},
+      {"force_tolerance", settings.minimize ? Json(settings.minimize->force) : Json()},
+      {"stress_tolerance", settings.minimize && control ? Json(settings.minimize->stress) : Json()},
+      {"stop_drift", system.initial.removesRigidMotion}};
 }
 
 Json resultsOf(const System& system, const Outcome& outcome,

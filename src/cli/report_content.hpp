@@ -4,8 +4,8 @@
 #include <nlohmann/json.hpp>
 
 #include "api/simulation.hpp"
+#include "cli/options.hpp"
 #include "cli/screen/findings.hpp"
-#include "flags/options.hpp"
 
 namespace comd {
 

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "cli/command_line.hpp"
-#include "flags/flags.hpp"
+#include "settings/flags.hpp"
 
 namespace comd {
 namespace {
@@ -52,9 +52,11 @@ std::string helpLine(const Flag& flag) {
 
 std::string usage(const std::string& programName) {
   std::string text = fmt::format(introduction, programName);
-  for (const FlagGroup& group : flagGroups()) {
-    text += fmt::format("\n{}:\n", group.title);
-    for (const Flag& flag : group.flags) text += helpLine(flag);
+  std::string_view heading;
+  for (const Flag& flag : allFlags()) {
+    if (std::exchange(heading, flag.heading) != flag.heading)
+      text += fmt::format("\n{}:\n", heading);
+    text += helpLine(flag);
   }
   return text + fmt::format(conclusion, programName);
 }

@@ -14,12 +14,17 @@ class Balance {
   Balance(B& backend, const Communicator& ranks, Decomposition domains)
       : backend_(backend), ranks_(ranks), domains_(std::move(domains)), counts_(backend) {}
 
+  /// For other atoms.
+  void startFrom(const Decomposition& domains) {
+    domains_ = domains;
+    achieved_ = 0;
+  }
   /// As of the last rebuild.
   const Decomposition& domains() const { return domains_; }
 
   /// Before each rebuild, on all ranks. Returns false if some atom is out of the box's reach.
   bool follow(const AtomStore& store, const Box& box) {
-    const Columns<double> position = store.view().position;
+    const TripleArrays<double> position = store.view().position;
     Bounds bounds;
     if (box.periodic() != allAxes) {
       const auto add = [=] COMD_SHARED(std::size_t i, Bounds & part) {
@@ -35,7 +40,7 @@ class Balance {
   }
 
   AtomProfile profile(const AtomStore& store, const Box& box, const ProfileSlices& slices) {
-    const Columns<double> position = store.view().position;
+    const TripleArrays<double> position = store.view().position;
     std::uint32_t* counts = counts_.zeroed(ProfileSlices::count);
     backend_.forEach(store.owned(), [=] COMD_SHARED(std::size_t i) {
       const Vec3 inside = box.wrap(position[i]);

@@ -28,8 +28,8 @@ class CellLayout {
   CellGrid onHost, onBackend;
 
   /// Atoms that have left the region are not counted.
-  void choose(const Region& region, double reach, const Box& box, const Columns<double>& position,
-              std::size_t atoms) {
+  void choose(const Region& region, double reach, const Box& box,
+              const TripleArrays<double>& position, std::size_t atoms) {
     const double mostCells = std::clamp(8 * static_cast<double>(atoms), 0x1p18, 0x1p31);
     const double mostSlices = std::clamp(64 * static_cast<double>(atoms), 0x1p16, 0x1p24);
     const CellGrid grid(region, reach, static_cast<int>(mostSlices));

@@ -28,7 +28,7 @@ struct GhostSearch {
   std::uint32_t linkCount;
   CellBlock allCells;
   const std::uint32_t* cellStarts;
-  Columns<double> position;
+  TripleArrays<double> position;
 
   /// Counts those of one cell of one link, and lists them too if there is a `list`.
   COMD_INLINE std::uint32_t operator()(std::uint64_t item, GhostSource* list) const {
@@ -135,8 +135,7 @@ class Halo {
 
   /// Updates this rank's own periodic images, and starts the messages to the others.
   template <class Payload, class SideTask = NoSideTask>
-  void begin(const SideTask& sideTask = {}) {
-    const AtomView atoms = store_.view();
+  void begin(const Payload& payload, const SideTask& sideTask = {}) {
     const GhostSource* sources = sources_.data();
     const HaloLink* links = links_.data();
     const HaloLane* lanes = lanes_.data();
@@ -148,7 +147,7 @@ class Halo {
       const HaloLink& link = links[source.link];
       std::array<double, Payload::width> numbers;
       for (int n = 0; n < Payload::width; ++n)
-        numbers[n] = Payload::load(atoms, source.atom, n, link.shift);
+        numbers[n] = payload.load(source.atom, n, link.shift);
       if (k < sent) {
         const HaloLane& lane = lanes[link.lane];
         double* first = lane.slots.outgoing[side] + (k - lane.firstSent);
@@ -156,7 +155,7 @@ class Halo {
         for (int n = 0; n < Payload::width; ++n) first[n * room] = numbers[n];
       } else {
         for (int n = 0; n < Payload::width; ++n)
-          Payload::store(atoms, firstCopy + (k - sent), n, numbers[n]);
+          payload.store(firstCopy + (k - sent), n, numbers[n]);
       }
     });
     if (hasPeers()) transport_->begin(Payload::width);
@@ -164,9 +163,8 @@ class Halo {
 
   /// Only where there are peers.
   template <class Payload, class SideTask = NoSideTask>
-  void finish(const SideTask& sideTask = {}) {
+  void finish(const Payload& payload, const SideTask& sideTask = {}) {
     transport_->finish(Payload::width);
-    const AtomView atoms = store_.view();
     const HaloLane* lanes = lanes_.data();
     const auto laneCount = static_cast<std::uint32_t>(traffic_.lanes.size());
     const std::size_t firstGhost = store_.owned();
@@ -176,14 +174,15 @@ class Halo {
       const double* first = lane.slots.incoming[side] + (k - lane.firstReceived);
       std::array<double, Payload::width> numbers;
       for (int n = 0; n < Payload::width; ++n) numbers[n] = first[n * lane.room.received];
-      for (int n = 0; n < Payload::width; ++n) Payload::store(atoms, firstGhost + k, n, numbers[n]);
+      for (int n = 0; n < Payload::width; ++n) payload.store(firstGhost + k, n, numbers[n]);
     });
   }
 
-  template <class Payload>
-  void exchange() {
-    begin<Payload>();
-    if (hasPeers()) finish<Payload>();
+  void exchange(Column column) {
+    forEachPayload(column, store_.view(), [&](const auto& payload) {
+      begin(payload);
+      if (hasPeers()) finish(payload);
+    });
   }
 
  private:

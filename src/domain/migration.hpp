@@ -1,6 +1,7 @@
 // Atoms that have left a rank's region go to their new owner, however far away it is.
 #pragma once
 
+#include "backend/collector.hpp"
 #include "domain/atom_store.hpp"
 #include "domain/owners.hpp"
 

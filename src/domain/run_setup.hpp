@@ -1,4 +1,4 @@
-// All that the ranks need to start a run.
+// All that the ranks need to begin a stage.
 #pragma once
 
 #include <cstdint>
@@ -9,24 +9,32 @@
 #include "parallel/communicator.hpp"
 #include "physics/crystal.hpp"
 #include "physics/descent.hpp"
+#include "physics/orientation.hpp"
 #include "physics/potential.hpp"
 #include "physics/steering.hpp"
 
 namespace comd {
 
-/// The atoms at the start, and what is still to be done to them.
+/// The atoms at the start of a stage, and what is still to be done to them.
 struct InitialState {
   std::uint64_t atomCount = 0;  // on all ranks
   std::int64_t step = 0;
-  std::optional<Crystal> crystal;     // which each back end creates for itself, or else
-  std::vector<AtomState> atoms;       // this rank's, inside the box and on its grid
+  std::optional<Crystal> crystal;  // which each back end creates for itself
+  std::vector<AtomState> atoms;    // this rank's, inside the box and on its grid
+
+  /// The atoms of the stage before stay on the back end, and `atoms` join them.
+  bool keepsAtoms = false;
+  std::vector<std::uint64_t> removed;     // the ids of those that go, in order
+  Freeze freeze;                          // for those that stay, by their unwrapped positions
+  std::optional<std::uint64_t> checksum;  // that the first row must have, if the host knows it
+
   std::optional<double> temperature;  // K, to draw new velocities
   double displacement = 0;            // Å
   TimeOrigin clock;
   Triple<std::uint64_t> held;       // the atoms that are, along each axis
   std::optional<Descent> descent;   // of a minimisation that goes on
   BarostatLag lag;                  // of a strain that goes on
-  bool removesRigidMotion = false;  // the rigid motion is taken out of the velocities
+  bool removesRigidMotion = false;  // from the velocities
   bool hasOrigins = false;          // else displacements count from this state
 
   DegreesOfFreedom dof() const {
@@ -34,21 +42,17 @@ struct InitialState {
   }
 };
 
-/// It must outlive whatever is made from it.
+/// It must outlive whatever is made from it, and changes only between two stages.
 struct RunSetup {
   Communicator ranks;
   Decomposition domains;  // at the start
   Potential potential;
-  Precision precision = Precision::fp64;
+  Settings settings;
   InitialState initial;
-  MethodSettings method;
   double skin = 0;  // Å
-  bool overlap = true;
-  bool selfHaloThroughMpi = false;
-  bool stress = false;  // rows have the pressure tensor
-  Convention convention = Convention::lammps;
-  bool trails = false;  // the atoms keep them
-  bool msd = false;     // rows have each element's mean-square displacement
+  Orientation orientation;
+
+  ColumnSet columns() const { return stateColumns(settings, initial.dof().holdsAny()); }
 };
 
 }  // namespace comd

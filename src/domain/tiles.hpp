@@ -75,18 +75,25 @@ struct ScratchpadSizes {
 template <Backend B>
 class Tiles {
  public:
-  Tiles(B& backend, const Triple<bool>& remote, bool wantInterior, bool stress)
+  explicit Tiles(B& backend)
       : backend_(backend),
         tiles_(backend),
         rows_(backend),
         ghostStarts_(backend),
         ghostOrder_(backend),
         loaded_(backend),
-        ownSlots_(backend),
-        stress_(stress) {
-    request_.remote = remote;
-    request_.wantInterior = wantInterior;
+        ownSlots_(backend) {}
+
+  /// Says what the tiles of the next builds are for. Returns whether that is anything new.
+  bool require(const Axes& remote, bool wantInterior, bool stress) {
+    if (remote == request_.remote && wantInterior == request_.wantInterior && stress == stress_)
+      return false;
+    request_ = {.remote = remote, .wantInterior = wantInterior};
+    stress_ = stress;
+    return true;
   }
+  /// For other atoms, which may be less dense.
+  void forgetDensity() { peakDensity_ = 0; }
 
   const TileView& view() const { return view_; }
   void readImagesFrom(const OwnImages& images) { view_.images = images; }
@@ -126,7 +133,7 @@ class Tiles {
   // The rest is public only because nvcc wants that of functions that hold device lambdas.
 
   void sortGhosts(const AtomStore& store, std::size_t ghosts) {
-    const Columns<double> position = store.view().position;
+    const TripleArrays<double> position = store.view().position;
     const CellGrid grid = view_.grid;
     const std::size_t first = store.owned();
     std::uint32_t* order = ghostOrder_.reserve(ghosts);
@@ -236,7 +243,7 @@ class Tiles {
   Buffer<RowStart> rows_;
   Buffer<std::uint32_t> ghostStarts_, ghostOrder_, loaded_;
   Buffer<std::uint16_t> ownSlots_;
-  bool stress_;
+  bool stress_ = false;
 };
 
 }  // namespace comd

@@ -13,9 +13,9 @@ namespace comd {
 
 class AnyBackend : public Device {
  public:
-  /// Creates the atoms, and computes the first forces. There is a `transport` if ghosts travel.
-  virtual std::unique_ptr<Dynamics> start(const RunSetup& setup, std::unique_ptr<PairEngine> engine,
-                                          HaloTransport* transport) = 0;
+  /// It has no atoms until its first stage begins. There is a `transport` if ghosts travel.
+  virtual std::unique_ptr<Dynamics> makeDynamics(const RunSetup& setup,
+                                                 HaloTransport* transport) = 0;
 };
 
 /// The SIMD targets that this processor can run, best first.

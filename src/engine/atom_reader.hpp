@@ -1,16 +1,11 @@
 // Brings a rank's own atoms to the host, for audits and files.
 #pragma once
 
+#include "backend/collector.hpp"
 #include "checks/atom_probe.hpp"
-#include "domain/atom_store.hpp"
-#include "domain/list_schedule.hpp"
+#include "engine/atom_edits.hpp"
 
 namespace comd {
-
-struct Largest {
-  double value = 0;
-  COMD_INLINE void merge(const Largest& other) { value = greater(value, other.value); }
-};
 
 template <Backend B>
 class AtomReader {
@@ -75,13 +70,13 @@ class AtomReader {
                            [=] COMD_SHARED(std::size_t i) { return atoms.state(i); });
   }
 
-  double longestTravel() {
+  std::vector<AtomState> withIds(std::span<const std::uint64_t> sorted) {
+    Buffer<std::uint64_t> memory(backend_);
+    const IdList ids{memory.upload(sorted), sorted.size()};
     const AtomView atoms = store_.view();
-    const auto measure = [=] COMD_SHARED(std::size_t i, Largest & longest) {
-      const Vec3 travel = travelOf(atoms, i);
-      longest.merge({dot(travel, travel)});
-    };
-    return std::sqrt(reduce<Largest>(backend_, store_.owned(), measure).value);
+    return states_.collect(
+        backend_, store_.owned(), [=] COMD_SHARED(std::size_t i) { return ids.has(atoms.id[i]); },
+        [=] COMD_SHARED(std::size_t i) { return atoms.state(i); });
   }
 
  private:

@@ -45,12 +45,12 @@ void displaceAtoms(B& backend, AtomStore& store, const Box& box, double most, st
   });
 }
 
-/// Draws Maxwell velocities for kT = 1 eV, and returns their flow. Held atoms stay at rest, and
-/// take up any flow.
+/// Draws Maxwell velocities for kT = 1 eV, and returns their mean, the flow. Held atoms stay at
+/// rest, and take up any flow.
 template <Backend B>
 Vec3 drawVelocities(B& backend, AtomStore& store, const RunSetup& setup) {
   const Masses masses(setup, 0);
-  const std::uint64_t seed = setup.method.seed;
+  const std::uint64_t seed = setup.settings.seed;
   const AtomView atoms = store.view();
   const auto draw = [=] COMD_SHARED(std::size_t i, Motion & sum) {
     const double mass = masses.mass[atoms.species[i]];
@@ -88,8 +88,14 @@ template <Backend B>
 void markOrigins(B& backend, AtomStore& store, const Box& box) {
   const AtomView atoms = store.view();
   backend.forEach(store.owned(), [=] COMD_SHARED(std::size_t i) {
-    atoms.trail[i].origin = unwrappedPosition(atoms.state(i), box);
+    atoms.origin.set(i, unwrappedPosition(atoms.state(i), box));
   });
+}
+
+template <Backend B>
+void stopAtoms(B& backend, AtomStore& store) {
+  const AtomView atoms = store.view();
+  backend.forEach(store.owned(), [=] COMD_SHARED(std::size_t i) { atoms.velocity.set(i, {}); });
 }
 
 template <Backend B>
@@ -103,13 +109,21 @@ void createAtoms(B& backend, AtomStore& store, const RunSetup& setup) {
     appendAtoms(backend, store, initial.atoms, scratch);
   }
   if (initial.displacement > 0)
-    displaceAtoms(backend, store, box, initial.displacement, setup.method.seed);
+    displaceAtoms(backend, store, box, initial.displacement, setup.settings.seed);
+}
+
+/// Gives new atoms, and those of the stage before, the velocities and origins to start from.
+template <Backend B>
+void prepareAtoms(B& backend, AtomStore& store, const RunSetup& setup) {
+  const InitialState& initial = setup.initial;
+  if (setup.settings.minimize) stopAtoms(backend, store);
   if (initial.temperature)
     scaleVelocities(backend, store, setup, drawVelocities(backend, store, setup),
                     *initial.temperature);
   if (initial.removesRigidMotion && removeRigidMotion(backend, store, setup) && initial.temperature)
     scaleVelocities(backend, store, setup, {}, *initial.temperature);
-  if (setup.trails && !initial.hasOrigins) markOrigins(backend, store, box);
+  if (setup.settings.unwraps && !initial.hasOrigins)
+    markOrigins(backend, store, setup.domains.box());
 }
 
 }  // namespace comd

@@ -1,35 +1,10 @@
-// What the minimiser does to each atom. An atom at rest has no use for its velocity, so each
-// component holds two floats in its place, and they migrate and are saved as a velocity would be:
-//
-//   | the search direction | the force at the start of the line |
+// What the minimiser does to each atom.
 #pragma once
 
-#include "engine/atom_reader.hpp"
+#include "engine/engine.hpp"
 #include "engine/integrator.hpp"
 
 namespace comd {
-
-struct Heading {
-  Vec3 direction, firstForce;
-
-  COMD_INLINE static Heading of(const AtomView& atoms, std::size_t i) {
-    Heading heading;
-    for (int axis = 0; axis < 3; ++axis) {
-      const std::uint64_t bits = bitsOf(atoms.velocity[i][axis]);
-      heading.direction[axis] = floatFromBits(static_cast<std::uint32_t>(bits >> 32));
-      heading.firstForce[axis] = floatFromBits(static_cast<std::uint32_t>(bits));
-    }
-    return heading;
-  }
-  COMD_INLINE void store(const AtomView& atoms, std::size_t i) const {
-    Vec3 packed;
-    for (int axis = 0; axis < 3; ++axis) {
-      packed[axis] = bitCast<double>(std::uint64_t{bitsOf(toFloat(direction)[axis])} << 32 |
-                                     bitsOf(toFloat(firstForce)[axis]));
-    }
-    atoms.velocity.set(i, packed);
-  }
-};
 
 COMD_INLINE Vec3 freeForce(const AtomView& atoms, std::size_t i) {
   return freePart(atoms.force[i], atoms.heldAxes(i));
@@ -43,7 +18,7 @@ struct Slide {
   COMD_INLINE void operator()(const AtomView& atoms, AtomRun run, std::int64_t /*step*/,
                               StepTally& tally) const {
     for (std::size_t i = run.first; i < run.first + run.count; ++i) {
-      const Vec3 end = atoms.position[i] + box.snap(Heading::of(atoms, i).direction * distance);
+      const Vec3 end = atoms.position[i] + box.snap(toDouble(atoms.direction[i]) * distance);
       atoms.position.set(i, end);
       tally.farthestSquared = greater(tally.farthestSquared, squaredTravel(atoms.listedAt[i], end));
     }
@@ -56,18 +31,13 @@ struct MeasureAtRest {
 
   COMD_INLINE void operator()(const AtomView& atoms, AtomRun run, std::int64_t /*step*/,
                               RowTally& tally) const {
-    for (std::size_t i = run.first; i < run.first + run.count; ++i) {
-      AtomState atom = atoms.state(i);
-      atom.velocity = {};
-      addToRow(atoms, i, atom, 0, box, tally);
-    }
+    for (std::size_t i = run.first; i < run.first + run.count; ++i)
+      addToRow(atoms, i, atoms.state(i), 0, box, tally);
   }
 };
 
 struct FindLargestForce {
-  AtomView atoms;
-
-  COMD_INLINE void operator()(std::size_t i, Largest& squared) const {
+  COMD_INLINE void operator()(const AtomView& atoms, std::size_t i, Largest& squared) const {
     const Vec3 force = freeForce(atoms, i);
     squared.merge({dot(force, force)});
   }
@@ -86,26 +56,26 @@ struct Products {
 
 /// Forces span more powers of ten than a WideSum does, so the products are taken in a `unit`.
 struct AddProducts {
-  AtomView atoms;
   double unit;
 
-  COMD_INLINE void operator()(std::size_t i, Products& sum) const {
+  COMD_INLINE void operator()(const AtomView& atoms, std::size_t i, Products& sum) const {
     const Vec3 force = freeForce(atoms, i);
-    const Heading heading = Heading::of(atoms, i);
-    sum.merge({WideSum(dot(force, force) / unit), WideSum(dot(force, heading.firstForce) / unit),
-               WideSum(dot(force, heading.direction) / unit)});
+
+    sum.merge({WideSum(dot(force, force) / unit),
+               WideSum(dot(force, toDouble(atoms.firstForce[i])) / unit),
+               WideSum(dot(force, toDouble(atoms.direction[i])) / unit)});
   }
 };
 
 /// The new direction is the force, and a share of the old one.
 struct Turn {
-  AtomView atoms;
   double share;
 
-  COMD_INLINE void operator()(std::size_t i, Largest& squared) const {
+  COMD_INLINE void operator()(const AtomView& atoms, std::size_t i, Largest& squared) const {
     const Vec3 force = freeForce(atoms, i);
-    const Vec3 direction = share == 0 ? force : force + Heading::of(atoms, i).direction * share;
-    Heading{direction, force}.store(atoms, i);
+    const Vec3 direction = share == 0 ? force : force + toDouble(atoms.direction[i]) * share;
+    atoms.direction.set(i, toFloat(direction));
+    atoms.firstForce.set(i, toFloat(force));
     squared.merge({dot(direction, direction)});
   }
 };

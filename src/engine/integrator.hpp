@@ -49,6 +49,8 @@ struct ThermostatInput {
   std::size_t species;
   std::uint64_t id;
   std::int64_t step;
+  const AtomView& columns;  // for any of its other columns,
+  std::size_t index;        // at this place
 };
 
 struct NoThermostat {};
@@ -80,8 +82,8 @@ struct KickAndDrift {
       Vec3 velocity = finishKick(atoms.velocity[i], kick, kickOwed);
       if constexpr (thermostatted) {
         const double before = masses.kineticEnergy(species, velocity);
-        velocity =
-            freePart(thermostat(ThermostatInput{velocity, species, atoms.id[i], step}), held);
+        velocity = freePart(
+            thermostat(ThermostatInput{velocity, species, atoms.id[i], step, atoms, i}), held);
         heat += WideSum(masses.kineticEnergy(species, velocity) - before);
       }
       velocity = velocity + kick;
@@ -149,11 +151,10 @@ COMD_INLINE Vec3 wholeStepVelocity(const AtomView& atoms, std::size_t i, const M
 
 /// Completes a step for an atom, and reads its motion.
 struct KickAndRead {
-  AtomView atoms;
   Masses masses;
   bool kickOwed;
 
-  COMD_INLINE void operator()(std::size_t i, Motion& motion) const {
+  COMD_INLINE void operator()(const AtomView& atoms, std::size_t i, Motion& motion) const {
     const double mass = masses.mass[atoms.species[i]];
     const Vec3 velocity = wholeStepVelocity(atoms, i, masses, kickOwed);
     motion.add(mass, velocity, freePart(atoms.force[i], atoms.heldAxes(i)) * (1 / mass));
@@ -165,7 +166,7 @@ struct KickAndRead {
 COMD_INLINE void addToRow(const AtomView& atoms, std::size_t i, AtomState atom, double kinetic,
                           const Box& box, RowTally& tally) {
   const double potential = atoms.energy[i], virial = atoms.virial[i];
-  tally.pairs += atoms.densityReceipt[i].pairs();
+  tally.pairs += atoms.pairReceipt[i].pairs();
   // The pressure tensor has twice the kinetic energy.
   if (!isWithin(magnitude(potential) + 2 * kinetic, WideSum::termLimit))
     tally.report(Fault::notFinite, atoms, i);

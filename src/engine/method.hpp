@@ -6,6 +6,7 @@
 
 #include "checks/plain_step.hpp"
 #include "engine/integrator.hpp"
+#include "physics/elementary.hpp"
 
 namespace comd {
 
@@ -35,7 +36,7 @@ concept KeepsMomentum = M::keepsMomentum;
 /// A method that wants the atoms' Motion in its StepPlan says, with a function of this name, at the
 /// multiples of which step. That must divide Steering::cycle.
 template <class M>
-std::int64_t motionEvery(const MethodSettings& settings) {
+std::int64_t motionEvery(const Settings& settings) {
   if constexpr (requires { M::motionEvery(settings); }) return M::motionEvery(settings);
   return 0;
 }

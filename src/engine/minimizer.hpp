@@ -7,26 +7,23 @@
 #pragma once
 
 #include "engine/descent_sweeps.hpp"
+#include "engine/displacements.hpp"
 #include "engine/line_search.hpp"
-#include "engine/stepper.hpp"
 
 namespace comd {
 
 template <Backend B>
-class Minimizer final : public Stepper<B> {
-  using Stepper<B>::setup_, Stepper<B>::state_, Stepper<B>::forces_, Stepper<B>::monitor_;
+class Minimizer final : public Stepper {
   using Status = Descent::Status;
 
  public:
-  Minimizer(B& backend, const RunSetup& setup, std::unique_ptr<PairEngine> engine,
-            HaloTransport* transport)
-      : Stepper<B>(backend, setup, std::move(engine), transport,
-                   setup.initial.descent.value_or(Descent{}).wide),
-        tolerances_(setup.method.minimize.value_or(Tolerances{})),
-        steering_(setup.method, setup.precision, setup.initial.dof(), 0),
-        cellLength_(std::sqrt(3 * static_cast<double>(setup.initial.atomCount))),
-        descent_(setup.initial.descent.value_or(Descent{.evaluations = 1})),
-        time_(this->time()) {}
+  explicit Minimizer(Engine<B>& engine)
+      : engine_(engine),
+        tolerances_(setup_.settings.minimize.value_or(Tolerances{})),
+        steering_(setup_.settings, setup_.initial.dof(), 0),
+        cellLength_(std::sqrt(3 * static_cast<double>(setup_.initial.atomCount))),
+        descent_(setup_.initial.descent.value_or(Descent{.evaluations = 1})),
+        time_(engine_.time()) {}
 
   bool takeStep(bool /*measured*/, bool wishToStop) override {
     const Survey start = here_;
@@ -55,19 +52,15 @@ class Minimizer final : public Stepper<B> {
 
   Measurement measure() override {
     if (!std::exchange(started_, true)) start();
-    monitor_.forgetPastTable();  // only where the atoms end up matters
-    Measurement now = monitor_.measure(forces_.fault(), MeasureAtRest{state_.box});
+    engine_.monitor.forgetPastTable();  // only where the atoms end up matters
+    Measurement now = engine_.monitor.measure(engine_.lists.fault(), MeasureAtRest{state_.box});
     now.time = time_;
-    if (setup_.stress) now.tensors = {forces_.virial(), {}};
-    now.msd = this->meanSquareDisplacements();
+    if (setup_.settings.stress) now.tensors = {engine_.forces.virial(), {}};
+    now.msd = meanSquareDisplacements(engine_);
     return now;
   }
 
   std::optional<Descent> descent() const override { return descent_; }
-  std::vector<AtomRecord> atoms() override { return atRest(Stepper<B>::atoms()); }
-  std::vector<AtomRecord> atomsIn(const Sample& sample) override {
-    return atRest(Stepper<B>::atomsIn(sample));
-  }
 
  private:
   static constexpr double longestMove = 0.1;         // Å in one iteration
@@ -86,11 +79,6 @@ class Minimizer final : public Stepper<B> {
     double squared() const { return atomsSquared + dot(cellForce, cellForce); }
   };
 
-  static std::vector<AtomRecord> atRest(std::vector<AtomRecord> atoms) {
-    for (AtomRecord& atom : atoms) atom.state.velocity = {};
-    return atoms;
-  }
-
   static double largestOf(const Triangle& tensor) {
     double largest = 0;
     for (int k = 0; k < componentCount; ++k) largest = std::max(largest, std::abs(tensor[k]));
@@ -98,7 +86,7 @@ class Minimizer final : public Stepper<B> {
   }
 
   double noise() const {
-    return energyNoise(setup_.precision, setup_.convention, state_.wide) *
+    return energyNoise(setup_.settings, state_.wide) *
            static_cast<double>(setup_.initial.atomCount);
   }
 
@@ -118,14 +106,14 @@ class Minimizer final : public Stepper<B> {
 
   /// Moves along the direction, and surveys the forces there, as those of `step`.
   bool slide(double distance, std::int64_t step, bool wishToStop) {
-    if (setup_.method.pressureControl) {
+    if (setup_.settings.pressureControl) {
       const Triangle cell =
           strained(state_.box.cell(), descent_.cellDirection * (distance / cellLength_));
-      forces_.deform(this->orFail([&] { return steering_.reshaped(state_.box, cell, 0); }));
+      engine_.lists.deform(engine_.orFail([&] { return steering_.reshaped(state_.box, cell, 0); }));
     }
-    monitor_.sweep(Slide{state_.box, distance});
+    engine_.monitor.sweep(Slide{state_.box, distance});
     state_.atoms.voidReceipts();  // the trials of one step would leave the same ones
-    const bool stopping = this->arriveAt(step, true, wishToStop);
+    const bool stopping = engine_.arriveAt(step, true, wishToStop);
     descent_.evaluations += 1;
     survey();
     return stopping;
@@ -145,24 +133,25 @@ class Minimizer final : public Stepper<B> {
 
   void computeWith(bool wide) {
     descent_.wide = state_.wide = wide;
-    forces_.computeAgain();
+    engine_.forces.computeAgain();
     descent_.evaluations += 1;
   }
 
   void surveyAsComputed() {
-    const AtomView atoms = state_.atoms.view();
-    here_.enthalpy = monitor_.measure(forces_.fault(), MeasureAtRest{state_.box}).potential;
-    here_.largestForce = std::sqrt(this->template overAll<Largest>(FindLargestForce{atoms}).value);
+    here_.enthalpy =
+        engine_.monitor.measure(engine_.lists.fault(), MeasureAtRest{state_.box}).potential;
+    here_.largestForce = std::sqrt(engine_.template overAll<Largest>(FindLargestForce{}).value);
     const double scale = std::max({here_.largestForce, descent_.largestForce, 1e-12});
     const double unit = scale * std::max(scale, descent_.longestDirection);
-    const auto products = this->template overAll<Products>(AddProducts{atoms, unit});
+    const auto products = engine_.template overAll<Products>(AddProducts{unit});
     here_.atomsSquared = products.itself.value() * unit;
     here_.alongFirst = products.first.value() * unit;
     here_.slope = products.direction.value() * unit;
-    if (const auto& control = setup_.method.pressureControl) {
+    if (const auto& control = setup_.settings.pressureControl) {
       const double volume = state_.box.volume();
       here_.enthalpy += control->pressure / units::gigapascals * volume;
-      here_.cellForce = forceOnCell(*control, forces_.virial() * -1, volume) * (1 / cellLength_);
+      here_.cellForce =
+          forceOnCell(*control, engine_.forces.virial() * -1, volume) * (1 / cellLength_);
     }
   }
 
@@ -173,11 +162,9 @@ class Minimizer final : public Stepper<B> {
       survey();
       if (!state_.wide) share = 0;
     }
-    const AtomView atoms = state_.atoms.view();
     const double along = here_.slope + dot(here_.cellForce, descent_.cellDirection);
     if (here_.squared() + share * along < 0.1 * here_.squared()) share = 0;  // hardly downhill
-    descent_.longestDirection =
-        std::sqrt(this->template overAll<Largest>(Turn{atoms, share}).value);
+    descent_.longestDirection = std::sqrt(engine_.template overAll<Largest>(Turn{share}).value);
     descent_.cellDirection = here_.cellForce + descent_.cellDirection * share;
     descent_.slope = here_.squared() + (share == 0 ? 0 : share * along);
     descent_.largestForce = here_.largestForce;
@@ -202,6 +189,9 @@ class Minimizer final : public Stepper<B> {
     return stuck ? Status::stalled : Status::descending;
   }
 
+  Engine<B>& engine_;
+  const RunSetup& setup_ = engine_.setup;
+  State& state_ = engine_.state;
   Tolerances tolerances_;
   Steering steering_;
   double cellLength_;  // Å

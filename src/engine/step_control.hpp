@@ -23,7 +23,7 @@ struct StepClock {
 
   StepClock() = default;
   COMD_INLINE explicit StepClock(std::int64_t step)
-      : step(step), stamp(DensityReceipt::stampOf(step)) {}
+      : step(step), stamp(PairReceipt::stampOf(step)) {}
 };
 
 struct StepControl {

@@ -30,7 +30,7 @@ struct CheckedSweep {
   template <class Tally>
   COMD_INLINE void operator()(std::size_t k, Tally& tally, const StepClock& now) const {
     const AtomRun run{k * Length, Length == 1 ? 1 : lesser(Length, count - k * Length)};
-    const Expectation expectedNow{now.stamp, expected.embeds, expected.forceGrid};
+    const Expectation expectedNow{now.stamp, expected.hasEarlierPass, expected.forceGrid};
     const bool sound = tally.inspect(atoms, run, expectedNow);
     work(atoms, run, now.step, tally);
     if (!sound) tally.diagnose(atoms, run, expectedNow);
@@ -86,6 +86,12 @@ class StepMonitor {
     return tally_;
   }
 
+  /// The atoms may have changed, and what is counted starts anew.
+  void beginStage() {
+    firstIds_.reset();
+    heat_ = {};
+    forgetPastTable();
+  }
   void forgetPastTable() { pastTable_ = false; }
 
   /// The sweep of a row: `work(atoms, run, step, tally)` adds a run of atoms to its totals.
@@ -125,9 +131,9 @@ class StepMonitor {
  private:
   template <class Work>
   CheckedSweep<B::runLength, Work> checkedSweep(const Work& work) const {
-    const bool mixed = setup_.precision == Precision::mixed;
+    const bool mixed = setup_.settings.precision == Precision::mixed;
     const Expectation expected{
-        DensityReceipt::stampOf(state_.step), setup_.potential.embeds,
+        PairReceipt::stampOf(state_.step), setup_.potential.hasEarlierPass(),
         FixedPoint<double>(mixed ? Ranges<float>{state_.wide}.strongestForce()
                                  : Ranges<double>{state_.wide}.strongestForce())};
     return {state_.atoms.view(), state_.atoms.owned(), StepClock(state_.step), expected, work};

@@ -5,11 +5,12 @@
 #include <cerrno>
 #include <filesystem>
 #include <fstream>
+#include <sstream>
 
 #include "checks/tallies.hpp"
 #include "formats/output_paths.hpp"
 #include "parallel/shared_file.hpp"
-#include "physics/unwrapping.hpp"
+
 #include "support/errors.hpp"
 
 namespace comd {
@@ -57,31 +58,118 @@ void writePartial(const std::string& path, const Communicator& ranks,
   }
 }
 
-/// The bytes of each atom that one section holds.
-struct Part {
-  std::size_t offset, bytes;
-
-  std::vector<std::byte> of(const std::vector<AtomState>& atoms) const {
-    std::vector<std::byte> section(atoms.size() * bytes);
-    for (std::size_t k = 0; k < atoms.size(); ++k)
-      std::memcpy(&section[k * bytes], reinterpret_cast<const char*>(&atoms[k]) + offset, bytes);
-    return section;
+/// Calls `visit(place in the record, place in the section, bytes)` for each column of a section.
+void forEachColumnOf(const Section& section, const auto& visit) {
+  std::size_t place = 0;
+  for (const ColumnInfo& column : allColumns()) {
+    if (section.columns.has(column.column))
+      visit(column.inRecord, std::exchange(place, place + column.recordBytes), column.recordBytes);
   }
-  void read(std::istream& file, std::vector<AtomState>& atoms) const {
-    for (AtomState& atom : atoms)
-      file.read(reinterpret_cast<char*>(&atom) + offset, static_cast<std::streamsize>(bytes));
-  }
-};
-constexpr Part motionPart{0, savedAtomBytes}, trailPart{savedAtomBytes, sizeof(Trail)};
+}
 
-std::uint64_t trailChecksumOf(const std::vector<AtomState>& atoms, const Communicator& ranks) {
+std::string bytesOf(const Section& section, const std::vector<AtomState>& atoms) {
+  std::string bytes(atoms.size() * section.atomBytes, '\0');
+  for (std::size_t k = 0; k < atoms.size(); ++k) {
+    forEachColumnOf(section, [&](std::size_t from, std::size_t to, std::size_t length) {
+      std::memcpy(&bytes[k * section.atomBytes + to],
+                  reinterpret_cast<const char*>(&atoms[k]) + from, length);
+    });
+  }
+  return bytes;
+}
+
+void readSection(std::istream& file, const Section& section, std::vector<AtomState>& atoms) {
+  std::string bytes(section.atomBytes, '\0');
+  for (AtomState& atom : atoms) {
+    file.read(bytes.data(), std::ssize(bytes));
+    forEachColumnOf(section, [&](std::size_t to, std::size_t from, std::size_t length) {
+      std::memcpy(reinterpret_cast<char*>(&atom) + to, &bytes[from], length);
+    });
+  }
+}
+
+std::uint64_t checksumOf(const Section& section, const std::vector<AtomState>& atoms,
+                         const Communicator& ranks) {
   std::uint64_t checksum = 0;
-  for (const AtomState& atom : atoms) checksum += unwrappingHash(atom);
+  for (const AtomState& atom : atoms) checksum += columnsHash(atom, section.columns);
   return ranks.sum(checksum);
+}
+
+/// Calls `append(bytes)` with this rank's share of each part of the file, in turn.
+void encodeCheckpoint(const SavedState& state, const Communicator& ranks,
+                      const std::function<void(const std::string&)>& append) {
+  CheckpointHeader header = state.header;
+  header.sections.clear();
+  const ColumnSet columns = stateColumns(header.settings, header.holdsAtoms);
+  for (const ColumnInfo& column : allColumns()) {
+    if (!columns.has(column.column) || header.stores(column.column)) continue;
+    Section& section = header.sections.emplace_back(std::string(column.section));
+    if (!section.isOfMotion()) section.checksum = checksumOf(section, state.atoms, ranks);
+  }
+  const std::string text = encodeHeader(header);
+  const Preamble preamble{magic, checkpointVersion, static_cast<std::uint32_t>(text.size()),
+                          hashOfBytes(text)};
+  append(ranks.isRoot()
+             ? std::string(reinterpret_cast<const char*>(&preamble), sizeof preamble) + text
+             : "");
+  for (const Section& section : header.sections) append(bytesOf(section, state.atoms));
+}
+
+/// Release 2.1.0 kept the minimiser's two columns in the halves of the velocities' bits.
+void unpackDescent(AtomState& atom) {
+  for (int axis = 0; axis < 3; ++axis) {
+    const std::uint64_t bits = bitsOf(std::exchange(atom.velocity[axis], 0));
+    atom.direction[axis] = floatFromBits(static_cast<std::uint32_t>(bits >> 32));
+    atom.firstForce[axis] = floatFromBits(static_cast<std::uint32_t>(bits));
+  }
 }
 
 InputError damaged(const std::string& path, const char* how) {
   return InputError("the checkpoint {} is damaged: {}", path, how);
+}
+
+CheckpointHeader readHeader(std::istream& file, std::uint64_t length, const std::string& path) {
+  Preamble preamble{};
+  file.read(reinterpret_cast<char*>(&preamble), sizeof preamble);
+  if (!file || preamble.magic != magic) throw InputError("{} is not a checkpoint", path);
+  if (preamble.version < 1 || preamble.version > checkpointVersion) {
+    throw InputError("{} is in checkpoint format {}, and this program reads formats 1 to {}", path,
+                     preamble.version, checkpointVersion);
+  }
+  std::string text(std::min(preamble.headerBytes, longestHeader), '\0');
+  file.read(text.data(), std::ssize(text));
+  if (!file || hashOfBytes(text) != preamble.headerHash)
+    throw damaged(path, "its header does not match its hash");
+
+  CheckpointHeader header = decodeHeader(text, preamble.version, path);
+  if (length - sizeof preamble - text.size() != header.bodyBytes)
+    throw damaged(path, "its length does not match its atom count");
+  return header;
+}
+
+std::vector<AtomState> readAtoms(std::istream& file, const std::string& path,
+                                 const CheckpointHeader& header, const Communicator& ranks) {
+  const std::uint64_t first = ranks.share().first(header.atomCount);
+  std::vector<AtomState> atoms(ranks.share().end(header.atomCount) - first);
+  for (const Section& section : header.sections) {
+    const std::uint64_t fromEnd = header.bodyBytes - section.offset - first * section.atomBytes;
+    readSection(file.seekg(-static_cast<std::streamoff>(fromEnd), std::ios::end), section, atoms);
+  }
+
+  constexpr double far = Box::longestEdge;
+  const Region extent = header.box.extent({{{-far, -far, -far}, {far, far, far}}});
+  const bool usable = file && std::ranges::all_of(atoms, [&](const AtomState& atom) {
+                        return atom.species < header.settings.elements.size() &&
+                               atom.held <= heldWholly && extent.contains(atom.position);
+                      });
+  bool sound = comd::checksumOf(atoms, ranks) == header.checksum;
+  for (const Section& section : header.sections)
+    sound =
+        sound && (section.isOfMotion() || checksumOf(section, atoms, ranks) == section.checksum);
+  if (ranks.max(!usable) || !sound) throw damaged(path, "its atoms do not match their checksum");
+  if (header.descent && !header.stores(Column::direction))
+    std::ranges::for_each(atoms, unpackDescent);
+  return atoms;
 }
 
 }  // namespace
@@ -102,20 +190,10 @@ void requireWritableCheckpoint(const std::string& path, const Communicator& rank
 }
 
 void writeCheckpoint(const std::string& path, const SavedState& state, const Communicator& ranks) {
-  CheckpointHeader header = state.header;
-  const std::vector<AtomState>& atoms = state.atoms;
-  if (header.descent) header.checksum = checksumOf(atoms, ranks);  // a row's lacks the directions
-  if (header.settings.trails) header.trailChecksum = trailChecksumOf(atoms, ranks);
-  const std::string text = encodeHeader(header);
-  const Preamble preamble{magic, checkpointVersion, static_cast<std::uint32_t>(text.size()),
-                          hashOfBytes(text)};
-  const std::string front =
-      std::string(reinterpret_cast<const char*>(&preamble), sizeof preamble) + text;
-
   writePartial(path, ranks, [&](SharedFile& file) {
-    file.append(std::as_bytes(std::span(front).first(ranks.isRoot() ? front.size() : 0)));
-    file.append(motionPart.of(atoms));
-    if (header.settings.trails) file.append(trailPart.of(atoms));
+    encodeCheckpoint(state, ranks, [&](const std::string& bytes) {
+      file.append(std::as_bytes(std::span(bytes)));
+    });
   });
   ranks.collectively([&] {
     std::error_code error;
@@ -130,47 +208,26 @@ CheckpointHeader readCheckpointHeader(const std::string& path) {
   std::ifstream file(path, std::ios::binary);
   if (error || !file)
     throw InputError("cannot read {}: {}", path, error ? error.message() : std::strerror(errno));
-  Preamble preamble{};
-  file.read(reinterpret_cast<char*>(&preamble), sizeof preamble);
-  if (!file || preamble.magic != magic) throw InputError("{} is not a checkpoint", path);
-  if (preamble.version < 1 || preamble.version > checkpointVersion) {
-    throw InputError("{} is in checkpoint format {}, and this program reads formats 1 to {}", path,
-                     preamble.version, checkpointVersion);
-  }
-  std::string text(std::min(preamble.headerBytes, longestHeader), '\0');
-  file.read(text.data(), std::ssize(text));
-  if (!file || hashOfBytes(text) != preamble.headerHash)
-    throw damaged(path, "its header does not match its hash");
-
-  CheckpointHeader header = decodeHeader(text, preamble.version, path);
-  if (length - sizeof preamble - text.size() != header.bodyBytes)
-    throw damaged(path, "its length does not match its atom count");
-  return header;
+  return readHeader(file, length, path);
 }
 
 std::vector<AtomState> readCheckpointAtoms(const std::string& path, const CheckpointHeader& header,
                                            const Communicator& ranks) {
-  const std::uint64_t first = ranks.share().first(header.atomCount);
-  std::vector<AtomState> atoms(ranks.share().end(header.atomCount) - first);
   std::ifstream file(path, std::ios::binary);
-  const auto read = [&](const Part& part, std::uint64_t section) {
-    const std::uint64_t fromEnd = header.bodyBytes - section - first * part.bytes;
-    part.read(file.seekg(-static_cast<std::streamoff>(fromEnd), std::ios::end), atoms);
-  };
-  read(motionPart, header.atomsOffset);
-  if (header.settings.trails) read(trailPart, header.trailsOffset);
+  return readAtoms(file, path, header, ranks);
+}
 
-  constexpr double far = Box::longestEdge;
-  const Region extent = header.box.extent({{{-far, -far, -far}, {far, far, far}}});
-  const bool usable = file && std::ranges::all_of(atoms, [&](const AtomState& atom) {
-                        return atom.species < header.settings.elements.size() &&
-                               atom.held <= heldWholly && extent.contains(atom.position);
-                      });
-  if (checksumOf(atoms, ranks) != header.checksum || ranks.max(!usable) ||
-      (header.settings.trails && trailChecksumOf(atoms, ranks) != header.trailChecksum)) {
-    throw damaged(path, "its atoms do not match their checksum");
-  }
-  return atoms;
+std::string checkpointBytes(const SavedState& state, const Communicator& rank) {
+  std::string all;
+  encodeCheckpoint(state, rank, [&](const std::string& bytes) { all += bytes; });
+  return all;
+}
+
+SavedState parseCheckpoint(const std::string& bytes, const std::string& name,
+                           const Communicator& rank) {
+  std::istringstream stream(bytes);
+  const CheckpointHeader header = readHeader(stream, bytes.size(), name);
+  return {header, readAtoms(stream, name, header, rank)};
 }
 
 }  // namespace comd

@@ -32,4 +32,10 @@ CheckpointHeader readCheckpointHeader(const std::string& path);
 std::vector<AtomState> readCheckpointAtoms(const std::string& path, const CheckpointHeader& header,
                                            const Communicator& ranks);
 
+// The same bytes in memory, for a group of one rank. `name` serves messages.
+
+std::string checkpointBytes(const SavedState& state, const Communicator& rank);
+SavedState parseCheckpoint(const std::string& bytes, const std::string& name,
+                           const Communicator& rank);
+
 }  // namespace comd

@@ -1,18 +1,64 @@
 #include "formats/checkpoint_header.hpp"
 
-#include <nlohmann/json.hpp>
+#include <algorithm>
 
-#include "formats/stage_header.hpp"
+#include "formats/json_fields.hpp"
 #include "methods/catalog/catalog.hpp"
 #include "support/errors.hpp"
 
 namespace comd {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using fields::Json;
 
-Json sectionsFor(std::uint64_t atomCount) {
-  return Json::array({Json{{"name", "atoms"}, {"bytes", atomCount * savedAtomBytes}}});
+/// Calls `field(key, member)` for the settings, and then for all else that is stored as it is. The
+/// keys under "stage" are those that a fixed, upright and periodic box has no need of.
+void forEachField(auto& header, const auto& field) {
+  auto& settings = header.settings;
+#define SETTING(Type, name, usual, scope, key, ...) \
+  if constexpr (sizeof(key) > 1) field(key, settings.name);
+#include "settings/expand.inc"
+  field("state_key", settings.stateKey);
+  field("potential_fingerprint", header.potentialFingerprint);
+  field("step", header.step);
+  field("origin_step", header.timeOrigin.step);
+  field("origin_time_fs", header.timeOrigin.time);
+  field("atoms", header.atomCount);
+  field("first_atom_number", header.atomNames.first);
+  field("ids_per_copy", header.atomNames.perCopy);
+  field("checksum", header.checksum);
+  field("stage/x_axis", header.orientation.axes[0]);
+  field("stage/y_axis", header.orientation.axes[1]);
+  field("stage/z_axis", header.orientation.axes[2]);
+  field("stage/holds_atoms", header.holdsAtoms);
+  field("stage/frozen", header.frozen);
+  field("stage/ramp", settings.ramp);
+  field("stage/pressure", settings.pressureControl);
+  field("stage/pressure_damping_given", settings.pressureDampingGiven);
+  field("stage/strain", settings.straining);
+  field("stage/lag", header.lag);
+  field("stage/minimize", settings.minimize);
+  field("stage/descent", header.descent);
+}
+
+Json::json_pointer placeOf(const std::string& key) { return Json::json_pointer("/" + key); }
+
+Json withAllKeys(const CheckpointHeader& header) {
+  Json json{{"needs", Json::array()}, {"sections", Json::array()}};
+  forEachField(header, [&](const char* key, const auto& value) {
+    json[placeOf(key)] = fields::written(value);
+  });
+  json["box"] = fields::written(header.box.edges());
+  json["grid_step"] = header.box.gridStep();
+  json["time_fs"] = header.timeOrigin.timeAt(header.step, header.settings.timeStep);
+  json["stage"]["tilt"] = fields::written(header.box.cell().tilt);
+  json["stage"]["periodic"] = fields::written(header.box.periodic());
+  return json;
+}
+
+const Json& usualStage() {
+  static const Json stage = withAllKeys({}).at("stage");
+  return stage;
 }
 
 Vec3 edgesIn(const Json& json) {
@@ -28,7 +74,8 @@ void upgradeFromVersion1(Json& json) {
   json.emplace("pair", "lj");
   json.update(
       {{"needs", Json::array()},
-       {"sections", sectionsFor(json.at("atoms"))},
+       {"sections", Json::array({Json{{"name", "atoms"},
+                                      {"bytes", 64 * json.at("atoms").get<std::uint64_t>()}}})},
        {"masses", Json::object()},
        {"method", json.at("damping_fs") > 0 ? "langevin" : "none"},
        {"seed", 0},
@@ -40,121 +87,109 @@ void upgradeFromVersion1(Json& json) {
        {"ids_per_copy", 0}});
 }
 
+/// Adds the keys that release 2.1.0 lacked, with the values that it took for granted.
+Json withLaterKeys(Json stage) {
+  const bool hasPressure = !stage.at("pressure").is_null();
+  stage.emplace("pressure_damping_given",
+                hasPressure && stage["pressure"].at("damping_fs") != usualPressureDamping);
+  stage.emplace("lag", fields::written(BarostatLag{}));
+  if (hasPressure) stage["pressure"].emplace("poisson_ratio", 0);
+  if (!stage.at("descent").is_null()) stage["descent"].emplace("wide_until", 0);
+  return stage;
+}
+
 class HeaderReader {
  public:
-  HeaderReader(const Json& json, const std::string& path) : json_(json), path_(path) {}
+  HeaderReader(Json json, const std::string& path) : json_(std::move(json)), path_(path) {}
 
-  CheckpointHeader read() const {
-    CheckpointHeader header{
-        .settings = settings(),
-        .potentialFingerprint = json_.at("potential_fingerprint"),
-        .box = Box({edgesIn(json_), {}}, json_.at("grid_step").get<double>(), allAxes),
-        .step = json_.at("step"),
-        .timeOrigin = {json_.at("origin_step"), json_.at("origin_time_fs")},
-        .atomCount = json_.at("atoms"),
-        .checksum = json_.at("checksum"),
-        .atomNames = {json_.at("first_atom_number"), json_.at("ids_per_copy")}};
+  CheckpointHeader read() {
+    bool hasStage = false;
     for (const Json& feature : json_.at("needs")) {  // the keys that a reader must not skip
-      if (feature != "stage" && feature != "poisson_ratio") refuse("a feature", feature);
-      if (feature == "stage") decodeStage(json_.at("stage"), header);
+      hasStage = hasStage || feature == "stage";
+      if (feature != "stage" && feature != "poisson_ratio" &&
+          !(feature.is_string() && Section(feature).atomBytes > 0))
+        refuse("a feature", feature);
     }
-    std::uint64_t atomBytes = 0, trailBytes = header.atomCount * sizeof(Trail);
-    for (const Json& section : json_.at("sections")) {
-      if (section.at("name") == "atoms") {
-        header.atomsOffset = header.bodyBytes;
-        atomBytes = section.at("bytes");
-      } else if (section.at("name") == "trails") {
-        header.settings.trails = true;
-        header.trailChecksum = section.at("checksum");
-        header.trailsOffset = header.bodyBytes;
-        trailBytes = section.at("bytes");
+    json_["stage"] = hasStage ? withLaterKeys(json_.at("stage")) : usualStage();
+
+    CheckpointHeader header;
+    forEachField(header, [&](const std::string& key, auto& value) {
+      try {
+        // A setting that is newer than the file has its default.
+        if (json_.contains(placeOf(key))) fields::read(json_[placeOf(key)], value);
+      } catch (const fields::UnknownChoice& unknown) {
+        refuse("a " + key, unknown.name);
       }
-      header.bodyBytes += section.at("bytes").get<std::uint64_t>();
-    }
-    if (atomBytes / savedAtomBytes != header.atomCount ||
-        trailBytes / sizeof(Trail) != header.atomCount)
-      throw InputError("the checkpoint {} is damaged: its length does not match its atom count",
-                       path_);
+    });
+    if (!pairPotentials().contains(json_.at("pair"))) refuse("a pair potential", json_.at("pair"));
+    if (!methodCatalog().contains(json_.at("method"))) refuse("a method", json_.at("method"));
+    Triangle cell{edgesIn(json_), {}};
+    Axes periodic;
+    fields::read(json_["stage"].at("tilt"), cell.tilt);
+    fields::read(json_["stage"].at("periodic"), periodic);
+    header.box = Box(cell, json_.at("grid_step").get<double>(), periodic);
+    readSections(header);
     return header;
   }
 
  private:
-  Settings settings() const {
-    if (!pairPotentials().contains(json_.at("pair"))) refuse("a pair potential", json_.at("pair"));
-    if (!methodCatalog().contains(json_.at("method"))) refuse("a method", json_.at("method"));
-    return {.eam = json_.at("eam"),
-            .pair = json_.at("pair"),
-            .potDir = json_.at("potential_folder"),
-            .potName = json_.at("potential_file"),
-            .elements = json_.at("elements").get<std::vector<std::string>>(),
-            .masses = json_.at("masses").get<std::map<std::string, double>>(),
-            .convention = choice<Convention>("convention"),
-            .precision = choice<Precision>("precision"),
-            .method = {.key = json_.at("method"),
-                       .timeStep = json_.at("time_step_fs"),
-                       .damping = json_.at("damping_fs"),
-                       .temperature = json_.at("target_temperature"),
-                       .seed = json_.at("seed"),
-                       .stateKey = json_.at("state_key")}};
-  }
-
-  template <class Choice>
-  Choice choice(const std::string& key) const {
-    const auto chosen = choiceNamed<Choice>(json_.at(key).get<std::string>());
-    if (!chosen) refuse("a " + key, json_.at(key));
-    return *chosen;
+  void readSections(CheckpointHeader& header) const {
+    bool fits = true;
+    for (const Json& entry : json_.at("sections")) {
+      Section section(entry.at("name"));
+      const std::uint64_t bytes = entry.at("bytes");
+      section.offset = std::exchange(header.bodyBytes, header.bodyBytes + bytes);
+      if (section.atomBytes == 0) continue;
+      if (!section.isOfMotion()) section.checksum = entry.at("checksum");
+      fits = fits && bytes / section.atomBytes == header.atomCount;
+      header.sections.push_back(section);
+    }
+    if (!fits || !header.stores(Column::position))
+      throw InputError("the checkpoint {} is damaged: its length does not match its atom count",
+                       path_);
+    header.settings.unwraps = header.stores(Column::image);
   }
 
   [[noreturn]] void refuse(const std::string& what, const Json& name) const {
     throw InputError("{} names {} that this program lacks: {}", path_, what, name.dump());
   }
 
-  const Json& json_;
+  Json json_;
   const std::string& path_;
 };
 
 }  // namespace
 
-std::string encodeHeader(const CheckpointHeader& header) {
-  const Settings& settings = header.settings;
-  const MethodSettings& method = settings.method;
-  const Vec3& edges = header.box.edges();
-  Json json{{"needs", Json::array()},
-            {"sections", sectionsFor(header.atomCount)},
-            {"eam", settings.eam},
-            {"pair", settings.pair},
-            {"potential_folder", settings.potDir},
-            {"potential_file", settings.potName},
-            {"potential_fingerprint", header.potentialFingerprint},
-            {"elements", settings.elements},
-            {"masses", settings.masses},
-            {"convention", nameOf(settings.convention)},
-            {"precision", nameOf(settings.precision)},
-            {"method", method.key},
-            {"time_step_fs", method.timeStep},
-            {"damping_fs", method.damping},
-            {"target_temperature", method.temperature},
-            {"seed", method.seed},
-            {"state_key", method.stateKey},
-            {"box", {edges.x, edges.y, edges.z}},
-            {"grid_step", header.box.gridStep()},
-            {"step", header.step},
-            {"time_fs", header.timeOrigin.timeAt(header.step, method.timeStep)},
-            {"origin_step", header.timeOrigin.step},
-            {"origin_time_fs", header.timeOrigin.time},
-            {"atoms", header.atomCount},
-            {"first_atom_number", header.atomNames.first},
-            {"ids_per_copy", header.atomNames.perCopy},
-            {"checksum", header.checksum}};
-  if (settings.trails) {
-    json["sections"].push_back({{"name", "trails"},
-                                {"bytes", header.atomCount * sizeof(Trail)},
-                                {"checksum", header.trailChecksum}});
+Section::Section(const std::string& name) : name(name) {
+  for (const ColumnInfo& column : allColumns()) {
+    if (!column.isState() || column.section != name) continue;
+    columns.add(column.column);
+    atomBytes += column.recordBytes;
   }
-  if (const Json stage = encodeStage(header); stage != encodeStage({}))
-    json.update({{"needs", Json::array({"stage"})}, {"stage", stage}});
-  if (method.pressureControl && method.pressureControl->poissonRatio != 0)
-    json["needs"].push_back("poisson_ratio");
+  atomBytes = (atomBytes + 7) / 8 * 8;
+}
+
+bool CheckpointHeader::stores(Column column) const {
+  return std::ranges::any_of(sections,
+                             [&](const Section& section) { return section.columns.has(column); });
+}
+
+std::string encodeHeader(const CheckpointHeader& header) {
+  Json json = withAllKeys(header);
+  if (json["stage"] == usualStage()) {
+    json.erase("stage");
+  } else {
+    json["needs"].push_back("stage");
+  }
+  const auto& control = header.settings.pressureControl;
+  if (control && control->poissonRatio != 0) json["needs"].push_back("poisson_ratio");
+  for (const Section& section : header.sections) {
+    Json entry{{"name", section.name}, {"bytes", header.atomCount * section.atomBytes}};
+    if (!section.isOfMotion()) entry["checksum"] = section.checksum;
+    json["sections"].push_back(entry);
+    if (!section.isOfMotion() && !section.columns.has(Column::image))
+      json["needs"].push_back(section.name);
+  }
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
@@ -163,7 +198,7 @@ CheckpointHeader decodeHeader(const std::string& text, std::uint32_t version,
   try {
     Json json = Json::parse(text);
     if (version == 1) upgradeFromVersion1(json);
-    return HeaderReader(json, path).read();
+    return HeaderReader(std::move(json), path).read();
   } catch (const Json::exception&) {
     throw InputError("the checkpoint {} is damaged: its header lacks a field", path);
   }

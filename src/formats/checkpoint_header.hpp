@@ -4,14 +4,31 @@
 #include <string>
 
 #include "checks/atom_names.hpp"
-#include "formats/settings.hpp"
 #include "physics/box.hpp"
+#include "physics/columns.hpp"
 #include "physics/descent.hpp"
 #include "physics/orientation.hpp"
 #include "physics/steering.hpp"
+#include "settings/settings.hpp"
 
 namespace comd {
 
+/// The part of a checkpoint that has some columns of all atoms.
+struct Section {
+  /// One whose name no column knows has no `atomBytes`.
+  explicit Section(const std::string& name);
+
+  std::string name;
+  ColumnSet columns;
+  std::size_t atomBytes = 0;  // its columns in their order, and zeros up to a multiple of 8
+  std::uint64_t offset = 0;   // from the end of the header
+  std::uint64_t checksum = 0;
+
+  /// The state checksum covers that one.
+  bool isOfMotion() const { return columns.has(Column::position); }
+};
+
+/// Where a simulation stands between two steps, but for its atoms.
 struct CheckpointHeader {
   Settings settings;
   std::uint64_t potentialFingerprint = 0;
@@ -24,13 +41,14 @@ struct CheckpointHeader {
   Orientation orientation;
   bool holdsAtoms = false;
   std::vector<std::string> frozen;  // the regions whose atoms were held, in words
-  std::optional<Descent> descent;   // the atoms then hold its directions in place of velocities
+  std::optional<Descent> descent;
   BarostatLag lag;
 
-  std::uint64_t trailChecksum = 0;
+  // Of a file.
+  std::vector<Section> sections;
+  std::uint64_t bodyBytes = 0;  // after the header
 
-  // Of a file that was read: where its sections start after the header, and all the bytes there.
-  std::uint64_t atomsOffset = 0, trailsOffset = 0, bodyBytes = 0;
+  bool stores(Column column) const;
 };
 
 inline constexpr std::uint32_t checkpointVersion = 2;

@@ -9,9 +9,10 @@
 #include <vector>
 
 #include "checks/tallies.hpp"
-#include "formats/dump_choices.hpp"
+#include "physics/columns.hpp"
 #include "physics/element.hpp"
 #include "physics/orientation.hpp"
+#include "settings/dump_choices.hpp"
 
 namespace comd {
 
@@ -22,6 +23,7 @@ struct Frame {
   Orientation orientation;
   std::vector<Element> elements;
   DumpColumns columns;
+  std::vector<ColumnInfo> declared;  // the columns of the atoms that ask to be in frames
   int maskWidth = 0;  // 0 if no atom is held, 3 if some are held along single axes, else 1
   Region span;        // of the atoms along the open edges, as fractions of them
 };
@@ -57,6 +59,12 @@ void addNumbers(std::string& text, Numbers... numbers) {
   text.append(digits.data(), end);
 }
 inline void addVector(std::string& text, const Vec3& v) { addNumbers(text, v.x, v.y, v.z); }
+
+inline void addDeclaredColumns(std::string& text, const AtomState& atom, const Frame& frame) {
+  for (const ColumnInfo& column : frame.declared) {
+    for (int axis = 0; axis < column.arrays; ++axis) addNumbers(text, column.numberOf(atom, axis));
+  }
+}
 
 /// Inside the cell as a viewer draws it, which in a tilted box is not the brick.
 Vec3 insideCell(const Box& box, const Vec3& position);

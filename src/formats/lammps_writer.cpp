@@ -37,9 +37,9 @@ class LammpsBox {
 
   Box::Wrapped placeOf(const AtomState& atom) const {
     const AtomState inBrick = wrapped(atom, run_);
-    if (!run_.isTilted()) return {inBrick.position, inBrick.trail.image};
+    if (!run_.isTilted()) return {inBrick.position, inBrick.image};
     const Vec3 fractions = times(inverse_, inBrick.position - corner);
-    const Vec3 crossed = times(inverse_, run_.shiftOf(inBrick.trail.image));
+    const Vec3 crossed = times(inverse_, run_.shiftOf(inBrick.image));
     Vec3 beyond;
     Int3 image;
     for (int axis = 0; axis < 3; ++axis) {
@@ -81,6 +81,9 @@ std::string dumpHeader(const Frame& frame, const LammpsBox& box) {
   if (columns.energies) text += " c_pe";
   for (int k = 1; columns.stresses && k <= componentCount; ++k)
     text += fmt::format(" c_stress[{}]", k);
+  for (const ColumnInfo& column : frame.declared)
+    text += column.arrays == 1 ? fmt::format(" {}", column.name)
+                               : fmt::format(" {0}[1] {0}[2] {0}[3]", column.name);
   return text + "\n";
 }
 
@@ -120,6 +123,7 @@ std::vector<FrameSection> asLammpsDump(const Frame& frame) {
     if (columns.energies) addNumbers(text, result.energy);
     for (int k = 0; columns.stresses && k < componentCount; ++k)
       addNumbers(text, 0.5 * result.stress[k] * bars);  // times a volume, as `stress/atom` has it
+    addDeclaredColumns(text, state, frame);
     text += '\n';
   };
   return {{dumpHeader(frame, box), addLine}};

@@ -9,8 +9,6 @@
 namespace comd {
 namespace {
 
-std::string text(double number) { return nlohmann::json(number).dump(); }
-
 /// They go into CSV, JSON and YAML as they are. Names that have come out alike are numbered.
 std::vector<std::string> msdNames(const std::vector<std::string>& elements) {
   std::vector<std::string> plain, names;
@@ -52,28 +50,41 @@ Row::Row(const Measurement& measurement, const Orientation& orientation)
   if (!measurement.msd.empty()) std::ranges::copy(measurement.msd, msd.emplace().begin());
 }
 
+std::string Row::Entry::text() const {
+  return isWhole ? std::to_string(static_cast<std::int64_t>(value)) : nlohmann::json(value).dump();
+}
+
+Row::Columns Row::allColumns(const std::vector<std::string>& elements) const {
+  Columns all = columns();
+  std::ranges::move(furtherColumns(elements), std::back_inserter(all));
+  return all;
+}
+
 Row::Columns Row::columns() const {
-  return {{"step", std::to_string(step)},    {"time_fs", text(time)},
-          {"total_energy", text(total)},     {"potential_energy", text(potential)},
-          {"kinetic_energy", text(kinetic)}, {"temperature", text(temperature)},
-          {"pressure_gpa", text(pressure)}};
+  return {{"step", static_cast<double>(step), true},
+          {"time_fs", time},
+          {"total_energy", total},
+          {"potential_energy", potential},
+          {"kinetic_energy", kinetic},
+          {"temperature", temperature},
+          {"pressure_gpa", pressure}};
 }
 
 Row::Columns Row::furtherColumns(const std::vector<std::string>& elements) const {
   Columns columns;
   const auto add = [&](const std::array<const char*, componentCount>& names,
                        const Triangle& values) {
-    for (int k = 0; k < componentCount; ++k) columns.emplace_back(names[k], text(values[k]));
+    for (int k = 0; k < componentCount; ++k) columns.push_back({names[k], values[k]});
   };
   if (pressureTensor) {
     add({"lx", "ly", "lz", "xy", "xz", "yz"}, cell);
-    columns.emplace_back("volume", text(product<double>(cell.diagonal)));
+    columns.push_back({"volume", product<double>(cell.diagonal)});
     add({"pxx", "pyy", "pzz", "pxy", "pxz", "pyz"}, *pressureTensor);
   }
   if (!msd) return columns;
   const std::vector<std::string> names = msdNames(elements);
   for (std::size_t species = 0; species < names.size(); ++species)
-    columns.emplace_back(names[species], text((*msd)[species]));
+    columns.push_back({names[species], (*msd)[species]});
   return columns;
 }
 

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <utility>
+
 #include <vector>
 
 #include "checks/tallies.hpp"
@@ -27,13 +27,22 @@ struct Row {
   Row() = default;
   explicit Row(const Measurement& measurement, const Orientation& orientation = {});
 
-  /// Names, and numbers with all their digits.
-  using Columns = std::vector<std::pair<std::string, std::string>>;
-  /// Of the thermo file. A report's rows have them too.
+  struct Entry {
+    std::string name;
+    double value;
+    bool isWhole = false;
+
+    /// With all its digits.
+    std::string text() const;
+  };
+  using Columns = std::vector<Entry>;
+  /// Those that every row has.
   Columns columns() const;
   /// Those that follow if they were asked for: the box and the pressure tensor, then each element's
   /// mean-square displacement.
   Columns furtherColumns(const std::vector<std::string>& elements) const;
+  /// Those of the thermo file: both kinds.
+  Columns allColumns(const std::vector<std::string>& elements) const;
 };
 
 }  // namespace comd

@@ -67,6 +67,7 @@ struct Structure {
   std::optional<VelocityUnit> velocityUnit;  // if the format has one
   StructureTypes types;
   std::uint64_t atomCount = 0;
+  bool isCallers = false;     // it came from a caller's arrays, and has no lines
   bool hasOwnIds = false;     // the file gives them, so `settleIds` must follow
   std::uint64_t idLimit = 0;  // one more than the largest id
   std::vector<StructureAtom> atoms;

@@ -15,11 +15,9 @@ namespace {
 std::pair<std::string, std::string> linesOf(const Row& row,
                                             const std::vector<std::string>& elements) {
   std::string names, values;
-  for (const Row::Columns& columns : {row.columns(), row.furtherColumns(elements)}) {
-    for (const auto& [name, value] : columns) {
-      names += fmt::format("{},", name);
-      values += value + ",";
-    }
+  for (const Row::Entry& entry : row.allColumns(elements)) {
+    names += entry.name + ",";
+    values += entry.text() + ",";
   }
   names.back() = values.back() = '\n';
   return {names, values};
@@ -38,12 +36,18 @@ ThermoFile::ThermoFile(std::string path, std::vector<std::string> elements, bool
 
 void ThermoFile::write(const Row& row) {
   const auto [names, values] = linesOf(row, elements_);
+  header_ = names;
   const std::string lines = std::exchange(hasHeader_, true) ? values : names + values;
   for (std::string_view rest = lines; !rest.empty();) {
     const ssize_t written = ::write(file_.number(), rest.data(), rest.size());
     if (written < 0) fail();
     rest.remove_prefix(written);
   }
+}
+
+bool ThermoFile::takes(const std::string& path, const Row& row,
+                       const std::vector<std::string>& elements) const {
+  return path == path_ && elements == elements_ && linesOf(row, elements).first == header_;
 }
 
 void ThermoFile::sync() {

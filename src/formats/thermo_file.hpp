@@ -16,6 +16,9 @@ class ThermoFile {
   ThermoFile(std::string path, std::vector<std::string> elements, bool extend);
 
   void write(const Row& row);
+  /// Whether it is that file, and the last row written had the columns of this one.
+  bool takes(const std::string& path, const Row& row,
+             const std::vector<std::string>& elements) const;
   /// Returns once all rows are on the disk.
   void sync();
 
@@ -26,7 +29,7 @@ class ThermoFile {
  private:
   [[noreturn]] void fail() const;
 
-  std::string path_;
+  std::string path_, header_;
   std::vector<std::string> elements_;
   Descriptor file_;
   bool hasHeader_ = false;

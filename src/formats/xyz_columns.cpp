@@ -7,9 +7,9 @@
 namespace comd {
 namespace {
 
-using Names = std::initializer_list<std::string_view>;
+using Spellings = std::initializer_list<std::string_view>;
 
-bool isAmong(std::string_view name, Names names) { return std::ranges::count(names, name) > 0; }
+bool isAmong(std::string_view name, Spellings names) { return std::ranges::count(names, name) > 0; }
 
 std::vector<XyzColumn> listColumns(const XyzKeys& keys, const TextScanner& scanner) {
   const auto isList = [](const std::string& text) { return std::ranges::count(text, ':') >= 2; };
@@ -39,7 +39,7 @@ XyzColumns::XyzColumns(const XyzKeys& keys, const TextScanner& scanner) {
                                    inQuotes(column.name), inQuotes(other.name)));
   };
   // As with keys, another case counts only where the exact spelling is absent and the shape fits.
-  const auto find = [&](Names names, std::size_t expected) {
+  const auto find = [&](Spellings names, std::size_t expected) {
     std::optional<XyzColumn> found;
     for (const bool exact : {true, false}) {
       for (const XyzColumn& column : columns) {

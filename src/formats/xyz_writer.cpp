@@ -29,6 +29,8 @@ std::string headerOf(const Frame& frame) {
   if (columns.forces) properties += ":forces:R:3";
   if (columns.energies) properties += ":energies:R:1";
   if (columns.stresses) properties += ":stresses:R:6";
+  for (const ColumnInfo& column : frame.declared)
+    properties += fmt::format(":{}:{}:{}", column.name, column.isReal ? 'R' : 'I', column.arrays);
   if (frame.maskWidth > 0) properties += fmt::format(":move_mask:L:{}", frame.maskWidth);
 
   const auto edge = [&](int k) {
@@ -65,6 +67,7 @@ void addLine(std::string& text, const AtomRecord& atom, const Frame& frame) {
     for (const double part : aseStress(result.stress * 0.5, box, orientation))
       addNumbers(text, part);
   }
+  addDeclaredColumns(text, state, frame);
   for (int axis = 0; axis < frame.maskWidth; ++axis)
     text += {' ', logical((orientation.heldInFile(state.held) >> axis & 1) == 0)};
   text += '\n';

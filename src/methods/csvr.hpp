@@ -26,7 +26,7 @@ class Csvr {
 
   explicit Csvr(const RunSetup& setup) : setup_(setup), integrator_(setup) {}
 
-  static std::int64_t motionEvery(const MethodSettings& settings) {
+  static std::int64_t motionEvery(const Settings& settings) {
     if (settings.maxMove) return 1;
     return Steering::intervalWithin(settings.damping / 10, settings.timeStep, 10);
   }
@@ -53,7 +53,7 @@ class Csvr {
     const auto [flow, degrees, kinetic] = ThermalMotion(*plan.readings.motion, setup.initial.dof());
     if (degrees < 1 || !(kinetic > 0)) return {};
 
-    const MethodSettings& settings = setup.method;
+    const Settings& settings = setup.settings;
     const double elapsed = static_cast<double>(motionEvery(settings)) * plan.timeStep;
     const double memory = exponential(-lesser(elapsed / settings.damping, 100.0));
     const double fresh = (1 - memory) * 0.5 * units::boltzmann * plan.temperature / kinetic;

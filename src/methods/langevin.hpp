@@ -31,7 +31,7 @@ class Langevin {
   template <Backend B>
   void move(State& state, StepMonitor<B>& monitor) const {
     const StepPlan& plan = state.plan;
-    Bath bath{memoryOf(plan.timeStep / setup_.method.damping), {}, setup_.method.noiseKey()};
+    Bath bath{memoryOf(plan.timeStep / setup_.settings.damping), {}, setup_.settings.noiseKey()};
     const Masses masses(setup_, plan.timeStep);
     for (std::size_t species = 0; species < setup_.potential.elements.size(); ++species) {
       bath.noise[species] = std::sqrt((1 - bath.memory * bath.memory) * units::boltzmann *
@@ -42,7 +42,7 @@ class Langevin {
 
   static void replay(const PlainStep& plain, AtomState& atom, const Vec3& force,
                      std::int64_t step) {
-    const MethodSettings& settings = plain.settings();
+    const Settings& settings = plain.settings();
     const double x = plain.plan().timeStep / settings.damping;
     double growth = x / 24;
     for (const double coefficient : {1.0 / 6, 1.0 / 2, 1.0}) growth = x * (coefficient + growth);

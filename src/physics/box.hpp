@@ -11,14 +11,11 @@
 #include <cmath>
 #include <cstdint>
 
-#include "physics/choices.hpp"
 #include "physics/numbers.hpp"
+#include "settings/choices.hpp"
 #include "support/triangle.hpp"
 
 namespace comd {
-
-using Axes = Triple<bool>;
-inline constexpr Axes allAxes{true, true, true};
 
 /// A half-open brick of space.
 struct Region {

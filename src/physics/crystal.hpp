@@ -5,8 +5,8 @@
 #include <cstdint>
 
 #include "physics/atoms.hpp"
-#include "physics/choices.hpp"
 #include "physics/random.hpp"
+#include "settings/choices.hpp"
 
 namespace comd {
 

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "physics/choices.hpp"
+#include "settings/settings.hpp"
 #include "support/triangle.hpp"
 
 namespace comd {
@@ -19,7 +19,7 @@ struct Descent {
   double forceSquared = 0;       // of all coordinates, (eV/Å)²
   double largestStress = 0;      // GPa away from the target
 
-  // The search direction. The atoms' part of it lies in place of their velocities.
+  // The search direction. The atoms' part of it is their column `direction`.
   Triangle cellDirection;
   double longestDirection = 0;  // of any atom, eV/Å
   double slope = 0;             // force · direction, (eV/Å)²
@@ -32,9 +32,9 @@ struct Descent {
 
 /// How far the energy may seem to rise on the way down, in eV per atom. Mixed precision rounds it,
 /// and with CoMD's interpolation the force is not quite its gradient.
-inline double energyNoise(Precision precision, Convention convention, bool wide) {
-  if (precision == Precision::mixed) return wide ? 1e-3 : 1e-5;
-  return convention == Convention::comd ? 1e-5 : wide ? 1e-7 : 1e-8;
+inline double energyNoise(const Settings& settings, bool wide) {
+  if (settings.precision == Precision::mixed) return wide ? 1e-3 : 1e-5;
+  return settings.interpolatesAsComd() ? 1e-5 : wide ? 1e-7 : 1e-8;
 }
 
 }  // namespace comd

@@ -71,10 +71,13 @@ COMD_INLINE Index pairIndex(Index a, Index b) {
   return ((high * high + high) >> 1) + lesser(a, b);
 }
 
+inline constexpr std::array eamPasses{DeclaredPass{PassKind::density, Column::position},
+                                      DeclaredPass{PassKind::force, Column::embeddingDerivative}};
+
 template <class Interpolation, bool Alloy>
 struct Eam {
   using Real = typename Interpolation::Real;
-  static constexpr bool embeds = true;
+  static constexpr std::array passes = eamPasses;
   static constexpr bool alloy = Alloy;
   static constexpr bool sideBySide = !Alloy && requires { &Interpolation::sideBySide; };
 

@@ -21,7 +21,7 @@ struct LennardJonesCopper {
 template <class RealType>
 struct LennardJones : LennardJonesCopper {
   using Real = RealType;
-  static constexpr bool embeds = false;
+  static constexpr std::array passes = onlyForcePass;
   static constexpr double sigma6 = sigma * sigma * sigma * sigma * sigma * sigma;
   static constexpr double attraction = 4 * epsilon * sigma6;
   static constexpr double repulsion = attraction * sigma6;

@@ -188,27 +188,4 @@ COMD_INLINE Roots<N> roots(N x) {
   return {mulAdd(root, correction, root), mulAdd(estimate, correction, estimate)};
 }
 
-/// ln x for normal x > 0. The last bit of the C library's differs from CUDA's.
-COMD_INLINE double logarithm(double x) {
-  int exponent = static_cast<int>(bitsOf(x) >> 52) - 1023;
-  auto mantissa = bitCast<double>((bitsOf(x) & ((1ULL << 52) - 1)) | bitsOf(1.0));
-  if (mantissa > 1.4142135623730951) {
-    mantissa *= 0.5;
-    exponent += 1;
-  }
-  const double z = (mantissa - 1) / (mantissa + 1);  // ln m = 2·artanh z, with |z| < 0.172
-  double series = 0;
-  for (int power = 23; power > 1; power -= 2) series = (series + 1.0 / power) * (z * z);
-  return 2 * (z + z * series) + exponent * 0.6931471805599453;
-}
-
-/// e^x for |x| < 700, likewise.
-inline double exponential(double x) {
-  const double twos = std::rint(x / 0.6931471805599453);
-  const double rest = x - twos * 0.6931471805599453;
-  double series = 1;
-  for (int power = 14; power > 0; --power) series = 1 + series * rest / power;
-  return std::ldexp(series, static_cast<int>(twos));
-}
-
 }  // namespace comd

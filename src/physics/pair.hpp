@@ -4,7 +4,7 @@
 // templates over the number type N: a double, a float or a SIMD pack of either. It has
 //
 //   Real cutoffSquared               a pair counts when r² ≤ this
-//   bool embeds                      whether a density pass comes first (see eam.hpp)
+//   passes                           its DeclaredPasses, the last of which is the force pass
 //   forceTable()                     the table that `force` reads through its reader
 //   Radial<N> locate(r²)             the part of the work that needs r² alone
 //   N force(radial, pair, reader)    (dE/dr)/r, the same from both sides of the pair
@@ -17,10 +17,27 @@
 #include <cstdint>
 
 #include "physics/box.hpp"
+#include "physics/columns.hpp"
 #include "physics/numbers.hpp"
 #include "support/vec3.hpp"
 
 namespace comd {
+
+/// passes.hpp has them.
+enum class PassKind { density, force, stress };
+
+/// A pass over the pairs that a potential takes at every step.
+struct DeclaredPass {
+  PassKind kind;
+  Column ghostsNeed;  // it travels to them just before
+};
+
+/// A pair potential has only one.
+inline constexpr std::array onlyForcePass{DeclaredPass{PassKind::force, Column::position}};
+
+/// Whether an earlier pass leaves the force pass a tag and a count of pairs.
+template <class Potential>
+inline constexpr bool hasEarlierPass = Potential::passes.size() > 1;
 
 template <class N>
 struct Radial {

@@ -123,18 +123,18 @@ struct DensityPass {
       inRange = inRange && energy.holds(sums[2]);
     }
     if constexpr (guarded) inRange = inRange && WrapGuard::holds(sums[3]);
-    DensityReceipt receipt(stamp, -sums[0]);
+    PairReceipt receipt(stamp, -sums[0]);
     if (!inRange || sums[1] > tableEnd) [[unlikely]] {  // a negative density is a large word too
       receipt.flag(inRange && density.holds(sums[1]), rho > potential.embedding.tableEnd);
     }
-    atoms.densityReceipt[i] = receipt;
+    atoms.pairReceipt[i] = receipt;
   }
 };
 
 template <class Potential>
 COMD_INLINE typename Potential::Real forceTag(const Potential& potential, const AtomView& atoms,
                                               std::size_t i) {
-  if constexpr (Potential::embeds)
+  if constexpr (hasEarlierPass<Potential>)
     return potential.tag(atoms.embeddingDerivative[i], atoms.species + i);
   return 0;
 }
@@ -146,13 +146,13 @@ template <class Potential, bool Measure>
 struct ForcePass {
   using Real = typename Potential::Real;
   static constexpr bool everyStep = !Measure;
-  static constexpr bool sumsEnergy = Measure && !Potential::embeds;
-  static constexpr bool countsPairs = Measure || Potential::embeds;
+  static constexpr bool sumsEnergy = Measure && !hasEarlierPass<Potential>;
+  static constexpr bool countsPairs = Measure || hasEarlierPass<Potential>;
   static constexpr bool guarded = Measure && !isDouble<Real>;
   static constexpr int sumCount = 4 + Measure + sumsEnergy + guarded;
   static constexpr bool readsInverse = true;
   static constexpr bool readsSeparations = true;
-  static constexpr bool readsTags = Potential::embeds;
+  static constexpr bool readsTags = hasEarlierPass<Potential>;
   static constexpr bool checksTerms = true;
   using Sums = std::array<WordOf<Real>, sumCount>;
 
@@ -214,7 +214,7 @@ struct ForcePass {
     if constexpr (sumsEnergy) {
       atoms.density[i] = 0;
       atoms.energy[i] = 0.5 * energy.value(sums[5]);
-      atoms.densityReceipt[i] = DensityReceipt(stamp, -sums[0]);
+      atoms.pairReceipt[i] = PairReceipt(stamp, -sums[0]);
       inRange = inRange && energy.holds(sums[5]);
     }
     if constexpr (guarded) inRange = inRange && WrapGuard::holds(sums[sumCount - 1]);
@@ -222,7 +222,7 @@ struct ForcePass {
     const Vec3 total{inRange ? force.value(sums[1]) : HUGE_VAL, force.value(sums[2]),
                      force.value(sums[3])};
     atoms.force.set(i, total);
-    atoms.forceReceipt[i] = forceReceipt(stamp, Potential::embeds ? -sums[0] : 0, total);
+    atoms.forceReceipt[i] = forceReceipt(stamp, hasEarlierPass<Potential> ? -sums[0] : 0, total);
   }
 };
 
@@ -235,7 +235,7 @@ struct StressPass {
   static constexpr int sumCount = 1 + componentCount + guarded;
   static constexpr bool readsInverse = true;
   static constexpr bool readsSeparations = true;
-  static constexpr bool readsTags = Potential::embeds;
+  static constexpr bool readsTags = hasEarlierPass<Potential>;
   static constexpr bool checksTerms = false;
   static constexpr bool countsPairs = true;
   using Sums = std::array<WordOf<Real>, sumCount>;
@@ -279,7 +279,7 @@ struct StressPass {
     const Triangle found{{total(1), total(2), total(3)}, {total(4), total(5), total(6)}};
     atoms.normalStress.set(i, found.diagonal);
     atoms.shearStress.set(i, found.tilt);
-    atoms.stressReceipt[i] = stressReceipt(stamp, Potential::embeds ? -sums[0] : 0, found);
+    atoms.stressReceipt[i] = stressReceipt(stamp, hasEarlierPass<Potential> ? -sums[0] : 0, found);
   }
 };
 
@@ -287,8 +287,6 @@ template <class Pass>
 COMD_INLINE auto siteOf(const Pass& pass, const AtomView& atoms, std::size_t i) {
   return Site<typename Pass::Real>::at(atoms.position[i], pass.tag(atoms, i));
 }
-
-enum class PassKind { density, force, stress };
 
 /// In the memory of a back end that takes steps by itself, and known only to it.
 struct BatchRecord;
@@ -316,7 +314,7 @@ void visitPass(const Evaluator& evaluator, const PassRequest& request, Visitor&&
             if (request.measure) return visit(ForcePass<Potential, true>{potential, ranges});
             return visit(ForcePass<Potential, false>{potential, ranges});
           }
-          if constexpr (Potential::embeds) {
+          if constexpr (hasEarlierPass<Potential>) {
             if (request.measure) return visit(DensityPass<Potential, true>{potential, ranges});
             return visit(DensityPass<Potential, false>{potential, ranges});
           }

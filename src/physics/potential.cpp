@@ -27,6 +27,7 @@ Potential closedForm() {
   return {.name = Formula<double>::name,
           .elements = {Formula<double>::element()},
           .cutoff = Formula<double>::cutoff,
+          .passes = Formula<double>::passes,
           .makeEvaluator = [](Precision precision, const TablePlacer& /*place*/) -> Evaluator {
             if (precision == Precision::mixed) return Formula<float>{};
             return Formula<double>{};
@@ -50,7 +51,8 @@ Potential eamPotential(EamData data, Convention convention, bool wide) {
   return {.name = "EAM",
           .elements = shared->elements,
           .cutoff = shared->cutoff,
-          .embeds = true,
+          .passes = eamPasses,
+          .wide = wide,
           .fingerprint = fingerprintOf(*shared),
           .makeEvaluator =
               [=](Precision precision, const TablePlacer& place) {

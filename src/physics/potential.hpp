@@ -11,10 +11,10 @@
 #include <variant>
 #include <vector>
 
-#include "physics/choices.hpp"
 #include "physics/eam.hpp"
 #include "physics/eam_data.hpp"
 #include "physics/lennard_jones.hpp"
+#include "settings/choices.hpp"
 
 namespace comd {
 
@@ -32,6 +32,11 @@ using AllFormulas = Catalogue<LennardJones>;
 /// Every kernel is compiled for each of these.
 using Evaluator = AllFormulas::Evaluator;
 
+inline std::span<const DeclaredPass> passesOf(const Evaluator& evaluator) {
+  return std::visit([](const auto& one) { return std::span<const DeclaredPass>(one.passes); },
+                    evaluator);
+}
+
 /// Copies a table to where the kernels will read it, and keeps it there.
 using TablePlacer = std::function<const void*(std::span<const std::byte>)>;
 
@@ -39,15 +44,21 @@ struct Potential {
   std::string name;
   std::vector<Element> elements;
   double cutoff = 0;  // Å
-  bool embeds = false;
+  std::span<const DeclaredPass> passes;
+  bool wide = false;              // its tables go in as far as wide sums allow (see Ranges)
   std::uint64_t fingerprint = 0;  // of the numbers, so that a restart can tell another potential
   std::function<Evaluator(Precision, const TablePlacer&)> makeEvaluator;
   std::size_t tablePoints = 0;  // of its functions of distance
+
+  bool hasEarlierPass() const { return passes.size() > 1; }
+  bool hasTablesOf(const Potential& other) const {
+    return fingerprint == other.fingerprint && wide == other.wide;
+  }
 };
 
 /// Those in closed form, by their keys.
 const std::map<std::string, Potential>& pairPotentials();
-/// With `wide`, its tables go in as far as wide sums allow (see Ranges).
+
 Potential eamPotential(EamData data, Convention convention, bool wide = false);
 
 /// Keeps tables in host memory.

@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include "physics/numbers.hpp"
+#include "physics/elementary.hpp"
 #include "support/hash.hpp"
 #include "support/vec3.hpp"
 

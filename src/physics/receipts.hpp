@@ -10,8 +10,9 @@
 
 namespace comd {
 
-/// Of the density pass: the step, the count of pairs and two flags. Zero is no step's receipt.
-struct DensityReceipt {
+/// Of a pass before the force pass, or on a measured step of that pass itself: the step, the count
+/// of pairs and two flags. Zero is no step's receipt.
+struct PairReceipt {
   static constexpr std::uint16_t pairMask = 2047;
   static constexpr std::uint16_t stampMask = 7 * (pairMask + 1);
   static constexpr std::uint16_t pastTableBit = 1U << 14;
@@ -19,8 +20,8 @@ struct DensityReceipt {
 
   std::uint16_t word = 0;
 
-  DensityReceipt() = default;
-  COMD_INLINE DensityReceipt(std::uint32_t stamp, std::uint32_t pairs)
+  PairReceipt() = default;
+  COMD_INLINE PairReceipt(std::uint32_t stamp, std::uint32_t pairs)
       : word(static_cast<std::uint16_t>(stamp | (pairs & pairMask))) {}
 
   COMD_INLINE void flag(bool inRange, bool pastTable) {
@@ -36,13 +37,13 @@ struct DensityReceipt {
 };
 
 /// Of the force pass: a sum of the step's stamp, the count of pairs and the force's folded bits.
-/// The integrator forms it again from the density pass's count, and the force that it finds.
+/// The integrator forms it again from the earlier pass's count, and the force that it finds.
 COMD_INLINE std::uint16_t forceReceipt(std::uint32_t stamp, std::uint32_t pairs,
                                        const Vec3& force) {
   const std::uint64_t bits =
       bitsOf(force.x) ^ std::rotl(bitsOf(force.y), 5) ^ std::rotl(bitsOf(force.z), 11);
   const auto half = static_cast<std::uint32_t>(bits ^ (bits >> 32));
-  return static_cast<std::uint16_t>(stamp + (pairs & DensityReceipt::pairMask) +
+  return static_cast<std::uint16_t>(stamp + (pairs & PairReceipt::pairMask) +
                                     (half ^ (half >> 16)));
 }
 

@@ -26,7 +26,7 @@ SafeZone zoneOf(const Formula& formula, const Potential& potential, double close
     const Radial<Real> radial = formula.locate(pair.squared);
     for (int pairing = 0; pairing < species * species; ++pairing) {
       const auto forceOverR = [&](double myDerivative) -> double {
-        if constexpr (Formula::embeds) {
+        if constexpr (hasEarlierPass<Formula>) {
           const std::array<std::uint8_t, 2> kinds{std::uint8_t(pairing / species),
                                                   std::uint8_t(pairing % species)};
           pair.myTag = formula.tag(myDerivative, &kinds[0]);
@@ -35,7 +35,7 @@ SafeZone zoneOf(const Formula& formula, const Potential& potential, double close
         return formula.force(radial, pair, reader);
       };
       if (!(std::abs(forceOverR(0)) <= allowed)) return zone;
-      if constexpr (Formula::embeds && isDouble<Real>) {
+      if constexpr (hasEarlierPass<Formula> && isDouble<Real>) {
         const DensityPass<Formula, true> pass{formula};
         const DirectReader<decltype(pass.table())> values{pass.table()};
         if (!(pass.terms(pair, radial, true, values).checked <= 0.9 * share)) return zone;

@@ -89,10 +89,9 @@ std::int64_t Steering::intervalWithin(double time, double timeStep, std::int64_t
   return most;
 }
 
-Steering::Steering(const MethodSettings& settings, Precision precision, const DegreesOfFreedom& dof,
-                   std::int64_t motionEvery)
+Steering::Steering(const Settings& settings, const DegreesOfFreedom& dof, std::int64_t motionEvery)
     : settings_(settings),
-      precision_(precision),
+
       dof_(dof),
       motionEvery_(settings.maxMove ? 1 : motionEvery) {
   if (settings.pressureControl)
@@ -203,7 +202,7 @@ Box Steering::reshaped(const Box& box, const Triangle& cell, double temperature)
                       growth, control->pressure));
     }
   }
-  return box.reshaped(cell, precision_);
+  return box.reshaped(cell, settings_.precision);
 }
 
 }  // namespace comd

@@ -8,7 +8,7 @@
 
 #include "physics/box.hpp"
 #include "physics/exact_sums.hpp"
-#include "physics/method_settings.hpp"
+#include "settings/settings.hpp"
 
 namespace comd {
 
@@ -107,8 +107,7 @@ class Steering {
   static std::int64_t intervalWithin(double time, double timeStep, std::int64_t most);
 
   /// The method wants the motion read at multiples of `motionEvery`, unless that is 0.
-  Steering(const MethodSettings& settings, Precision precision, const DegreesOfFreedom& dof,
-           std::int64_t motionEvery);
+  Steering(const Settings& settings, const DegreesOfFreedom& dof, std::int64_t motionEvery);
 
   bool readsMotion(std::int64_t step) const;
   bool readsVirial(std::int64_t step) const;
@@ -127,8 +126,8 @@ class Steering {
   /// Also fills in the plan's excess.
   Triangle barostatStrain(std::int64_t step, StepPlan& plan) const;
 
-  const MethodSettings& settings_;
-  Precision precision_;
+  const Settings& settings_;
+
   DegreesOfFreedom dof_;
   std::int64_t motionEvery_;
   std::int64_t barostatEvery_ = 0;

@@ -1,39 +1,29 @@
 // Unwrapped positions and displacements. Wrapping an atom counts the faces that it has crossed.
-// Ranks wrap at different times, so whatever is derived from a trail starts from the wrapped atom.
+// Ranks wrap at different times, so whatever is derived from that count starts from the wrapped
+// atom.
 #pragma once
 
 #include "physics/atoms.hpp"
 #include "physics/box.hpp"
 #include "physics/exact_sums.hpp"
-#include "support/hash.hpp"
 
 namespace comd {
 
 COMD_INLINE AtomState wrapped(AtomState atom, const Box& box) {
   const Box::Wrapped place = box.split(atom.position);
   atom.position = place.inside;
-  atom.trail.image = atom.trail.image + place.image;
+  atom.image = atom.image + place.image;
   return atom;
 }
 
 COMD_INLINE Vec3 unwrappedPosition(const AtomState& atom, const Box& box) {
   const AtomState inside = wrapped(atom, box);
-  return inside.position + box.shiftOf(inside.trail.image);
+  return inside.position + box.shiftOf(inside.image);
 }
 
 /// The origin moves with a box that changes, so this leaves out the strain.
 COMD_INLINE Vec3 displacementOf(const AtomState& atom, const Box& box) {
-  return unwrappedPosition(atom, box) - atom.trail.origin;
-}
-
-/// Of a wrapped atom. Their wrapping sum guards the trails, as the state checksum guards the rest.
-COMD_INLINE std::uint64_t unwrappingHash(const AtomState& atom) {
-  std::uint64_t hash = scramble(~atom.id);
-  for (int axis = 0; axis < 3; ++axis) {
-    hash = extendHash(hash, bitsOf(atom.trail.origin[axis] + 0.0));
-    hash = extendHash(hash, static_cast<std::uint32_t>(atom.trail.image[axis]));
-  }
-  return hash;
+  return unwrappedPosition(atom, box) - atom.origin;
 }
 
 struct MeanSquareDisplacement {

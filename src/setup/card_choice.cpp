@@ -6,6 +6,7 @@
 #include <iterator>
 #include <set>
 #include <sstream>
+#include <utility>
 
 #include "engine/any_backend.hpp"
 #include "parallel/card.hpp"
@@ -84,12 +85,12 @@ std::vector<std::string> dealCards(const std::vector<std::vector<std::string>>& 
   return deal.dealt;
 }
 
-CardChoice chooseCard(const Config& config, const Communicator& node) {
+CardChoice chooseCard(const Names& devices, const Caller& caller, const Communicator& node) {
   const GpuCount gpus = countGpus();
   const Cards visible = uuidsOf(gpus.count);
-  Cards mine = config.devices.empty() ? visible : named(visible, config.devices);
+  Cards mine = devices.empty() ? visible : named(visible, devices);
   // Processes that know nothing of each other still start from different cards.
-  const int turn = config.cardTurn.value_or(rankOnNode().value_or(node.rank()));
+  const int turn = caller.cardTurn.value_or(rankOnNode().value_or(node.rank()));
   if (!mine.empty()) std::rotate(mine.begin(), mine.begin() + turn % std::ssize(mine), mine.end());
 
   const std::vector<char> text = node.gathered<char>(fmt::format("{}\n", fmt::join(mine, " ")));
@@ -110,7 +111,7 @@ CardChoice chooseCard(const Config& config, const Communicator& node) {
   } else if (!visible.empty()) {
     choice.whyNone =
         fmt::format("--device {} names a GPU that is not here; from number 0 on, there are {}",
-                    fmt::join(config.devices, ","), fmt::join(visible, ", "));
+                    fmt::join(devices, ","), fmt::join(visible, ", "));
   }
   return choice;
 }

@@ -6,7 +6,8 @@
 #include <vector>
 
 #include "parallel/communicator.hpp"
-#include "setup/config.hpp"
+#include "settings/settings.hpp"
+#include "setup/caller.hpp"
 
 namespace comd {
 
@@ -17,7 +18,7 @@ struct CardChoice {
 };
 
 /// All ranks of a node call this together.
-CardChoice chooseCard(const Config& config, const Communicator& node);
+CardChoice chooseCard(const Names& devices, const Caller& caller, const Communicator& node);
 
 /// `wanted` lists each rank's cards, the one that it prefers first. Returns the card of each rank,
 /// or "" if it has none. No card gets more ranks than some card must.

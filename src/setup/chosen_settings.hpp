@@ -1,12 +1,12 @@
 #pragma once
 
-#include "formats/settings.hpp"
-#include "setup/config.hpp"
+#include "settings/config.hpp"
 
 namespace comd {
 
-/// `settings`, which are the defaults or a checkpoint's, with those that `config` gives put in
-/// their place. Throws InputError.
-Settings chosenSettings(Settings settings, const Config& config);
+/// `before`, with what `config` gives put in its place and fitted to the rest. `origin` names the
+/// checkpoint or stage that they come from, and is empty for the defaults. Throws InputError.
+Settings chosenSettings(const Settings& before, const Config& config,
+                        const std::string& origin = {});
 
 }  // namespace comd

@@ -6,8 +6,7 @@ namespace comd {
 namespace {
 
 std::vector<FileUse> inputsOf(const Config& config, const System& system) {
-  std::vector<FileUse> inputs{{"--structure", config.atoms ? "" : config.structure},
-                              {"the program", "/proc/self/exe"}};
+  std::vector<FileUse> inputs{{"--structure", config.structure}, {"the program", "/proc/self/exe"}};
   const std::string user = config.potName || config.restart.empty()
                                ? "-p (--potName)"
                                : "the potential of " + config.restart;
@@ -21,22 +20,23 @@ std::vector<FileUse> inputsOf(const Config& config, const System& system) {
 
 }  // namespace
 
-std::vector<FileUse> outputsOf(const Config& config) {
+std::vector<FileUse> outputsOf(const Config& config, const Settings& before) {
+  const Settings settings = withGiven(before, config);
   std::vector<FileUse> outputs{{"--json", config.report},
-                               {"--thermo", config.thermo},
-                               {"--dump", config.dump},
-                               {"--checkpoint", config.checkpoint},
+                               {"--thermo", settings.thermo},
+                               {"--dump", settings.dump},
+                               {"--checkpoint", settings.checkpoint},
                                {"--drain-list", config.drainList}};
-  if (!config.checkpoint.empty())
+  if (!settings.checkpoint.empty())
     outputs.push_back(
-        {"the temporary file of --checkpoint", partialCheckpointPath(config.checkpoint)});
+        {"the temporary file of --checkpoint", partialCheckpointPath(settings.checkpoint)});
   return outputs;
 }
 
 void refuseOverwriting(const Config& config, const System& system) {
-  const FileUse restart{"--restart", config.handover ? "" : config.restart};
+  const FileUse restart{"--restart", config.restart};
   std::vector<FileUse> taken = inputsOf(config, system);
-  for (const FileUse& output : outputsOf(config)) {
+  for (const FileUse& output : outputsOf(config, system.settings)) {
     if (output.user != "--checkpoint") requireDifferent(restart, output);  // which may replace it
     for (const FileUse& other : taken) requireDifferent(other, output);
     taken.push_back(output);
@@ -44,12 +44,14 @@ void refuseOverwriting(const Config& config, const System& system) {
 }
 
 void requireWritableOutputs(const Config& config, const Communicator& ranks) {
+  const Settings settings = withGiven({}, config);
   ranks.collectively([&] {
-    for (const std::string& path : {config.report, config.thermo, config.dump, config.drainList}) {
+    for (const std::string& path :
+         {config.report, settings.thermo, settings.dump, config.drainList}) {
       if (ranks.isRoot() && !path.empty()) requireWritable(path);
     }
   });
-  if (!config.checkpoint.empty()) requireWritableCheckpoint(config.checkpoint, ranks);
+  if (!settings.checkpoint.empty()) requireWritableCheckpoint(settings.checkpoint, ranks);
 }
 
 }  // namespace comd

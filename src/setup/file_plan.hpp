@@ -5,7 +5,8 @@
 
 namespace comd {
 
-std::vector<FileUse> outputsOf(const Config& config);
+/// With those of the stage `before` that go on.
+std::vector<FileUse> outputsOf(const Config& config, const Settings& before = {});
 
 /// Throws InputError if an output, or a side file of one, would replace an input or another output.
 void refuseOverwriting(const Config& config, const System& system);

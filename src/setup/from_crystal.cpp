@@ -61,11 +61,12 @@ std::vector<AtomState> sitesOf(const Crystal& crystal, const Box& box, const Hol
 
 }  // namespace
 
-void startFromCrystal(System& system, const Config& config, const Communicator& ranks) {
-  if (config.elements.empty()) {
+void startFromCrystal(System& system, const Config& config, Inputs& inputs,
+                      const Communicator& ranks) {
+  if (!config.elements) {
     for (const auto& part : config.composition) system.settings.elements.push_back(part.first);
   }
-  loadPotential(system, ranks);
+  loadPotential(system, inputs, ranks);
   const std::vector<double> fractions = fractionsOf(config, system);
   const Element& host =
       system.potential.elements[std::ranges::max_element(fractions) - fractions.begin()];
@@ -73,7 +74,7 @@ void startFromCrystal(System& system, const Config& config, const Communicator& 
   const double constant = latticeConstantOf(config, host);
 
   Crystal crystal(lattice, constant, config.cells);
-  crystal.seed = system.settings.method.seed;
+  crystal.seed = system.settings.seed;
   crystal.origin.z = config.vacuum / 2;
   system.atomCount = static_cast<double>(crystal.siteCount());
   double before = 0;
@@ -84,8 +85,8 @@ void startFromCrystal(System& system, const Config& config, const Communicator& 
   }
   system.enclose({crystal.size(), {}}, config.vacuum, config.periodic.value_or(allAxes));
   system.initial.crystal = crystal;
-  if (!config.freeze.empty())
-    system.loadAtoms = [=, box = system.box, holder = Holder(config, ranks)] {
+  if (!config.freeze.layers.empty())
+    system.loadAtoms = [=, box = system.box, holder = Holder(config.freeze, ranks)] {
       return sitesOf(crystal, box, holder, ranks.share());
     };
   system.initial.temperature = config.initialTemperature();

@@ -5,7 +5,7 @@
 
 #include "parallel/node.hpp"
 #include "setup/held_atoms.hpp"
-#include "setup/kept_input.hpp"
+
 #include "setup/overlaps.hpp"
 #include "setup/shared_reading.hpp"
 #include "setup/sources.hpp"
@@ -21,19 +21,19 @@ void warnOf(const std::string& path, const std::vector<std::string>& warnings, S
     system.warnings.push_back(fmt::format("{}: {}", path, warning));
 }
 
-Structure structureOf(const Config& config, const Communicator& ranks) {
-  if (config.atoms) return *config.atoms;
-  if (!config.keptInput) return readSharedStructure(config.structure, ranks);
-  std::shared_ptr<const Structure>& kept = config.keptInput->structure;
-  if (!kept) kept = std::make_shared<const Structure>(readSharedStructure(config.structure, ranks));
-  return *kept;
+Structure structureOf(const Config& config, Inputs& inputs, const Communicator& ranks) {
+  if (inputs.structure) return *inputs.structure;
+  shareOutCores(ranks.node());
+  Structure structure = readSharedStructure(config.structure, ranks);
+  if (inputs.keepsAll) inputs.structure = std::make_shared<const Structure>(structure);
+  return structure;
 }
 
 /// Loads the potential for the structure's elements, and returns the species of each type.
 std::vector<int> loadSpecies(System& system, const StructureTypes& types, const Config& config,
-                             const Communicator& ranks) {
+                             Inputs& inputs, const Communicator& ranks) {
   TypeElements matched;
-  loadPotential(system, ranks, [&](const OfferedElements& offered) {
+  loadPotential(system, inputs, ranks, [&](const OfferedElements& offered) {
     matched = matchTypes(types, offered, config);
     return matched.inUse;
   });
@@ -74,16 +74,16 @@ Vec3 placeInFile(const StructureCell& cell, const Vec3& given, const Int3& copy,
 
 }  // namespace
 
-void startFromStructure(System& system, const Config& config, const Communicator& ranks) {
-  shareOutCores(ranks.node());
-  const auto structure = std::make_shared<Structure>(structureOf(config, ranks));
+void startFromStructure(System& system, const Config& config, Inputs& inputs,
+                        const Communicator& ranks) {
+  const auto structure = std::make_shared<Structure>(structureOf(config, inputs, ranks));
   warnOf(config.structure, structure->warnings, system);
   if (structure->firstChargeLine != Structure::noLine) {
     system.warnings.push_back(
         fmt::format("{}: the charges, first on line {}, are ignored: there are no Coulomb forces",
                     config.structure, structure->firstChargeLine));
   }
-  const std::vector<int> species = loadSpecies(system, structure->types, config, ranks);
+  const std::vector<int> species = loadSpecies(system, structure->types, config, inputs, ranks);
   const StructureCell cell(*structure, config, ranks);
   const Int3 copies = config.replicate;
   system.orientation = cell.orientation;
@@ -93,32 +93,32 @@ void startFromStructure(System& system, const Config& config, const Communicator
     throw InputError("{}: the atom ids, with those of the copies, pass 2^56", config.structure);
   }
   system.atomNames = atomNamesOf(*structure, copies != Int3{1, 1, 1});
-  if (config.atoms) system.atomNames.first = 0;  // as the caller's arrays count
-  refuseOverlaps(*structure, cell, config, system.atomNames, ranks);
+  if (structure->isCallers) system.atomNames.first = 0;  // as the caller's arrays count
+  refuseOverlaps(*structure, cell, config.structure, system.settings, system.atomNames, ranks);
 
   system.atomCount = static_cast<double>(structure->atomCount) * product<double>(copies);
   system.atomSource = config.structure;
   if (copies != Int3{1, 1, 1})
     system.atomSource += fmt::format(", {} x {} x {} times", copies.x, copies.y, copies.z);
-  if (!config.temperature && !config.minimize) {
+  if (!config.temperature && !system.settings.minimize) {
     std::vector<double> masses;
     masses.reserve(species.size());
     for (const int kind : species) masses.push_back(system.potential.elements[kind].mass);
     warnOf(config.structure, settleVelocities(*structure, masses, config, ranks), system);
   }
-  const bool keepsVelocities =
-      structure->motion != Structure::Motion::none && !config.temperature && !config.minimize;
+  const bool keepsVelocities = structure->motion != Structure::Motion::none &&
+                               !config.temperature && !system.settings.minimize;
+  system.keysNoise = !system.before;
   if (!keepsVelocities) {
     system.initial.temperature = config.initialTemperature();
-  } else if (system.settings.method.damping > 0 && !config.targetTemperature && !config.handover) {
-    throw InputError("{} has velocities of its own: give the thermostat a --target-temp",
-                     config.structure);
+  } else if (system.settings.damping > 0 && !config.targetTemperature && !system.before) {
+    throw UnmatchedTarget("{} has velocities of its own: give the thermostat a --target-temp",
+                          config.structure);
   }
 
   system.loadAtoms = [=, box = system.box, lift = Vec3{0, 0, config.vacuum / 2},
-                      holder = Holder(config, ranks)] {
-    const Box original = cell.box();
-    const Triangle toFractions = inverse(box.cell());
+                      holder = Holder(config.freeze, ranks)] {
+    const StructureCell::Placer place(cell, box);
     const auto copyCount = product<std::uint64_t>(copies);
     std::vector<AtomState> atoms(structure->atoms.size() * copyCount);
 #pragma omp parallel for
@@ -126,19 +126,10 @@ void startFromStructure(System& system, const Config& config, const Communicator
       const StructureAtom& atom = structure->atoms[k / copyCount];
       const std::uint64_t copy = k % copyCount;
       const Vec3 offset = times(cell.cell, asVector(copyAt(copy, copies))) + lift;
-      atoms[k] = {atom.id + copy * structure->idLimit,
-                  static_cast<std::uint32_t>(species[atom.type]),
-                  cell.orientation.heldInRun(atom.held).value_or(heldWholly),
-                  box.wrap(box.snap(cell.wrapped(original, atom.position) + offset)),
-                  keepsVelocities ? cell.orientation.toRun(atom.motion) : Vec3{}};
-      // Unwrapped, it lies where the file has it.
-      const Vec3 unwrapped = cell.orientation.toRun(atom.position + atom.unwrapping) + offset;
-      const Vec3 image = times(toFractions, unwrapped - atoms[k].position);
-      for (int axis = 0; axis < 3; ++axis) {
-        if (!box.periodic()[axis]) continue;
-        atoms[k].trail.image[axis] =
-            static_cast<int>(std::clamp(std::rint(image[axis]), -2e9, 2e9));
-      }
+      atoms[k] = place(atom, offset);
+      atoms[k].id += copy * structure->idLimit;
+      atoms[k].species = species[atom.type];
+      if (!keepsVelocities) atoms[k].velocity = {};
     }
     holder.apply(atoms, [&](std::size_t k) {
       const Vec3& given = structure->atoms[k / copyCount].position;

@@ -96,33 +96,33 @@ class Trial {
   Piggyback piggyback_;
 };
 
-std::vector<int> neighborsOf(const Config& config, const System& system,
-                             const Placement& placement) {
+std::vector<int> neighborsOf(const System& system, const Placement& placement) {
   const Decomposition domains(system.box, placement.grid);
   const int rank = placement.workers.rank();
   const CellGrid grid(domains.region(rank), system.reach(), 1);
-  return peersOf(planHaloLinks(domains, rank, grid, system.reach()), rank, config.mpiSelfHalo);
+  return peersOf(planHaloLinks(domains, rank, grid, system.reach()), rank,
+                 system.settings.mpiSelfHalo);
 }
 
 }  // namespace
 
-void chooseHaloTransport(const Config& config, const System& system, Placement& placement,
-                         const TransportWrapper& wrap) {
+void chooseHaloTransport(const System& system, Placement& placement, const TransportWrapper& wrap) {
   const Communicator& ranks = placement.workers;
   Device& device = *placement.backend;
-  const bool typed = config.halo != "auto";
-  const bool travels = ranks.size() > 1 || config.mpiSelfHalo;
-  if (config.planOnly || !(travels || typed)) return;
+  const bool typed = system.settings.halo != "auto";
+  const bool travels = ranks.size() > 1 || system.settings.mpiSelfHalo;
+  if (!travels && !typed) return;
 
-  const Communicator::TimeLimit limit(ranks, config.haloTimeout);
+  const Communicator::TimeLimit limit(ranks, system.settings.haloTimeout);
   std::vector<std::string> failures;
-  for (const std::string& name : typed ? std::vector{config.halo} : device.haloTransports(ranks)) {
+  for (const std::string& name :
+       typed ? std::vector{system.settings.halo} : device.haloTransports(ranks)) {
     std::unique_ptr<HaloTransport> transport;
     try {
       transport = device.makeHaloTransport(name, ranks);
       if (!travels) return;
       if (wrap) transport = wrap(std::move(transport), name, device);
-      Trial(*transport, device, ranks, neighborsOf(config, system, placement)).run();
+      Trial(*transport, device, ranks, neighborsOf(system, placement)).run();
     } catch (const InputError& error) {
       if (typed) throw InputError("--halo {}: {}", name, error.what());
       failures.push_back(fmt::format("not {}: {}", name, error.what()));

@@ -14,7 +14,6 @@ using TransportWrapper = std::function<std::unique_ptr<HaloTransport>(
 
 /// Fills in the placement's transport, if any ghost travels. The working ranks call this together.
 /// If the one that was asked for fails, or all do, they throw InputError.
-void chooseHaloTransport(const Config& config, const System& system, Placement& placement,
-                         const TransportWrapper& wrap);
+void chooseHaloTransport(const System& system, Placement& placement, const TransportWrapper& wrap);
 
 }  // namespace comd

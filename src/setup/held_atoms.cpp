@@ -6,10 +6,10 @@ namespace comd {
 
 void Holder::apply(std::vector<AtomState>& atoms,
                    const std::function<Vec3(std::size_t)>& placeOf) const {
-  if (release_) {
+  if (freeze_.release) {
     for (AtomState& atom : atoms) atom.held = 0;
   }
-  for (const Layer& layer : layers_) {
+  for (const Layer& layer : freeze_.layers) {
     bool holdsAny = false;
     Bounds bounds;
     for (std::size_t k = 0; k < atoms.size(); ++k) {
@@ -19,12 +19,14 @@ void Holder::apply(std::vector<AtomState>& atoms,
       atoms[k].held = heldWholly;
       holdsAny = true;
     }
-    if (ranks_.max(holdsAny)) continue;
-    const Region all = ranks_.merged(bounds).region;
-    throw InputError("--freeze '{}' holds no atom: they lie from {} = {:.6g} to {:.6g}", layer.text,
-                     componentNames[layer.axis], all.low[layer.axis], all.high[layer.axis]);
+    if (!ranks_.max(holdsAny)) refuseEmptyLayer(layer, ranks_.merged(bounds).region);
   }
   for (AtomState& atom : atoms) atom.velocity = freePart(atom.velocity, atom.held);
+}
+
+void refuseEmptyLayer(const Layer& layer, const Region& places) {
+  throw InputError("--freeze '{}' holds no atom: they lie from {} = {:.6g} to {:.6g}", layer.text,
+                   componentNames[layer.axis], places.low[layer.axis], places.high[layer.axis]);
 }
 
 Triple<std::uint64_t> countHeld(const std::vector<AtomState>& atoms, const Communicator& ranks) {

@@ -1,5 +1,5 @@
-// The settings are taken apart by structured bindings, so a new member does not compile until it
-// has been given its place here.
+// The records are taken apart by structured bindings, so a new member does not compile until it has
+// been given its place here.
 #include "setup/job_identity.hpp"
 
 #include <fmt/format.h>
@@ -8,7 +8,7 @@
 
 #include "formats/builtin_potentials.hpp"
 #include "formats/potential_file.hpp"
-#include "setup/stage.hpp"
+#include "setup/stage_start.hpp"
 
 namespace comd {
 namespace {
@@ -25,6 +25,11 @@ class Differences {
   void addUnless(const char* flag, const Value& value, const Usual& usual) {
     if (value != usual) add(flag, value);
   }
+  template <class Value>
+  void addUnless(const char* flag, const std::optional<Value>& value,
+                 const std::optional<Value>& usual) {
+    if (value && value != usual) add(flag, *value);
+  }
 };
 
 const Potential& usualPotential() {
@@ -40,18 +45,22 @@ std::string listOf(const std::vector<std::string>& items) {
   return fmt::format("{}", fmt::join(items, ","));
 }
 
-void addMethod(Differences& found, const MethodSettings& method) {
-  const MethodSettings usual;
-  // The state's key follows from the atoms.
-  const auto& [key, timeStep, damping, temperature, seed, stateKey, ramp, control, straining,
-               maxMove, minimize] = method;
-  found.addUnless("thermostat", key, usual.key);
-  found.addUnless("dt", timeStep, usual.timeStep);
-  found.addUnless("seed", seed, usual.seed);
-  if (damping > 0) {
-    found.add("damping", damping);
-    found.add("target-temp", temperature);
-  }
+/// Each setting that bears on the motion, unless it has its default.
+template <Scope scope>
+void addSetting(Differences& found, const char* flag, const auto& value, const auto& usual) {
+  if constexpr (scope == Scope::dynamics || scope == Scope::minimizing ||
+                scope == Scope::eitherKind || scope == Scope::anyStage)
+    found.addUnless(flag, value, usual);
+}
+
+void addMethod(Differences& found, const Settings& settings) {
+  const Settings usual;
+#define SETTING(Type, name, initial, scope, key, read, letter, flag, ...) \
+  addSetting<Scope::scope>(found, flag, settings.name, usual.name);
+#include "settings/expand.inc"
+  if (settings.damping > 0) found.add("target-temp", settings.targetTemperature);
+  const auto& [ramp, control, straining, minimize] =
+      std::tie(settings.ramp, settings.pressureControl, settings.straining, settings.minimize);
   if (ramp) {
     found.add("final-temp", ramp->temperature);
     found.add("ramp-steps", ramp->steps);
@@ -71,7 +80,7 @@ void addMethod(Differences& found, const MethodSettings& method) {
     }
     found.add("strain-rate", listOf(rates));
   }
-  if (maxMove) found.add("max-move", *maxMove);
+
   if (minimize) {
     found.add("minimize", true);
     found.add("force-tolerance", minimize->force);
@@ -81,14 +90,13 @@ void addMethod(Differences& found, const MethodSettings& method) {
 
 void addSettings(Differences& found, const System& system) {
   const Settings usual;
-  // The potential has the elements and masses. The last four change no atom's motion.
-  const auto& [eam, pair, potDir, potName, elements, masses, convention, precision, method,
-               pressureDampingGiven, stress, msd, trails] = system.settings;
-  if (!eam) found.add("pair", pair);
-  if (eam && system.potential.fingerprint != usualPotential().fingerprint)
-    found.add("potName", potName);
-  if (eam) found.addUnless("convention", nameOf(convention), nameOf(usual.convention));
-  found.addUnless("precision", nameOf(precision), nameOf(usual.precision));
+  const Settings& settings = system.settings;
+  if (!settings.eam) found.add("pair", settings.pair);
+  if (settings.eam && system.potential.fingerprint != usualPotential().fingerprint)
+    found.add("potName", settings.potName);
+  if (settings.eam)
+    found.addUnless("convention", nameOf(settings.convention), nameOf(usual.convention));
+  found.addUnless("precision", nameOf(settings.precision), nameOf(usual.precision));
   const auto massesOf = [](const Potential& potential) {
     std::vector<std::string> each;
     for (const Element& element : potential.elements)
@@ -96,13 +104,14 @@ void addSettings(Differences& found, const System& system) {
     return listOf(each);
   };
   found.addUnless("mass", massesOf(system.potential), massesOf(usualPotential()));
-  addMethod(found, method);
+  addMethod(found, settings);
 }
 
 void addAtoms(Differences& found, const System& system, const Config& config) {
   // Those that are not used here follow from the source of the atoms.
-  const auto& [atomCount, step, crystal, atoms, temperature, displacement, clock, held, descent,
-               lag, removesRigidMotion, hasOrigins] = system.initial;
+  const auto& [atomCount, step, crystal, atoms, keepsAtoms, removed, freeze, checksum, temperature,
+               displacement, clock, held, descent, lag, removesRigidMotion, hasOrigins] =
+      system.initial;
   if (crystal) {
     found.addUnless("lattice", nameOf(crystal->lattice), nameOf(Lattice::fcc));
     found.addUnless("lat", crystal->cellSize.x, usualPotential().elements[0].latticeConstant);
@@ -117,7 +126,7 @@ void addAtoms(Differences& found, const System& system, const Config& config) {
   found.addUnless("vacuum", config.vacuum, 0);
   found.addUnless("periodic", nameOf(system.box.periodic()), nameOf(allAxes));
   std::vector<std::string> layers = system.frozen;
-  if (config.release && !crystal) layers.insert(layers.begin(), "none");
+  if (config.freeze.release && !crystal) layers.insert(layers.begin(), "none");
   found.addUnless("freeze", listOf(layers), "");
   if (temperature && (!crystal || temperature != Config{}.initialTemperature()))
     found.add("temp", *temperature);

@@ -42,16 +42,23 @@ EamData parseTexts(const std::vector<PotentialText>& files) {
   return mixFuncfl(parts);
 }
 
-void loadEam(System& system, const Communicator& ranks, const ElementChooser& choose) {
+void loadEam(System& system, Inputs& inputs, const Communicator& ranks,
+             const ElementChooser& choose) {
   Settings& settings = system.settings;
-  const std::vector<PotentialText> files = loadTexts(settings, ranks);
+  if (!inputs.potential) {
+    const auto read = std::make_shared<PotentialFiles>(loadTexts(settings, ranks));
+    for (PotentialText& file : read->files) {
+      if (!inputs.keepsAll) std::string().swap(file.text);
+    }
+    inputs.potential = read;
+  }
+  const auto& [files, data] = *inputs.potential;
   std::vector<std::string> names;
   for (const PotentialText& file : files) {
     names.push_back(file.name);
     system.potentialFiles.insert(system.potentialFiles.end(), file.paths.begin(), file.paths.end());
     if (!file.warning.empty()) system.warnings.push_back(file.warning);
   }
-  const EamData data = parseTexts(files);
   const std::string name = fmt::format("{}", fmt::join(names, " and "));
   system.potentialSource = fmt::format("{}, {}", name, formatName(data.format));
 
@@ -69,11 +76,18 @@ void loadEam(System& system, const Communicator& ranks, const ElementChooser& ch
         "{}: the pairs of elements in use have {:.3g} points in all; the limit is {:g}", name,
         points, mostTablePoints);
   }
-  system.potential = eamPotential(selectElements(data, settings.elements), settings.convention,
-                                  settings.method.meetsClosePairs());
+  std::optional<Potential>& last = inputs.lastPotential;
+  if (!last || last->wide != settings.meetsClosePairs() ||
+      !std::ranges::equal(last->elements, settings.elements, {}, &Element::name))
+    last = eamPotential(selectElements(data, settings.elements), settings.convention,
+                        settings.meetsClosePairs());
+  system.potential = *last;
 }
 
 }  // namespace
+
+PotentialFiles::PotentialFiles(std::vector<PotentialText> texts)
+    : files(std::move(texts)), data(parseTexts(files)) {}
 
 std::vector<std::string> withoutRepeats(const std::vector<std::string>& names) {
   std::vector<std::string> distinct;
@@ -89,10 +103,11 @@ int speciesOf(const Potential& potential, const std::string& element) {
                                            : static_cast<int>(found - potential.elements.begin());
 }
 
-void loadPotential(System& system, const Communicator& ranks, const ElementChooser& choose) {
+void loadPotential(System& system, Inputs& inputs, const Communicator& ranks,
+                   const ElementChooser& choose) {
   Settings& settings = system.settings;
   if (settings.eam) {
-    loadEam(system, ranks, choose);
+    loadEam(system, inputs, ranks, choose);
   } else {
     system.potential = pairPotentials().at(settings.pair);
     if (choose) choose({system.potential.elements, system.potential.name});

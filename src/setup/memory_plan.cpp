@@ -18,8 +18,7 @@ constexpr double mostAtoms = 0x1p40;          // see WideSum
 
 }  // namespace
 
-MemoryPlan::MemoryPlan(const Config& config, const System& system, const Int3& grid,
-                       double bytesPerNeighbor) {
+MemoryPlan::MemoryPlan(const System& system, const Int3& grid, double bytesPerNeighbor) {
   atoms = system.atomCount / product<double>(grid);
   double withGhosts = atoms;
   for (int axis = 0; axis < 3; ++axis)
@@ -27,12 +26,17 @@ MemoryPlan::MemoryPlan(const Config& config, const System& system, const Int3& g
   ghosts = withGhosts - atoms;
   backendBytes = atoms * (bytesPerAtom + system.neighborsPerAtom() * bytesPerNeighbor) +
                  ghosts * bytesPerGhost;
-  if (system.settings.stress || !config.dump.empty()) backendBytes += atoms * sizeof(Triangle);
-  if (system.settings.trails) backendBytes += atoms * 2 * sizeof(Trail);
-  if (system.loadAtoms || !config.freeze.empty() || system.settings.method.minimize ||
-      !config.checkpoint.empty())
+  if (system.settings.stress || !system.settings.dump.empty())
+    backendBytes += atoms * sizeof(Triangle);
+  const ColumnSet columns = stateColumns(system.settings, false);
+  for (const ColumnInfo& column : allColumns()) {  // twice, for the sort
+    if (columns.has(column.column) && column.section != "atoms")
+      backendBytes += atoms * 2 * static_cast<double>(column.recordBytes);
+  }
+  if (system.loadAtoms || system.settings.minimize || !system.settings.checkpoint.empty())
     hostBytes = atoms * bytesPerSavedAtom;
-  if (config.fullCheck || !config.dump.empty()) hostBytes = withGhosts * bytesPerAuditedAtom;
+  if (system.settings.fullCheck || !system.settings.dump.empty())
+    hostBytes = withGhosts * bytesPerAuditedAtom;
 }
 
 std::uint64_t mostAtomsToRead(const Communicator& ranks) {

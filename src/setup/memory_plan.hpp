@@ -14,7 +14,7 @@ struct MemoryPlan {
   double hostBytes = 0;     // besides that, for reading and writing all atoms
 
   MemoryPlan() = default;
-  MemoryPlan(const Config& config, const System& system, const Int3& grid, double bytesPerNeighbor);
+  MemoryPlan(const System& system, const Int3& grid, double bytesPerNeighbor);
 };
 
 /// That these ranks have the memory to take from a file. All of them call it together.

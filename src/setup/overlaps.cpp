@@ -51,11 +51,45 @@ Overlap firstOverlap(const std::vector<AtomState>& atoms, const ColumnSearch& se
   return first;
 }
 
+[[noreturn]] void refusePair(const std::string& pair, double distance, const auto& withPlace) {
+  const bool canBeParted = distance > closestToMinimize;
+  throw AtomsOverlap(withPlace(fmt::format("{}: they are {:.3g} Angstroms apart{}", pair, distance,
+                                           canBeParted ? "; --minimize would part them" : "")),
+                     canBeParted);
+}
+
 }  // namespace
 
-void refuseOverlaps(const Structure& structure, const StructureCell& cell, const Config& config,
-                    const AtomNames& names, const Communicator& ranks) {
-  const double overlapDistance = config.minimize ? closestToMinimize : closestInMotion;
+double overlapDistance(const Settings& settings) {
+  return settings.minimize ? closestToMinimize : closestInMotion;
+}
+
+void refuseOverlaps(const std::vector<AtomState>& added, std::vector<AtomState> others,
+                    std::uint64_t firstAdded, const Settings& settings, const AtomNames& names,
+                    const Communicator& ranks) {
+  others.insert(others.end(), added.begin(), added.end());
+  const ColumnSearch search(others, overlapDistance(settings));
+  Overlap first;
+  std::vector<Neighbor> close;
+  for (std::size_t i = 0; i < others.size(); ++i) {
+    close.clear();
+    if (others[i].id >= firstAdded) search(i, close);
+    for (const Neighbor& neighbor : close) {
+      const Vec3 separation = others[neighbor.atom].position - others[i].position;
+      first = std::min(
+          first, {others[i].id, others[neighbor.atom].id, std::sqrt(dot(separation, separation))});
+    }
+  }
+  first = ranks.min(first);
+  if (first == Overlap{}) return;
+  refusePair(fmt::format("atom {} of those that are added overlaps {}", first.line - firstAdded,
+                         names.nameOf(first.otherLine, ranks)),
+             first.distance, std::identity{});
+}
+
+void refuseOverlaps(const Structure& structure, const StructureCell& cell, const std::string& name,
+                    const Settings& settings, const AtomNames& names, const Communicator& ranks) {
+  const double distance = overlapDistance(settings);
   const Box box = cell.box();
   Bounds bounds;
   if (box.periodic() != allAxes) {
@@ -63,19 +97,19 @@ void refuseOverlaps(const Structure& structure, const StructureCell& cell, const
   }
   const Region extent = box.extent(ranks.merged(bounds));
   if (!box.reaches(extent))
-    throw InputError("{}: some atoms lie too far from the origin along an open axis",
-                     config.structure);
-  const Decomposition parts(box, chooseGrid(ranks.size(), extent.size(), overlapDistance), {},
-                            extent);
+    throw InputError("{}: some atoms lie too far from the origin along an open axis", name);
+  const Decomposition parts(box, chooseGrid(ranks.size(), extent.size(), distance), {}, extent);
   std::vector<AtomState> atoms =
       deliver<AtomState>(ranks, structure.atoms, [&](const StructureAtom& atom, auto& outbox) {
         const Vec3 position = cell.wrapped(box, atom.position);
+        const int owner = parts.owner(position);
+        if (parts.region(owner).grown(-distance).contains(position))
+          return outbox[owner].push_back({.id = atom.line, .position = position});
         for (const auto& [rank, shift, count] :
-             parts.overlapping(Region{position, position}.grown(overlapDistance))) {
+             parts.overlapping(Region{position, position}.grown(distance)))
           outbox[rank].push_back({.id = atom.line, .position = position - shift});
-        }
       });
-  const ColumnSearch search(atoms, overlapDistance);
+  const ColumnSearch search(atoms, distance);
   std::vector<Overlap> found(freeThreads());
   onEachThread([&](Share share) { found[share.index] = firstOverlap(atoms, search, share); });
   const Overlap first = ranks.min(std::ranges::min(found));
@@ -87,14 +121,12 @@ void refuseOverlaps(const Structure& structure, const StructureCell& cell, const
   };
   const std::string earlier = nameOn(first.line);
   const std::string later = nameOn(first.otherLine);
-  const char* advice = first.distance > closestToMinimize ? "; --minimize would part them" : "";
-  if (config.atoms) {
-    throw InputError("{} overlaps {}: they are {:.3g} Angstroms apart{}", later, earlier,
-                     first.distance, advice);
-  }
-  throw LineError(config.structure, first.otherLine,
-                  fmt::format("{} overlaps {} on line {}: they are {:.3g} Angstroms apart{}", later,
-                              earlier, first.line, first.distance, advice));
+  const std::string pair = fmt::format("{} overlaps {}", later, earlier);
+  if (structure.isCallers) refusePair(pair, first.distance, std::identity{});
+  refusePair(fmt::format("{} on line {}", pair, first.line), first.distance,
+             [&](const std::string& reason) {
+               return std::string(LineError(name, first.otherLine, reason).what());
+             });
 }
 
 }  // namespace comd

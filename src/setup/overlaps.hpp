@@ -8,8 +8,15 @@
 
 namespace comd {
 
-/// All ranks throw InputError for the pair that comes first in the file.
-void refuseOverlaps(const Structure& structure, const StructureCell& cell, const Config& config,
-                    const AtomNames& names, const Communicator& ranks);
+/// Atoms closer than this overlap, in Å.
+double overlapDistance(const Settings& settings);
+
+/// All ranks throw AtomsOverlap for the pair that comes first in the file of that `name`.
+void refuseOverlaps(const Structure& structure, const StructureCell& cell, const std::string& name,
+                    const Settings& settings, const AtomNames& names, const Communicator& ranks);
+/// Likewise, for each rank's `added` atoms and the `others` around them, with their images.
+void refuseOverlaps(const std::vector<AtomState>& added, std::vector<AtomState> others,
+                    std::uint64_t firstAdded, const Settings& settings, const AtomNames& names,
+                    const Communicator& ranks);
 
 }  // namespace comd

@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "parallel/card.hpp"
+#include "physics/units.hpp"
 #include "setup/card_choice.hpp"
 #include "support/errors.hpp"
 
@@ -20,15 +21,20 @@ struct UnevenGpus : InputError {
 
 class Placer {
  public:
-  Placer(const Config& config, const System& system, const Communicator& world)
-      : config_(config), system_(system), world_(world), node_(world.node()) {}
+  Placer(const System& system, const Caller& caller, bool planOnly, const Communicator& world)
+      : settings_(system.settings),
+        caller_(caller),
+        planOnly_(planOnly),
+        system_(system),
+        world_(world),
+        node_(world.node()) {}
 
   Placement onCpus(const std::string& reason) const {
     Placement placement = start(world_, reason);
     placement.threads = chooseThreads(node_);
     placement.threads.idleCores = world_.firstNonEmpty(placement.threads.idleCores);
     world_.collectively([&] {
-      placement.backend = openOpenmpBackend(config_.simd);
+      placement.backend = openOpenmpBackend(settings_.simd);
       noteLocation(placement, "");
       planMemory(placement);
       requireHostMemory(placement.memory.backendBytes + placement.memory.hostBytes, node_.size());
@@ -38,13 +44,13 @@ class Placer {
   }
 
   Placement onGpus(const std::string& reason) const {
-    const auto [device, cardsOnNode, whyNone] = chooseCard(config_, node_);
+    const auto [device, cardsOnNode, whyNone] = chooseCard(settings_.devices, caller_, node_);
     requireGpusOnAll(whyNone, world_.size());
 
     // Ranks that share a card only take turns, so unless a grid demands them all, one works.
     const std::string uuid = cardUuid(device);
     const Communicator card = node_.split(static_cast<int>(std::hash<std::string>{}(uuid) >> 33));
-    const bool takeTurns = config_.grid || config_.sharesGpus;
+    const bool takeTurns = settings_.grid || caller_.sharesGpus;
     const bool works = takeTurns || card.isRoot();
     Placement placement = start(world_.split(works ? 0 : 1), reason);
     const Communicator nodeWorkers = placement.workers.node();
@@ -55,7 +61,7 @@ class Placer {
     std::string whyNot;
     try {
       if (works)
-        placement.backend = openCudaBackend({device, config_.gpuSharedKib, config_.gpuLists});
+        placement.backend = openCudaBackend({device, settings_.gpuSharedKib, settings_.gpuLists});
     } catch (const InputError& error) {
       whyNot = fmt::format("{} ({})", error.what(), uuid);
     }
@@ -74,7 +80,7 @@ class Placer {
  private:
   Placement start(const Communicator& workers, const std::string& reason) const {
     const Int3 grid =
-        config_.grid.value_or(chooseGrid(workers.size(), system_.filledSize, system_.reach()));
+        settings_.grid.value_or(chooseGrid(workers.size(), system_.filledSize, system_.reach()));
     return {.reason = reason, .workers = workers, .grid = grid};
   }
 
@@ -94,9 +100,9 @@ class Placer {
   }
 
   ThreadChoice chooseThreads(const Communicator& node) const {
-    if (!config_.nodeShare) return shareOutCores(node);
-    omp_set_num_threads(config_.nodeShare->threads.threads);
-    return config_.nodeShare->threads;
+    if (!caller_.nodeShare) return shareOutCores(node);
+    omp_set_num_threads(caller_.nodeShare->threads.threads);
+    return caller_.nodeShare->threads;
   }
 
   static void noteLocation(Placement& placement, const std::string& uuid) {
@@ -107,15 +113,14 @@ class Placer {
   }
 
   void planMemory(Placement& placement) const {
-    placement.memory =
-        MemoryPlan(config_, system_, placement.grid, placement.backend->bytesPerNeighbor());
+    placement.memory = MemoryPlan(system_, placement.grid, placement.backend->bytesPerNeighbor());
     placement.availableBytes = static_cast<double>(placement.backend->availableBytes());
   }
 
   void requireHostMemory(double bytesPerRank, int ranks) const {
-    if (config_.nodeShare) ranks = config_.nodeShare->ranks;
+    if (caller_.nodeShare) ranks = caller_.nodeShare->ranks;
     const auto available = static_cast<double>(availableHostMemory());
-    if (config_.planOnly || bytesPerRank * ranks <= available) return;
+    if (planOnly_ || bytesPerRank * ranks <= available) return;
     throw InputError("{:.0f} atoms need about {} of memory on {}, which has {} free",
                      system_.atomCount, bytesInWords(bytesPerRank * ranks), hostName(),
                      bytesInWords(available));
@@ -123,14 +128,14 @@ class Placer {
 
   void requireGpuMemory(const Placement& placement, int ranks) const {
     const double needed = placement.memory.backendBytes * ranks;
-    if (config_.planOnly || needed <= placement.availableBytes) return;
+    if (planOnly_ || needed <= placement.availableBytes) return;
     // More cards also mean more ghosts.
     std::string advice = "no number of them would hold it";
     double cards = std::floor(placement.memory.backendBytes * placement.workers.size() /
                               placement.availableBytes);
     for (cards = std::max(cards, 1.0); cards <= mostCards; cards = std::ceil(cards * 1.001)) {
       const Int3 grid = chooseGrid(static_cast<int>(cards), system_.filledSize, system_.reach());
-      const MemoryPlan plan(config_, system_, grid, placement.backend->bytesPerNeighbor());
+      const MemoryPlan plan(system_, grid, placement.backend->bytesPerNeighbor());
       if (plan.backendBytes > placement.availableBytes) continue;
       advice = fmt::format("{:.0f} such GPUs would hold it", cards);
       break;
@@ -142,27 +147,31 @@ class Placer {
 
   static constexpr double mostCards = 1e6;
 
-  const Config& config_;
+  const Settings& settings_;
+  const Caller& caller_;
+  bool planOnly_;
   const System& system_;
   Communicator world_, node_;
 };
 
 }  // namespace
 
-Placement place(const Config& config, const System& system, const Communicator& world) {
-  if (config.grid && !config.planOnly && product<double>(*config.grid) != world.size()) {
-    const Int3& grid = *config.grid;
+Placement place(const System& system, const Caller& caller, bool planOnly,
+                const Communicator& world) {
+  const Settings& settings = system.settings;
+  if (settings.grid && !planOnly && product<double>(*settings.grid) != world.size()) {
+    const Int3& grid = *settings.grid;
     throw InputError(
         "-i {} -j {} -k {} is a grid of {} ranks, but {} started: match them, or leave the grid "
         "out",
         grid.x, grid.y, grid.z, product<std::int64_t>(grid), world.size());
   }
-  if (config.halo == "mpi" && !MpiRuntime::readsGpuMemory()) {
+  if (settings.halo == "mpi" && !MpiRuntime::readsGpuMemory()) {
     throw InputError("--gpu-aware-mpi: this MPI library does not say that it can use GPU memory");
   }
-  const Placer placer(config, system, world);
-  if (config.backend == "openmp") return placer.onCpus("as asked");
-  const bool asksForGpu = config.backend == "cuda" || !config.devices.empty();
+  const Placer placer(system, caller, planOnly, world);
+  if (settings.backend == "openmp") return placer.onCpus("as asked");
+  const bool asksForGpu = settings.backend == "cuda" || !settings.devices.empty();
   std::string whyNoGpu, warning;
   try {
     return placer.onGpus(asksForGpu ? "as asked" : "auto: a GPU is usable");
@@ -180,6 +189,45 @@ Placement place(const Config& config, const System& system, const Communicator& 
     if (countGpus().count == 0 || whyNoGpu == error.what()) throw;
     throw InputError("{} (and not on a GPU: {})", error.what(), whyNoGpu);
   }
+}
+
+void chooseSkin(System& system, const Placement& placement) {
+  constexpr double copper = 54;    // neighbours; the mean is far too low in a box with vacuum
+  constexpr double crowded = 300;  // a thicker skin could pass the limit for a list
+  const Settings& settings = system.settings;
+  const double neighbors = std::max(system.neighborsPerAtom(), copper);
+  if (settings.skin || neighbors > crowded) return;
+  const Device& device = *placement.backend;
+  const double kelvin =
+      std::max(system.initial.temperature.value_or(0), settings.targetTemperature);
+  const double mass = system.potential.elements[0].mass * units::amu;
+  const double pace = settings.timeStep * std::sqrt(units::boltzmann * kelvin / mass);
+  const double atoms = system.atomCount / product<double>(placement.grid);
+  system.skin =
+      device.skinFor(atoms * neighbors, system.potential.cutoff, pace, settings.precision);
+}
+
+Int3 refit(System& system, Placement& placement) {
+  const Communicator& ranks = placement.workers;
+  const Int3 grid = system.initial.keepsAtoms || system.settings.grid
+                        ? placement.grid
+                        : chooseGrid(ranks.size(), system.filledSize, system.reach());
+  chooseSkin(system, placement);
+  const MemoryPlan plan(system, grid, placement.backend->bytesPerNeighbor());
+  requireWithinLimits(system, plan);
+  const double growth = plan.backendBytes - placement.memory.backendBytes;
+  constexpr double slight = 1e7;  // bytes; asking what is free takes longer than a small stage
+  if (growth > slight) {
+    const double free = ranks.min(static_cast<double>(placement.backend->availableBytes()));
+    const int sharers = placement.location.uuid.empty() ? ranks.max(ranks.node().size()) : 1;
+    if (growth * sharers > free) {
+      throw InputError("{:.0f} atoms need about {} more on the {} back end, which has {} free",
+                       system.atomCount, bytesInWords(growth * sharers), placement.backend->name(),
+                       bytesInWords(free));
+    }
+    placement.memory = plan;
+  }
+  return grid;
 }
 
 }  // namespace comd

@@ -6,6 +6,7 @@
 
 #include "engine/any_backend.hpp"
 #include "parallel/node.hpp"
+#include "setup/caller.hpp"
 #include "setup/location.hpp"
 #include "setup/memory_plan.hpp"
 
@@ -28,7 +29,16 @@ struct Placement {
   std::string warning;       // for the verdict
 };
 
-/// All ranks call this together. If the job cannot run, all throw InputError.
-Placement place(const Config& config, const System& system, const Communicator& world);
+// All ranks call these together. If the job cannot run, all throw InputError.
+
+/// With `planOnly` nothing will run, so any grid and any size may be described.
+Placement place(const System& system, const Caller& caller, bool planOnly,
+                const Communicator& world);
+/// Unless a skin was given, takes the one that suits the back end. It goes by the size of the job
+/// and not by the clock, since the steps that are audited follow the lists.
+void chooseSkin(System& system, const Placement& placement);
+/// For a later stage on the same back end: chooses its skin, holds it to the memory that is left,
+/// and returns its grid.
+Int3 refit(System& system, Placement& placement);
 
 }  // namespace comd

@@ -1,16 +1,18 @@
-// The three places that atoms come from. Each completes a System.
+// The places that atoms come from. Each completes a System.
 #pragma once
 
-#include "setup/handover.hpp"
 #include "setup/system.hpp"
 
 namespace comd {
 
-void startFromCrystal(System& system, const Config& config, const Communicator& ranks);
-void startFromStructure(System& system, const Config& config, const Communicator& ranks);
-void startFromCheckpoint(System& system, const Config& config, const Communicator& ranks);
-/// Takes up the step, the time and the method where `header` left them.
-void carryOn(System& system, const CheckpointHeader& header);
+void startFromCrystal(System& system, const Config& config, Inputs& inputs,
+                      const Communicator& ranks);
+void startFromStructure(System& system, const Config& config, Inputs& inputs,
+                        const Communicator& ranks);
+void startFromCheckpoint(System& system, const Config& config, Inputs& inputs,
+                         const Communicator& ranks);
+/// The atoms that `header` speaks of, wherever they are. The potential must have been loaded.
+void takeUpAtoms(System& system, const CheckpointHeader& header, const Config& config);
 
 /// All that a potential has, before those in use are picked.
 struct OfferedElements {
@@ -22,7 +24,8 @@ using ElementChooser = std::function<std::vector<std::string>(const OfferedEleme
 
 /// Loads the potential that the settings name, with their masses. The elements in use are those of
 /// `choose`, else those of the settings, else the first. The settings get them, without repeats.
-void loadPotential(System& system, const Communicator& ranks, const ElementChooser& choose = {});
+void loadPotential(System& system, Inputs& inputs, const Communicator& ranks,
+                   const ElementChooser& choose = {});
 
 /// In order of first appearance.
 std::vector<std::string> withoutRepeats(const std::vector<std::string>& names);

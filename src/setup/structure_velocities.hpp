@@ -6,7 +6,7 @@
 
 #include "formats/structure_file.hpp"
 #include "parallel/communicator.hpp"
-#include "setup/config.hpp"
+#include "settings/config.hpp"
 
 namespace comd {
 

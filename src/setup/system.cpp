@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <numbers>
 
-#include "backend/device.hpp"
 #include "domain/list_schedule.hpp"
 #include "domain/owners.hpp"
 #include "formats/checkpoint.hpp"
@@ -13,13 +12,11 @@
 #include "setup/held_atoms.hpp"
 #include "setup/job_identity.hpp"
 #include "setup/sources.hpp"
-#include "setup/stage.hpp"
+#include "setup/stage_start.hpp"
 #include "support/errors.hpp"
 
 namespace comd {
 namespace {
-
-constexpr double thickestSkin = 5;  // Å; more would only be slower, and upset coarse coordinates
 
 AtomProfile profileOf(const std::vector<AtomState>& atoms, const ProfileSlices& slices,
                       const Communicator& ranks) {
@@ -48,6 +45,11 @@ AtomProfile profileOf(const System& system) {
 
 }  // namespace
 
+const Settings& System::earlier() const {
+  static const Settings usual;
+  return before ? before->settings : usual;
+}
+
 double System::reach() const { return ListSchedule::reach(potential.cutoff, skin); }
 
 double System::neighborsPerAtom() const {
@@ -75,19 +77,15 @@ void requireThickEnough(const Box& box, const std::string& what) {
   }
 }
 
-System describeSystem(const Config& config, const Communicator& ranks) {
+System describeSystem(const Config& config, Inputs& inputs, const Communicator& ranks) {
   System system;
-  const CheckpointHeader* before = config.handover ? &config.handover->header : nullptr;
-  if (config.restart.empty())
-    system.settings = chosenSettings(before != nullptr ? before->settings : Settings{}, config);
   system.initial.displacement = config.displacement;
-  if (!config.restart.empty()) {
-    startFromCheckpoint(system, config, ranks);
-  } else if (!config.structure.empty()) {
-    startFromStructure(system, config, ranks);
-    if (before != nullptr) carryOn(system, *before);
+  if (!config.restart.empty() || inputs.checkpoint) {
+    startFromCheckpoint(system, config, inputs, ranks);
   } else {
-    startFromCrystal(system, config, ranks);
+    system.settings = chosenSettings({}, config);
+    (config.structure.empty() ? startFromCrystal : startFromStructure)(system, config, inputs,
+                                                                       ranks);
   }
   settleStage(system, config);
   system.job = identityOf(system, config);
@@ -95,52 +93,49 @@ System describeSystem(const Config& config, const Communicator& ranks) {
   const Int3& cells = config.cells;
   if (system.job.size() == system.job.count("nSteps") && cells.x == cells.y && cells.x == cells.z)
     system.expected = bundledFigures(cells.x);
-  // A minimisation keeps its seed for the stage that follows.
-  const bool isRandom = system.initial.temperature || config.displacement > 0 ||
-                        system.settings.method.damping > 0 || system.settings.method.minimize;
-  if (config.seed.value_or(0) != 0 && config.seed != system.saved.seed && !isRandom) {
-    system.warnings.emplace_back(
-        "--seed has no effect: the velocities come from a file, and there is no thermostat");
-  }
-  system.skin =
-      config.skin ? std::min(*config.skin * system.potential.cutoff, thickestSkin) : usualSkin;
   return system;
 }
 
-RunSetup makeSetup(const Config& config, System& system, const Communicator& ranks,
-                   const Int3& grid) {
+System describeNext(const CheckpointHeader& before, const Config& config, Inputs& inputs,
+                    const Communicator& ranks, const std::function<void(System&)>& edit) {
+  System system{.settings = chosenSettings(before.settings, config, "the stage before"),
+                .before = before};
+  if (inputs.structure) {
+    startFromStructure(system, config, inputs, ranks);
+  } else {
+    loadPotential(system, inputs, ranks);
+    takeUpAtoms(system, before, config);
+    system.initial.keepsAtoms = true;
+    if (edit) edit(system);
+  }
+  settleStage(system, config);
+  return system;
+}
+
+RunSetup makeSetup(System& system, const Communicator& ranks, const Int3& grid) {
   InitialState initial = system.initial;
   initial.atomCount = static_cast<std::uint64_t>(system.atomCount);
   AtomProfile profile;
   Region extent{{}, system.box.edges()};
   if (system.loadAtoms) {
     initial.crystal.reset();
-    initial.atoms = std::exchange(system.loadAtoms, {})();
+    initial.atoms = system.loadAtoms();
+    system.loadAtoms = {};
     Bounds bounds;
     for (const AtomState& atom : initial.atoms) bounds.add(atom.position);
     extent = system.box.extent(ranks.merged(bounds));
     profile = profileOf(initial.atoms, {extent}, ranks);
     initial.held = countHeld(initial.atoms, ranks);
-    if (!config.structure.empty() && !config.handover && !initial.temperature)
-      system.settings.method.stateKey = checksumOf(initial.atoms, ranks);
-  } else if (config.vacuum > 0) {
+    if (system.keysNoise && !initial.temperature)
+      system.settings.stateKey = checksumOf(initial.atoms, ranks);
+  } else if (initial.crystal && initial.crystal->origin.z > 0) {
     profile = profileOf(system);
   }
   const Decomposition domains(system.box, grid, profile, extent);
-  if (ranks.size() > 1) initial.atoms = sendToOwners(ranks, domains, initial.atoms);
-  return {.ranks = ranks,
-          .domains = domains,
-          .potential = system.potential,
-          .precision = system.settings.precision,
-          .initial = std::move(initial),
-          .method = system.settings.method,
-          .skin = system.skin,
-          .overlap = config.overlap,
-          .selfHaloThroughMpi = config.mpiSelfHalo,
-          .stress = system.settings.stress,
-          .convention = system.settings.eam ? system.settings.convention : Convention::lammps,
-          .trails = system.settings.trails,
-          .msd = system.settings.msd};
+  if (ranks.size() > 1 && !initial.keepsAtoms)
+    initial.atoms = sendToOwners(ranks, domains, initial.atoms);
+  return {ranks,       domains,           system.potential, system.settings, std::move(initial),
+          system.skin, system.orientation};
 }
 
 }  // namespace comd

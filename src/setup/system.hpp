@@ -8,9 +8,9 @@
 #include "checks/atom_names.hpp"
 #include "domain/run_setup.hpp"
 #include "formats/bundled_figures.hpp"
-#include "formats/settings.hpp"
 #include "physics/orientation.hpp"
-#include "setup/config.hpp"
+#include "settings/config.hpp"
+#include "setup/inputs.hpp"
 
 namespace comd {
 
@@ -29,18 +29,22 @@ struct System {
   AtomNames atomNames;
   Box box;  // at the start
   Orientation orientation;
-  Vec3 filledSize;                  // the box without added vacuum, Å
-  double atomCount = 0;             // it may be absurd
-  std::int64_t steps = 0;           // that are planned
-  std::vector<std::string> frozen;  // the layers whose atoms are held
-  MethodSettings saved;             // in the checkpoint
-  JobIdentity job;
+  Vec3 filledSize;                         // the box without added vacuum, Å
+  bool keysNoise = false;                  // by the first state: see Settings::stateKey
+  double atomCount = 0;                    // it may be absurd
+  std::int64_t steps = 0;                  // that are planned
+  std::vector<std::string> frozen;         // the layers whose atoms are held
+  std::optional<CheckpointHeader> before;  // where the checkpoint or the stage before ended
+  JobIdentity job;                         // of a first stage
   std::optional<BundledFigures> expected;  // of a default run
   double skin = 0;                         // Å
   InitialState initial;                    // without its atoms
-  /// Where there is no crystal: this rank's share of the atoms, from anywhere in the box.
+  /// Unless they are a crystal or those of the stage before: this rank's share of the atoms, from
+  /// anywhere in the box.
   std::function<std::vector<AtomState>()> loadAtoms;
 
+  /// The settings that this stage follows.
+  const Settings& earlier() const;
   double reach() const;
   /// Within the list radius, on average.
   double neighborsPerAtom() const;
@@ -51,10 +55,14 @@ struct System {
 /// `what` names the box in the message.
 void requireThickEnough(const Box& box, const std::string& what);
 
-System describeSystem(const Config& config, const Communicator& ranks);
+/// Of a first stage.
+System describeSystem(const Config& config, Inputs& inputs, const Communicator& ranks);
+/// Of a stage that follows `before`: with `inputs.structure` as its atoms if there is one, and else
+/// with the same atoms, to which `edit` may yet do something.
+System describeNext(const CheckpointHeader& before, const Config& config, Inputs& inputs,
+                    const Communicator& ranks, const std::function<void(System&)>& edit = {});
 
-/// Loads the atoms, cuts the box among the ranks, and sends each atom to its owner.
-RunSetup makeSetup(const Config& config, System& system, const Communicator& ranks,
-                   const Int3& grid);
+/// Loads any new atoms, cuts the box among the ranks, and sends each atom to its owner.
+RunSetup makeSetup(System& system, const Communicator& ranks, const Int3& grid);
 
 }  // namespace comd

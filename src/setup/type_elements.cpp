@@ -27,7 +27,7 @@ class Matcher {
 
   TypeElements match() && {
     result_.ofType.resize(types_.size());
-    config_.eam && !config_.elements.empty() ? followFlag() : followFile();
+    isEam() && config_.elements ? followFlag() : followFile();
     for (const Element& element : offered_.elements) compareMasses(element);
     return std::move(result_);
   }
@@ -36,7 +36,7 @@ class Matcher {
   /// A list without repeats also picks and orders the elements, so a type keeps a name that it has.
   /// One with repeats can only be a list of the types, and so can one that lacks a dump's names.
   void followFlag() {
-    const std::vector<std::string>& listed = config_.elements;
+    const std::vector<std::string>& listed = *config_.elements;
     const auto isUnlisted = [&](const StructureType& type) {
       return type.hasAtoms && !type.element.empty() &&
              std::ranges::count(listed, type.element) == 0;
@@ -70,9 +70,8 @@ class Matcher {
       if (isOffered(type.element)) result_.ofType[k] = type.element;
       if (!type.hasAtoms || isOffered(type.element)) continue;
       if (!type.element.empty()) {
-        refuse(
-            k, "the element {} is not {}{}", type.element, potential(),
-            config_.eam && types_.mayBeRenamed ? "; --elements can name the types, in order" : "");
+        refuse(k, "the element {} is not {}{}", type.element, potential(),
+               isEam() && types_.mayBeRenamed ? "; --elements can name the types, in order" : "");
       }
       result_.ofType[k] = byMass(k);
     }
@@ -89,9 +88,9 @@ class Matcher {
     const auto fits = [&](double mass) { return isNear(masses, mass, sameElement); };
     std::vector<std::string> fitting;
     for (const Element& element : offered_.elements) {
-      const auto typed = config_.masses.find(element.name);
+      const auto typed = typedMasses_.find(element.name);
       if (fits(element.mass) || fits(standardMassOf(element.atomicNumber)) ||
-          (typed != config_.masses.end() && fits(typed->second))) {
+          (typed != typedMasses_.end() && fits(typed->second))) {
         fitting.push_back(element.name);
       }
     }
@@ -104,7 +103,7 @@ class Matcher {
     if (standard == standardMasses.end()) return {};
     refuse(k, "atom type {} has the mass of {}, {} amu, which is not {}{}", k + 1,
            symbolOf(standard - standardMasses.begin() + 1), masses.lightest, potential(),
-           config_.eam ? "; --elements can name the types, in order" : "");
+           isEam() ? "; --elements can name the types, in order" : "");
   }
 
   /// Type 1 is the first element of the first file, type 2 that of the second, and so on.
@@ -129,8 +128,8 @@ class Matcher {
       if (types_[k].hasAtoms && result_.ofType[k] == element.name) masses.merge(types_[k].masses);
     }
     if (masses.empty()) return;
-    const auto typed = config_.masses.find(element.name);
-    const bool isTyped = typed != config_.masses.end();
+    const auto typed = typedMasses_.find(element.name);
+    const bool isTyped = typed != typedMasses_.end();
     if (isNear(masses, isTyped ? masses.lightest : element.mass, sameMass)) return;
     if (masses.lightest == masses.heaviest) {
       warn("{0} has the mass {1} amu, but runs with the potential's {2}; --mass {0}={1} keeps it",
@@ -141,6 +140,7 @@ class Matcher {
     }
   }
 
+  bool isEam() const { return config_.eam.value_or(false); }
   bool isOffered(const std::string& name) const {
     return std::ranges::count(offered_.elements, name, &Element::name) > 0;
   }
@@ -152,7 +152,7 @@ class Matcher {
   }
 
   std::string potential() const {
-    return config_.eam
+    return isEam()
                ? "in the potential " + offered_.source
                : fmt::format("{} {}: use -e and -p", offered_.source, offered_.elements[0].name);
   }
@@ -165,17 +165,18 @@ class Matcher {
   [[noreturn]] void refuse(std::size_t k, fmt::format_string<Arguments...> format,
                            Arguments&&... arguments) const {
     const std::string reason = fmt::format(format, std::forward<Arguments>(arguments)...);
-    if (config_.atoms) throw InputError(reason);
+    if (types_[k].line == 0) throw InputError(reason);
     throw LineError(config_.structure, types_[k].line, reason);
   }
   [[noreturn]] void refuseUnnamed(std::size_t k) const {
     refuse(k, "atom type {} has no element: name them all, in order, with {}--elements", k + 1,
-           config_.eam ? "" : "-e and ");
+           isEam() ? "" : "-e and ");
   }
 
   const StructureTypes& types_;
   const OfferedElements& offered_;
   const Config& config_;
+  ByElement typedMasses_ = config_.masses.value_or(ByElement{});
   TypeElements result_;
 };
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "formats/structure_file.hpp"
-#include "setup/config.hpp"
+#include "settings/config.hpp"
 #include "setup/sources.hpp"
 
 namespace comd {

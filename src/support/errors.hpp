@@ -23,4 +23,16 @@ class InputError : public std::runtime_error {
 #endif
 };
 
+/// Two atoms lie in nearly one place.
+struct AtomsOverlap : InputError {
+  AtomsOverlap(const std::string& message, bool canBeParted)
+      : InputError(message), canBeParted(canBeParted) {}
+  bool canBeParted;  // by a minimisation
+};
+
+/// A thermostat lacks its target, or a target its thermostat.
+struct UnmatchedTarget : InputError {
+  using InputError::InputError;
+};
+
 }  // namespace comd

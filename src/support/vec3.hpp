@@ -25,6 +25,8 @@ struct Triple {
 
 using Vec3 = Triple<double>;
 using Int3 = Triple<int>;
+using Axes = Triple<bool>;
+inline constexpr Axes allAxes{true, true, true};
 
 template <class T>
 COMD_INLINE T dot(const Triple<T>& a, const Triple<T>& b) {
@@ -38,6 +40,8 @@ COMD_INLINE Vec3 cross(const Vec3& a, const Vec3& b) {
 COMD_INLINE Triple<float> toFloat(const Vec3& a) {
   return {static_cast<float>(a.x), static_cast<float>(a.y), static_cast<float>(a.z)};
 }
+
+COMD_INLINE Vec3 toDouble(const Triple<float>& a) { return {a.x, a.y, a.z}; }
 
 /// x·y·z, in a type wide enough for it.
 template <class Wide, class T>

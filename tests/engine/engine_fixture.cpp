@@ -81,22 +81,25 @@ void Engine::SetUp() {
 }
 
 std::unique_ptr<Dynamics> Engine::start(const RunSetup& setup) {
-  const bool travels = setup.ranks.size() > 1 || setup.selfHaloThroughMpi;
+  const bool travels = setup.ranks.size() > 1 || setup.settings.mpiSelfHalo;
   if (travels && !transport_)
     transport_ = backend_->makeHaloTransport(GetParam().halo, setup.ranks);
-  return backend_->start(setup, backend_->makePairEngine(setup.potential, setup.precision),
-                         travels ? transport_.get() : nullptr);
+  std::unique_ptr<Dynamics> dynamics =
+      backend_->makeDynamics(setup, travels ? transport_.get() : nullptr);
+  dynamics->beginStage(backend_->makePairEngine(setup.potential, setup.settings.precision));
+  return dynamics;
 }
 
 Activity Engine::expectPlainBits(const Scene& scene) {
   const RunSetup setup = scene.setup();
   const std::unique_ptr<Dynamics> dynamics = start(setup);
-  std::vector<Snapshot> snapshots{takeSnapshot(*dynamics, dynamics->measure())};
+  std::vector<Snapshot> snapshots{takeSnapshot(*dynamics, dynamics->stepper().measure())};
   for (const int steps : {scene.steps / 2, scene.steps - scene.steps / 2}) {
     const std::int64_t last = dynamics->status().step + steps;
     for (std::int64_t left = 0; (left = last - dynamics->status().step) > 0;)
-      left > 1 ? dynamics->takeSteps(left - 1, false) : dynamics->takeStep(true, false);
-    snapshots.push_back(takeSnapshot(*dynamics, dynamics->measure()));
+      left > 1 ? dynamics->stepper().takeSteps(left - 1, false)
+               : dynamics->stepper().takeStep(true, false);
+    snapshots.push_back(takeSnapshot(*dynamics, dynamics->stepper().measure()));
   }
   EXPECT_EQ(snapshots.back().totals.step, scene.steps);
   if (setup.ranks.isRoot()) assertSame(snapshots, scene);
@@ -109,7 +112,7 @@ Activity Engine::expectPlainBits(const Scene& scene) {
 Fault Engine::faultAtStart(const Scene& scene) {
   const RunSetup setup = scene.setup();
   try {
-    start(setup)->measure();
+    start(setup)->stepper().measure();
   } catch (const CheckFailure& failure) {
     return failure.fault;
   }

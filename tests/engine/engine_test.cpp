@@ -236,7 +236,7 @@ TEST_P(Engine, LargeSlabInAVastVacuum) {
     const Crystal crystal(Lattice::fcc, 3.615, {24, 24, 24});
     RunSetup setup = Scene(funcflCopper(), crystal.size() + Vec3{0, 0, vacuum}).setup();
     setup.initial = {.atomCount = crystal.siteCount(), .crystal = crystal};
-    return start(setup)->measure().potential;
+    return start(setup)->stepper().measure().potential;
   };
   EXPECT_NEAR(energyWith(2e5), energyWith(20), 1e-4);  // the larger box has a coarser grid
 }
@@ -344,7 +344,7 @@ TEST_P(Engine, RanksFollowALoadThatDriftsAway) {
   expectPlainBits(scene);
   const RunSetup setup = scene.setup();
   const auto dynamics = start(setup);
-  for (int step = 0; step < scene.steps; ++step) dynamics->takeStep(true, false);
+  for (int step = 0; step < scene.steps; ++step) dynamics->stepper().takeStep(true, false);
   const std::uint64_t owned = dynamics->atoms().size();
   EXPECT_LE(world.max(owned), 300U / world.size() + 15);
 }

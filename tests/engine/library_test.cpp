@@ -43,7 +43,7 @@ constexpr std::uint64_t lennardJonesAt300 = 0xfb863826d929fd1d;
 
 TEST(Library, SimulationsSideBySideGiveTheProgramsBits) {
   Config everywhere = lennardJones;  // on a GPU, where there is one
-  everywhere.grid = {Communicator::world().size(), 1, 1};
+  everywhere.grid = Int3{Communicator::world().size(), 1, 1};
   Simulation first(melt), second(everywhere);
   for (const int steps : {0, 1, 36, 0, 163}) {
     first.run(steps);
@@ -77,7 +77,7 @@ TEST(Library, AnObserverSeesTheRowsAndMayStopTheRun) {
 
 TEST(Library, ARefusalOrAFailureLeavesTheProcessUsable) {
   EXPECT_THROW(Simulation({.eam = true, .potName = "missing.eam"}), InputError);
-  EXPECT_THROW(Simulation({.method = "unknown"}), InputError);
+  EXPECT_THROW(Simulation({.thermostat = "unknown"}), InputError);
   Config explosive = melt;
   explosive.timeStep = 200;
   Simulation failed(explosive);
@@ -92,8 +92,8 @@ TEST(Library, ASimulationFreesItsGroupsAndFiles) {
     return std::ranges::distance(std::filesystem::directory_iterator("/proc/self/fd"));
   };
   const auto runOne = [] {
-    Simulation({.cells = {2, 2, 2}, .backend = "openmp", .thermo = "/dev/null"}).run(1);
-    Simulation({.cells = {2, 2, 2}, .backend = "openmp", .dump = "/dev/null"}).run(1);
+    Simulation({.cells = {2, 2, 2}, .thermo = "/dev/null", .backend = "openmp"}).run(1);
+    Simulation({.cells = {2, 2, 2}, .dump = "/dev/null", .backend = "openmp"}).run(1);
   };
   runOne();
   const auto before = std::pair(groupsAlive, openFiles());

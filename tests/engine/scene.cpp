@@ -61,13 +61,13 @@ RunSetup Scene::setup() const {
   RunSetup setup{.ranks = Communicator::world(),
                  .domains = domains(),
                  .potential = potential,
-                 .precision = precision,
+                 .settings = {.timeStep = timeStep,
+                              .precision = precision,
+                              .stress = stress,
+                              .overlap = overlap,
+                              .mpiSelfHalo = selfHaloThroughMpi},
                  .initial = {.atomCount = atoms.size()},
-                 .method = {.timeStep = timeStep},
-                 .skin = skin,
-                 .overlap = overlap,
-                 .selfHaloThroughMpi = selfHaloThroughMpi,
-                 .stress = stress};
+                 .skin = skin};
   for (const AtomState& atom : atoms) {
     if (setup.domains.owner(atom.position) == setup.ranks.rank()) {
       setup.initial.atoms.push_back(atom);

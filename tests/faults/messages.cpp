@@ -34,7 +34,8 @@ std::span<const std::byte> spoilMigrants(std::span<const std::byte> message) {
   if (message.size() < 2 * sizeof(AtomState) || !holdsOnlyAtoms(message)) return message;
   spoilt.assign(message.begin(), message.end());
   if (turns) {
-    spoilt[savedAtomBytes - 1] ^= std::byte{0x80};  // the sign of the first one's vz
+    spoilt[offsetof(AtomState, velocity) + sizeof(Vec3) - 1] ^=
+        std::byte{0x80};  // the sign of the first one's vz
   } else if (plan.fault == "lose-migrant") {
     spoilt.resize(message.size() - sizeof(AtomState));
   } else {

@@ -21,9 +21,10 @@ struct Atom {
   Vec3 position, velocity, force;
   double derivative, density, energy, virial;
   Vec3 normalStress, shearStress;
-  DensityReceipt densityReceipt;
+  PairReceipt pairReceipt;
   std::uint16_t forceReceipt, stressReceipt;
-  Trail trail;
+  Vec3 origin;
+  int imageY;
 };
 
 /// A rank's own atoms, on the host. Results that the step does not fill are left alone.
@@ -52,17 +53,18 @@ class HostCopy {
  private:
   template <class Visitor>
   void forEachColumn(const Visitor& visit) const {
-    const auto visitAxes = [&](const Columns<double>& columns, Vec3 Atom::*vector) {
+    const auto visitAxes = [&](const TripleArrays<double>& columns, Vec3 Atom::*vector) {
       visit(columns.x, [=](Atom& atom) -> double& { return (atom.*vector).x; });
       visit(columns.y, [=](Atom& atom) -> double& { return (atom.*vector).y; });
       visit(columns.z, [=](Atom& atom) -> double& { return (atom.*vector).z; });
     };
     visit(view_.id, &Atom::id);
-    if (view_.trail != nullptr) visit(view_.trail, &Atom::trail);
+    if (view_.origin) visitAxes(view_.origin, &Atom::origin);
+    if (view_.image) visit(view_.image.y, &Atom::imageY);
     visitAxes(view_.position, &Atom::position);
     visitAxes(view_.velocity, &Atom::velocity);
     if (embeds_) visit(view_.embeddingDerivative, &Atom::derivative);
-    if (embeds_ || request_.measure) visit(view_.densityReceipt, &Atom::densityReceipt);
+    if (embeds_ || request_.measure) visit(view_.pairReceipt, &Atom::pairReceipt);
     if (request_.measure) visit(view_.density, &Atom::density);
     if (request_.measure) visit(view_.energy, &Atom::energy);
     if (request_.kind == PassKind::density) return;
@@ -114,8 +116,8 @@ const std::map<std::string, Damage> damages{
     {"nudge", {PassKind::force, false, [](Atom& a) { a.velocity.x = flipped(a.velocity.x, 40); }}},
     {"nudge-from",
      {PassKind::force, true, [](Atom& a) { a.velocity.x = flipped(a.velocity.x, 3); }}},
-    {"miscount-faces-from", {PassKind::force, true, [](Atom& atom) { atom.trail.image.y += 1; }}},
-    {"shift-origins-from", {PassKind::force, true, [](Atom& a) { a.trail.origin.z += 1e-9; }}},
+    {"miscount-faces-from", {PassKind::force, true, [](Atom& atom) { atom.imageY += 1; }}},
+    {"shift-origins-from", {PassKind::force, true, [](Atom& a) { a.origin.z += 1e-9; }}},
     {"wrong-stress",
      {PassKind::stress, false, [](Atom& a) { a.shearStress.x = flipped(a.shearStress.x, 0); }}},
     {"wrong-stresses", {PassKind::stress, true, [](Atom& atom) { atom.shearStress.x += 0x1p-10; }}},
@@ -171,7 +173,7 @@ class Saboteur final : public PairEngine {
     }
     if (range.end < tiles.count) return;  // the pass has a second launch
     if (due) {
-      HostCopy copy(backend_, atoms, tiles.ownedAtoms, request, system_.potential.embeds);
+      HostCopy copy(backend_, atoms, tiles.ownedAtoms, request, system_.potential.hasEarlierPass());
       if (damage(request.kind, copy.atoms)) {
         copy.writeBack();
         announce(sabotage_, request.step);
@@ -194,8 +196,8 @@ class Saboteur final : public PairEngine {
   }
 
   void reseal(Atom& atom) const {
-    const std::uint32_t pairs = system_.potential.embeds ? atom.densityReceipt.pairs() : 0;
-    const std::uint32_t stamp = DensityReceipt::stampOf(sabotage_.step);
+    const std::uint32_t pairs = system_.potential.hasEarlierPass() ? atom.pairReceipt.pairs() : 0;
+    const std::uint32_t stamp = PairReceipt::stampOf(sabotage_.step);
     atom.forceReceipt = forceReceipt(stamp, pairs, atom.force);
     atom.stressReceipt = stressReceipt(stamp, pairs, {atom.normalStress, atom.shearStress});
   }
@@ -242,7 +244,7 @@ class Saboteur final : public PairEngine {
       atom.density = density;
       atom.energy = energy;
       atom.virial = virial;
-      atom.densityReceipt = DensityReceipt(DensityReceipt::stampOf(sabotage_.step), pairs);
+      atom.pairReceipt = PairReceipt(PairReceipt::stampOf(sabotage_.step), pairs);
       reseal(atom);
     }
   }

@@ -1,4 +1,4 @@
-#include "physics/numbers.hpp"
+#include "physics/elementary.hpp"
 
 #include <gtest/gtest.h>
 
@@ -40,16 +40,16 @@ TEST(Numbers, ANotANumberIsWithinNoLimit) {
 
 TEST(Receipts, TellEveryFlippedBitAndSwappedComponents) {
   const Vec3 force{0.3, -1.7, 2.9};
-  const std::uint16_t receipt = forceReceipt(DensityReceipt::stampOf(4), 42, force);
+  const std::uint16_t receipt = forceReceipt(PairReceipt::stampOf(4), 42, force);
   for (int bit = 0; bit < 3 * 64; ++bit) {
     Vec3 changed = force;
     changed[bit / 64] = bitCast<double>(bitsOf(force[bit / 64]) ^ (1ULL << bit % 64));
-    EXPECT_NE(forceReceipt(DensityReceipt::stampOf(4), 42, changed), receipt) << bit;
+    EXPECT_NE(forceReceipt(PairReceipt::stampOf(4), 42, changed), receipt) << bit;
   }
-  EXPECT_NE(forceReceipt(DensityReceipt::stampOf(4), 42, {-1.7, 0.3, 2.9}), receipt);
-  EXPECT_NE(forceReceipt(DensityReceipt::stampOf(4), 42, {-0.3, 1.7, 2.9}), receipt);
-  EXPECT_NE(forceReceipt(DensityReceipt::stampOf(4), 43, force), receipt);
-  EXPECT_NE(forceReceipt(DensityReceipt::stampOf(5), 42, force), receipt);
+  EXPECT_NE(forceReceipt(PairReceipt::stampOf(4), 42, {-1.7, 0.3, 2.9}), receipt);
+  EXPECT_NE(forceReceipt(PairReceipt::stampOf(4), 42, {-0.3, 1.7, 2.9}), receipt);
+  EXPECT_NE(forceReceipt(PairReceipt::stampOf(4), 43, force), receipt);
+  EXPECT_NE(forceReceipt(PairReceipt::stampOf(5), 42, force), receipt);
 }
 
 TEST(Numbers, LogarithmIsGoodToAFewLastPlaces) {
@@ -64,6 +64,28 @@ TEST(Numbers, LogarithmIsGoodToAFewLastPlaces) {
   }
   EXPECT_LT(worst, 3);
   EXPECT_EQ(logarithm(1), 0);
+}
+
+TEST(Numbers, ExponentialIsGoodToAFewLastPlaces) {
+  for (double x = -700; x < 700; x += 0.0173)
+    ASSERT_LT(errorOf(exponential(x), std::exp(static_cast<long double>(x))), 2 + 1.4 * std::abs(x))
+        << x;
+  EXPECT_EQ(exponential(0), 1);
+  EXPECT_EQ(exponential(-1e300), 0);
+  EXPECT_EQ(exponential(1e300), HUGE_VAL);
+  EXPECT_TRUE(std::isnan(exponential(NAN)));
+}
+
+TEST(Numbers, SineAndCosineAreGoodToAFewLastPlaces) {
+  for (double size = 1e-9; size < 1e12; size *= 1.0007) {
+    for (const double x : {size, -size}) {
+      ASSERT_LT(errorOf(sine(x), std::sin(static_cast<long double>(x))), 3) << x;
+      ASSERT_LT(errorOf(cosine(x), std::cos(static_cast<long double>(x))), 3) << x;
+    }
+  }
+  EXPECT_EQ(sine(0), 0);
+  EXPECT_EQ(cosine(0), 1);
+  EXPECT_TRUE(std::isnan(sine(HUGE_VAL)));
 }
 
 TEST(Numbers, SplitIsExact) {

@@ -8,7 +8,7 @@
 #include <iterator>
 #include <sstream>
 
-#include "flags/flags.hpp"
+#include "settings/flags.hpp"
 #include "setup/chosen_settings.hpp"
 #include "setup/file_plan.hpp"
 #include "support/errors.hpp"
@@ -29,6 +29,7 @@ testing::AssertionResult contains(const std::string& text, const std::string& pa
 testing::AssertionResult refused(const std::string& flags, const std::string& message) {
   try {
     refuseOverwriting(parse(flags), {});
+    chosenSettings({}, parse(flags));
   } catch (const InputError& error) {
     return contains(error.what(), message) << " for " << flags;
   }
@@ -46,10 +47,11 @@ TEST(Options, DefaultsAreThoseOfCoMD) {
   EXPECT_FALSE(options.eam);
   EXPECT_EQ(options.cells, (Int3{20, 20, 20}));
   EXPECT_FALSE(options.steps);  // 100, or 10,000 with --minimize
-  EXPECT_EQ(options.printRate, 10);
+
   EXPECT_EQ(options.initialTemperature(), 600);
   const Settings settings = chosenSettings({}, options);
-  EXPECT_EQ(settings.method.timeStep, 1);
+  EXPECT_EQ(settings.printRate, 10);
+  EXPECT_EQ(settings.timeStep, 1);
   EXPECT_EQ(settings.potDir, "pots");
   EXPECT_EQ(settings.potName, "Cu_u6.eam");
   EXPECT_FALSE(options.grid);
@@ -77,7 +79,7 @@ TEST(Options, ReadsTheFlagsOfCoMDInBothForms) {
     EXPECT_EQ(options.potDir, "in");
     EXPECT_EQ(options.potName, "Ni.eam");
     EXPECT_EQ(options.skin, 0.125);
-    EXPECT_FALSE(options.overlap);
+    EXPECT_EQ(options.overlap, false);
   }
 }
 
@@ -90,7 +92,7 @@ TEST(Options, ReadsMaterialFlags) {
   EXPECT_EQ(options.lattice, Lattice::hcp);
   EXPECT_EQ(options.composition, (decltype(options.composition){{"Ni", 0.75}, {"Al", 0.25}}));
   EXPECT_EQ(options.vacuum, 12);
-  EXPECT_EQ(options.method, "langevin");
+  EXPECT_EQ(options.thermostat, "langevin");
   EXPECT_EQ(options.damping, 50);
   EXPECT_EQ(options.targetTemperature, 900);
   EXPECT_EQ(options.precision, Precision::mixed);
@@ -101,14 +103,15 @@ TEST(Options, ReadsFileAndMachineFlags) {
       "--structure a --replicate 1,2,3 --json b --thermo c --dump d --dump-every 4 --checkpoint e "
       "--checkpoint-every 5 --check full --simd avx2 --gpu-aware-mpi --mpi-self-halo "
       "--gpu-shared-memory 48 --plan");
-  EXPECT_EQ(options.structure + options.report + options.thermo + options.dump + options.checkpoint,
-            "abcde");
+  EXPECT_EQ(
+      options.structure + options.report + *options.thermo + *options.dump + *options.checkpoint,
+      "abcde");
   EXPECT_EQ(options.replicate, (Int3{1, 2, 3}));
   EXPECT_EQ(options.dumpEvery, 4);
   EXPECT_EQ(options.checkpointEvery, 5);
   EXPECT_EQ(options.simd, "avx2");
   EXPECT_EQ(options.gpuSharedKib, 48);
-  EXPECT_TRUE(options.fullCheck && options.halo == "mpi" && options.mpiSelfHalo &&
+  EXPECT_TRUE(*options.fullCheck && options.halo == "mpi" && *options.mpiSelfHalo &&
               options.planOnly);
 }
 
@@ -118,7 +121,8 @@ TEST(Options, FollowsGetoptLong) {
   }
   EXPECT_EQ(parse("-l -1").latticeConstant, -1);
   EXPECT_EQ(parse("--nSt 3").steps, 3);
-  EXPECT_EQ(parse("-ex 7 --nSt 3").given, (std::set<std::string>{"doeam", "nx", "nSteps"}));
+  EXPECT_EQ(parse("-ex 7 --nSt 3").given,
+            (std::map<std::string, Names>{{"doeam", {""}}, {"nx", {"7"}}, {"nSteps", {"3"}}}));
 }
 
 TEST(Options, WholeNumbersMayHaveAnExponent) {
@@ -164,7 +168,7 @@ TEST(Options, EveryAbbreviationOfEveryReleaseKeepsItsMeaning) {
 TEST(Options, FillsInWhatWasNotTyped) {
   EXPECT_EQ(parse("-j 2").grid, (Int3{1, 2, 1}));
   EXPECT_EQ(parse("-e -t setfl").potName, "Cu01.eam.alloy");
-  EXPECT_EQ(chosenSettings({}, parse("--thermostat langevin -T 900")).method.temperature, 900);
+  EXPECT_EQ(chosenSettings({}, parse("--thermostat langevin -T 900")).targetTemperature, 900);
   EXPECT_FALSE(parse("--thermostat langevin --restart saved").targetTemperature);
 }
 
@@ -299,14 +303,16 @@ TEST(Options, RefusesContradictions) {
 }
 
 TEST(Options, ReadsLayersToFreeze) {
-  const std::vector<Layer> layers = parse("--freeze z<3 --freeze 2<=y<5 --freeze -1e1>=x").freeze;
+  const std::vector<Layer> layers =
+      parse("--freeze z<3 --freeze 2<=y<5 --freeze -1e1>=x").freeze.layers;
   ASSERT_EQ(layers.size(), 3U);
   EXPECT_EQ(std::tuple(layers[0].axis, layers[0].low, layers[0].high),
             std::tuple(2, -HUGE_VAL, std::nextafter(3, 0)));
   EXPECT_EQ(std::tuple(layers[1].axis, layers[1].low, layers[1].high),
             std::tuple(1, 2, std::nextafter(5, 0)));
   EXPECT_EQ(std::tuple(layers[2].axis, layers[2].high), std::tuple(0, -10));
-  for (const std::string layer : {"z", "w<3", "1<z>3", "z<nan", "z=3"})
+  for (const std::string layer :
+       {"z", "w<3", "1<z>3", "z<nan", "z=3", "z<", "<z", "1z<3", "z<<3", "1<2<z", "x<y"})
     EXPECT_TRUE(refused("--freeze " + layer, "--freeze"));
 }
 

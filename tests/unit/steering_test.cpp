@@ -8,11 +8,6 @@
 namespace comd {
 namespace {
 
-TEST(Exponential, AgreesWithTheLibrary) {
-  for (const double x : {-100.0, -3.3, -1e-9, 0.0, 0.02, 0.35, 41.7})
-    EXPECT_NEAR(exponential(x) / std::exp(x), 1, 1e-14) << x;
-}
-
 TEST(ChiSquared, HasItsMeanAndVariance) {
   constexpr int draws = 40'000;
   for (const double degrees : {1.0, 2.0, 5.0, 3000.0}) {
@@ -29,7 +24,7 @@ TEST(ChiSquared, HasItsMeanAndVariance) {
 }
 
 TEST(Ramp, IsStraightAndThenHolds) {
-  const MethodSettings settings{.temperature = 300, .ramp = Ramp{700, 100, 40}};
+  const Settings settings{.targetTemperature = 300, .ramp = Ramp{700, 100, 40}};
   EXPECT_EQ(settings.temperatureAt(100), 300);
   EXPECT_EQ(settings.temperatureAt(110), 400);
   EXPECT_EQ(settings.temperatureAt(140), 700);
@@ -37,8 +32,8 @@ TEST(Ramp, IsStraightAndThenHolds) {
 }
 
 TEST(Steering, AStepIsCutToTheLongestMove) {
-  const MethodSettings settings{.timeStep = 2, .maxMove = 0.02};
-  const Steering steering(settings, Precision::fp64, {}, 0);
+  const Settings settings{.timeStep = 2, .maxMove = 0.02};
+  const Steering steering(settings, {}, 0);
   const auto stepFor = [&](double speed, double acceleration) {
     Motion motion;
     motion.add(1, {speed, 0, 0}, {0, acceleration, 0});

@@ -80,26 +80,26 @@ class Repeater {
   void chooseDevice(const Communicator& dealtTo,
                     const std::function<void(const Location&)>& located) {
     if (config_.backend == "openmp") return;
-    const CardChoice card = chooseCard(config_, dealtTo);
+    const CardChoice card = chooseCard(config_.devices.value_or(Names{}), options_.caller, dealtTo);
     if (card.device >= 0) {
       trial_.visibleCards = card.onNode;
       config_.backend = "cuda";
       trial_.location.uuid = cardUuid(card.device);
-      config_.devices = {trial_.location.uuid};
+      config_.devices = Names{trial_.location.uuid};
       located(trial_.location);
       meter_.emplace(trial_.location.uuid);
-    } else if (config_.backend == "auto" && config_.devices.empty()) {
+    } else if (config_.backend == "auto" && !config_.devices) {
       config_.backend = "openmp";
       trial_.whyNoCard = card.whyNone;
     }
   }
 
   void runOnce(const std::function<void(const Location&)>& located) {
-    Simulation simulation(config_, alone_, instruments_);
+    Simulation simulation(config_, alone_, instruments_, options_.caller);
     if (++trial_.repeats == 1) located(trial_.location = simulation.placement().location);
     trial_.idleCores = simulation.placement().threads.idleCores;
     Watcher watcher(trial_.location.uuid);
-    const Outcome outcome = simulation.run(simulation.system().steps, watcher);
+    const Outcome outcome = simulation.benchmark(simulation.system().steps, watcher);
 
     // Missing the bundled figure is a matter of bits, which are judged once all ranks have told.
     const auto& expected = simulation.system().expected;

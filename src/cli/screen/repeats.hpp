@@ -3,8 +3,8 @@
 #include <functional>
 
 #include "api/simulation.hpp"
+#include "cli/options.hpp"
 #include "cli/screen/trial.hpp"
-#include "flags/options.hpp"
 
 namespace comd {
 

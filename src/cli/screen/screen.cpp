@@ -44,7 +44,8 @@ void clearEarlierResults(const Options& options, const System& system, const Com
 /// Nor must one that is refused. It has read no potential, so the flags say which files to spare.
 System describeOrClear(const Options& options, const Communicator& world) {
   try {
-    return describeSystem(options, world);
+    Inputs inputs;
+    return describeSystem(options, inputs, world);
   } catch (const InputError&) {
     System named;
     const std::filesystem::path folder = options.potDir.value_or(named.settings.potDir);
@@ -77,8 +78,8 @@ int runScreen(Options options, const Communicator& world, const Instruments& ins
   const Communicator node = world.node(), alone = world.split(world.rank());
   // Only ranks that may use a card are counted when the cards are dealt out.
   const Communicator dealtTo = node.split(options.backend == "openmp" ? 1 : 0);
-  options.cardTurn = dealtTo.rank();
-  options.nodeShare = {node.size(), shareOutCores(node)};
+  options.caller.cardTurn = dealtTo.rank();
+  options.caller.nodeShare = {node.size(), shareOutCores(node)};
 
   const System system = describeOrClear(options, world);
   clearEarlierResults(options, system, world);

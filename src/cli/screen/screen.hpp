@@ -3,7 +3,7 @@
 #pragma once
 
 #include "api/simulation.hpp"
-#include "flags/options.hpp"
+#include "cli/options.hpp"
 
 namespace comd {
 

@@ -12,7 +12,7 @@ struct MethodInfo {
   const char* name;
   bool holdsTemperature;
   Replay replay;
-  std::int64_t (*motionEvery)(const MethodSettings&);
+  std::int64_t (*motionEvery)(const Settings&);
 };
 
 const std::map<std::string, MethodInfo>& methodCatalog();

@@ -3,25 +3,30 @@
 
 #include <stdexcept>
 
+#include "engine/live_dynamics.hpp"
 #include "engine/minimizer.hpp"
 #include "engine/time_loop.hpp"
 #include "methods/catalog/method_list.hpp"
 
 namespace comd {
 
-template <Backend B, class First, class... Others>
-std::unique_ptr<Dynamics> startMethod(B& backend, const RunSetup& setup,
-                                      std::unique_ptr<PairEngine> engine, HaloTransport* transport,
-                                      MethodList<First, Others...> /*candidates*/) {
-  if (setup.method.minimize)
-    return std::make_unique<Minimizer<B>>(backend, setup, std::move(engine), transport);
-  if (setup.method.key == First::key)
-    return std::make_unique<TimeLoop<B, First>>(backend, setup, std::move(engine), transport);
-  if constexpr (sizeof...(Others) > 0) {
-    return startMethod(backend, setup, std::move(engine), transport, MethodList<Others...>{});
-  } else {
-    throw std::logic_error("there is no method " + setup.method.key);
-  }
+template <Backend B, class... Methods>
+std::unique_ptr<Stepper> makeStepper(Engine<B>& engine, MethodList<Methods...> /*candidates*/) {
+  const Settings& settings = engine.setup.settings;
+  if (settings.minimize) return std::make_unique<Minimizer<B>>(engine);
+  std::unique_ptr<Stepper> loop;
+  ((settings.thermostat == Methods::key ? loop.reset(new TimeLoop<B, Methods>(engine)) : void()),
+   ...);
+  if (!loop) throw std::logic_error("there is no method " + settings.thermostat);
+  return loop;
+}
+
+template <Backend B>
+std::unique_ptr<Dynamics> makeDynamicsOn(B& backend, const RunSetup& setup,
+                                         HaloTransport* transport) {
+  return std::make_unique<LiveDynamics<B>>(backend, setup, transport, [](Engine<B>& engine) {
+    return makeStepper(engine, AllMethods{});
+  });
 }
 
 }  // namespace comd

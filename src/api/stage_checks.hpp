@@ -1,0 +1,62 @@
+// The self-checks of one stage, by when they are made. All ranks make every call together, and on
+// a failed check all throw CheckFailure.
+#pragma once
+
+#include "api/outcome.hpp"
+#include "checks/auditor.hpp"
+#include "checks/descent_watch.hpp"
+#include "checks/energy_watch.hpp"
+#include "checks/turn_watch.hpp"
+#include "setup/system.hpp"
+
+namespace comd {
+
+/// This rank's atoms with all their results, and dE/dstrain in eV.
+struct CheckedAtoms {
+  std::vector<AtomRecord> atoms;
+  Triangle virial;
+};
+
+class StageChecks {
+ public:
+  /// Warnings go to `outcome` as they arise.
+  StageChecks(const System& system, const RunSetup& setup, Dynamics& dynamics, Auditor& auditor,
+              Outcome& outcome);
+
+  void atStart(const Measurement& now);
+  /// Before a call that takes so many steps. Returns whether its last step will be audited.
+  bool plan(std::int64_t steps);
+  /// Where the steps pause for a row, a frame or a checkpoint.
+  void atPause(const Measurement& now);
+  void atRow(const Measurement& now);
+  void atEnd(const Measurement& now);
+  /// A state that is wrong or has blown up must not replace a good one.
+  void beforeSaving(const Measurement& now);
+  /// A frame is always audited, and atoms for a caller as often as the ends of its calls.
+  CheckedAtoms checkedAtoms(const Measurement& now, bool forFrame);
+
+  /// Puts a failure into the outcome, with what may lie behind it.
+  void fail(const CheckFailure& latest);
+  /// Adds the warnings that speak of all steps so far.
+  void judge(const Measurement& now, Verdict& verdict) const;
+
+ private:
+  void audit(const Measurement& now, bool inFull);
+  void watchEnergy(const Measurement& now);
+  std::string explain(const CheckFailure& failure) const;
+  std::optional<int> rankBehind(const CheckFailure& failure);
+  std::vector<AtomRecord> survey();
+
+  const System& system_;
+  const RunSetup& setup_;
+  const Settings& settings_ = setup_.settings;
+  Dynamics& dynamics_;
+  Auditor& auditor_;
+  Outcome& outcome_;
+  EnergyWatch energy_;
+  DescentWatch descent_;
+  TurnWatch turn_;
+  bool auditsEnd_ = false, tablesAreRough_ = false;
+};
+
+}  // namespace comd

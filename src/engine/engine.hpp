@@ -1,0 +1,68 @@
+// The atoms, their forces and the checks on each move. They last from stage to stage, while each
+// stage has a Stepper of its own: the time loop or the minimiser.
+#pragma once
+
+#include "engine/force_evaluator.hpp"
+#include "engine/step_monitor.hpp"
+
+namespace comd {
+
+/// Makes the body of a reduction from `add(atoms, i, sum)`.
+template <class Add>
+struct OnAtoms {
+  AtomView atoms;
+  Add add;
+
+  template <class Sum>
+  COMD_INLINE void operator()(std::size_t i, Sum& sum) const {
+    add(atoms, i, sum);
+  }
+};
+
+struct Largest {
+  double value = 0;
+  COMD_INLINE void merge(const Largest& other) { value = greater(value, other.value); }
+};
+
+template <Backend B>
+struct Engine {
+  B& backend;
+  const RunSetup& setup;
+  HaloTransport* transport;  // wherever there are peers
+  State state{AtomStore(backend), setup.domains.box(), setup.initial.step};
+  NeighborLists<B> lists{backend, state, setup, transport};
+  ForceEvaluator<B> forces{backend, state, setup, lists};
+  StepMonitor<B> monitor{backend, state, setup};
+
+  /// After a sweep has checked the old forces and moved the atoms: computes those of `step`.
+  /// Returns whether any rank wishes to stop.
+  bool arriveAt(std::int64_t step, bool measured, bool wishToStop) {
+    monitor.share(lists.fault(), wishToStop);  // start to tell the other ranks what was found
+    state.step = step;
+    forces.compute(measured);                  // lists if they look spent, ghosts and passes
+    const StepTally& tally = monitor.judge();  // hear from the other ranks; a fault stops all
+    forces.confirm(tally.farthest());          // once more, if the lists were spent after all
+    return tally.stop != 0;
+  }
+
+  /// Calls `add(atoms, i, sum)` for the atoms of all ranks.
+  template <class Sum, class Add>
+  Sum overAll(const Add& add) {
+    return setup.ranks.merged(
+        reduce<Sum>(backend, state.atoms.owned(), OnAtoms<Add>{state.atoms.view(), add}));
+  }
+
+  /// Returns what `steer` does. If the box is lost on the way, it throws CheckFailure.
+  template <class Steer>
+  auto orFail(const Steer& steer) const {
+    try {
+      return steer();
+    } catch (const BoxLost& lost) {
+      throw CheckFailure(state.step, lost.what());
+    }
+  }
+
+  double time() const { return state.clock.timeAt(state.step, setup.settings.timeStep); }
+};
+
+}  // namespace comd

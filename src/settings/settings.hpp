@@ -1,0 +1,50 @@
+// The settings that are in effect in a stage. list.inc has the plain ones.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "settings/choices.hpp"
+#include "settings/controls.hpp"
+#include "settings/dump_choices.hpp"
+#include "support/hash.hpp"
+
+namespace comd {
+
+using Names = std::vector<std::string>;
+using ByElement = std::map<std::string, double>;
+
+struct Settings {
+#define SETTING(Type, name, usual, ...) Type name = usual;
+#include "settings/expand.inc"
+
+  std::optional<Ramp> ramp;
+  std::optional<PressureControl> pressureControl;
+  bool pressureDampingGiven = false;  // in this stage or an earlier one; else each stage chooses it
+  std::optional<Straining> straining;
+  std::optional<Tolerances> minimize;  // in place of any dynamics
+  bool unwraps = false;                // the atoms count the faces that they cross
+  /// The checksum of the first state, if it came with velocities of its own. Runs that are chained
+  /// through structure files all start at step 0, and would otherwise replay the same noise.
+  std::uint64_t stateKey = 0;
+
+  std::uint64_t noiseKey() const { return scramble(seed) ^ stateKey; }
+  bool changesBox() const { return pressureControl || straining; }
+  /// Whether the run may need wide sums (see Ranges).
+  bool meetsClosePairs() const { return maxMove || minimize; }
+  /// With CoMD's interpolation, the forces are not quite the energy's gradient.
+  bool interpolatesAsComd() const { return eam && convention == Convention::comd; }
+  DumpFormat formatOfDump() const { return dumpFormat.value_or(formatByName(dump)); }
+  /// The thermostat's target, in K.
+  double temperatureAt(std::int64_t step) const {
+    if (!ramp) return targetTemperature;
+    if (step >= ramp->firstStep + ramp->steps) return ramp->temperature;
+    const double done =
+        static_cast<double>(step - ramp->firstStep) / static_cast<double>(ramp->steps);
+    return targetTemperature + (ramp->temperature - targetTemperature) * done;
+  }
+};
+
+}  // namespace comd

@@ -1,0 +1,116 @@
+#include "setup/edits.hpp"
+
+#include <algorithm>
+
+#include "physics/unwrapping.hpp"
+#include "setup/held_atoms.hpp"
+#include "setup/overlaps.hpp"
+#include "setup/sources.hpp"
+#include "setup/structure_velocities.hpp"
+#include "support/errors.hpp"
+
+namespace comd {
+namespace {
+
+std::uint32_t speciesFor(const Potential& potential, const std::string& element) {
+  const int species = speciesOf(potential, element);
+  if (species < 0)
+    throw InputError("the element {} is not in the potential {}", element, potential.name);
+  return species;
+}
+
+}  // namespace
+
+AtomEditor::AtomEditor(System& system, const InitialState& initial, Dynamics& dynamics,
+                       const Communicator& ranks)
+    : system_(system), dynamics_(dynamics), ranks_(ranks) {
+  initial_.held = initial.held;
+  initial_.checksum = system.before.value().checksum;
+}
+
+std::uint64_t AtomEditor::add(Structure added, Auditor& auditor) {
+  std::vector<double> masses;
+  for (const StructureType& type : added.types)
+    masses.push_back(system_.potential.elements[speciesFor(system_.potential, type.element)].mass);
+  settleVelocities(added, masses, {}, ranks_);
+  const StructureCell cell(added, system_.orientation, system_.box, ranks_);
+  refuseOverlaps(added, cell, "what is added", system_.settings, {}, ranks_);
+
+  const std::uint64_t firstId = dynamics_.census({}).idLimit;
+  const StructureCell::Placer place(cell, system_.box);
+  std::vector<AtomState> atoms;
+  std::vector<AtomRecord> records;
+  for (const StructureAtom& given : added.atoms) {
+    AtomState& atom = atoms.emplace_back(place(given));
+    atom.id += firstId;
+    atom.species = speciesFor(system_.potential, added.types[given.type].element);
+    atom.velocity = system_.settings.minimize ? Vec3{} : freePart(atom.velocity, atom.held);
+    atom.origin = unwrappedPosition(atom, system_.box);
+    records.push_back({atom, {}});
+  }
+  refuseOverlaps(atoms, auditor.surroundingsOf(records), firstId, system_.settings,
+                 system_.atomNames, ranks_);
+  system_.atomNames.perCopy = 0;  // the new ids are in no copy of a structure
+  putIn(std::move(atoms));
+  return firstId;
+}
+
+void AtomEditor::remove(std::vector<std::uint64_t> ids) {
+  takeOut(std::move(ids));
+  if (system_.atomCount == 0) throw InputError("no atom would be left");
+}
+
+void AtomEditor::setElement(std::vector<std::uint64_t> ids, const std::string& element) {
+  const std::uint32_t species = speciesFor(system_.potential, element);
+  std::vector<AtomState> atoms = takeOut(std::move(ids));
+  for (AtomState& atom : atoms) atom.species = species;
+  putIn(std::move(atoms));
+}
+
+void AtomEditor::setCell(const std::array<Vec3, 3>& edges) {
+  Structure shape;
+  const std::string problem = shape.setCell(edges, 1e-10);
+  if (!problem.empty()) throw InputError(problem);
+  const StructureCell cell(shape, {.structure = "the new cell"}, ranks_);
+  system_.orientation = cell.orientation;
+  system_.enclose(cell.cell, 0, system_.box.periodic());
+  requireThickEnough(system_.box, "the new cell");
+  initial_.checksum.reset();
+  initial_.descent.reset();
+}
+
+void AtomEditor::freeze() {
+  if (initial_.freeze == Freeze{}) return;
+  for (const Layer& layer : initial_.freeze.layers) {
+    const Census census = dynamics_.census({{layer}});
+    if (census.inLayers == 0) refuseEmptyLayer(layer, census.places.region);
+  }
+  initial_.held = dynamics_.census(initial_.freeze).held;
+  initial_.checksum.reset();
+}
+
+std::vector<AtomState> AtomEditor::takeOut(std::vector<std::uint64_t> ids) {
+  std::ranges::sort(ids);
+  ids.erase(std::ranges::unique(ids).begin(), ids.end());
+  std::vector<AtomState> atoms = dynamics_.atomsWith(ids);
+  if (const std::uint64_t found = ranks_.sum(atoms.size()); found != ids.size())
+    throw InputError("no atom has {} of the {} ids", ids.size() - found, ids.size());
+  for (AtomState& atom : atoms) atom = wrapped(atom, system_.box);
+  count(atoms, -1);
+  initial_.removed = std::move(ids);
+  return atoms;
+}
+
+void AtomEditor::putIn(std::vector<AtomState> atoms) {
+  count(atoms, 1);
+  initial_.atoms = std::move(atoms);
+}
+
+void AtomEditor::count(const std::vector<AtomState>& atoms, int sign) {
+  system_.atomCount += sign * static_cast<double>(ranks_.sum(atoms.size()));
+  initial_.held = initial_.held + countHeld(atoms, ranks_) * static_cast<std::uint64_t>(sign);
+  initial_.checksum = initial_.checksum.value() + checksumOf(atoms, ranks_) * sign;
+  initial_.descent.reset();
+}
+
+}  // namespace comd
