@@ -82,7 +82,8 @@ class Gathered:
         self.velocities: NDArray[np.float64] = self.column("velocities")
 
     def _joined(self, name: str) -> NDArray[Any]:
-        return np.concatenate([part[name] for part in self._parts])
+        arrays: list[NDArray[Any]] = [part[name] for part in self._parts]
+        return np.concatenate(arrays) if arrays[1:] else arrays[0]
 
     def column(self, name: str) -> NDArray[Any]:
         return self._joined(name).take(self._order, axis=0)

@@ -69,7 +69,7 @@ Vec3 StructureCell::wrapped(const Box& box, const Vec3& position) const {
   Vec3 p = orientation.toRun(position);
   const std::array<Vec3, 3> edges = columnsOf(box.cell());
   for (const int axis : {2, 1, 0}) {
-    if (!periodic[axis]) continue;
+    if (!periodic[axis] || (p[axis] > 0 && p[axis] < edges[axis][axis])) continue;
     const double rest = std::fmod(p[axis], edges[axis][axis]);  // which is exact
     p = p - edges[axis] * std::rint((p[axis] - rest) / edges[axis][axis]);
     p[axis] = rest;
