@@ -4,7 +4,7 @@ project(CoMD VERSION 2.1.0 LANGUAGES CXX)
 set(COMD_CUDA AUTO CACHE STRING "Build the CUDA back end: AUTO, ON or OFF")
 set(COMD_MPI ON CACHE STRING "Build with MPI: ON, AUTO or OFF; without it, a run has one rank")
 option(COMD_ALL_GPUS "Build for every kind of GPU, and not just for this machine's" OFF)
-option(COMD_UNITY "Compile the files of each folder together, which is far quicker" ON)
+option(COMD_UNITY "Compile related files together, which is far quicker" ON)
 option(COMD_PYTHON "Build the Python package, as pip does" OFF)
 option(COMD_SANITIZE "Build the host code with AddressSanitizer and UBSan" OFF)
 option(BUILD_TESTING "Build the tests" ON)
@@ -36,25 +36,35 @@ if(COMD_SANITIZE)
   target_link_options(comd_settings INTERFACE ${sanitizers})
 endif()
 
-# Most of the time that a file takes goes into the templates of the headers, so a folder shares them.
-function(compile_by_folder target)
-  get_target_property(sources ${target} SOURCES)
-  foreach(source IN LISTS sources)
-    cmake_path(GET source PARENT_PATH folder)
-    cmake_path(GET folder FILENAME group)
-    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
-  endforeach()
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ${COMD_UNITY} UNITY_BUILD_MODE GROUP)
+# The library: all of src/ but the command line and the two ways to talk to other ranks.
+add_library(comd STATIC src/support/build.cpp)
+target_link_libraries(comd PUBLIC comd_settings OpenMP::OpenMP_CXX PRIVATE ZLIB::ZLIB ${CMAKE_DL_LIBS})
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" src/*.cpp)
+list(FILTER library_sources EXCLUDE REGEX "^src/(cli/|parallel/mpi/|parallel/serial/|support/build)")
+
+# Most of the time that a file takes goes into the templates of its headers, which files share when
+# they are compiled as one.
+function(compile_together target level)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${COMD_UNITY} UNITY_BUILD_BATCH_SIZE 0)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:${level}>)
 endfunction()
 
-# The library: all of src/ but the command line and the two ways to talk to other ranks.
-file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" src/*.cpp)
-list(FILTER library_sources EXCLUDE REGEX "^src/(cli|parallel/mpi|parallel/serial)/")
-add_library(comd STATIC ${library_sources})
-compile_by_folder(comd)
-target_link_libraries(comd
-  PUBLIC comd_settings OpenMP::OpenMP_CXX
-  PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB ${CMAKE_DL_LIBS})
+# A part takes those of the remaining sources that match its pattern.
+macro(add_library_part name level pattern)
+  set(part_sources ${library_sources})
+  list(FILTER part_sources INCLUDE REGEX "${pattern}")
+  list(REMOVE_ITEM library_sources ${part_sources})
+  add_library(${name} OBJECT ${part_sources})
+  compile_together(${name} ${level})
+  target_link_libraries(${name} PRIVATE
+    comd_settings OpenMP::OpenMP_CXX nlohmann_json::nlohmann_json ZLIB::ZLIB)
+  target_sources(comd PRIVATE $<TARGET_OBJECTS:${name}>)
+endmacro()
+
+add_library_part(comd_core -O2 "^src/(methods|checks|domain|backend|parallel|physics|support)/")
+# What is done for each atom of a file is worth optimising, and what is done once a stage is not.
+add_library_part(comd_files -O2 "structure|overlaps|read(er|ing)\\.|writer|xyz|text_|line_|dump|frame")
+add_library_part(comd_stages -O1 "")
 set_source_files_properties(src/formats/builtin_potentials.cpp src/formats/bundled_figures.cpp
   PROPERTIES COMPILE_DEFINITIONS COMD_ROOT="${PROJECT_SOURCE_DIR}")
 set_source_files_properties(src/formats/builtin_potentials.cpp PROPERTIES
@@ -63,7 +73,6 @@ set_source_files_properties(src/formats/bundled_figures.cpp PROPERTIES
   OBJECT_DEPENDS "${PROJECT_SOURCE_DIR}/scripts/comd_tools/reference.csv")
 set_source_files_properties(src/support/version.cpp PROPERTIES
   COMPILE_DEFINITIONS COMD_VERSION="${PROJECT_VERSION}")
-set_source_files_properties(src/support/build.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 include(cmake/methods.cmake)
 
 file(GLOB one_rank_sources CONFIGURE_DEPENDS src/parallel/serial/*.cpp)
@@ -72,7 +81,7 @@ target_link_libraries(comd_one_rank PRIVATE comd_settings)
 if(COMD_MPI)
   file(GLOB mpi_sources CONFIGURE_DEPENDS src/parallel/mpi/*.cpp)
   add_library(comd_mpi OBJECT ${mpi_sources})
-  compile_by_folder(comd_mpi)
+  compile_together(comd_mpi -O2)
   target_link_libraries(comd_mpi PRIVATE comd_settings MPI::MPI_CXX)
   target_sources(comd PRIVATE $<TARGET_OBJECTS:comd_mpi>)
   target_link_libraries(comd INTERFACE $<LINK_ONLY:MPI::MPI_CXX>)
@@ -88,8 +97,7 @@ include(cmake/build_facts.cmake)
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 list(FILTER cli_sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(comd_cli STATIC ${cli_sources})
-compile_by_folder(comd_cli)
-target_compile_options(comd_cli PRIVATE $<$<CONFIG:Release>:-O1>)  # none of it runs often
+compile_together(comd_cli -O1)
 target_link_libraries(comd_cli PUBLIC comd PRIVATE nlohmann_json::nlohmann_json yaml-cpp::yaml-cpp)
 add_executable(CoMD src/cli/main.cpp)
 target_link_libraries(CoMD PRIVATE comd_cli)

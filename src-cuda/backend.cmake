@@ -15,9 +15,12 @@ enable_language(CUDA)
 set(CMAKE_CUDA_STANDARD 20)
 find_package(CUDAToolkit 12 REQUIRED)
 
-set(cuda_options --fmad=false --extended-lambda --expt-relaxed-constexpr -lineinfo
+set(cuda_options --fmad=false --extended-lambda --expt-relaxed-constexpr
   -Xcompiler=-ffp-contract=off,-Wall,-Wno-unknown-pragmas,-Wno-maybe-uninitialized
   --Werror=cross-execution-space-call)
+if(CMAKE_BUILD_TYPE STREQUAL "RelWithDebInfo")
+  list(APPEND cuda_options -lineinfo)
+endif()
 if(CMAKE_VERSION VERSION_LESS 3.25.2)  # which accepts the standard, and passes no flag for it
   list(APPEND cuda_options -std=c++20)
 endif()
@@ -31,8 +34,15 @@ function(add_cuda_part name)
   target_sources(comd PRIVATE $<TARGET_OBJECTS:${name}>)
 endfunction()
 
-add_cuda_part(comd_cuda backend.cu gpu.cu gpu_potential.cu pair_engine.cu full/lists.cu half/lists.cu
-  mpi_transport.cpp peer_transport.cpp nccl_transport.cpp)
+# CMake joins no CUDA files by itself, and nvcc takes seconds over the headers of the smallest.
+set(small_files gpu.cu gpu_potential.cu pair_engine.cu full/lists.cu half/lists.cu)
+list(TRANSFORM small_files REPLACE ".+" "#include \"\\0\"\n")
+string(JOIN "" includes ${small_files})
+file(CONFIGURE OUTPUT generated/cuda_lists.cu CONTENT "${includes}")
+
+add_cuda_part(comd_cuda backend.cu mpi_transport.cpp peer_transport.cpp nccl_transport.cpp)
+target_sources(comd_cuda PRIVATE "${PROJECT_BINARY_DIR}/generated/cuda_lists.cu")
+compile_together(comd_cuda "$<$<COMPILE_LANGUAGE:CXX>:-O2>")
 foreach(real double float)
   add_cuda_part(comd_cuda_${real} full/engine.cu half/engine.cu)
   target_compile_definitions(comd_cuda_${real} PRIVATE COMD_REAL=${real})

@@ -1,5 +1,8 @@
-target_sources(comd PRIVATE
+add_library(comd_openmp OBJECT
   src-openmp/backend.cpp src-openmp/dispatch.cpp src-openmp/pair_engine.cpp)
+compile_together(comd_openmp -O3)
+target_link_libraries(comd_openmp PRIVATE comd_settings OpenMP::OpenMP_CXX hwy::hwy)
+target_sources(comd PRIVATE $<TARGET_OBJECTS:comd_openmp>)
 target_link_libraries(comd PRIVATE hwy::hwy)
 
 set(gcc_tuning

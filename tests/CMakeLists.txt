@@ -107,7 +107,8 @@ add_project_test(program ${pytest} tests/program -m "not long")
 set(half "ensembles or recipes or methods or screen")  # by time, so that two cores are busy
 add_project_test(program.long1 ${pytest} tests/program -m long -k "${half}")
 add_project_test(program.long2 ${pytest} tests/program -m long -k "not (${half})")
-set_tests_properties(program.long1 program.long2 PROPERTIES LABELS slow COST 100)
+add_project_test(manual ${pytest} tests/manual)
+set_tests_properties(program.long1 program.long2 manual PROPERTIES LABELS slow COST 100)
 set_tests_properties(program PROPERTIES COST 200)  # the longest, so it starts first
 if(COMD_MPI)
   add_project_test(faults ${pytest} tests/faults)

@@ -90,13 +90,13 @@ class Simulation:
     @atoms.setter
     def atoms(self, atoms: Atoms) -> None:
         with self._alone:
-            self._native.replace_atoms(self._gathered(self._native.states()).returned(atoms))
+            self._native.replace_atoms(self._gathered(self._native.motions()).returned(atoms))
 
     @property
     def ids(self) -> NDArray[np.int64]:
         """Of `atoms`, in their order. An atom keeps its id while others are added and removed."""
         with self._alone:
-            return self._gathered(self._native.states()).column("ids")
+            return self._gathered(self._native.motions()).column("ids")
 
     def add(self, atoms: Atoms) -> NDArray[np.int64]:
         """Puts more atoms into the box, and returns their ids. Without momenta they are at rest."""

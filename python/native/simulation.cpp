@@ -81,23 +81,15 @@ nb::object columnOver(const std::vector<Atom>& atoms, const Of& of) {
   return toNumpy<Number>(std::move(values));
 }
 
-/// This rank's, unwrapped, as the cell lay when they came.
-nb::dict statesOf(const std::vector<AtomState>& atoms, const Box& box, const System& system) {
+/// Which this rank's atoms are, and their velocities as the cell lay when they came.
+nb::dict motionsOf(const std::vector<AtomState>& atoms, const System& system) {
   using Atom = const AtomState&;
   const Orientation& orientation = system.orientation;
   nb::dict arrays;
   arrays["ids"] = columnOver<std::int64_t>(atoms, [](Atom atom) { return atom.id; });
   arrays["species"] = columnOver<std::uint32_t>(atoms, [](Atom atom) { return atom.species; });
-  arrays["held"] = columnOver<std::uint32_t>(
-      atoms, [&](Atom atom) { return orientation.heldInFile(atom.held); });
-  arrays["positions"] = columnOver<double>(
-      atoms, [&](Atom atom) { return orientation.toFile(unwrappedPosition(atom, box)); });
   arrays["velocities"] =
       columnOver<double>(atoms, [&](Atom atom) { return orientation.toFile(atom.velocity); });
-  std::vector<Vec3> cell;
-  for (const Vec3& edge : columnsOf(box.cell())) cell.push_back(orientation.toFile(edge));
-  arrays["cell"] = toNumpy<double>(cell);
-  arrays["periodic"] = nb::make_tuple(box.periodic().x, box.periodic().y, box.periodic().z);
   nb::list elements;
   for (const Element& element : system.potential.elements)
     elements.append(nb::make_tuple(textOf(element.name), element.atomicNumber, element.mass));
@@ -105,12 +97,12 @@ nb::dict statesOf(const std::vector<AtomState>& atoms, const Box& box, const Sys
   return arrays;
 }
 
-nb::dict states(Script& script) {
+nb::dict motions(Script& script) {
   const SavedState state = script.with([](Simulation& simulation) { return simulation.state(); });
-  return statesOf(state.atoms, state.header.box, script.study.simulation().system());
+  return motionsOf(state.atoms, script.study.simulation().system());
 }
 
-/// The states, and the results in ASE's units and signs.
+/// Those, the unwrapped positions, and the results in ASE's units and signs.
 nb::dict atomsWithResults(Script& script) {
   using Atom = const AtomRecord&;
   const auto [atoms, virial] =
@@ -120,8 +112,17 @@ nb::dict atomsWithResults(Script& script) {
   std::vector<AtomState> states;
   states.reserve(atoms.size());
   for (Atom atom : atoms) states.push_back(atom.state);
-  nb::dict arrays = statesOf(states, now.box, system);
+  nb::dict arrays = motionsOf(states, system);
   const Orientation& orientation = system.orientation;
+  const Box& box = now.box;
+  arrays["held"] = columnOver<std::uint32_t>(
+      atoms, [&](Atom atom) { return orientation.heldInFile(atom.state.held); });
+  arrays["positions"] = columnOver<double>(
+      atoms, [&](Atom atom) { return orientation.toFile(unwrappedPosition(atom.state, box)); });
+  std::vector<Vec3> cell;
+  for (const Vec3& edge : columnsOf(box.cell())) cell.push_back(orientation.toFile(edge));
+  arrays["cell"] = toNumpy<double>(cell);
+  arrays["periodic"] = nb::make_tuple(box.periodic().x, box.periodic().y, box.periodic().z);
   arrays["energies"] = columnOver<double>(atoms, [](Atom atom) { return atom.result.energy; });
   arrays["forces"] =
       columnOver<double>(atoms, [&](Atom atom) { return orientation.toFile(atom.result.force); });
@@ -178,7 +179,7 @@ void bindSimulation(nb::module_& module) {
       .def("stored", [](Script& self) { return storedForm(self.study.memory()); })
       .def_static("restored", restored, nb::arg("stored"), nb::arg("atoms").none())
       .def("run", run)
-      .def("states", states)
+      .def("motions", motions)
       .def("atoms", atomsWithResults)
       .def("save",
            [](Script& self, nb::handle path) {

@@ -39,7 +39,7 @@ inline std::string inFull(const Triangle& t) {
 }
 
 template <class Value>
-std::string disagreement(const char* what, const Value& found, const Value& host) {
+std::string disagreement(std::string_view what, const Value& found, const Value& host) {
   return fmt::format("the {} of {{atom}} is {}, but the host finds {}", what, found, host);
 }
 

@@ -81,6 +81,20 @@ StepPlan planOf(const RunSetup& setup, const PlainMethod& method, const Snapshot
   return plan;
 }
 
+/// Of the columns that wrapping leaves alone. A method that writes one must replay that too.
+std::string otherColumnProblem(const AtomState& found, const AtomState& host) {
+  for (const ColumnInfo& column : allColumns()) {
+    if (!column.isState() || column.column == Column::position || column.column == Column::origin ||
+        column.column == Column::image)
+      continue;
+    for (int axis = 0; axis < column.arrays; ++axis) {
+      const double theirs = column.numberOf(found, axis), ours = column.numberOf(host, axis);
+      if (theirs != ours) return disagreement(column.name, theirs, ours);
+    }
+  }
+  return {};
+}
+
 /// A face that was miscounted shows as a leap across the box.
 std::string unwrappingProblem(const AtomState& start, const Box& before, const AtomState& end,
                               const Box& after) {
@@ -141,6 +155,8 @@ Mismatch auditStep(const RunSetup& setup, const PlainMethod& method, const Snaps
       return disagreement("position", inFull(position), inFull(host.position));
     if (end.state.velocity != host.velocity)
       return disagreement("velocity", inFull(end.state.velocity), inFull(host.velocity));
+    if (std::string problem = descends ? "" : otherColumnProblem(end.state, host); !problem.empty())
+      return problem;
     if (!setup.settings.unwraps || (descends && setup.settings.pressureControl)) return {};
     return unwrappingProblem(start.state, before.status.box, end.state, after.status.box);
   };

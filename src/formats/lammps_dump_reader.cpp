@@ -21,7 +21,7 @@
 namespace comd {
 namespace {
 
-using Column = std::optional<std::size_t>;
+using Field = std::optional<std::size_t>;
 using VectorColumns = std::optional<Triple<std::size_t>>;
 
 struct Place {
@@ -106,14 +106,14 @@ class DumpReader {
 
   void readColumns() {
     const Words names(scanner_.words().begin() + 2, scanner_.words().end());
-    const auto find = [&](std::string_view name) -> Column {
+    const auto find = [&](std::string_view name) -> Field {
       const auto found = std::ranges::find(names, name);
-      return found == names.end() ? Column{} : found - names.begin();
+      return found == names.end() ? Field{} : found - names.begin();
     };
     const auto findVector = [&](const char* lead, const char* tail) -> VectorColumns {
       Triple<std::size_t> columns;
       for (int axis = 0; axis < 3; ++axis) {
-        const Column column = find(fmt::format("{}{}{}", lead, "xyz"[axis], tail));
+        const Field column = find(fmt::format("{}{}{}", lead, "xyz"[axis], tail));
         if (!column) return {};
         columns[axis] = *column;
       }
@@ -179,7 +179,7 @@ class DumpReader {
     const Vec3 position = readPlace(position_);
     Vec3 image;
     for (int axis = 0; axis < 3; ++axis) {
-      if (const Column& flag = image_[axis]) image[axis] = readImageFlag(scanner_, *flag);
+      if (const Field& flag = image_[axis]) image[axis] = readImageFlag(scanner_, *flag);
     }
     const StructureAtom atom{.id = id_ ? scanner_.integer(*id_, "an atom id", 1) - 1 : place,
                              .line = scanner_.lineNumber(),
@@ -198,10 +198,10 @@ class DumpReader {
   Portion portion_;
   Structure structure_;
   std::size_t width_ = 0;
-  Column id_, type_, element_, mass_, charge_;
+  Field id_, type_, element_, mass_, charge_;
   Place position_;
   std::optional<Place> unwrapped_;
-  Triple<Column> image_;
+  Triple<Field> image_;
   VectorColumns velocity_;
 };
 
