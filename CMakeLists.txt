@@ -23,13 +23,15 @@ include(cmake/dependencies.cmake)
 
 # What all code is built with. The same bits everywhere need every rounding to stay as written.
 set(exact_arithmetic -ffp-contract=off -fno-fast-math -fno-math-errno -fno-trapping-math)
+# GCC spends a tenth of its time collecting its own garbage, unless it may keep more.
+set(rarer_collections --param=ggc-min-expand=200 --param=ggc-min-heapsize=786432)
 add_library(comd_settings INTERFACE)
 target_include_directories(comd_settings INTERFACE src "${PROJECT_BINARY_DIR}/generated")
 target_link_libraries(comd_settings INTERFACE fmt::fmt)
 target_compile_options(comd_settings INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:${exact_arithmetic};-Wall;-Wextra;-Wno-missing-field-initializers>"
   "$<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>"
-  "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict>")
+  "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict;${rarer_collections}>")
 if(COMD_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
   target_compile_options(comd_settings INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${sanitizers};-Og;-g1>")

@@ -110,5 +110,5 @@ configure() {
 # Builds the program alone, which needs none of the tests' packages.
 build_program() {
   [[ -f $build/build.ninja || -f $build/Makefile ]] || configure -DBUILD_TESTING=OFF
-  cmake --build "$build" --target CoMD >&2
+  cmake --build "$build" --target CoMD --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(OMP_NUM_THREADS='' nproc)}" >&2
 }
