@@ -18,6 +18,10 @@ find_package(CUDAToolkit 12 REQUIRED)
 set(cuda_options --fmad=false --extended-lambda --expt-relaxed-constexpr
   -Xcompiler=-ffp-contract=off,-Wall,-Wno-unknown-pragmas,-Wno-maybe-uninitialized
   --Werror=cross-execution-space-call)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  list(TRANSFORM rarer_collections PREPEND -Xcompiler= OUTPUT_VARIABLE for_host)
+  list(APPEND cuda_options ${for_host})
+endif()
 if(CMAKE_BUILD_TYPE STREQUAL "RelWithDebInfo")
   list(APPEND cuda_options -lineinfo)
 endif()

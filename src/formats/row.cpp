@@ -51,7 +51,8 @@ Row::Row(const Measurement& measurement, const Orientation& orientation)
 }
 
 std::string Row::Entry::text() const {
-  return isWhole ? std::to_string(static_cast<std::int64_t>(value)) : nlohmann::json(value).dump();
+  return isWhole ? std::to_string(static_cast<std::int64_t>(value))
+                 : nlohmann::ordered_json(value).dump();
 }
 
 Row::Columns Row::allColumns(const std::vector<std::string>& elements) const {

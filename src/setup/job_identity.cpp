@@ -145,7 +145,8 @@ JobIdentity identityOf(const System& system, const Config& config) {
 }
 
 std::string textOf(const JobIdentity& job) {
-  return nlohmann::json(job).dump(-1, ' ', true, nlohmann::json::error_handler_t::replace);
+  return nlohmann::ordered_json(job).dump(-1, ' ', true,
+                                          nlohmann::ordered_json::error_handler_t::replace);
 }
 
 }  // namespace comd
