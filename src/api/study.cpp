@@ -146,10 +146,11 @@ void Study::entered(const Config& config) {
 /// A dump that is named again has the interval and the columns that it had.
 Config Study::withPausedDump(const Config& given) {
   const Settings& present = simulation().system().settings;
-  if (given.dump == "" && !present.dump.empty())
-    pausedDumps_[present.dump] = {.dumpFormat = present.dumpFormat,
-                                  .dumpColumns = present.dumpColumns,
-                                  .dumpEvery = present.dumpEvery};
+  if (given.dump == "" && !present.dump.empty()) {
+    Config& paused = pausedDumps_[present.dump];
+    paused = {.dumpFormat = present.dumpFormat, .dumpColumns = present.dumpColumns};
+    if (present.dumpEvery > 0) paused.dumpEvery = present.dumpEvery;
+  }
   const auto paused = pausedDumps_.find(given.dump.value_or(""));
   return paused != pausedDumps_.end() && present.dump.empty() ? paused->second.then(given) : given;
 }

@@ -61,7 +61,9 @@ struct TripleArrays {
   T *x, *y, *z;
 
   COMD_INLINE explicit operator bool() const { return x != nullptr; }
-  COMD_INLINE Triple<T> operator[](std::size_t i) const { return {x[i], y[i], z[i]}; }
+  /// It is const, so that assigning to this copy does not compile: `set` writes.
+  // NOLINTNEXTLINE(readability-const-return-type)
+  COMD_INLINE const Triple<T> operator[](std::size_t i) const { return {x[i], y[i], z[i]}; }
   COMD_INLINE T* along(int axis) const { return axis == 0 ? x : axis == 1 ? y : z; }
   COMD_INLINE void set(std::size_t i, const Triple<T>& value) const {
     x[i] = value.x;

@@ -1,6 +1,7 @@
 // Every per-atom column, once. The records and views in atoms.hpp, the back ends' arrays, sorting,
 // migration, halos, checkpoints and frames are all made from this list. A type is a number or a
-// Triple of numbers. An entry may end with the traits of ColumnTraits in columns.hpp.
+// Triple of numbers, which for state have 1, 4 or 8 bytes. An entry may end with the traits of
+// ColumnTraits in columns.hpp.
 //
 //   STATE(type, name)                 goes with its atom wherever that goes, and is saved.
 //   OPTIONAL_STATE(type, name, when)  likewise, in the stages for which `when` is true. That may read

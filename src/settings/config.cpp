@@ -19,7 +19,28 @@ void forEachGiven(const Config& config, const Visitor& visit) {
 #include "settings/expand.inc"
 }
 
+template <class T>
+void readAgain(const char* name, const T& value) {
+  const Flag& flag = flagNamed(name);
+  Config scratch;
+  if constexpr (requires { value.has_value(); }) {
+    if (value) readAgain(name, *value);
+  } else if constexpr (std::is_same_v<T, std::string>) {
+    if (!value.empty()) flag.apply(scratch, Value(value).of(flag.label()));
+  } else if constexpr (std::is_arithmetic_v<T> && !std::is_same_v<T, bool>) {
+    using Number = std::conditional_t<std::is_integral_v<T>, std::int64_t, double>;
+    flag.apply(scratch, Value(static_cast<Number>(value)).of(flag.label()));
+  }
+}
+
 }  // namespace
+
+void Config::requireValid() const {
+  forEachGiven(*this, [&](auto member, Scope scope, const char* flag) {
+    if (scope != Scope::program) readAgain(flag, this->*member);
+  });
+  for (int axis = 0; axis < 3; ++axis) readAgain(std::array{"nx", "ny", "nz"}[axis], cells[axis]);
+}
 
 Config Config::only(Scopes scopes) const {
   const auto isWanted = [&](Scope scope) { return std::ranges::count(scopes, scope) > 0; };

@@ -44,6 +44,8 @@ struct Config {
   bool covers(const Config& later) const;
   /// The flags of all that it asks for in a scope, as messages name them.
   Names labelsIn(Scope scope) const;
+  /// Throws InputError for a number or a word that its flag would refuse.
+  void requireValid() const;
 };
 
 /// With all that `config` gives in their place, and no thought for how they fit together.

@@ -111,6 +111,7 @@ void endFiles(Settings& settings) {
 }  // namespace
 
 Settings chosenSettings(const Settings& before, const Config& config, const std::string& origin) {
+  config.requireValid();
   refuseContradictions(config, before);
   Settings settings = before;
   chooseKind(settings, config);

@@ -43,6 +43,19 @@ TEST(LiveSimulation, AChangeHasTheBitsOfARestart) {
   }
 }
 
+TEST(LiveSimulation, WhatAFlagWouldRefuseIsRefused) {
+  Simulation live(copper, Communicator::world(), {}, everyRankWorks);
+  for (const Config& bad : std::vector<Config>{{.timeStep = -1},
+                                               {.printRate = 0},
+                                               {.backend = "none"},
+                                               {.temperature = -5},
+                                               {.thermostat = "langevin", .damping = NAN},
+                                               {.cells = {4, 0, 4}}}) {
+    EXPECT_THROW(Simulation(copper.then(bad)), InputError);
+    EXPECT_THROW(live.change(bad), InputError);
+  }
+}
+
 TEST(LiveSimulation, ANewThermostatKeepsTheLists) {
   Simulation live(copper, Communicator::world(), {}, everyRankWorks);
   const std::uint64_t builds = live.run(5).activity.listBuilds;
