@@ -77,7 +77,7 @@ def test_the_setting_and_the_column_go_through_ranks_and_a_restart(comd, tmp_pat
     assert comd("--restart state -N 37 --drag-time 300").checksum != whole.checksum
     paths = paths_in(tmp_path / "whole.xyz")
     assert paths == paths_in(tmp_path / "rest.xyz")
-    assert min(paths) > 0.01 and max(paths) < 2
+    assert 0.01 < min(paths) < max(paths) < 2
 
 
 def test_a_column_that_is_replayed_otherwise_fails_the_audit(comd):
