@@ -4,8 +4,8 @@
 // ColumnTraits in columns.hpp.
 //
 //   STATE(type, name)                 goes with its atom wherever that goes, and is saved.
-//   OPTIONAL_STATE(type, name, when)  likewise, in the stages for which `when` is true. That may read
-//                                     `settings` and `holdsAtoms`. It starts as zero, and its
+//   OPTIONAL_STATE(type, name, when)  likewise, in the stages for which `when` is true. That may
+//                                     read `settings` and `holdsAtoms`. It starts as zero, and its
 //                                     arrays are null in other stages.
 //   RESULT(type, name)                is worked out anew after each sort.
 

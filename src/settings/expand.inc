@@ -1,4 +1,5 @@
-// Expands list.inc. An includer defines the kinds of entry that it needs, and the rest give nothing.
+// Expands list.inc. An includer defines the kinds of entry that it needs, and the rest give
+// nothing.
 #ifndef HEADING
 #define HEADING(...)
 #endif

@@ -9,9 +9,9 @@
 //   ALIAS(scope, what it does to `config`, flag)
 //       is another way to give one of those.
 //
-// config.hpp explains the scopes, and value.hpp and readers.hpp have the ways to read a value. A flag
-// is its letter or 0, its name, the name of its value or "", and its line of --help. Flags take effect
-// in the order of this list.
+// config.hpp explains the scopes, and value.hpp and readers.hpp have the ways to read a value. A
+// flag is its letter or 0, its name, the name of its value or "", and its line of --help. Flags
+// take effect in the order of this list.
 
 // clang-format off
 HEADING("Potential")

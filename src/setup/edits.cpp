@@ -91,7 +91,7 @@ void AtomEditor::freeze() {
 
 std::vector<AtomState> AtomEditor::takeOut(std::vector<std::uint64_t> ids) {
   std::ranges::sort(ids);
-  ids.erase(std::ranges::unique(ids).begin(), ids.end());
+  ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
   std::vector<AtomState> atoms = dynamics_.atomsWith(ids);
   if (const std::uint64_t found = ranks_.sum(atoms.size()); found != ids.size())
     throw InputError("no atom has {} of the {} ids", ids.size() - found, ids.size());
