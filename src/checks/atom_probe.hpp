@@ -42,6 +42,13 @@ struct StepStatus {
   StepPlan plan;  // of the step that led here
 };
 
+/// All that a pass reads of a neighbour. An audit brings thousands to the host while a GPU waits.
+struct NearbyAtom {
+  std::uint64_t id;
+  Vec3 position;
+  std::uint32_t species;
+};
+
 class AtomProbe {
  public:
   virtual ~AtomProbe() = default;
@@ -52,7 +59,7 @@ class AtomProbe {
   virtual std::vector<AtomRecord> atoms() = 0;
   virtual std::vector<AtomRecord> atomsIn(const Sample& sample) = 0;
   /// Those within `distance` of any of the regions, without periodic images.
-  virtual std::vector<AtomState> atomsNear(std::span<const Region> regions, double distance) = 0;
+  virtual std::vector<NearbyAtom> atomsNear(std::span<const Region> regions, double distance) = 0;
 
   // Over the atoms of all ranks, which call these together.
 

@@ -27,13 +27,13 @@ std::string difference(const AtomResult& found, const AtomResult& host) {
 }
 
 template <class Take>
-void answer(const ForceAudit::Request& request, const std::vector<AtomState>& candidates,
+void answer(const ForceAudit::Request& request, const std::vector<NearbyAtom>& candidates,
             double depth, const Take& take) {
-  for (const AtomState& candidate : candidates) {
+  for (const NearbyAtom& candidate : candidates) {
     if (!request.region.isNear(candidate.position, depth)) continue;
-    AtomState atom = candidate;
-    atom.position = atom.position + request.shift;
-    take(atom);
+    take(AtomState{.id = candidate.id,
+                   .species = candidate.species,
+                   .position = candidate.position + request.shift});
   }
 }
 
@@ -64,7 +64,7 @@ void ForceAudit::gather(AtomProbe& probe, std::vector<Group>& groups) const {
   regions.reserve(received.size());
   for (const Request& request : received) regions.push_back(request.region);
   const auto candidates =
-      std::make_shared<const std::vector<AtomState>>(probe.atomsNear(regions, depth()));
+      std::make_shared<const std::vector<NearbyAtom>>(probe.atomsNear(regions, depth()));
   std::map<int, std::vector<Reply>> replies;
   for (const Request& request : received) {
     if (request.asker == setup_.ranks.rank()) {

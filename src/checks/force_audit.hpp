@@ -25,7 +25,7 @@ class ForceAudit {
     std::vector<AtomState> surroundings;
     /// What this rank has asked of itself is picked out later, so that its steps need not wait.
     std::vector<Request> unanswered;
-    std::shared_ptr<const std::vector<AtomState>> candidates;
+    std::shared_ptr<const std::vector<NearbyAtom>> candidates;
   };
 
   explicit ForceAudit(const RunSetup& setup)

@@ -11,7 +11,12 @@ template <Backend B>
 class AtomReader {
  public:
   AtomReader(B& backend, const AtomStore& store)
-      : backend_(backend), store_(store), records_(backend), states_(backend), regions_(backend) {}
+      : backend_(backend),
+        store_(store),
+        records_(backend),
+        states_(backend),
+        nearby_(backend),
+        regions_(backend) {}
 
   std::vector<AtomRecord> all(bool withStress) {
     const AtomView atoms = store_.view();
@@ -55,7 +60,7 @@ class AtomReader {
         });
   }
 
-  std::vector<AtomState> near(std::span<const Region> wanted, double distance) {
+  std::vector<NearbyAtom> near(std::span<const Region> wanted, double distance) {
     const Region* regions = regions_.upload(wanted);
     const std::size_t count = wanted.size();
     const AtomView atoms = store_.view();
@@ -66,8 +71,9 @@ class AtomReader {
       }
       return false;
     };
-    return states_.collect(backend_, store_.owned(), isNear,
-                           [=] COMD_SHARED(std::size_t i) { return atoms.state(i); });
+    return nearby_.collect(backend_, store_.owned(), isNear, [=] COMD_SHARED(std::size_t i) {
+      return NearbyAtom{atoms.id[i], atoms.position[i], atoms.species[i]};
+    });
   }
 
   std::vector<AtomState> withIds(std::span<const std::uint64_t> sorted) {
@@ -84,6 +90,7 @@ class AtomReader {
   const AtomStore& store_;
   Collector<AtomRecord> records_;
   Collector<AtomState> states_;
+  Collector<NearbyAtom> nearby_;
   Buffer<Region> regions_;
 };
 

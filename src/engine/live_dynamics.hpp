@@ -83,7 +83,7 @@ class LiveDynamics final : public Dynamics {
   std::vector<AtomRecord> atomsIn(const Sample& sample) override {
     return reader_.in(sample, engine_.forces.measured(), engine_.forces.hasStress());
   }
-  std::vector<AtomState> atomsNear(std::span<const Region> regions, double distance) override {
+  std::vector<NearbyAtom> atomsNear(std::span<const Region> regions, double distance) override {
     return reader_.near(regions, distance);
   }
   std::vector<AtomState> states() override { return reader_.states(); }
