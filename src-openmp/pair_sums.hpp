@@ -85,7 +85,7 @@ class TileSums {
   }
 
   COMD_INLINE void run(const AtomView& atoms, const TileLists& lists) {
-    scratchpad(atoms);
+    load(atoms);
     Place* ahead = lists.places;
     [[maybe_unused]] bool strained = false;
     for (int first = 0; first < tile_.ownCount;) {
@@ -122,7 +122,7 @@ class TileSums {
  private:
   // GCC keeps a const aggregate in memory, so those that hold vectors are not declared const here.
 
-  COMD_INLINE void scratchpad(const AtomView& atoms) const {
+  COMD_INLINE void load(const AtomView& atoms) const {
     for (int slot = 0; slot < tile_.loadedCount; ++slot)
       sites_.set(slot, siteOf(pass_, atoms, tile_.loaded[slot]));
     memset(sums_, 0, std::size_t(tile_.loadedCount) * words * sizeof(Word));

@@ -15,7 +15,7 @@ bool isAudited(std::int64_t call) { return call <= 1 || call == 8 || call % 512 
 Config atRest(Config config) {
   config.temperature = 0;
   config.freeze.release = true;
-  config.structure = "the Atoms object";
+  config.structure = callersAtoms;
   return config;
 }
 

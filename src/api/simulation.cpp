@@ -84,7 +84,7 @@ void Simulation::beginStage(RunSetup setup) {
   AnyBackend& backend = *placement().backend;
   const bool keepsTables = dynamics_ && setup.potential.hasTablesOf(setup_.value().potential);
   stage_.reset();
-  RunSetup& now = setup_ ? * setup_ = std::move(setup) : setup_.emplace(std::move(setup));
+  RunSetup& now = (setup_ = std::move(setup)).value();  // in place: the back end refers to it
   RunSetup& given = instruments_.changeSetup ? (changedSetup_ = now).value() : now;
   if (instruments_.changeSetup) instruments_.changeSetup(given);
   if (!recorder_) recorder_.emplace(now, !config_.restart.empty(), config_.report);

@@ -41,7 +41,6 @@ void Stage::advance(std::int64_t steps, Observer& observer) {
     if (!outcome_.first) begin(observer);
     const std::int64_t start = now_.step;
     end_ = start + (hasSettled() ? 0 : steps);
-    auditsEnd_ = checks_.plan(end_ - start);
     loop(observer);
     observer.stepsEnded();
     if (now_.step > start) checks_.atEnd(now_);
@@ -148,7 +147,7 @@ bool Stage::stepTo(std::int64_t step, Observer& observer) {
   for (bool last = false; !last && !hasSettled();) {
     const std::int64_t at = dynamics_.status().step;
     last = at + 1 == step || stopping;
-    auditor_.beforeStep(auditsEnd_ && at + 1 == end_);
+    auditor_.beforeStep(at + 1 == end_);
     const bool wishToStop = observer.beforeStep(at);
     const std::int64_t most = std::min(step - 1 - at, auditor_.stepsUntilNeeded());
     stopping |= last ? stepper_.takeStep(true, wishToStop) : stepper_.takeSteps(most, wishToStop);

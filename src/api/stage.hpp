@@ -52,7 +52,6 @@ class Stage {
   StageChecks checks_;
   Measurement now_;
   std::int64_t end_ = 0;
-  bool auditsEnd_ = false;
 };
 
 }  // namespace comd

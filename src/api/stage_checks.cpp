@@ -32,14 +32,8 @@ void StageChecks::atStart(const Measurement& now) {
     throw CheckFailure(
         now.step,
         "the atoms are not those of the stage before, with the changes that were asked for");
-  auditor_.allowance.earn(1);
-  audit(now, auditor_.allowance.spend() || initial.removesRigidMotion);
+  atEnd(now);
   auditTemperature(setup_, now);
-}
-
-bool StageChecks::plan(std::int64_t steps) {
-  auditor_.allowance.earn(steps);
-  return auditsEnd_ = steps > 0 && (auditor_.allowance.spend() || settings_.fullCheck);
 }
 
 void StageChecks::atPause(const Measurement& now) {
@@ -60,7 +54,17 @@ void StageChecks::atRow(const Measurement& now) {
   turn_.observe(now);
 }
 
-void StageChecks::atEnd(const Measurement& now) { audit(now, auditsEnd_); }
+void StageChecks::atEnd(const Measurement& now) {
+  if (settings_.fullCheck) auditor_.checkAll(dynamics_.atoms());
+  auditor_.checkEnd(now);
+  if (const auto descent = dynamics_.stepper().descent())
+    auditMinimum(setup_, dynamics_.atoms(), now, *descent);
+  if (!settings_.eam || settings_.precision != Precision::mixed || tablesAreRough_) return;
+  if (const auto warning = resamplingWarning(setup_, auditor_.evaluator(), survey())) {
+    outcome_.verdict.warn(*warning);
+    tablesAreRough_ = true;
+  }
+}
 
 void StageChecks::beforeSaving(const Measurement& now) {
   auditor_.settle();
@@ -76,7 +80,7 @@ CheckedAtoms StageChecks::checkedAtoms(const Measurement& now, bool forFrame) {
     const std::optional<Triangle> finer = auditor_.checkFrame(atoms, now);
     return {std::move(atoms), finer.value_or(virial)};
   }
-  if (auditor_.allowance.spend()) auditor_.checkSample();
+  auditor_.checkSample();
   auditTotals(setup_, atoms, now);
   return {std::move(atoms), virial};
 }
@@ -98,20 +102,6 @@ void StageChecks::judge(const Measurement& now, Verdict& verdict) const {
     verdict.warn(
         "a density lay past the end of the potential's table, where F was continued in a straight "
         "line");
-  }
-}
-
-void StageChecks::audit(const Measurement& now, bool inFull) {
-  inFull = inFull || settings_.fullCheck;
-  if (settings_.fullCheck) auditor_.checkAll(dynamics_.atoms());
-  inFull ? auditor_.checkEnd(now) : auditor_.settle();
-  if (const auto descent = dynamics_.stepper().descent())
-    auditMinimum(setup_, dynamics_.atoms(), now, *descent);
-  if (!inFull || !settings_.eam || settings_.precision != Precision::mixed || tablesAreRough_)
-    return;
-  if (const auto warning = resamplingWarning(setup_, auditor_.evaluator(), survey())) {
-    outcome_.verdict.warn(*warning);
-    tablesAreRough_ = true;
   }
 }
 

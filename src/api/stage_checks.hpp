@@ -24,15 +24,14 @@ class StageChecks {
               Outcome& outcome);
 
   void atStart(const Measurement& now);
-  /// Before a call that takes so many steps. Returns whether its last step will be audited.
-  bool plan(std::int64_t steps);
   /// Where the steps pause for a row, a frame or a checkpoint.
   void atPause(const Measurement& now);
   void atRow(const Measurement& now);
+  /// The audits, which the start has too.
   void atEnd(const Measurement& now);
   /// A state that is wrong or has blown up must not replace a good one.
   void beforeSaving(const Measurement& now);
-  /// A frame is always audited, and atoms for a caller as often as the ends of its calls.
+  /// A sample is audited, and in a small frame all atoms are.
   CheckedAtoms checkedAtoms(const Measurement& now, bool forFrame);
 
   /// Puts a failure into the outcome, with what may lie behind it.
@@ -41,7 +40,6 @@ class StageChecks {
   void judge(const Measurement& now, Verdict& verdict) const;
 
  private:
-  void audit(const Measurement& now, bool inFull);
   void watchEnergy(const Measurement& now);
   std::string explain(const CheckFailure& failure) const;
   std::optional<int> rankBehind(const CheckFailure& failure);
@@ -56,7 +54,7 @@ class StageChecks {
   EnergyWatch energy_;
   DescentWatch descent_;
   TurnWatch turn_;
-  bool auditsEnd_ = false, tablesAreRough_ = false;
+  bool tablesAreRough_ = false;
 };
 
 }  // namespace comd

@@ -7,8 +7,6 @@
 namespace comd {
 namespace {
 
-constexpr const char* callersAtoms = "the Atoms object";
-
 void refuseCrystalFlags(const Config& config) {
   Names clashes;
   for (const char* name :

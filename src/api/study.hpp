@@ -15,8 +15,8 @@ class Study {
     Config inEffect;                 // what the present stage was asked
     std::optional<double> drawnFor;  // K: the last temperature that velocities were drawn for
     Inputs inputs;
-    bool hasBegun =
-        false;  // the atoms are then `inputs.checkpoint`, and no longer those of `first`
+    /// The atoms are then `inputs.checkpoint`, and no longer those of `first`.
+    bool hasBegun = false;
   };
 
   /// `atoms` are this rank's share. Without them, `first` says where the atoms come from.

@@ -59,20 +59,4 @@ class AuditSchedule {
   bool wantsOldLists_ = true;
 };
 
-/// An audit of a run's first or last step costs as much as some dozens of small steps. A caller who
-/// takes a few steps at a time gets one for every hundred, and any other gets them all.
-class AuditAllowance {
- public:
-  void earn(std::int64_t steps) { credit_ = std::min(credit_ + steps, 2 * price); }
-  bool spend() {
-    if (credit_ < price) return false;
-    credit_ -= price;
-    return true;
-  }
-
- private:
-  static constexpr std::int64_t price = 100;  // steps
-  std::int64_t credit_ = 2 * price;
-};
-
 }  // namespace comd

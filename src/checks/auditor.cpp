@@ -28,8 +28,7 @@ void Auditor::beginStage(const PlainMethod& method) {
                                               setup_.potential.hasEarlierPass(),
                                               actsInCycles ? Steering::cycle : 1);
   followed_.reset();
-  // The audit of the stage's start asks for all of these.
-  followedAfterRow_ = motionChecked_ = boxChecked_ = true;
+  followedAfterRow_ = motionChecked_ = boxChecked_ = false;
 }
 
 void Auditor::checkSample() {
@@ -39,7 +38,6 @@ void Auditor::checkSample() {
 
 void Auditor::checkEnd(const Measurement& now) {
   settle();
-  if (now.step == setup_.initial.step) followedAfterRow_ = motionChecked_ = boxChecked_ = false;
   checkForcesNow(follow(atomsAtEnds));
   checkListAge();
   if (atomsPerRank(setup_) <= mostAtomsToRecount) auditTotals(setup_, probe_.atoms(), now);

@@ -26,8 +26,6 @@ class Auditor {
   /// Once the RunSetup is that of a new stage. The one before must have been settled.
   void beginStage(const PlainMethod& method);
 
-  AuditAllowance allowance;  // for the next two
-
   /// The forces of a sample, now.
   void checkSample();
   /// At the first or last step of a run.

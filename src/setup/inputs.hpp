@@ -11,6 +11,9 @@
 
 namespace comd {
 
+/// In messages, the name of a structure that is no file.
+inline constexpr const char* callersAtoms = "the Atoms object";
+
 struct PotentialFiles {
   std::vector<PotentialText> files;
   EamData data;  // of all their elements

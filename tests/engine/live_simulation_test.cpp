@@ -97,18 +97,20 @@ TEST(LiveSimulation, AnEditThatGoesAstrayFailsItsCheck) {
   EXPECT_THROW(live.change({}), CheckFailure);
 }
 
-TEST(LiveSimulation, ShortCallsAreStillAudited) {
+TEST(LiveSimulation, EveryShortCallIsAudited) {
   Instruments instruments;
   instruments.changeSetup = [](RunSetup& setup) {
-    if (setup.initial.step >= 10) setup.settings.timeStep *= 1.001;
+    if (setup.initial.step == 10) setup.settings.timeStep *= 1.001;
   };
   Simulation live(copper, Communicator::world(), instruments, everyRankWorks);
-  std::int64_t calls = 0;
-  while (calls < 120 && !live.run(1).verdict.failed()) {
-    live.change({.printRate = ++calls});
+  for (std::int64_t step = 1; step <= 10; ++step) {
+    ASSERT_FALSE(live.run(1).verdict.failed());
+    live.change({.printRate = step});
   }
-  EXPECT_GE(calls, 10);
-  EXPECT_LT(calls, 120);
+  const Verdict verdict = live.run(1).verdict;
+  ASSERT_TRUE(verdict.failed());
+  EXPECT_TRUE(verdict.reasons()[0].starts_with("step 11: the position of atom"))
+      << verdict.reasons()[0];
 }
 
 }  // namespace
