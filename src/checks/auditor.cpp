@@ -8,6 +8,8 @@
 namespace comd {
 namespace {
 
+constexpr double sharedShells = 100;  // atoms of the rank for each of the sample
+
 double atomsPerRank(const RunSetup& setup) {
   return static_cast<double>(setup.initial.atomCount) / setup.ranks.size();
 }
@@ -161,19 +163,26 @@ void Auditor::followSample() {
 std::packaged_task<Mismatch()> Auditor::prepareForceAudit(const Snapshot& snapshot) {
   auto atoms = std::make_unique<const std::vector<AtomRecord>>(snapshot.atoms);
   std::vector<ForceAudit::Group> groups;
-  for (const AtomRecord& atom : *atoms) groups.push_back({{&atom, 1}});
+  // In a small box, the atoms' shells overlap so much that they are best computed together.
+  const bool together = setup_.potential.hasEarlierPass() &&
+                        sharedShells * static_cast<double>(atoms->size()) > atomsPerRank(setup_);
+  if (together) {
+    groups.push_back({*atoms, snapshot.sample});
+  } else {
+    for (const AtomRecord& atom : *atoms) groups.push_back({{&atom, 1}, snapshot.sample});
+  }
   forces_->gather(probe_, groups);
 
-  return std::packaged_task<Mismatch()>([this, sample = snapshot.sample, status = snapshot.status,
-                                         atoms = std::move(atoms),
+  return std::packaged_task<Mismatch()>([this, status = snapshot.status, atoms = std::move(atoms),
                                          groups = std::move(groups)]() mutable {
+    if (groups.size() == 1) return forces_->recompute(groups[0], status);
     std::vector<Mismatch> found(groups.size());
     onEachThread([&](Share share) {
       for (std::size_t k = share.first(groups.size()); k < share.end(groups.size()); ++k)
         found[k] = forces_->recompute(groups[k], status);
     });
     Mismatch first;
-    for (const Mismatch& one : found) first.merge({sample.ticket(one.atom), one.atom, one.reason});
+    for (const Mismatch& one : found) first.merge(one);
     return first;
   });
 }

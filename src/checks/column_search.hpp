@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <tuple>
 #include <vector>
 
 #include "checks/reference.hpp"
@@ -17,31 +16,33 @@ class ColumnSearch {
   ColumnSearch(const std::vector<AtomState>& atoms, double radius)
       : atoms_(atoms), radius_(radius), width_(std::max(radius, narrowest)), sorted_(atoms.size()) {
 #pragma omp parallel for if (freeThreads() > 1)
-    for (std::size_t i = 0; i < atoms.size(); ++i) sorted_[i] = {placeOf(atoms[i].position), i};
-    sortOnAllThreads(sorted_, [](const Entry& entry) -> const Place& { return entry.place; });
+    for (std::size_t i = 0; i < atoms.size(); ++i) {
+      const Vec3& position = atoms[i].position;
+      sorted_[i] = {columnAt(indexOf(position.x), indexOf(position.y)), position, i};
+    }
+    sortOnAllThreads(sorted_, [](const Entry& entry) { return entry.place(); });
   }
 
   /// Returns the number of atoms if there is no such one.
   std::size_t find(const AtomState& wanted) const {
-    const auto found =
-        std::find_if(firstFrom(placeOf(wanted.position)), sorted_.end(), [&](auto& e) {
-          return atoms_[e.atom].id == wanted.id && atoms_[e.atom].position == wanted.position;
-        });
+    const Vec3& position = wanted.position;
+    const auto found = std::find_if(
+        firstFrom({columnAt(indexOf(position.x), indexOf(position.y)), position.z}), sorted_.end(),
+        [&](const Entry& e) { return e.position == position && atoms_[e.atom].id == wanted.id; });
     return found == sorted_.end() ? atoms_.size() : found->atom;
   }
 
   void operator()(std::size_t atom, std::vector<Neighbor>& neighbors) const {
-    const Vec3& center = atoms_[atom].position;
-    const Vec3 reach = Vec3{radius_, radius_, radius_} * (1 + 1e-6);
-    const auto [lowX, lowY, bottom] = placeOf(center - reach);
-    const auto [highX, highY, top] = placeOf(center + reach);
-    for (int y = lowY; y <= highY; ++y) {
+    const Vec3 center = atoms_[atom].position;
+    const Region around = Region{center, center}.grown(radius_ * (1 + 1e-6));
+    const int lowX = indexOf(around.low.x), highX = indexOf(around.high.x);
+    for (int y = indexOf(around.low.y), highY = indexOf(around.high.y); y <= highY; ++y) {
       for (int x = lowX; x <= highX; ++x) {
-        const Place last{x, y, top};
-        for (auto e = firstFrom({x, y, bottom}); e != sorted_.end() && e->place <= last; ++e) {
-          const Vec3 separation = atoms_[e->atom].position - center;
-          if (e->atom != atom && dot(separation, separation) <= radius_ * radius_)
-            neighbors.push_back({e->atom, {}});
+        const Place top{columnAt(x, y), around.high.z};
+        for (auto e = firstFrom({top.column, around.low.z});
+             e != sorted_.end() && !(top < e->place()); ++e) {
+          const Vec3 d = e->position - center;
+          if (dot(d, d) <= radius_ * radius_ && e->atom != atom) neighbors.push_back({e->atom, {}});
         }
       }
     }
@@ -50,18 +51,27 @@ class ColumnSearch {
  private:
   static constexpr double narrowest = 5;  // Å; a short search then seldom leaves its column
 
-  using Place = std::tuple<int, int, double>;
+  struct Place {
+    std::int64_t column;
+    double height;
+
+    bool operator<(const Place& other) const {
+      return column != other.column ? column < other.column : height < other.height;
+    }
+  };
   struct Entry {
-    Place place;
+    std::int64_t column;
+    Vec3 position;
     std::size_t atom;
+
+    Place place() const { return {column, position.z}; }
   };
 
-  Place placeOf(const Vec3& p) const {
-    return {static_cast<int>(std::floor(p.x / width_)), static_cast<int>(std::floor(p.y / width_)),
-            p.z};
-  }
+  int indexOf(double coordinate) const { return static_cast<int>(std::floor(coordinate / width_)); }
+  static std::int64_t columnAt(int x, int y) { return x * (std::int64_t{1} << 32) + y; }
   std::vector<Entry>::const_iterator firstFrom(const Place& place) const {
-    return std::ranges::lower_bound(sorted_, place, {}, &Entry::place);
+    return std::partition_point(sorted_.begin(), sorted_.end(),
+                                [&](const Entry& entry) { return entry.place() < place; });
   }
 
   const std::vector<AtomState>& atoms_;

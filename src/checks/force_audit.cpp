@@ -90,49 +90,49 @@ void ForceAudit::complete(Group& group) const {
 }
 
 Mismatch ForceAudit::recompute(Group& group, const StepStatus& status, VirialTensor* virial) const {
-  const bool measured = status.measured;
   complete(group);
+  const auto orderOf = [&](std::uint64_t id) {
+    return group.sample ? group.sample->ticket(id) : id;
+  };
   const ColumnSearch search(group.surroundings, radius());
-  Mismatch first;
   std::vector<std::size_t> targets;
-  for (const AtomRecord& atom : group.atoms) {
-    targets.push_back(search.find(atom.state));
+  for (const auto& [state, found] : group.atoms) {
+    targets.push_back(search.find(state));
     if (targets.back() == group.surroundings.size())
-      return {atom.state.id, atom.state.id, "{atom} is not where its rank's region is"};
+      return {orderOf(state.id), state.id, "{atom} is not where its rank's region is"};
   }
-  VirialTensor tensor;
-  const std::vector<AtomResult> results =
-      computePlainly(*evaluator_, group.surroundings, targets, std::cref(search),
-                     {status.wide, status.hasStress}, measured ? &tensor : nullptr);
-  if (virial != nullptr) virial->merge(tensor);
-  for (std::size_t k = 0; k < results.size(); ++k) {
+  Mismatch first;
+  const auto compare = [&](std::size_t k, const AtomResult& host, const VirialTensor& pairs) {
     const auto& [state, found] = group.atoms[k];
-    const AtomResult host =
-        measured ? results[k] : AtomResult{.force = results[k].force, .stress = results[k].stress};
-    if (found != host && state.id < first.order)
-      first = {state.id, state.id, difference(found, host)};
-  }
-  if (!measured || !first.reason.empty()) return first;
+    if (virial != nullptr) virial->merge(pairs);
+    if (orderOf(state.id) < first.order)
+      first.merge({orderOf(state.id), state.id, problemWith(found, host, pairs, status)});
+  };
+  computePlainly(*evaluator_, group.surroundings, targets, std::cref(search),
+                 {status.wide, status.hasStress}, compare);
+  return first;
+}
+
+std::string ForceAudit::problemWith(const AtomResult& found, const AtomResult& host,
+                                    const VirialTensor& pairs, const StepStatus& status) const {
+  const AtomResult expected =
+      status.measured ? host : AtomResult{.force = host.force, .stress = host.stress};
+  if (found != expected) return difference(found, expected);
+  if (!status.measured) return {};
 
   // The host shares the passes' code, but sums the tensor without it.
-  const double trace = tensor.sums[0].value() + tensor.sums[4].value() + tensor.sums[8].value();
-  double sum = 0, rounding = 0;  // eV
-  Triangle stress;
-  for (const AtomResult& result : results) {
-    sum += result.virial;
-    stress = stress + result.stress;
-    rounding += virialRounding(setup_.settings.precision, status.wide, result.pairs, result.virial);
+  const auto& sums = pairs.sums;
+  const double rounding =
+      virialRounding(setup_.settings.precision, status.wide, host.pairs, host.virial);  // eV
+  const double trace = sums[0].value() + sums[4].value() + sums[8].value();
+  if (!(std::abs(host.virial - trace) <= rounding))
+    return disagreement("virial", host.virial, trace);
+  for (int k = 0; status.hasStress && k < componentCount; ++k) {
+    const double plain = sums[3 * rowOf(k) + columnOf(k)].value();
+    if (!(std::abs(host.stress[k] - plain) <= rounding))
+      return disagreement("stress", host.stress[k], plain);
   }
-  const std::uint64_t id = group.atoms[0].state.id;
-  const auto compare = [&](std::string what, double found, double host) {
-    if (std::abs(found - host) <= rounding) return;
-    if (results.size() > 1) what += " on the rank";
-    first.merge({id, id, disagreement(what.c_str(), found, host)});
-  };
-  compare("virial", sum, trace);
-  for (int k = 0; status.hasStress && k < componentCount; ++k)
-    compare("stress", stress[k], tensor.sums[3 * rowOf(k) + columnOf(k)].value());
-  return first;
+  return {};
 }
 
 }  // namespace comd

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "checks/atom_probe.hpp"
 #include "checks/mismatch.hpp"
@@ -22,6 +23,7 @@ class ForceAudit {
   /// Atoms to recompute, and all that their forces depend on.
   struct Group {
     std::span<const AtomRecord> atoms;
+    std::optional<Sample> sample;  // that drew them; its tickets then order mismatches, and not ids
     std::vector<AtomState> surroundings;
     /// What this rank has asked of itself is picked out later, so that its steps need not wait.
     std::vector<Request> unanswered;
@@ -35,13 +37,15 @@ class ForceAudit {
   void gather(AtomProbe& probe, std::vector<Group>& groups) const;
   /// Picks out the rest of them, which this rank has asked of itself.
   void complete(Group& group) const;
-  /// Needs no other rank and no back end. It compares the results that there were at `moment`.
+  /// Needs no other rank and no back end. It compares the results that there were at `status`.
   /// The atoms' pairs are added to `virial`, if given.
   Mismatch recompute(Group& group, const StepStatus& status, VirialTensor* virial = nullptr) const;
 
   const Evaluator& evaluator() const { return *evaluator_; }
 
  private:
+  std::string problemWith(const AtomResult& found, const AtomResult& host,
+                          const VirialTensor& pairs, const StepStatus& status) const;
   double radius() const { return setup_.potential.cutoff + 1e-3; }
   /// Each pass reaches one shell of neighbours further.
   double depth() const { return static_cast<double>(setup_.potential.passes.size()) * radius(); }

@@ -52,15 +52,15 @@ FaultReport checkLists(B& backend, PairEngine& engine, const TileView& tiles, co
        ++tries) {
     const auto tile = static_cast<int>(extendHash(draw, tries) % tiles.count);
     const auto count = [=] COMD_SHARED(std::size_t slot, NeighborCount & found) {
-      const TileAtoms scratchpad = tiles.atomsOf(tile);
-      if (scratchpad.ownCount == 0 || slot >= std::size_t(scratchpad.loadedCount)) return;
+      const TileAtoms ofTile = tiles.atomsOf(tile);
+      if (ofTile.ownCount == 0 || slot >= std::size_t(ofTile.loadedCount)) return;
       found.occupied = true;
-      const Vec3 position = atoms.position[scratchpad.loaded[slot]];
+      const Vec3 position = atoms.position[ofTile.loaded[slot]];
       const bool isOwn = tiles.tiles[tile].holds(tiles.grid.cellOf(position));
       for (int end = 0; end < 2; ++end) {
-        const std::size_t ownSlot = scratchpad.ownSlots[end * (scratchpad.ownCount - 1)];
-        const Vec3 separation = position - atoms.position[scratchpad.loaded[ownSlot]];
-        found.ids[end] = atoms.id[scratchpad.loaded[ownSlot]];
+        const std::size_t ownSlot = ofTile.ownSlots[end * (ofTile.ownCount - 1)];
+        const Vec3 separation = position - atoms.position[ofTile.loaded[ownSlot]];
+        found.ids[end] = atoms.id[ofTile.loaded[ownSlot]];
         if (dot(separation, separation) <= radius * radius && !(isOwn && slot <= ownSlot))
           found.neighbors[end] += 1;
       }

@@ -1,6 +1,7 @@
 #include "checks/reference.hpp"
 
 #include <atomic>
+#include <unordered_map>
 
 #include "physics/passes.hpp"
 
@@ -26,6 +27,16 @@ class HostAtoms {
   }
 
   const AtomView& view() const { return view_; }
+
+  /// Gives an image the results that a pass reads of a neighbour.
+  void copyToImage(std::size_t atom, std::size_t image) const {
+    for (const ColumnInfo& column : allColumns()) {
+      for (int axis = 0; column.ghosts && !column.isState() && axis < column.arrays; ++axis) {
+        std::byte* array = column.arrayIn(view_, axis);
+        std::copy_n(array + atom * column.width, column.width, array + image * column.width);
+      }
+    }
+  }
 
  private:
   std::vector<std::vector<std::byte>> arrays_;
@@ -61,73 +72,82 @@ void sumAtom(const Pass& pass, const AtomView& atoms, std::size_t i,
   pass.finish(atoms, i, sums, inRange, PairReceipt::stampOf(0));
 }
 
-/// Calls `work(atom, its neighbours, this thread's virial)` for the chosen atoms, and returns the
-/// threads' virials merged.
+/// Calls `work(k, the neighbours of chosen[k])` for each k.
 template <class Work>
-VirialTensor withNeighbors(std::span<const std::size_t> chosen, const NeighborSearch& search,
-                           const Work& work) {
-  VirialTensor total;
+void withNeighbors(std::span<const std::size_t> chosen, const NeighborSearch& search,
+                   const Work& work) {
 #pragma omp parallel if (chosen.size() > 256)
   {
     std::vector<Neighbor> neighbors;
-    VirialTensor part;
-#pragma omp for nowait
-    for (const std::size_t atom : chosen) {
+#pragma omp for
+    for (std::size_t k = 0; k < chosen.size(); ++k) {
       neighbors.clear();
-      search(atom, neighbors);
-      work(atom, neighbors, part);
+      search(chosen[k], neighbors);
+      work(k, neighbors);
     }
-#pragma omp critical
-    total.merge(part);
   }
-  return total;
 }
 
-/// The targets and their neighbours, on whose earlier pass the targets' forces depend.
-std::vector<std::size_t> surroundings(std::size_t count, std::span<const std::size_t> targets,
-                                      const NeighborSearch& search) {
-  std::vector<std::atomic<bool>> needed(count);
-  withNeighbors(targets, search, [&](std::size_t atom, const auto& neighbors, VirialTensor&) {
-    needed[atom].store(true, std::memory_order_relaxed);
-    for (const Neighbor& other : neighbors)
-      needed[other.atom].store(true, std::memory_order_relaxed);
-  });
-  std::vector<std::size_t> atoms;
-  for (std::size_t i = 0; i < count; ++i) {
-    if (needed[i]) atoms.push_back(i);
+/// The targets' forces depend on the earlier pass of these. In a small box most are images, which
+/// have the same results as the atom.
+struct FirstShell {
+  std::vector<std::size_t> atoms;                           // the targets, and one of each other id
+  std::vector<std::pair<std::size_t, std::size_t>> images;  // one of those, and an image of it
+
+  FirstShell(std::span<const AtomState> all, std::span<const std::size_t> targets,
+             const NeighborSearch& search)
+      : atoms(targets.begin(), targets.end()) {
+    std::vector<std::atomic<bool>> isNeighbor(all.size());
+    withNeighbors(targets, search, [&](std::size_t /*k*/, const std::vector<Neighbor>& neighbors) {
+      for (const Neighbor& other : neighbors)
+        isNeighbor[other.atom].store(true, std::memory_order_relaxed);
+    });
+    std::unordered_map<std::uint64_t, std::size_t> withId;
+    for (const std::size_t i : targets) {
+      withId.emplace(all[i].id, i);
+      isNeighbor[i] = false;
+    }
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      if (!isNeighbor[i]) continue;
+      const auto [known, isNew] = withId.try_emplace(all[i].id, i);
+      if (isNew) atoms.push_back(i);
+      if (!isNew) images.emplace_back(known->second, i);
+    }
   }
-  return atoms;
-}
+};
 
 }  // namespace
 
-std::vector<AtomResult> computePlainly(const Evaluator& evaluator, std::span<const AtomState> atoms,
-                                       std::span<const std::size_t> targets,
-                                       const NeighborSearch& search, const PlainRequest& request,
-                                       VirialTensor* virial) {
+void computePlainly(const Evaluator& evaluator, std::span<const AtomState> atoms,
+                    std::span<const std::size_t> targets, const NeighborSearch& search,
+                    const PlainRequest& request, const TakeResult& take) {
   const HostAtoms host(atoms);
   const AtomView view = host.view();
-  using SumAtom = std::function<void(std::size_t, const std::vector<Neighbor>&, VirialTensor&)>;
-  const auto summer = [&](PassKind kind) {
-    SumAtom sum;
+  std::vector<VirialTensor> virials;
+  const auto run = [&](PassKind kind, std::span<const std::size_t> chosen) {
+    std::function<void(std::size_t, const std::vector<Neighbor>&)> sum;
     visitPass(evaluator, {kind, true, 0, request.wide}, [&](const auto& pass) {
-      sum = [=](std::size_t atom, const std::vector<Neighbor>& neighbors, VirialTensor& part) {
-        sumAtom(pass, view, atom, neighbors, virial != nullptr ? &part : nullptr);
+      sum = [&, pass](std::size_t k, const std::vector<Neighbor>& neighbors) {
+        sumAtom(pass, view, chosen[k], neighbors, kind == PassKind::force ? &virials[k] : nullptr);
       };
     });
-    return sum;
+    withNeighbors(chosen, search, sum);
   };
   const std::span<const DeclaredPass> passes = passesOf(evaluator);
-  for (const DeclaredPass& earlier : passes.first(passes.size() - 1))
-    withNeighbors(surroundings(atoms.size(), targets, search), search, summer(earlier.kind));
-  const VirialTensor total = withNeighbors(targets, search, summer(PassKind::force));
-  if (virial != nullptr) virial->merge(total);
-  if (request.stress) withNeighbors(targets, search, summer(PassKind::stress));
-
-  std::vector<AtomResult> results;
-  results.reserve(targets.size());
-  for (const std::size_t i : targets) results.push_back(view.result(i, request.stress));
-  return results;
+  for (const DeclaredPass& earlier : passes.first(passes.size() - 1)) {
+    const FirstShell shell(atoms, targets, search);
+    run(earlier.kind, shell.atoms);
+    for (const auto& [atom, image] : shell.images) host.copyToImage(atom, image);
+  }
+  constexpr std::size_t batch = 1 << 15;  // the virials of all would take much memory
+  for (std::size_t first = 0; first < targets.size(); first += batch) {
+    const auto some = targets.subspan(first, std::min(batch, targets.size() - first));
+    virials.assign(some.size(), {});
+    run(PassKind::force, some);
+    if (request.stress) run(PassKind::stress, some);
+    for (std::size_t k = 0; k < some.size(); ++k)
+      take(first + k, view.result(some[k], request.stress), virials[k]);
+  }
 }
 
 }  // namespace comd

@@ -38,11 +38,13 @@ struct PlainRequest {
   bool stress = false;
 };
 
-/// The results for `targets`, which index `atoms`. Their pairs are added to `virial`, if given.
-std::vector<AtomResult> computePlainly(const Evaluator& evaluator, std::span<const AtomState> atoms,
-                                       std::span<const std::size_t> targets,
-                                       const NeighborSearch& search,
-                                       const PlainRequest& request = {},
-                                       VirialTensor* virial = nullptr);
+/// Takes the result for `targets[k]`, and the virial of its pairs.
+using TakeResult = std::function<void(std::size_t k, const AtomResult&, const VirialTensor&)>;
+
+/// For each of `targets`, which index `atoms`, in their order. Atoms with one id must be images of
+/// one another.
+void computePlainly(const Evaluator& evaluator, std::span<const AtomState> atoms,
+                    std::span<const std::size_t> targets, const NeighborSearch& search,
+                    const PlainRequest& request, const TakeResult& take);
 
 }  // namespace comd

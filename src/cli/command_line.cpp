@@ -31,20 +31,16 @@ const Flag* flagWithCode(int code) {
 /// An abbreviation belongs to the oldest flags that it fits, so a new flag never takes one away.
 int releaseOf(const Flag& flag) {
   constexpr std::array<std::string_view, 2> releases{
-      " backend check checkpoint checkpoint-every composition convention damping delta doeam dt "
-      "dump"
-      " dump-every elements gpu-aware-mpi gpu-shared-memory gpuAsync gpuProfile help hilbert json "
-      "lat"
-      " lattice ljInterpolation method mpi-self-halo nSteps nx ny nz pair plan potDir potName "
-      "potType"
-      " precision printRate replicate restart simd skinDistance spline structure target-temp temp"
-      " thermo thermostat usePairlist vacuum version xproc yproc zproc ",
+      " backend check checkpoint checkpoint-every composition convention damping delta doeam dt"
+      " dump dump-every elements gpu-aware-mpi gpu-shared-memory gpuAsync gpuProfile help"
+      " hilbert json lat lattice ljInterpolation method mpi-self-halo nSteps nx ny nz pair plan"
+      " potDir potName potType precision printRate replicate restart simd skinDistance spline"
+      " structure target-temp temp thermo thermostat usePairlist vacuum version xproc yproc"
+      " zproc ",
       " couple drain-list dump-columns dump-format duration expect-checksum final-temp"
-      " force-tolerance freeze halo halo-timeout mass max-move max-time minimize msd no-yaml "
-      "periodic"
-      " pressure pressure-damping ramp-steps screen screen-timeout seed slow-below strain-rate "
-      "stress"
-      " stress-tolerance strict task-farm velocity-unit "};
+      " force-tolerance freeze halo halo-timeout mass max-move max-time minimize msd no-yaml"
+      " periodic pressure pressure-damping ramp-steps screen screen-timeout seed slow-below"
+      " strain-rate stress stress-tolerance strict task-farm velocity-unit "};
   const std::string word = fmt::format(" {} ", flag.name);
   const auto has = [&](std::string_view names) { return names.find(word) != names.npos; };
   return static_cast<int>(std::ranges::find_if(releases, has) - releases.begin());

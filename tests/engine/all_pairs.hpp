@@ -64,9 +64,13 @@ inline std::vector<AtomResult> computeAll(const Evaluator& evaluator,
                                           const PlainRequest& request = {}) {
   std::vector<std::size_t> all(atoms.size());
   std::iota(all.begin(), all.end(), 0);
-  return computePlainly(
-      evaluator, atoms, all,
-      [&](std::size_t atom, std::vector<Neighbor>& found) { found = table[atom]; }, request);
+  const auto search = [&](std::size_t atom, std::vector<Neighbor>& found) { found = table[atom]; };
+  std::vector<AtomResult> results;
+  computePlainly(evaluator, atoms, all, search, request,
+                 [&](std::size_t /*k*/, const AtomResult& result, const VirialTensor& /*pairs*/) {
+                   results.push_back(result);
+                 });
+  return results;
 }
 
 }  // namespace comd
