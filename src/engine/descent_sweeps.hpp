@@ -31,8 +31,11 @@ struct MeasureAtRest {
 
   COMD_INLINE void operator()(const AtomView& atoms, AtomRun run, std::int64_t /*step*/,
                               RowTally& tally) const {
-    for (std::size_t i = run.first; i < run.first + run.count; ++i)
-      addToRow(atoms, i, atoms.state(i), 0, box, tally);
+    for (std::size_t i = run.first; i < run.first + run.count; ++i) {
+      AtomState atom = atoms.state(i);
+      atom.velocity = {};  // as it is in memory, which then need not be read
+      addToRow(atoms, i, atom, 0, box, tally);
+    }
   }
 };
 
@@ -60,7 +63,6 @@ struct AddProducts {
 
   COMD_INLINE void operator()(const AtomView& atoms, std::size_t i, Products& sum) const {
     const Vec3 force = freeForce(atoms, i);
-
     sum.merge({WideSum(dot(force, force) / unit),
                WideSum(dot(force, toDouble(atoms.firstForce[i])) / unit),
                WideSum(dot(force, toDouble(atoms.direction[i])) / unit)});
