@@ -63,9 +63,11 @@ macro(add_library_part name level pattern)
   target_sources(comd PRIVATE $<TARGET_OBJECTS:${name}>)
 endmacro()
 
+add_library_part(comd_parts -O2 "^src/parts/|plain_parts|gauge_audit")
 add_library_part(comd_core -O2 "^src/(methods|checks|domain|backend|parallel|physics|support)/")
 # What is done for each atom of a file is worth optimising, and what is done once a stage is not.
 add_library_part(comd_files -O2 "structure|overlaps|read(er|ing)\\.|writer|xyz|text_|line_|dump|frame")
+add_library_part(comd_added -O1 "part_json|_parts\\.")
 add_library_part(comd_stages -O1 "")
 set_source_files_properties(src/formats/builtin_potentials.cpp src/formats/bundled_figures.cpp
   PROPERTIES COMPILE_DEFINITIONS COMD_ROOT="${PROJECT_SOURCE_DIR}")
@@ -75,7 +77,7 @@ set_source_files_properties(src/formats/bundled_figures.cpp PROPERTIES
   OBJECT_DEPENDS "${PROJECT_SOURCE_DIR}/scripts/comd_tools/reference.csv")
 set_source_files_properties(src/support/version.cpp PROPERTIES
   COMPILE_DEFINITIONS COMD_VERSION="${PROJECT_VERSION}")
-include(cmake/methods.cmake)
+include(cmake/catalogs.cmake)
 
 file(GLOB one_rank_sources CONFIGURE_DEPENDS src/parallel/serial/*.cpp)
 add_library(comd_one_rank OBJECT EXCLUDE_FROM_ALL ${one_rank_sources})

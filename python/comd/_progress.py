@@ -15,8 +15,10 @@ class Progress:
             shown and bool(sys.stderr) and (sys.stderr.isatty() or "ipykernel" in sys.modules)
         )
         self._width = 0
+        self.before = 0  # the steps of the pieces so far
 
     def __call__(self, done: int) -> None:
+        done += self.before
         now = time.monotonic()
         if now < self._next or done == 0:
             return

@@ -1,13 +1,14 @@
 """The library's simulation, with ASE's atoms and NumPy's arrays."""
 
 import importlib
+import json
 import operator
 import os
 import threading
 import warnings
 from collections.abc import Iterable
 from copy import deepcopy
-from typing import Any
+from typing import Any, TypeVar, overload
 
 import numpy as np
 from ase import Atoms
@@ -16,14 +17,18 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _native
 from ._atoms import Arrays, Gathered, state_of
+from ._computes import Named
 from ._errors import InputError, SimulationWarning, WriteFailed
 from ._keywords import OF_A_CALL, OF_A_START, given_by
+from ._parts import Call, Part, as_json
 from ._progress import Progress
+from ._selections import Group, Selection, id_list
 
 Rows = dict[str, NDArray[Any]]
 """The columns of the thermo file, by name."""
 
 _PICKLE_VERSION = 1
+_Added = TypeVar("_Added", bound=Part | Call)
 
 
 class _OneCallAtATime:
@@ -66,6 +71,9 @@ class Simulation:
         self._library = _native if comm is None else _library_with_mpi()
         self._alone = _OneCallAtATime()
         self._told: set[str] = set()
+        self._added: dict[Part, str] = {}
+        self._calls: list[Call] = []
+        self._is_calling = False
 
     def run(self, steps: int, **keywords: object) -> Rows:
         """Takes time steps. The rows start with that of the present step.
@@ -98,20 +106,113 @@ class Simulation:
         with self._alone:
             return self._gathered(self._native.motions()).column("ids")
 
-    def add(self, atoms: Atoms) -> NDArray[np.int64]:
-        """Puts more atoms into the box, and returns their ids. Without momenta they are at rest."""
-        with self._alone:
-            state = state_of(atoms)._replace(cell=np.eye(3), periodic=[False] * 3)
-            return self._native.add(state) + np.arange(len(atoms))
+    @overload
+    def add(self, atoms: Atoms) -> NDArray[np.int64]: ...
+    @overload
+    def add(self, atoms: _Added) -> _Added: ...
+    def add(self, atoms: Atoms | Part | Call) -> NDArray[np.int64] | Part | Call:
+        """Adds a part or a Call, and returns it.
 
-    def remove(self, ids: int | Iterable[int]) -> None:
+        Or puts more atoms into the box, and returns their ids. Without momenta they are at rest.
+        """
         with self._alone:
-            self._native.remove(_id_list(ids))
+            if isinstance(atoms, Call | Part) and atoms in [*self._calls, *self._added]:
+                raise InputError("that has been added already")
+            if isinstance(atoms, Call):
+                self._calls.append(atoms)
+            elif isinstance(atoms, Part):
+                self._added[atoms] = self._native.add_part(as_json(atoms, self._added))
+            else:
+                state = state_of(atoms)._replace(cell=np.eye(3), periodic=[False] * 3)
+                return self._native.add(state) + np.arange(len(atoms))
+            return atoms
+
+    def remove(self, ids: int | Iterable[int] | Part | str | Call | Group) -> None:
+        """Removes atoms by their ids; or a part, which its name may stand for, a Call or a group.
+
+        The atoms of a group stay.
+        """
+        with self._alone:
+            if isinstance(ids, Group):
+                self._native.remove_group(ids.name)
+            elif isinstance(ids, Call | Part) and ids not in [*self._calls, *self._added]:
+                raise InputError("that has not been added to this simulation")
+            elif isinstance(ids, Call):
+                self._calls.remove(ids)
+            elif isinstance(ids, Part | str):
+                name = ids if isinstance(ids, str) else self._added[ids]
+                self._native.remove_part(name)
+                self._added = {part: its for part, its in self._added.items() if its != name}
+            else:
+                self._native.remove(id_list(ids))
+
+    def group(self, name: str, atoms: Selection) -> Group:
+        """Gives a name to the atoms that are in the selection now, in place of any that had it."""
+        with self._alone:
+            count = self._native.set_group(name, as_json(atoms))
+        if count == 0:
+            warnings.warn(f"the group '{name}' is empty", SimulationWarning, stacklevel=2)
+        return Group(name)
+
+    def select(self, atoms: Selection) -> NDArray[np.int64]:
+        """The ids of the atoms that are in the selection now, in order."""
+        with self._alone:
+            return self._native.select(as_json(atoms))
+
+    def apply(self, edit: Part) -> NDArray[np.int64]:
+        """Creates or deletes atoms, or sets their velocities. Returns their ids."""
+        with self._alone:
+            first, count, others, remarks = self._native.apply(as_json(edit))
+        for remark in remarks:
+            warnings.warn(remark, SimulationWarning, stacklevel=2)
+        return first + np.arange(count) if count else others
+
+    def measure(self, compute: Part | str) -> Any:
+        """What a measurement finds now. It need not have been added, unless it follows the atoms.
+
+        That is a number or an array of a few; an array with an entry for each atom, in the order of
+        `ids`; or for a table, a dictionary of its columns.
+        """
+        with self._alone:
+            asked = Named(compute) if isinstance(compute, str) else compute
+            asked = Named(self._added[asked]) if asked in self._added else asked
+            found = self._native.measure(as_json(asked, self._added))
+            values = found["values"].reshape(-1, len(found["columns"]))
+            if found["is_table"]:
+                return dict(zip(found["columns"], values.T, strict=True))
+            if "ids" in found:
+                shares = [(found["ids"], values)]
+                ids, rows = zip(
+                    *(self._comm.allgather(*shares) if self._comm else shares), strict=True
+                )
+                values = np.concatenate(rows)[np.concatenate(ids).argsort()]
+            values = values[:, 0] if found["columns"] == [""] else values
+            return values if "ids" in found else values[0]
+
+    @property
+    def parts(self) -> dict[str, dict[str, Any]]:
+        """What each part was given, by its name, in the order in which they act."""
+        with self._alone:
+            return {part["name"]: part for part in map(json.loads, self._native.parts)}
+
+    @property
+    def groups(self) -> list[Group]:
+        with self._alone:
+            return [Group(name) for name in self._native.groups if name]
+
+    @property
+    def origin(self) -> NDArray[np.float64]:
+        """The corner of the box in the coordinates that regions and parts go by.
+
+        `atoms` and frames have that corner at zero.
+        """
+        with self._alone:
+            return np.array(self._native.origin)
 
     def set_element(self, ids: int | Iterable[int], element: str) -> None:
         """The atoms keep their velocities. The element may be any that the potential has."""
         with self._alone:
-            self._native.set_element(_id_list(ids), element)
+            self._native.set_element(id_list(ids), element)
 
     def set_cell(self, cell: ArrayLike) -> None:
         """Changes the box, in any form that ASE takes for a cell. The atoms follow it."""
@@ -157,6 +258,7 @@ class Simulation:
         twin._prepare(self._comm, self._shows_progress)
         with self._alone:
             twin._native = self._native.copy()
+            twin._added, twin._calls = dict(self._added), list(self._calls)
         return twin
 
     __copy__ = copy
@@ -189,12 +291,53 @@ class Simulation:
         given = self._library.Config(given_by(keywords, OF_A_CALL, ending=True))
         if not 0 <= operator.index(steps) <= 10**15:
             raise InputError(f"the number of steps must be from 0 to 10^15, not {steps}")
+        if self._is_calling:
+            raise RuntimeError("a Call cannot run the simulation that calls it")
+        progress = Progress(None if minimizes else steps, self._shows_progress)
+        try:
+            if not self._calls:
+                return self._take(minimizes, steps, given, progress, steps)
+            pieces = [self._take(minimizes, steps, given, progress, 0, pauses=True)]
+            first, nothing = self.step, self._library.Config({})
+            while (step := self.step) < first + steps:
+                pause = min(
+                    [first + steps, *(step + c.every - step % c.every for c in self._calls)]
+                )
+                progress.before = step - first
+                pieces.append(
+                    self._take(minimizes, steps, nothing, progress, pause - step, pauses=True)
+                )
+                if self.step < pause or self._call_those_due():
+                    break
+            return _joined([*pieces, self._take(minimizes, steps, nothing, progress, 0)])
+        finally:
+            progress.clear()
+
+    def _call_those_due(self) -> bool:
+        """Returns whether any ends the run."""
+        self._is_calling = True
+        try:
+            answers = [
+                call.function(self) for call in list(self._calls) if self.step % call.every == 0
+            ]
+        finally:
+            self._is_calling = False
+        ends = any(isinstance(answer, bool | np.bool_) and answer for answer in answers)
+        return any(self._comm.allgather(ends)) if self._comm else ends
+
+    def _take(
+        self,
+        minimizes: bool,
+        steps: int,
+        given: _native.Config,
+        progress: Progress,
+        taken: int,
+        pauses: bool = False,
+    ) -> Rows:
         with self._alone:
-            progress = Progress(None if minimizes else steps, self._shows_progress)
-            try:
-                rows = self._native.run(minimizes, operator.index(steps), given, progress)
-            finally:
-                progress.clear()
+            rows = self._native.run(
+                minimizes, operator.index(steps), given, progress, operator.index(taken), pauses
+            )
             remarks, failed_writes = self._native.take_remarks()
             if self._native.has_begun:
                 self._first_atoms = None
@@ -202,7 +345,7 @@ class Simulation:
         for remark in remarks:
             if remark not in self._told:
                 self._told.add(remark)
-                warnings.warn(remark, SimulationWarning, stacklevel=3)
+                warnings.warn(remark, SimulationWarning, stacklevel=4)
         if failed_writes:
             raise WriteFailed("; ".join(failed_writes))
         return rows
@@ -211,14 +354,15 @@ class Simulation:
         return Gathered([mine] if self._comm is None else self._comm.allgather(mine))
 
 
-def _id_list(ids: int | Iterable[int]) -> list[int]:
-    given = list(ids) if isinstance(ids, Iterable) else [ids]
-    if any(isinstance(one, bool | np.bool_) for one in given):
-        raise TypeError("ids must be whole numbers; for a mask, give ids[mask]")
-    numbers = [operator.index(one) for one in given]
-    if not all(0 <= number < 2**63 for number in numbers):
-        raise InputError("an id must be from 0 to 2^63")
-    return numbers
+def _joined(pieces: list[Rows]) -> Rows:
+    """Each step once. A column that some pieces lack is NaN there."""
+    if len(pieces) == 1:
+        return pieces[0]
+    _, first = np.unique(np.concatenate([rows["step"] for rows in pieces]), return_index=True)
+    return {
+        name: np.concatenate([rows.get(name, rows["step"] * np.nan) for rows in pieces])[first]
+        for name in dict.fromkeys(name for rows in pieces for name in rows)
+    }
 
 
 def _library_with_mpi() -> Any:

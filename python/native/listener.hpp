@@ -10,7 +10,8 @@ class Listener final : public Observer {
  public:
   std::vector<Row> rows;
   std::vector<std::string> notes;
-  nb::handle progress;  // is called with the steps since the first row
+  nb::handle progress;  // is called with the steps since this one:
+  std::int64_t firstStep = 0;
   std::exception_ptr interruption;
 
   void row(const Row& row, double /*seconds*/) override { rows.push_back(row); }
@@ -23,7 +24,7 @@ class Listener final : public Observer {
     const nb::gil_scoped_acquire locked;
     try {
       if (PyErr_CheckSignals() != 0) throw nb::python_error();
-      progress(step - rows.at(0).step);
+      progress(step - firstStep);
     } catch (const nb::python_error&) {
       interruption = std::current_exception();
     }

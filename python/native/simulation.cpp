@@ -4,32 +4,12 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
-#include "listener.hpp"
 #include "physics/unwrapping.hpp"
+#include "script.hpp"
 #include "setup/contradictions.hpp"
 
 namespace comd::python {
 namespace {
-
-struct Script {
-  Communicator ranks;
-  Study study;
-  Listener listener;
-  Outcome outcome;  // of the last call that took steps
-
-  /// Calls `work(the simulation)` without the GIL, once the stage has its first row.
-  template <class Work>
-  auto with(const Work& work) {
-    const nb::gil_scoped_release unlocked;
-    study.simulation().open(listener);
-    return work(study.simulation());
-  }
-  template <class Work>
-  void change(const Work& work) {
-    with(work);
-    study.markBegun();
-  }
-};
 
 Communicator groupOf(std::optional<int> communicator) {
   return communicator ? Communicator::fromFortran(*communicator) : Communicator::world();
@@ -57,16 +37,18 @@ Script* restored(const nb::dict& stored, nb::handle atoms) {
   return scriptFrom(std::move(memory), Communicator::world());
 }
 
-/// The rows start with that of the present step.
+/// The rows start with the last one so far. The call is one of `steps`, of which it takes `taken`.
+/// If it only `pauses`, its last step gets no row or file that is not due.
 nb::dict run(Script& script, bool minimizes, std::int64_t steps, const Config& given,
-             nb::handle progress) {
+             nb::handle progress, std::int64_t taken, bool pauses) {
   Listener& listener = script.listener;
   listener.progress = progress;
   {
     const nb::gil_scoped_release unlocked;
     const Outcome start = script.study.prepare(minimizes, steps, given, listener);
+    if (!start.failure) listener.firstStep = script.study.simulation().now().step;
     listener.rows.assign(start.last ? 1 : 0, start.last.value_or(Row{}));
-    script.outcome = script.study.run(steps, listener);
+    script.outcome = script.study.run(taken, listener, pauses);
   }
   if (listener.interruption) std::rethrow_exception(std::exchange(listener.interruption, nullptr));
   if (script.outcome.failure) script.study.simulation().now();  // which throws it
@@ -207,6 +189,7 @@ void bindSimulation(nb::module_& module) {
         return self.study.simulation().placement().backend->name();
       });
   bindChanges(script);
+  bindParts(module, script);
 }
 
 }  // namespace comd::python

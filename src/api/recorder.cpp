@@ -5,30 +5,29 @@
 
 namespace comd {
 
-void Recorder::open(const Measurement& now, Observer& observer, Verdict& verdict) {
+void Recorder::open(const Measurement& now, const Row& row, Observer& observer, Verdict& verdict) {
   verdict_ = &verdict;
   thermoError_ = dumpError_ = {};
   saveFailed_ = false;
-  openThermo(now, observer);
+  openThermo(row, observer);
   openDump(now, observer);
 }
 
-void Recorder::openThermo(const Measurement& now, Observer& observer) {
+void Recorder::openThermo(const Row& row, Observer& observer) {
   const std::string& path = settings_.thermo;
   if (path.empty()) return thermo_.reset();
   const bool isKnown = remember({path}).has_value();
   setup_.ranks.collectively([&] {
-    const Row row(now, setup_.orientation);
     if (!setup_.ranks.isRoot() || (thermo_ && thermo_->takes(path, row, settings_.elements)))
       return;
     thermo_.reset();
     const auto find = [&](std::istream& file) {
       return ThermoFile::findSoundPart(file, row, settings_.elements, isKnown);
     };
-    lastRow_ = restarted_ || isKnown ? cutBack(path, now.step, find, observer) : none;
+    lastRow_ = restarted_ || isKnown ? cutBack(path, row.step, find, observer) : none;
     // A restart always starts with a row, which an unbroken run has only at a regular step.
-    if (lastRow_ != none && now.step % std::max<std::int64_t>(settings_.printRate, 1) != 0)
-      lastRow_ = now.step;
+    if (lastRow_ != none && row.step % std::max<std::int64_t>(settings_.printRate, 1) != 0)
+      lastRow_ = row.step;
     thermo_.emplace(path, settings_.elements, restarted_ || isKnown);
   });
 }
@@ -46,7 +45,8 @@ void Recorder::openDump(const Measurement& now, Observer& observer) {
   setup_.ranks.collectively([&] {
     if (!setup_.ranks.isRoot() || !extends || format_ == DumpFormat::lammpsData) return;
     const auto find = [&](std::istream& file) {
-      return DumpFile::findSoundPart(file, now, format_, isGzipName(path));
+      return DumpFile::findSoundPart(file, now, format_, isGzipName(path),
+                                     settings_.needs.editsAtoms);
     };
     lastFrame_ =
         before && before->lastFrame ? *before->lastFrame : cutBack(path, now.step, find, observer);
@@ -93,7 +93,7 @@ void Recorder::writeRow(const Row& row) {
 }
 
 void Recorder::writeFrame(const Measurement& now, std::vector<AtomRecord> atoms,
-                          const Triangle& virial) {
+                          const Triangle& virial, std::vector<FrameColumns> measured) {
   withDump([](DumpFile& file) { file.finish(); });
   if (!dumping_) return;
   lastFrame_ = now.step;
@@ -104,7 +104,8 @@ void Recorder::writeFrame(const Measurement& now, std::vector<AtomRecord> atoms,
   for (const ColumnInfo& column : allColumns()) {
     if (column.inFrames && setup_.columns().has(column.column)) frame.declared.push_back(column);
   }
-  withDump([&](DumpFile& file) { file.write(frame, std::move(atoms)); });
+  frame.measured = std::move(measured);
+  withDump([&](DumpFile& file) { file.write(std::move(frame), std::move(atoms)); });
 }
 
 void Recorder::attendToFrame() {

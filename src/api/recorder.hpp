@@ -21,7 +21,7 @@ class Recorder {
 
   /// At the start of each stage, whose `verdict` gets the warnings. A file that was written before
   /// is first cut back to this step. Throws InputError.
-  void open(const Measurement& now, Observer& observer, Verdict& verdict);
+  void open(const Measurement& now, const Row& row, Observer& observer, Verdict& verdict);
   /// At the end of a call. A later frame opens the dump again.
   void pause(Outcome& outcome);
 
@@ -29,7 +29,8 @@ class Recorder {
 
   bool hasFrames() const { return lastFrame_ != none; }
   bool lacksFrame(std::int64_t step) const { return dumping_ && step > lastFrame_; }
-  void writeFrame(const Measurement& now, std::vector<AtomRecord> atoms, const Triangle& virial);
+  void writeFrame(const Measurement& now, std::vector<AtomRecord> atoms, const Triangle& virial,
+                  std::vector<FrameColumns> measured);
   /// Between steps: writes the last frame, if it has been put into words by now.
   void attendToFrame();
 
@@ -45,7 +46,7 @@ class Recorder {
     std::optional<std::int64_t> lastFrame;  // unknown after a failed write
   };
 
-  void openThermo(const Measurement& now, Observer& observer);
+  void openThermo(const Row& row, Observer& observer);
   void openDump(const Measurement& now, Observer& observer);
   std::int64_t cutBack(const std::string& path, std::int64_t step, const FindSoundPart& find,
                        Observer& observer) const;

@@ -81,9 +81,18 @@ Stage& Simulation::soundStage() {
 }
 
 void Simulation::beginStage(RunSetup setup) {
+  stage_.reset();
+  beginDynamics(std::move(setup));
+  if (instruments_.wrapGauges) wrappedGauges_ = instruments_.wrapGauges(dynamics_->gauges());
+  stage_ = std::make_unique<Stage>(system_, *setup_, *dynamics_, *auditor_, *recorder_,
+                                   placement().backend->timers,
+                                   wrappedGauges_ ? *wrappedGauges_ : dynamics_->gauges(),
+                                   [this](const Turnover& turnover) { turnOver(turnover); });
+}
+
+void Simulation::beginDynamics(RunSetup setup) {
   AnyBackend& backend = *placement().backend;
   const bool keepsTables = dynamics_ && setup.potential.hasTablesOf(setup_.value().potential);
-  stage_.reset();
   RunSetup& now = (setup_ = std::move(setup)).value();  // in place: the back end refers to it
   RunSetup& given = instruments_.changeSetup ? (changedSetup_ = now).value() : now;
   if (instruments_.changeSetup) instruments_.changeSetup(given);
@@ -103,14 +112,13 @@ void Simulation::beginStage(RunSetup setup) {
   discard(system_.initial.atoms);
   inputs_.structure.reset();
   inputs_.checkpoint.reset();
-  stage_ = std::make_unique<Stage>(system_, now, *dynamics_, *auditor_, *recorder_, backend.timers);
 }
 
-Outcome Simulation::run(std::int64_t steps, Observer& observer) {
+Outcome Simulation::run(std::int64_t steps, Observer& observer, bool pauses) {
   const OnCard onCard(placement());
   {
     const auto timer = placement().backend->timers.time(Timer::total);
-    stage().advance(steps, observer);
+    stage().advance(steps, observer, pauses);
   }
   Outcome outcome = stage_->outcome();
   if (!placement().warning.empty()) outcome.verdict.warn(placement().warning);
@@ -178,11 +186,14 @@ void Simulation::setCell(const std::array<Vec3, 3>& edges) {
   edit({}, {}, [&](AtomEditor& editor) { editor.setCell(edges); });
 }
 
-/// The `elements` join those in use.
-void Simulation::edit(const Config& config, const Names& elements,
-                      const std::function<void(AtomEditor&)>& work) {
+void Simulation::edit(const Config& config, const Names& elements, const Work& work) {
   const OnCard onCard(placement());
-  CheckpointHeader before = soundStage().header();
+  enter(following(soundStage().header(), config, elements, work), config);
+}
+
+/// The `elements` join those in use.
+System Simulation::following(CheckpointHeader before, const Config& config, const Names& elements,
+                             const Work& work) {
   before.settings.elements.insert(before.settings.elements.end(), elements.begin(), elements.end());
   const Communicator ranks = placement().workers;
   System next = describeNext(before, config, inputs_, ranks, [&](System& system) {
@@ -193,7 +204,7 @@ void Simulation::edit(const Config& config, const Names& elements,
   if (initial.temperature || initial.removesRigidMotion ||
       (next.settings.minimize && !before.descent))
     next.initial.checksum.reset();  // the back end gives the atoms their velocities
-  enter(std::move(next), config);
+  return next;
 }
 
 void Simulation::enter(System next, const Config& config) {
@@ -206,15 +217,20 @@ void Simulation::enter(System next, const Config& config) {
     onAnyCard.emplace();
     changeMachine(config.only({Scope::machine}));
   }
+  RunSetup setup = adopt(std::move(next));
+  config_ = config;
+  beginStage(std::move(setup));
+}
+
+/// If it is refused, nothing has changed.
+RunSetup Simulation::adopt(System next) {
   Placement& placement = placement_.value();
   const Int3 grid = refit(next, placement);
   RunSetup setup = makeSetup(next, placement.workers, grid);
   if (startsAtRest(setup, stage_->now().kinetic)) refuseRestingAtoms(setup);
-
   placement.grid = grid;
   system_ = std::move(next);
-  config_ = config;
-  beginStage(std::move(setup));
+  return setup;
 }
 
 /// The atoms wait on the host, so that the old back end is gone before the new one is planned.

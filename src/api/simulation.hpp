@@ -28,6 +28,7 @@ struct Instruments {
   std::function<std::unique_ptr<PairEngine>(std::unique_ptr<PairEngine>, const System&, Device&)>
       wrapEngine;
   TransportWrapper wrapTransport;
+  std::function<std::unique_ptr<Gauges>(Gauges&)> wrapGauges;
 };
 
 /// All of its ranks make every call together, and on bad input all throw InputError.
@@ -50,7 +51,8 @@ class Simulation {
   /// Takes more steps, and returns the outcome of the stage so far. The state does not depend on
   /// how the steps are cut into calls. A failed check ends the simulation, with its reason in the
   /// verdict.
-  Outcome run(std::int64_t steps, Observer& observer);
+  /// If it only `pauses`, its last step gets no row, frame or checkpoint that is not due.
+  Outcome run(std::int64_t steps, Observer& observer, bool pauses = false);
   Outcome run(std::int64_t steps);
   /// Likewise, and the outcome has the timers, the memory and the energy that it took.
   Outcome benchmark(std::int64_t steps, Observer& observer);
@@ -71,8 +73,30 @@ class Simulation {
   /// The atoms follow the box.
   void setCell(const std::array<Vec3, 3>& edges);
 
+  /// A fix, a compute, or an edit that acts again and again: see parts/part.hpp. Returns its name.
+  std::string add(const Part& part);
+  void remove(const std::string& name);
+  /// The atoms that are in the selection now. Returns how many those are.
+  std::uint64_t setGroup(const std::string& name, const Selection& atoms);
+  void removeGroup(const std::string& name);
+
+  /// What an edit that acts once has done.
+  struct Edited {
+    std::uint64_t firstAdded, added;     // an id, and a count
+    std::vector<std::uint64_t> removed;  // ids
+    Names warnings;
+  };
+  Edited apply(const Edit& edit);
+
+  /// A compute that has been added may be named by a computes::Named. Any other is worked out once.
+  Measured measure(const Part& compute);
+  /// In order.
+  std::vector<std::uint64_t> idsOf(const Selection& atoms);
+
   /// The last row's totals.
   const Measurement& now();
+  /// Of the box, in the coordinates that regions go by.
+  Vec3 corner();
   /// With this rank's atoms.
   SavedState state();
   CheckedAtoms checkedAtoms();
@@ -83,10 +107,15 @@ class Simulation {
   void changeMachine(const Config& machine);
   Stage& stage();
   Stage& soundStage();
-  void edit(const Config& config, const Names& elements,
-            const std::function<void(AtomEditor&)>& work);
+  using Work = std::function<void(AtomEditor&)>;
+  void edit(const Config& config, const Names& elements, const Work& work);
+  System following(CheckpointHeader before, const Config& config, const Names& elements,
+                   const Work& work);
   void enter(System next, const Config& config);
+  RunSetup adopt(System next);
   void beginStage(RunSetup setup);
+  void beginDynamics(RunSetup setup);
+  void turnOver(const Turnover& turnover);
 
   Config config_;  // of this stage
   Instruments instruments_;
@@ -101,6 +130,7 @@ class Simulation {
   std::optional<Recorder> recorder_;
   std::unique_ptr<Dynamics> dynamics_;
   std::unique_ptr<Auditor> auditor_;
+  std::unique_ptr<Gauges> wrappedGauges_;  // by a test
   std::unique_ptr<Stage> stage_;
 };
 

@@ -21,13 +21,16 @@ void refuseRestingAtoms(const RunSetup& setup) {
 }
 
 Stage::Stage(const System& system, const RunSetup& setup, Dynamics& dynamics, Auditor& auditor,
-             Recorder& recorder, Timers& timers)
+             Recorder& recorder, Timers& timers, Gauges& gauges, TurnOver turnOver)
     : system_(system),
       setup_(setup),
       dynamics_(dynamics),
       auditor_(auditor),
       recorder_(recorder),
       timers_(timers),
+      gauges_(gauges),
+      turnOver_(std::move(turnOver)),
+      parts_(std::in_place, setup, dynamics, auditor, gauges),
       checks_(system, setup, dynamics, auditor, outcome_) {
   for (const std::string& warning : system.warnings) outcome_.verdict.warn(warning);
 }
@@ -36,23 +39,24 @@ void Stage::open(Observer& observer) {
   if (!outcome_.first) attempt([&] { begin(observer); });
 }
 
-void Stage::advance(std::int64_t steps, Observer& observer) {
+void Stage::advance(std::int64_t steps, Observer& observer, bool pauses) {
   attempt([&] {
     if (!outcome_.first) begin(observer);
     const std::int64_t start = now_.step;
     end_ = start + (hasSettled() ? 0 : steps);
-    loop(observer);
+    loop(observer, pauses);
+    if (!pauses && outcome_.last->step != now_.step) addRow(rowNow(true), 0, observer);
     observer.stepsEnded();
     if (now_.step > start) checks_.atEnd(now_);
     checks_.atPause(now_);
-    writeFrame();
-    save();
+    if (!pauses || isDue(now_.step, settings_.dumpEvery)) writeFrame();
+    if (!pauses || isDue(now_.step, settings_.checkpointEvery)) save();
   });
 }
 
 Outcome Stage::outcome() const {
   Outcome outcome = outcome_;
-  outcome.descent = stepper_.descent();
+  outcome.descent = dynamics_.stepper().descent();
   outcome.activity = dynamics_.activity();
   checks_.judge(now_, outcome.verdict);
   return outcome;
@@ -64,7 +68,10 @@ void Stage::requireSound() const {
 
 CheckpointHeader Stage::header() const {
   requireSound();
-  return {.settings = system_.settings,
+  Settings settings = system_.settings;
+  settings.parts = parts_->saved();
+  const FixList* fixes = settings.minimize ? nullptr : dynamics_.fixes();
+  return {.settings = std::move(settings),
           .potentialFingerprint = system_.potential.fingerprint,
           .box = now_.box,
           .step = now_.step,
@@ -75,8 +82,10 @@ CheckpointHeader Stage::header() const {
           .orientation = system_.orientation,
           .holdsAtoms = setup_.initial.dof().holdsAny(),
           .frozen = system_.frozen,
-          .descent = stepper_.descent(),
-          .lag = now_.lag};
+          .descent = dynamics_.stepper().descent(),
+          .lag = now_.lag,
+          .corner = dynamics_.status().corner,
+          .outline = fixes != nullptr ? std::optional(fixes->outline()) : std::nullopt};
 }
 
 SavedState Stage::state() const {
@@ -92,34 +101,84 @@ CheckedAtoms Stage::checkedAtoms() {
   return atoms;
 }
 
+void Stage::withParts(const std::function<void(StageParts&)>& work) {
+  try {
+    work(*parts_);
+  } catch (const PartFailed& failed) {
+    throw InputError(std::string(failed.what()));
+  } catch (const CheckFailure& failure) {
+    checks_.fail(failure);
+  }
+  requireSound();
+}
+
 void Stage::attempt(const std::function<void()>& work) {
   if (outcome_.failure) return;
   try {
     work();
   } catch (const CheckFailure& failure) {
     checks_.fail(failure);
+  } catch (const PartFailed& failed) {
+    checks_.fail({dynamics_.status().step, failed.what(), failed.atom});
   }
   recorder_.pause(outcome_);
 }
 
 void Stage::begin(Observer& observer) {
-  now_ = stepper_.measure();
+  parts_->anchor(system_.newParts);
+  measure();
+  parts_->sample(&system_.newParts);
   checks_.atStart(now_);
   if (now_.kinetic == 0) refuseRestingAtoms(setup_);
-  recorder_.open(now_, observer, outcome_.verdict);
+  const Row first = rowNow(true);
+  recorder_.open(now_, first, observer, outcome_.verdict);
   end_ = now_.step;
-  addRow(0, observer);
+  addRow(first, 0, observer);
   if (settings_.dumpEvery > 0 && (!recorder_.hasFrames() || isDue(now_.step, settings_.dumpEvery)))
     writeFrame();
 }
 
+void Stage::measure() {
+  now_ = auditor_.aroundRow([&] { return dynamics_.stepper().measure(); });
+  if (const FixList* fixes = dynamics_.fixes()) warnOnce(fixes->warnings());
+}
+
+void Stage::warnOnce(const Names& warnings) {
+  for (const std::string& warning : warnings) {
+    if (std::ranges::count(outcome_.verdict.reasons(), warning) == 0)
+      outcome_.verdict.warn(warning);
+  }
+}
+
+/// The edits and then the samples that are due.
+void Stage::takeTurns() {
+  for (const std::string& name : parts_->editsDue()) {
+    const Turnover turnover = parts_->edit(name);
+    warnOnce(turnover.warnings);
+    if (turnover.removed.empty() && !setup_.ranks.max(!turnover.added.empty())) continue;
+    checks_.beforeTurnover(now_);
+    try {
+      turnOver_(turnover);
+    } catch (const InputError& error) {
+      throw CheckFailure(now_.step, fmt::format("{}: {}", name, error.what()));
+    }
+    parts_.emplace(setup_, dynamics_, auditor_, gauges_);
+    checks_.afterTurnover();
+    measure();
+    checks_.atStart(now_);
+    checks_.atRow(now_);
+  }
+  parts_->sample();
+}
+
 /// What belongs to the last step is left to the caller, outside the timed loop.
-void Stage::loop(Observer& observer) {
+void Stage::loop(Observer& observer, bool pauses) {
   setup_.ranks.barrier();
   const auto timer = timers_.time(Timer::loop);
   double lastRowAt = 0;
   while (now_.step < end_) {
     const bool stopped = stepTo(nextPause(), observer);
+    takeTurns();
     if (hasSettled()) end_ = now_.step;
     if (stopped && now_.step < end_) {
       if (const auto cause = observer.stopCause())
@@ -127,9 +186,9 @@ void Stage::loop(Observer& observer) {
             fmt::format("{} stopped the run at step {} of {}", *cause, now_.step, end_));
       end_ = now_.step;
     }
-    if (isDue(now_.step, settings_.printRate) || now_.step == end_) {
+    if (isDue(now_.step, settings_.printRate) || (now_.step == end_ && !pauses)) {
       const double seconds = timer.elapsed();
-      addRow(seconds - std::exchange(lastRowAt, seconds), observer);
+      addRow(rowNow(now_.step == end_), seconds - std::exchange(lastRowAt, seconds), observer);
     }
     if (now_.step == end_) break;
     checks_.atPause(now_);
@@ -150,15 +209,16 @@ bool Stage::stepTo(std::int64_t step, Observer& observer) {
     auditor_.beforeStep(at + 1 == end_);
     const bool wishToStop = observer.beforeStep(at);
     const std::int64_t most = std::min(step - 1 - at, auditor_.stepsUntilNeeded());
-    stopping |= last ? stepper_.takeStep(true, wishToStop) : stepper_.takeSteps(most, wishToStop);
+    stopping |= last ? dynamics_.stepper().takeStep(true, wishToStop)
+                     : dynamics_.stepper().takeSteps(most, wishToStop);
   }
-  now_ = stepper_.measure();
+  measure();
   return stopping;
 }
 
 /// The next step at which anything is printed, written or compared.
 std::int64_t Stage::nextPause() const {
-  std::int64_t next = end_;
+  std::int64_t next = std::min(end_, parts_->nextTurn());
   for (const std::int64_t every :
        {settings_.printRate, settings_.dumpEvery, settings_.checkpointEvery}) {
     if (every > 0) next = std::min(next, now_.step + (every - now_.step % every));
@@ -169,13 +229,19 @@ std::int64_t Stage::nextPause() const {
 }
 
 bool Stage::hasSettled() const {
-  const std::optional<Descent> descent = stepper_.descent();
+  const std::optional<Descent> descent = dynamics_.stepper().descent();
   return descent && descent->status != Descent::Status::descending;
 }
 
-void Stage::addRow(double seconds, Observer& observer) {
+Row Stage::rowNow(bool isAtEnd) {
+  Row row(now_, system_.orientation);
+  row.reported = parts_->report(isAtEnd);
+  return row;
+}
+
+void Stage::addRow(const Row& row, double seconds, Observer& observer) {
   checks_.atRow(now_);
-  outcome_.last = Row(now_, system_.orientation);
+  outcome_.last = row;
   if (!outcome_.first) outcome_.first = outcome_.last;
   recorder_.writeRow(*outcome_.last);
   observer.row(*outcome_.last, seconds);
@@ -185,7 +251,7 @@ void Stage::addRow(double seconds, Observer& observer) {
 void Stage::writeFrame() {
   if (!recorder_.lacksFrame(now_.step)) return;
   auto [atoms, virial] = checks_.checkedAtoms(now_, true);
-  recorder_.writeFrame(now_, std::move(atoms), virial);
+  recorder_.writeFrame(now_, std::move(atoms), virial, parts_->frameColumns());
 }
 
 void Stage::save() {

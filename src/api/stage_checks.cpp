@@ -22,8 +22,19 @@ StageChecks::StageChecks(const System& system, const RunSetup& setup, Dynamics& 
       }),
       descent_(setup),
       turn_(setup, dynamics) {
+  beginAudits();
+}
+
+void StageChecks::beginAudits() {
   const MethodInfo& method = methodCatalog().at(settings_.thermostat);
-  auditor.beginStage({method.replay, method.motionEvery(settings_)});
+  auditor_.beginStage({method.replay, method.motionEvery(settings_)});
+}
+
+void StageChecks::beforeTurnover(const Measurement& now) { beforeSaving(now); }
+
+void StageChecks::afterTurnover() {
+  beginAudits();
+  energy_.rebase();
 }
 
 void StageChecks::atStart(const Measurement& now) {

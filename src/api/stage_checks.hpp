@@ -23,6 +23,9 @@ class StageChecks {
   StageChecks(const System& system, const RunSetup& setup, Dynamics& dynamics, Auditor& auditor,
               Outcome& outcome);
 
+  /// Before atoms come or go within the stage, and after the back end has taken that up.
+  void beforeTurnover(const Measurement& now);
+  void afterTurnover();
   void atStart(const Measurement& now);
   /// Where the steps pause for a row, a frame or a checkpoint.
   void atPause(const Measurement& now);
@@ -40,6 +43,7 @@ class StageChecks {
   void judge(const Measurement& now, Verdict& verdict) const;
 
  private:
+  void beginAudits();
   void watchEnergy(const Measurement& now);
   std::string explain(const CheckFailure& failure) const;
   std::optional<int> rankBehind(const CheckFailure& failure);

@@ -182,8 +182,8 @@ Outcome Study::prepare(bool minimizes, std::int64_t steps, Config given, Observe
   }
 }
 
-Outcome Study::run(std::int64_t steps, Observer& observer) {
-  Outcome outcome = simulation().run(steps, observer);
+Outcome Study::run(std::int64_t steps, Observer& observer, bool pauses) {
+  Outcome outcome = simulation().run(steps, observer, pauses);
   // Naming a file again then retries it.
   if (!outcome.failedWrites.empty()) memory_.inEffect.thermo = memory_.inEffect.dump = std::nullopt;
   return outcome;

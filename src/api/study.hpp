@@ -30,7 +30,7 @@ class Study {
   /// row.
   Outcome prepare(bool minimizes, std::int64_t steps, Config given, Observer& observer);
   /// After that.
-  Outcome run(std::int64_t steps, Observer& observer);
+  Outcome run(std::int64_t steps, Observer& observer, bool pauses = false);
   void replaceAtoms(std::shared_ptr<const Structure> atoms);
 
   bool hasBegun() const { return memory_.hasBegun; }

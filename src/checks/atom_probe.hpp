@@ -7,6 +7,7 @@
 #include "checks/plain_readings.hpp"
 #include "domain/decomposition.hpp"
 #include "physics/atoms.hpp"
+#include "physics/space.hpp"
 #include "physics/steering.hpp"
 #include "support/hash.hpp"
 
@@ -40,14 +41,21 @@ struct StepStatus {
   TimeOrigin clock;
   Box box;
   StepPlan plan;  // of the step that led here
+  Vec3 corner;
+
+  Space space() const { return {box, corner}; }
 };
 
-/// All that a pass reads of a neighbour. An audit brings thousands to the host while a GPU waits.
+/// All that a pass or a gauge reads of a neighbour. An audit brings thousands to the host while a
+/// GPU waits.
 struct NearbyAtom {
   std::uint64_t id;
   Vec3 position;
-  std::uint32_t species;
+  std::uint32_t species, groups;
 };
+
+class FixList;
+class TapeReader;
 
 class AtomProbe {
  public:
@@ -56,6 +64,8 @@ class AtomProbe {
   virtual StepStatus status() const = 0;
   /// As they were when the lists were built, in the box of that time.
   virtual const Decomposition& domains() const = 0;
+  /// Null in a stage that has none.
+  virtual const FixList* fixes() const = 0;
   virtual std::vector<AtomRecord> atoms() = 0;
   virtual std::vector<AtomRecord> atomsIn(const Sample& sample) = 0;
   /// Those within `distance` of any of the regions, without periodic images.
@@ -68,6 +78,7 @@ class AtomProbe {
   virtual Motion addUp(const PlainMotion& add) = 0;
   /// It runs the stress pass, unless that has run.
   virtual TensorSum addUp(const PlainStress& add) = 0;
+  virtual TapeReader& tapeReader() = 0;
 };
 
 }  // namespace comd

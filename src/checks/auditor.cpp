@@ -8,6 +8,8 @@
 namespace comd {
 namespace {
 
+/// For each rank. A fix may act on few atoms, and redoing a step costs far less than a force.
+constexpr double atomsUnderFixes = 256;
 constexpr double sharedShells = 100;  // atoms of the rank for each of the sample
 
 double atomsPerRank(const RunSetup& setup) {
@@ -30,7 +32,7 @@ void Auditor::beginStage(const PlainMethod& method) {
                                               setup_.potential.hasEarlierPass(),
                                               actsInCycles ? Steering::cycle : 1);
   followed_.reset();
-  followedAfterRow_ = motionChecked_ = boxChecked_ = false;
+  followedAfterRow_ = hasRow_ = motionChecked_ = boxChecked_ = false;
 }
 
 void Auditor::checkSample() {
@@ -40,9 +42,9 @@ void Auditor::checkSample() {
 
 void Auditor::checkEnd(const Measurement& now) {
   settle();
-  checkForcesNow(follow(atomsAtEnds));
+  checkForcesNow(follow(atomsAtEnds, true));
   checkListAge();
-  if (atomsPerRank(setup_) <= mostAtomsToRecount) auditTotals(setup_, probe_.atoms(), now);
+  if (canRecount()) auditTotals(setup_, probe_.atoms(), now);
 }
 
 Triangle Auditor::checkAll(std::span<const AtomRecord> atoms) {
@@ -81,6 +83,45 @@ std::vector<AtomState> Auditor::surroundingsOf(std::span<const AtomRecord> atoms
   return std::move(groups[0].surroundings);
 }
 
+std::vector<std::vector<AtomState>> Auditor::surroundingsOfEach(std::span<const AtomRecord> atoms) {
+  std::vector<ForceAudit::Group> groups;
+  for (const AtomRecord& atom : atoms) groups.push_back({{&atom, 1}});
+  forces_->gather(probe_, groups);
+  std::vector<std::vector<AtomState>> each;
+  for (ForceAudit::Group& group : groups) {
+    forces_->complete(group);
+    each.push_back(std::move(group.surroundings));
+  }
+  return each;
+}
+
+bool Auditor::canRecount() const { return atomsPerRank(setup_) <= mostAtomsToRecount; }
+
+Measurement Auditor::aroundRow(const std::function<Measurement()>& measure) {
+  const FixList* fixes = probe_.fixes();
+  const bool isFirst = !std::exchange(hasRow_, true);
+  if (fixes == nullptr || !(followed_ || isFirst)) return measure();
+  followSample();
+  // A minimiser has its outside forces already, or gets them from sums that it may yet replace.
+  std::optional<Measurement> now;
+  if (setup_.settings.minimize) now = measure();
+  if (!now && !fixes->isOpen()) return measure();
+
+  std::optional<ExpectedPlay> play = expectPlay(setup_, probe_, true, isFirst && canRecount());
+  Snapshot before = drawSample(isFirst && canRecount() ? mostAtomsToRecount : atomsUnderFixes);
+  before.play = std::move(play);
+  if (!now) now = measure();
+  auditPlay(setup_, before, Snapshot(probe_, before.sample), *fixes)
+      .requireNone(now->step, setup_.ranks);
+  return *now;
+}
+
+void Auditor::aroundChange(const std::function<void()>& change) {
+  followSample();
+  change();
+  if (followed_) follow(atomsAtEnds);
+}
+
 void Auditor::checkForcesNow(const Snapshot& snapshot) {
   std::packaged_task<Mismatch()> audit = prepareForceAudit(snapshot);
   audit();
@@ -95,7 +136,7 @@ void Auditor::beforeStep(bool isLast) {
     // The last step brings the kick that ends a run, and makes sure of forces without energies.
     awaitForceAudits(1);
     if (!isLast && schedule_->isDue(now)) schedule_->scheduleAfter(now.step);
-    const Snapshot& sample = follow(schedule_->atomsPerRank());
+    const Snapshot sample = follow(schedule_->atomsPerRank());
     pending_.emplace_back(now.step, background_.submit(prepareForceAudit(sample)));
     if (now.listsAreOldest) checkListAge();
   } else if (!now.kickOwed && !std::exchange(followedAfterRow_, true)) {
@@ -134,7 +175,12 @@ Snapshot Auditor::drawSample(double atomsPerRank) {
                          setup_.initial.atomCount)};
 }
 
-const Snapshot& Auditor::follow(double atomsPerRank) {
+Snapshot Auditor::follow(double atomsPerRank, bool isAtEnd) {
+  if (probe_.fixes() != nullptr && !setup_.settings.minimize) {
+    std::optional<ExpectedPlay> play = expectPlay(setup_, probe_, false, isAtEnd && canRecount());
+    followed_.emplace(drawSample(atomsUnderFixes)).play = std::move(play);
+    return drawSample(atomsPerRank);
+  }
   const std::int64_t step = probe_.status().step;
   // First, so that the sample has the stresses that the barostat is about to read.
   const Readings readings =
@@ -148,15 +194,19 @@ const Snapshot& Auditor::follow(double atomsPerRank) {
 
 /// A restart may begin between two turns of its thermostat or barostat.
 bool Auditor::readsAnythingNew(std::int64_t step) const {
-  return !setup_.settings.minimize && ((!motionChecked_ && steering().readsMotion(step)) ||
-                                       (!boxChecked_ && steering().yields(step)));
+  return !setup_.settings.minimize && probe_.fixes() == nullptr &&
+         ((!motionChecked_ && steering().readsMotion(step)) ||
+          (!boxChecked_ && steering().yields(step)));
 }
 
 void Auditor::followSample() {
   const std::int64_t step = probe_.status().step;
   if (!followed_ || followed_->status.step == step) return;
   const Snapshot before = *std::exchange(followed_, {});
-  auditStep(setup_, method_, before, Snapshot(probe_, before.sample))
+  const Snapshot after(probe_, before.sample);
+  const FixList* fixes = setup_.settings.minimize ? nullptr : probe_.fixes();
+  (fixes != nullptr ? auditPlay(setup_, before, after, *fixes)
+                    : auditStep(setup_, method_, before, after))
       .requireNone(step, setup_.ranks);
 }
 

@@ -37,6 +37,15 @@ class Auditor {
   std::optional<Triangle> checkFrame(std::span<const AtomRecord> atoms, const Measurement& now);
   /// With the images of all atoms that lie near any of these, from all ranks.
   std::vector<AtomState> surroundingsOf(std::span<const AtomRecord> atoms);
+  /// Likewise, for each by itself.
+  std::vector<std::vector<AtomState>> surroundingsOfEach(std::span<const AtomRecord> atoms);
+
+  /// Returns the row that `measure` gives. If fixes complete the step for it, it audits that as it
+  /// has the step, and at the start.
+  Measurement aroundRow(const std::function<Measurement()>& measure);
+  /// For a change to what the atoms keep, which moves none.
+  void aroundChange(const std::function<void()>& change);
+
   /// Before each step. The host works on this audit while the steps go on, so a mismatch in the
   /// forces may be thrown by a later call.
   void beforeStep(bool isLast);
@@ -51,8 +60,9 @@ class Auditor {
 
  private:
   Snapshot drawSample(double atomsPerRank);
-  /// Draws the sample whose next step is redone.
-  const Snapshot& follow(double atomsPerRank);
+  /// Draws the sample whose next step is redone, and returns one for an audit of the forces.
+  Snapshot follow(double atomsPerRank, bool isAtEnd = false);
+  bool canRecount() const;
   Steering steering() const { return steeringOf(setup_, method_); }
   bool readsAnythingNew(std::int64_t step) const;
   void checkForcesNow(const Snapshot& snapshot);
@@ -70,7 +80,7 @@ class Auditor {
   std::unique_ptr<ForceAudit> forces_;
   std::unique_ptr<AuditSchedule> schedule_;
   std::optional<Snapshot> followed_;  // until its step has been taken
-  bool followedAfterRow_ = false;
+  bool followedAfterRow_ = false, hasRow_ = false;
   bool motionChecked_ = false, boxChecked_ = false;                     // in any step so far
   std::deque<std::pair<std::int64_t, std::future<Mismatch>>> pending_;  // with their steps
   Background<Mismatch> background_;

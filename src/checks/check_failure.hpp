@@ -18,6 +18,7 @@ enum class Fault : std::uint8_t {
   outOfRange,
   forceMissing,
   stressMissing,
+  beyondFix,
   notFinite,
   jumped,
   none

@@ -5,10 +5,10 @@
 namespace comd {
 
 void DescentWatch::observe(const Measurement& now, const Descent& descent) {
-  const double pressure =
-      setup_.settings.pressureControl ? setup_.settings.pressureControl->pressure : 0;
-  const double enthalpy = (now.potential + pressure / units::gigapascals * now.box.volume()) /
-                          static_cast<double>(now.atoms);
+  const double pressure = setup_.settings.load().value_or(PressureControl{}).pressure;
+  const double enthalpy =
+      (now.potential + now.outsideEnergy + pressure / units::gigapascals * now.box.volume()) /
+      static_cast<double>(now.atoms);
   if (enthalpy > ceiling_) {
     throw CheckFailure(now.step,
                        fmt::format("the {} has risen by {:.3g} eV/atom in a minimisation",
@@ -22,7 +22,7 @@ void DescentWatch::judge(const Descent& descent, Verdict& verdict) const {
   std::string reason =
       fmt::format("the minimisation has not converged: the largest force is {:.3g} eV/Angstrom",
                   descent.largestForce);
-  if (setup_.settings.pressureControl)
+  if (setup_.settings.load())
     reason += fmt::format(", and the stress is {:.3g} GPa from its target", descent.largestStress);
   if (descent.status == Descent::Status::descending) {
     reason += "; allow more iterations (-N)";

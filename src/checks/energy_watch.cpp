@@ -26,6 +26,8 @@ void EnergyWatch::observe(const Measurement& now) {
     start_ = energy;
     outsideAtStart_ = energyOutsideForces_();
   }
+  if (std::exchange(isRebasing_, false)) start_ = energy - lastDrift_;
+  lastDrift_ = energy - *start_;
   highestKinetic_ = std::max({highestKinetic_, now.kinetic / atoms, std::abs(now.work) / atoms});
   const double drift = std::abs(energy - *start_);
   const bool blownUp = drift > blowUp.at(highestKinetic_);

@@ -21,6 +21,8 @@ class EnergyWatch {
 
   /// Throws CheckFailure on a blow-up. All ranks call it together.
   void observe(const Measurement& now);
+  /// After atoms have come or gone: the drift goes on from what it was at the last call.
+  void rebase() { isRebasing_ = true; }
   /// Adds the warnings, if any.
   void judge(Verdict& verdict) const;
 
@@ -30,6 +32,8 @@ class EnergyWatch {
 
   std::function<double()> energyOutsideForces_;
   std::optional<double> start_;  // these are in eV per atom
+  double lastDrift_ = 0;
+  bool isRebasing_ = false;
   double outsideAtStart_ = 0;
   double highestKinetic_ = 0;
   double worstDrift_ = 0;

@@ -33,7 +33,8 @@ void answer(const ForceAudit::Request& request, const std::vector<NearbyAtom>& c
     if (!request.region.isNear(candidate.position, depth)) continue;
     take(AtomState{.id = candidate.id,
                    .species = candidate.species,
-                   .position = candidate.position + request.shift});
+                   .position = candidate.position + request.shift,
+                   .groups = candidate.groups});
   }
 }
 

@@ -110,6 +110,35 @@ std::string unwrappingProblem(const AtomState& start, const Box& before, const A
   return {};
 }
 
+using Compare = std::function<std::string(const AtomRecord& start, const AtomRecord& end)>;
+
+Mismatch compareEach(const Snapshot& before, const Snapshot& after, const Communicator& ranks,
+                     const Compare& compare) {
+  const std::vector<Sighting> sightings = pairUp(before, after, ranks);
+  Mismatch first;
+  for (auto seen = sightings.begin(); seen != sightings.end();) {
+    const std::uint64_t id = seen->atom.state.id;
+    const auto next = std::find_if(
+        seen, sightings.end(), [&](const Sighting& other) { return other.atom.state.id != id; });
+    const bool isPair = next - seen == 2 && !seen[0].later && seen[1].later;
+    first.merge({before.sample.ticket(id), id,
+                 isPair ? compare(seen[0].atom, seen[1].atom) : "{atom} was lost or doubled"});
+    seen = next;
+  }
+  return first;
+}
+
+std::string motionProblem(const AtomState& found, const AtomState& host, const Box& box) {
+  if (found.held != host.held) return disagreement("mask of held axes", found.held, host.held);
+  if (found.species != host.species) return disagreement("species", found.species, host.species);
+  if (box.wrap(found.position) != box.wrap(host.position))
+    return disagreement("position", inFull(box.wrap(found.position)),
+                        inFull(box.wrap(host.position)));
+  if (found.velocity != host.velocity)
+    return disagreement("velocity", inFull(found.velocity), inFull(host.velocity));
+  return {};
+}
+
 }  // namespace
 
 Steering steeringOf(const RunSetup& setup, const PlainMethod& method) {
@@ -129,6 +158,27 @@ Readings readPlainly(const RunSetup& setup, const Steering& steering, AtomProbe&
   return readings;
 }
 
+Mismatch auditPlay(const RunSetup& setup, const Snapshot& before, const Snapshot& after,
+                   const FixList& fixes) {
+  const auto fail = [&](const char* reason) { throw CheckFailure(after.status.step, reason); };
+  if (!before.play) fail("the fixes have gone on where the host finds that they cannot");
+  const FixPlan& plan = before.play->plan;
+  if (plan.readings != fixes.readings())
+    fail("a sum that the fixes have read of the atoms is not what the host finds");
+  if (plan.space != after.status.space() || plan.outline != fixes.outline())
+    fail("the fixes have come to another box than the host finds");
+  const Box& box = after.status.box;
+  return compareEach(
+      before, after, setup.ranks, [&](const AtomRecord& start, const AtomRecord& end) {
+        const AtomState host = wrapped(before.play->on(start, setup), box),
+                        found = wrapped(end.state, box);
+        if (std::string problem = motionProblem(found, host, box); !problem.empty()) return problem;
+        if (setup.settings.unwraps && (found.image != host.image || found.origin != host.origin))
+          return std::string("unwrapped, {atom} is not where the host finds it");
+        return otherColumnProblem(found, host);
+      });
+}
+
 Mismatch auditStep(const RunSetup& setup, const PlainMethod& method, const Snapshot& before,
                    const Snapshot& after) {
   const bool descends = setup.settings.minimize.has_value();
@@ -138,7 +188,7 @@ Mismatch auditStep(const RunSetup& setup, const PlainMethod& method, const Snaps
     const Vec3 position = after.status.box.wrap(end.state.position);
     AtomState host = start.state;
     if (descends) {  // an iteration is many moves, of which the host knows only who must stay put
-      const bool stays = host.held == heldWholly && !setup.settings.pressureControl;
+      const bool stays = host.held == heldWholly && !setup.settings.load();
       host.position = stays ? before.status.box.wrap(host.position) : position;
     } else {
       if (before.status.kickOwed) last.halfKick(host, start.result.force);
@@ -147,32 +197,15 @@ Mismatch auditStep(const RunSetup& setup, const PlainMethod& method, const Snaps
       if (!after.status.kickOwed) plain.halfKick(host, end.result.force);
     }
 
-    if (end.state.held != host.held)
-      return disagreement("mask of held axes", end.state.held, host.held);
-    if (end.state.species != host.species)
-      return disagreement("species", end.state.species, host.species);
-    if (position != host.position)
-      return disagreement("position", inFull(position), inFull(host.position));
-    if (end.state.velocity != host.velocity)
-      return disagreement("velocity", inFull(end.state.velocity), inFull(host.velocity));
+    if (std::string problem = motionProblem(end.state, host, after.status.box); !problem.empty())
+      return problem;
     if (std::string problem = descends ? "" : otherColumnProblem(end.state, host); !problem.empty())
       return problem;
-    if (!setup.settings.unwraps || (descends && setup.settings.pressureControl)) return {};
+    if (!setup.settings.unwraps || (descends && setup.settings.load())) return {};
     return unwrappingProblem(start.state, before.status.box, end.state, after.status.box);
   };
 
-  const std::vector<Sighting> sightings = pairUp(before, after, setup.ranks);
-  Mismatch first;
-  for (auto seen = sightings.begin(); seen != sightings.end();) {
-    const std::uint64_t id = seen->atom.state.id;
-    const auto next = std::find_if(
-        seen, sightings.end(), [&](const Sighting& other) { return other.atom.state.id != id; });
-    const bool isPair = next - seen == 2 && !seen[0].later && seen[1].later;
-    first.merge({before.sample.ticket(id), id,
-                 isPair ? compare(seen[0].atom, seen[1].atom) : "{atom} was lost or doubled"});
-    seen = next;
-  }
-  return first;
+  return compareEach(before, after, setup.ranks, compare);
 }
 
 }  // namespace comd

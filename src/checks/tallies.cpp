@@ -26,6 +26,8 @@ std::string describe(Fault fault) {
     case Fault::forceMissing:
       return "the force pass did not run on {atom} or miscounted its pairs, or its force changed "
              "since";
+    case Fault::beyondFix:
+      return "a fix cannot act on {atom}";
     case Fault::notFinite:
       return "the velocity or energy of {atom} is not a finite number in range";
     default:

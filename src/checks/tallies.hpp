@@ -56,10 +56,6 @@ class FaultReport {
   std::uint64_t word_ = static_cast<std::uint64_t>(Fault::none) << 56 | noAtom;
 };
 
-/// In one step, in Å. An atom that would go further stays put and fails the run, so positions are
-/// always finite and near their cells.
-inline constexpr double longestMove = 1;
-
 /// What the passes of one step should have left.
 struct Expectation {
   std::uint32_t stamp;
@@ -215,7 +211,7 @@ struct Measurement {
   std::uint64_t atoms = 0;
   double potential = 0, kinetic = 0;  // eV
   double virial = 0;                  // Σ over pairs of r·dE/dr, eV
-  double heat = 0;                    // eV that the thermostat has added in this run
+  double heat = 0;                    // eV that the thermostat or the fixes have added in this run
   std::uint64_t checksum = 0;
   bool pastTable = false;  // a density has passed the end of its table at some step of this run
   Box box;
@@ -233,6 +229,9 @@ struct Measurement {
   bool wide = false;                     // the sums are
   std::optional<ThermalMotion> thermal;  // under a thermostat that leaves the centre of mass alone
   BarostatLag lag;
+  /// Under fixes, the cell that a row shows: see Step::outline.
+  std::optional<Triangle> shownCell;
+  double outsideEnergy = 0;  // eV, in a minimisation: of the outside forces and an uneven load
 
   /// In K.
   double temperature() const {

@@ -156,16 +156,16 @@ void auditMinimum(const RunSetup& setup, std::span<const AtomRecord> atoms, cons
                   const Descent& descent) {
   double squared = 0;
   for (const auto& [atom, result] : atoms) {
-    const Vec3 force = freePart(result.force, atom.held);
+    const Vec3 force =
+        freePart(setup.settings.needs.pushes ? atom.totalForce : result.force, atom.held);
     squared = std::max(squared, dot(force, force));
   }
   const double force = std::sqrt(setup.ranks.max(squared));
   if (force != descent.largestForce) fail(now, "largest force", descent.largestForce, force);
   double stress = 0;
-  if (setup.settings.pressureControl && now.tensors) {
+  if (setup.settings.load() && now.tensors) {
     const double volume = now.box.volume();
-    const Triangle excess =
-        forceOnCell(*setup.settings.pressureControl, now.tensors->virial * -1, volume);
+    const Triangle excess = forceOnCell(*setup.settings.load(), now.tensors->virial * -1, volume);
     for (int k = 0; k < componentCount; ++k)
       stress = std::max(stress, std::abs(excess[k]) / volume * units::gigapascals);
   }

@@ -20,21 +20,21 @@ bool RowLog::spill() {
     if (!file_) return false;
     unlink(path.c_str());
   }
-  constexpr ssize_t bytes = batch * sizeof(Row);
+  constexpr ssize_t bytes = batch * sizeof(PlainRow);
   if (write(file_.number(), latest_.data(), bytes) != bytes) return false;
   batchesInFile_ += 1;
   return true;
 }
 
 void RowLog::forEach(const std::function<void(const Row&)>& visit) const {
-  constexpr ssize_t bytes = batch * sizeof(Row);
-  std::vector<Row> rows(batch);
+  constexpr ssize_t bytes = batch * sizeof(PlainRow);
+  std::vector<PlainRow> rows(batch);
   for (std::size_t k = 0; k < batchesInFile_; ++k) {
     if (pread(file_.number(), rows.data(), bytes, static_cast<off_t>(k) * bytes) != bytes)
       throw std::system_error(errno, std::generic_category(), "reading back the rows");
-    for (const Row& row : rows) visit(row);
+    for (const PlainRow& row : rows) visit(Row(row));
   }
-  for (const Row& row : latest_) visit(row);
+  for (const PlainRow& row : latest_) visit(Row(row));
 }
 
 }  // namespace comd

@@ -25,7 +25,7 @@ class RowLog {
 
   Descriptor file_;  // it has no name, so it goes with the process
   std::size_t batchesInFile_ = 0;
-  std::vector<Row> latest_;
+  std::vector<PlainRow> latest_;
 };
 
 }  // namespace comd

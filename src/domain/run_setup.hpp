@@ -11,6 +11,7 @@
 #include "physics/descent.hpp"
 #include "physics/orientation.hpp"
 #include "physics/potential.hpp"
+#include "physics/space.hpp"
 #include "physics/steering.hpp"
 
 namespace comd {
@@ -36,6 +37,10 @@ struct InitialState {
   BarostatLag lag;                  // of a strain that goes on
   bool removesRigidMotion = false;  // from the velocities
   bool hasOrigins = false;          // else displacements count from this state
+
+  Vec3 corner;             // of the box: see Space
+  Outline outline;         // that the fixes start from
+  bool fixesGoOn = false;  // nothing has changed for them since the last row
 
   DegreesOfFreedom dof() const {
     return {atomCount, {atomCount - held.x, atomCount - held.y, atomCount - held.z}};

@@ -96,6 +96,8 @@ class Tiles {
   void forgetDensity() { peakDensity_ = 0; }
 
   const TileView& view() const { return view_; }
+  /// The ghosts by cell, as `view().ghostStarts` counts them.
+  const std::uint32_t* ghostOrder() const { return ghostOrder_.data(); }
   void readImagesFrom(const OwnImages& images) { view_.images = images; }
 
   /// Returns false if the atoms around some cell are too many for a tile.

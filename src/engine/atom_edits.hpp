@@ -4,6 +4,7 @@
 #include "domain/cell_sort.hpp"
 #include "domain/list_schedule.hpp"
 #include "engine/engine.hpp"
+#include "parts/selection.hpp"
 
 namespace comd {
 
@@ -12,18 +13,7 @@ struct IdList {
   const std::uint64_t* ids;
   std::size_t count;
 
-  COMD_INLINE bool has(std::uint64_t id) const {
-    std::size_t first = 0;
-    for (std::size_t end = count; first < end;) {
-      const std::size_t middle = (first + end) / 2;
-      if (ids[middle] < id) {
-        first = middle + 1;
-      } else {
-        end = middle;
-      }
-    }
-    return first < count && ids[first] == id;
-  }
+  COMD_INLINE bool has(std::uint64_t id) const { return Term::isAmong(id, ids, count); }
 };
 
 template <Backend B>

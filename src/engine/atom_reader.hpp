@@ -72,7 +72,7 @@ class AtomReader {
       return false;
     };
     return nearby_.collect(backend_, store_.owned(), isNear, [=] COMD_SHARED(std::size_t i) {
-      return NearbyAtom{atoms.id[i], atoms.position[i], atoms.species[i]};
+      return NearbyAtom{atoms.id[i], atoms.position[i], atoms.species[i], atoms.groupsOf(i)};
     });
   }
 

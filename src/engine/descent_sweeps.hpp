@@ -7,7 +7,7 @@
 namespace comd {
 
 COMD_INLINE Vec3 freeForce(const AtomView& atoms, std::size_t i) {
-  return freePart(atoms.force[i], atoms.heldAxes(i));
+  return freePart(atoms.totalForce ? atoms.totalForce[i] : atoms.force[i], atoms.heldAxes(i));
 }
 
 /// Moves a run of atoms along their directions.

@@ -12,6 +12,8 @@
 
 namespace comd {
 
+class Gauges;
+
 /// On this rank.
 struct Activity {
   std::uint64_t listBuilds = 0;
@@ -48,6 +50,7 @@ class Stepper {
   virtual Measurement measure() = 0;
   /// Of a minimisation.
   virtual std::optional<Descent> descent() const { return {}; }
+  virtual const FixList* fixes() const { return nullptr; }
 };
 
 class Dynamics : public AtomProbe {
@@ -56,6 +59,7 @@ class Dynamics : public AtomProbe {
   /// of the stage before still serve.
   virtual void beginStage(std::unique_ptr<PairEngine> engine) = 0;
   virtual Stepper& stepper() = 0;
+  virtual Gauges& gauges() = 0;
   /// dE/dstrain in eV, after a measured step. It leaves each atom's share with the atom.
   virtual Triangle virialTensor() = 0;
   /// In place of a step, on one rank: puts each atom at `positions[id]` in `box`, makes it of

@@ -34,6 +34,20 @@ struct Engine {
   ForceEvaluator<B> forces{backend, state, setup, lists};
   StepMonitor<B> monitor{backend, state, setup};
 
+  std::unique_ptr<TapeMachine> tapeMachine = nullptr;
+
+  TapeMachine& tapes() {
+    if (!tapeMachine) tapeMachine = makeTapeMachine(*this, calls());
+    return *tapeMachine;
+  }
+  EngineCalls calls() {
+    const auto refresh = [this](Column column) {
+      if (infoOf(column).isState() && column != Column::position) return lists.refreshGhosts();
+      if (lists.readsImages()) lists.halo.exchange(column);
+    };
+    return {[this] { return forces.virial(); }, refresh, [this] { return lists.cells(); }};
+  }
+
   /// After a sweep has checked the old forces and moved the atoms: computes those of `step`.
   /// Returns whether any rank wishes to stop.
   bool arriveAt(std::int64_t step, bool measured, bool wishToStop) {

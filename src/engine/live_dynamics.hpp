@@ -37,11 +37,12 @@ class LiveDynamics final : public Dynamics {
     needsLists |= engine_.lists.adoptSettings();
     prepareAtoms(backend_, state_.atoms, setup_);
     state_.clock = initial.clock;
+    state_.corner = initial.corner;
     state_.plan = {settings.timeStep};
     engine_.monitor.beginStage();
 
     const bool wide =
-        settings.minimize ? initial.descent.value_or(Descent{}).wide : settings.maxMove.has_value();
+        settings.minimize ? initial.descent.value_or(Descent{}).wide : settings.hasHardCollisions();
     const bool otherRanges = std::exchange(state_.wide, wide) != wide;
     if (needsLists) {
       engine_.forces.computeWithNewLists();
@@ -53,6 +54,12 @@ class LiveDynamics final : public Dynamics {
   }
 
   Stepper& stepper() override { return *stepper_; }
+  Gauges& gauges() override {
+    if (!gauges_) gauges_ = makeGauges(engine_, engine_.calls());
+    return *gauges_;
+  }
+  const FixList* fixes() const override { return stepper_->fixes(); }
+  TapeReader& tapeReader() override { return engine_.tapes().secondReader(); }
   Triangle virialTensor() override { return engine_.forces.virial(); }
   Activity activity() const override { return engine_.lists.activity(); }
 
@@ -76,7 +83,8 @@ class LiveDynamics final : public Dynamics {
             .wide = state_.wide,
             .clock = state_.clock,
             .box = state_.box,
-            .plan = state_.plan};
+            .plan = state_.plan,
+            .corner = state_.corner};
   }
   const Decomposition& domains() const override { return engine_.lists.domains(); }
   std::vector<AtomRecord> atoms() override { return reader_.all(engine_.forces.hasStress()); }
@@ -130,6 +138,7 @@ class LiveDynamics final : public Dynamics {
   State& state_ = engine_.state;
   MakeStepper makeStepper_;
   std::unique_ptr<Stepper> stepper_;
+  std::unique_ptr<Gauges> gauges_;
   AtomReader<B> reader_;
   Buffer<Freezing::Slab> slabs_;
   Buffer<Vec3> targets_;

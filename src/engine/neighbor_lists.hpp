@@ -9,6 +9,7 @@
 #include "domain/migration.hpp"
 #include "domain/tiles.hpp"
 #include "engine/dynamics.hpp"
+#include "engine/part_machines.hpp"
 #include "engine/state.hpp"
 
 namespace comd {
@@ -64,7 +65,7 @@ class NeighborLists {
 
   /// Takes the atoms along to a new box, and with them the places where the lists were built.
   void deform(const Box& box) {
-    const Deformation deformation{std::exchange(state_.box, box), box};
+    const Deformation deformation{state_.box, box};
     const AtomView atoms = state_.atoms.view();
     backend_.forEach(state_.atoms.owned(), [=] COMD_SHARED(std::size_t i) {
       const Vec3 travel = travelOf(atoms, i);
@@ -74,6 +75,12 @@ class NeighborLists {
       if (atoms.origin)
         atoms.origin.set(i, atoms.origin[i] + times(deformation.gradient, atoms.origin[i]));
     });
+    follow(box);
+  }
+
+  /// After a sweep has done that.
+  void follow(const Box& box) {
+    state_.box = box;
     halo.follow(box);
     if (readsImages()) tiles_.readImagesFrom(halo.ownImages());
     layouts_ += 1;
@@ -91,6 +98,9 @@ class NeighborLists {
     }
   }
 
+  CellSearch cells() const {
+    return {tiles().grid.all(), tiles().ownedStarts, tiles().ghostStarts, tiles_.ghostOrder()};
+  }
   const TileView& tiles() const { return tiles_.view(); }
   /// Those that are computed while a halo is under way.
   int interiorTiles() const { return overlaps_ ? tiles().interiorCount : 0; }

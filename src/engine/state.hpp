@@ -4,6 +4,7 @@
 
 #include "domain/atom_store.hpp"
 #include "domain/run_setup.hpp"
+#include "physics/space.hpp"
 
 namespace comd {
 
@@ -17,6 +18,9 @@ struct State {
   /// The velocities lack the second half kick of this step. It waits for the next sweep over the
   /// atoms, which then reads and writes them once for both.
   bool kickOwed = false;
+  Vec3 corner;  // of the box
+
+  Space space() const { return {box, corner}; }
 };
 
 }  // namespace comd

@@ -37,6 +37,11 @@ struct CheckedSweep {
   }
 };
 
+struct LeaveAlone {
+  COMD_INLINE void operator()(const AtomView& /*atoms*/, AtomRun /*run*/, std::int64_t /*step*/,
+                              StepTally& /*tally*/) const {}
+};
+
 template <Backend B>
 class StepMonitor {
  public:
@@ -93,6 +98,14 @@ class StepMonitor {
     forgetPastTable();
   }
   void forgetPastTable() { pastTable_ = false; }
+
+  /// Only checks the forces.
+  void inspect(FaultReport fault) {
+    const auto checked = checkedSweep(LeaveAlone{});
+    StepTally tally = reduce<StepTally>(backend_, checked.runs(), checked);
+    tally.fault.merge(fault);
+    accept(setup_.ranks.merged(tally), state_.step);
+  }
 
   /// The sweep of a row: `work(atoms, run, step, tally)` adds a run of atoms to its totals.
   template <class Work>

@@ -2,19 +2,10 @@
 #pragma once
 
 #include "engine/batches.hpp"
-#include "engine/displacements.hpp"
 #include "engine/method.hpp"
+#include "engine/rows.hpp"
 
 namespace comd {
-
-/// Adds up m·v⊗v.
-struct MomentumFlux {
-  Masses masses;
-
-  COMD_INLINE void operator()(const AtomView& atoms, std::size_t i, TensorSum& sum) const {
-    sum.add(outer(atoms.velocity[i]) * masses.mass[atoms.species[i]]);
-  }
-};
 
 template <Backend B, Method<B> M>
 class TimeLoop final : public Stepper {
@@ -44,48 +35,25 @@ class TimeLoop final : public Stepper {
   }
 
   Measurement measure() override {
-    const bool kickOwed = std::exchange(state_.kickOwed, false);
-    Measurement now = engine_.monitor.measure(engine_.lists.fault(),
-                                              KickAndMeasure{masses(), state_.box, kickOwed});
-    now.time = engine_.time();
-    if (setup_.settings.stress)
-      now.tensors = {virial(), engine_.template overAll<TensorSum>(MomentumFlux{masses()}).value()};
-    if constexpr (KeepsMomentum<M>) now.thermal.emplace(motion(), setup_.initial.dof());
-    now.work = work_;
+    Measurement now = measureRow(engine_, boxWork_, KeepsMomentum<M>);
     now.lag = lag_;
-    now.msd = meanSquareDisplacements(engine_);
     return now;
   }
 
  private:
-  Masses masses() const { return {setup_, state_.plan.timeStep}; }
-
   void steer() {
     Readings readings;
-    if (steering_.readsMotion(state_.step)) readings.motion = motion();
-    if (steering_.readsVirial(state_.step)) readings.virial = virial();
+    if (steering_.readsMotion(state_.step)) readings.motion = readMotion(engine_);
+    if (steering_.readsVirial(state_.step))
+      readings.virial = boxWork_.observe(engine_.forces.virial());
     const double time = engine_.time();
     state_.plan =
         engine_.orFail([&] { return steering_.plan(state_.step, time, state_.box, readings); });
     if (setup_.settings.straining) lag_.add(state_.plan);
     if (setup_.settings.maxMove) state_.clock = {state_.step + 1, time + state_.plan.timeStep};
     if (state_.plan.box == state_.box) return;
-    const Triangle &before = state_.box.cell(), &after = state_.plan.box.cell();
-    strainSinceVirial_ =
-        strainSinceVirial_ + times(after - before, inverse((before + after) * 0.5));
+    boxWork_.strain(state_.box.cell(), state_.plan.box.cell());
     engine_.lists.deform(state_.plan.box);
-  }
-
-  Motion motion() {
-    const bool kickOwed = std::exchange(state_.kickOwed, false);
-    return engine_.template overAll<Motion>(KickAndRead{masses(), kickOwed});
-  }
-
-  /// Also counts the work done on the box since the last call, by the trapezoid rule.
-  Triangle virial() {
-    const Triangle before = std::exchange(lastVirial_, engine_.forces.virial());
-    work_ += dot(before + lastVirial_, std::exchange(strainSinceVirial_, {})) / 2;
-    return lastVirial_;
   }
 
   Engine<B>& engine_;
@@ -93,8 +61,7 @@ class TimeLoop final : public Stepper {
   State& state_ = engine_.state;
   M method_;
   Steering steering_;
-  Triangle lastVirial_, strainSinceVirial_;
-  double work_ = 0;  // eV
+  BoxWork boxWork_;
   BarostatLag lag_;
 };
 

@@ -21,7 +21,7 @@ namespace fs = std::filesystem;
 static_assert(std::endian::native == std::endian::little, "atoms are stored as they lie in memory");
 
 constexpr std::array<char, 8> magic{'C', 'o', 'M', 'D', 'c', 'k', 'p', 't'};
-constexpr std::uint32_t longestHeader = 1 << 20;
+constexpr std::uint32_t longestHeader = 1 << 30;
 
 struct Preamble {
   std::array<char, 8> magic;
@@ -107,7 +107,8 @@ void encodeCheckpoint(const SavedState& state, const Communicator& ranks,
     if (!section.isOfMotion()) section.checksum = checksumOf(section, state.atoms, ranks);
   }
   const std::string text = encodeHeader(header);
-  const Preamble preamble{magic, checkpointVersion, static_cast<std::uint32_t>(text.size()),
+  if (text.size() > longestHeader) throw InputError("its parts take over 1 GB");
+  const Preamble preamble{magic, versionFor(header), static_cast<std::uint32_t>(text.size()),
                           hashOfBytes(text)};
   append(ranks.isRoot()
              ? std::string(reinterpret_cast<const char*>(&preamble), sizeof preamble) + text
@@ -136,7 +137,7 @@ CheckpointHeader readHeader(std::istream& file, std::uint64_t length, const std:
     throw InputError("{} is in checkpoint format {}, and this program reads formats 1 to {}", path,
                      preamble.version, checkpointVersion);
   }
-  std::string text(std::min(preamble.headerBytes, longestHeader), '\0');
+  std::string text(std::min<std::uint64_t>({preamble.headerBytes, longestHeader, length}), '\0');
   file.read(text.data(), std::ssize(text));
   if (!file || hashOfBytes(text) != preamble.headerHash)
     throw damaged(path, "its header does not match its hash");

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "formats/json_fields.hpp"
+#include "formats/part_json.hpp"
 #include "methods/catalog/catalog.hpp"
 #include "support/errors.hpp"
 
@@ -27,6 +28,9 @@ void forEachField(auto& header, const auto& field) {
   field("first_atom_number", header.atomNames.first);
   field("ids_per_copy", header.atomNames.perCopy);
   field("checksum", header.checksum);
+  field("corner", header.corner);
+  field("outline", header.outline);
+  field("groups", settings.groups);
   field("stage/x_axis", header.orientation.axes[0]);
   field("stage/y_axis", header.orientation.axes[1]);
   field("stage/z_axis", header.orientation.axes[2]);
@@ -48,6 +52,8 @@ Json withAllKeys(const CheckpointHeader& header) {
   forEachField(header, [&](const char* key, const auto& value) {
     json[placeOf(key)] = fields::written(value);
   });
+  json["parts"] = Json::array();
+  for (const auto& part : header.settings.parts) json["parts"].push_back(writtenPart(*part, true));
   json["box"] = fields::written(header.box.edges());
   json["grid_step"] = header.box.gridStep();
   json["time_fs"] = header.timeOrigin.timeAt(header.step, header.settings.timeStep);
@@ -94,7 +100,10 @@ Json withLaterKeys(Json stage) {
                 hasPressure && stage["pressure"].at("damping_fs") != usualPressureDamping);
   stage.emplace("lag", fields::written(BarostatLag{}));
   if (hasPressure) stage["pressure"].emplace("poisson_ratio", 0);
-  if (!stage.at("descent").is_null()) stage["descent"].emplace("wide_until", 0);
+  if (stage.at("descent").is_null()) return stage;
+  stage["descent"].emplace("wide_until", 0);
+  stage["descent"].emplace("load_work", 0);
+  stage["descent"].emplace("fire", fields::written(Descent::Fire{}));
   return stage;
 }
 
@@ -129,10 +138,21 @@ class HeaderReader {
     fields::read(json_["stage"].at("periodic"), periodic);
     header.box = Box(cell, json_.at("grid_step").get<double>(), periodic);
     readSections(header);
+    readParts(header.settings);
     return header;
   }
 
  private:
+  void readParts(Settings& settings) const {
+    try {
+      for (const Json& part : json_.value("parts", Json::array()))
+        settings.parts.push_back(readPart(part, true));
+    } catch (const InputError& error) {
+      throw InputError("{}: {}", path_, error.what());
+    }
+    settings.needs = needsOf(settings.parts, settings.minimize.has_value());
+  }
+
   void readSections(CheckpointHeader& header) const {
     bool fits = true;
     for (const Json& entry : json_.at("sections")) {
@@ -172,6 +192,14 @@ Section::Section(const std::string& name) : name(name) {
 bool CheckpointHeader::stores(Column column) const {
   return std::ranges::any_of(sections,
                              [&](const Section& section) { return section.columns.has(column); });
+}
+
+std::uint32_t versionFor(const CheckpointHeader& header) {
+  const Settings& settings = header.settings;
+  return settings.parts.empty() && settings.groups.empty() &&
+                 settings.minimizer == Settings{}.minimizer
+             ? 2
+             : 3;
 }
 
 std::string encodeHeader(const CheckpointHeader& header) {

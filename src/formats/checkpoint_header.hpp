@@ -8,6 +8,7 @@
 #include "physics/columns.hpp"
 #include "physics/descent.hpp"
 #include "physics/orientation.hpp"
+#include "physics/space.hpp"
 #include "physics/steering.hpp"
 #include "settings/settings.hpp"
 
@@ -43,6 +44,8 @@ struct CheckpointHeader {
   std::vector<std::string> frozen;  // the regions whose atoms were held, in words
   std::optional<Descent> descent;
   BarostatLag lag;
+  Vec3 corner;
+  std::optional<Outline> outline;  // if fixes have taken the steps
 
   // Of a file.
   std::vector<Section> sections;
@@ -51,7 +54,10 @@ struct CheckpointHeader {
   bool stores(Column column) const;
 };
 
-inline constexpr std::uint32_t checkpointVersion = 2;
+inline constexpr std::uint32_t checkpointVersion = 3;
+
+/// The lowest that can hold it, so that an older release can still read what it knows.
+std::uint32_t versionFor(const CheckpointHeader& header);
 
 std::string encodeHeader(const CheckpointHeader& header);
 /// Of any version up to the present one. Throws InputError, which names `path`.

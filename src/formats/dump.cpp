@@ -65,12 +65,19 @@ void DumpFile::write(Frame frame, std::vector<AtomRecord> atoms) {
   const std::uint64_t idsPerBlock = survey.highestId / blocks + 1;
   if (ranks_.size() > 1) {
     const std::uint64_t idsPerRank = (blocks / ranks_.size() + 1) * idsPerBlock;
-    std::map<int, std::vector<AtomRecord>> outgoing;
-    for (const AtomRecord& atom : atoms)
-      outgoing[static_cast<int>(atom.state.id / idsPerRank)].push_back(atom);
-    discard(atoms);
-    atoms = ranks_.route(outgoing);
+    const auto share = [&]<class Item>(std::vector<Item>& items, const auto& idOf) {
+      std::map<int, std::vector<Item>> outgoing;
+      for (const Item& item : items)
+        outgoing[static_cast<int>(idOf(item) / idsPerRank)].push_back(item);
+      discard(items);
+      items = ranks_.route(outgoing);
+    };
+    share(atoms, [](const AtomRecord& atom) { return atom.state.id; });
+    for (FrameColumns& columns : frame.measured) share(columns.atoms, std::mem_fn(&AtomValues::id));
   }
+  for (FrameColumns& columns : frame.measured)
+    std::ranges::sort(columns.atoms, {}, &AtomValues::id);
+
   const std::size_t threads = std::max<std::size_t>(freeThreads() - 1, 1);
   pending_ = std::async(
       std::launch::async,
@@ -150,7 +157,7 @@ void DumpFile::close() {
 }
 
 SoundPart DumpFile::findSoundPart(std::istream& file, const Measurement& now, DumpFormat format,
-                                  bool gzipped) {
+                                  bool gzipped, bool countVaries) {
   const auto readLabel = format == DumpFormat::xyz ? readXyzLabel : readLammpsDumpLabel;
   SoundPart sound;
   for (std::string line;;) {
@@ -159,8 +166,8 @@ SoundPart DumpFile::findSoundPart(std::istream& file, const Measurement& now, Du
     if (!label || label->step > now.step) return sound;
     const bool differs =
         label->step == now.step && label->energy.value_or(now.potential) != now.potential;
-    if (differs || label->atoms != now.atoms) return {};
-    for (std::uint64_t atom = 0; atom < now.atoms && !gzipped; ++atom) {
+    if (differs || (label->atoms != now.atoms && !countVaries)) return {};
+    for (std::uint64_t atom = 0; atom < label->atoms && !gzipped; ++atom) {
       if (!readWholeLine(file, line)) return sound;
     }
     sound = {static_cast<std::uint64_t>(file.tellg()), label->step};

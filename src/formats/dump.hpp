@@ -26,7 +26,7 @@ class DumpFile {
   void close();
 
   static SoundPart findSoundPart(std::istream& file, const Measurement& now, DumpFormat format,
-                                 bool gzipped);
+                                 bool gzipped, bool countVaries);
 
  private:
   /// A rank's part of a section.

@@ -2,14 +2,10 @@
 
 namespace comd {
 
-Vec3 insideCell(const Box& box, const Vec3& position) {
-  const Vec3 inside = box.wrap(position);
-  if (!box.isTilted()) return inside;
-  const Vec3 fractions = times(inverse(box.cell()), inside);
-  Int3 image;
-  for (int axis = 0; axis < 3; ++axis)
-    image[axis] = box.periodic()[axis] ? static_cast<int>(std::floor(fractions[axis])) : 0;
-  return inside - box.shiftOf(image);
+Vec3 insideCell(const Box& box, const Vec3& position) { return box.splitByCell(position).inside; }
+
+const Numbers& FrameColumns::of(std::uint64_t id) const {
+  return std::ranges::lower_bound(atoms, id, {}, &AtomValues::id)->values;
 }
 
 std::array<double, 6> aseStress(const Triangle& virial, const Box& box,

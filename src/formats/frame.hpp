@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "checks/tallies.hpp"
+#include "parts/gauges.hpp"
 #include "physics/columns.hpp"
 #include "physics/element.hpp"
 #include "physics/orientation.hpp"
@@ -16,7 +17,17 @@
 
 namespace comd {
 
-/// All but the atoms. It is the same on every rank.
+/// What a compute has found for each of this rank's atoms.
+struct FrameColumns {
+  std::string name;
+  int width;
+  std::vector<AtomValues> atoms;
+
+  /// Once they are in order.
+  const Numbers& of(std::uint64_t id) const;
+};
+
+/// All but the atoms. It is the same on every rank, but for `measured`.
 struct Frame {
   Measurement now;
   Triangle virial;  // dE/dstrain, eV
@@ -24,6 +35,7 @@ struct Frame {
   std::vector<Element> elements;
   DumpColumns columns;
   std::vector<ColumnInfo> declared;  // the columns of the atoms that ask to be in frames
+  std::vector<FrameColumns> measured;
   int maskWidth = 0;  // 0 if no atom is held, 3 if some are held along single axes, else 1
   Region span;        // of the atoms along the open edges, as fractions of them
 };
@@ -63,6 +75,10 @@ inline void addVector(std::string& text, const Vec3& v) { addNumbers(text, v.x, 
 inline void addDeclaredColumns(std::string& text, const AtomState& atom, const Frame& frame) {
   for (const ColumnInfo& column : frame.declared) {
     for (int axis = 0; axis < column.arrays; ++axis) addNumbers(text, column.numberOf(atom, axis));
+  }
+  for (const FrameColumns& columns : frame.measured) {
+    const Numbers& values = columns.of(atom.id);
+    for (int k = 0; k < columns.width; ++k) addNumbers(text, values[k] + 0.0);
   }
 }
 

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "physics/descent.hpp"
+#include "physics/space.hpp"
 #include "physics/steering.hpp"
 
 namespace comd::fields {
@@ -54,6 +55,14 @@ void fieldsOf(Tolerances& tolerances, const auto& field) {
   field("stress", tolerances.stress);
 }
 
+void fieldsOf(Descent::Fire& fire, const auto& field) {
+  field("time_step", fire.timeStep);
+  field("mixing", fire.mixing);
+  field("scale", fire.scale);
+  field("direction_squared", fire.directionSquared);
+  field("downhill", fire.downhill);
+}
+
 void fieldsOf(Descent& descent, const auto& field) {
   field("status", descent.status);
   field("evaluations", descent.evaluations);
@@ -70,6 +79,13 @@ void fieldsOf(Descent& descent, const auto& field) {
   field("lowest_energy", descent.lowestEnergy);
   field("least_force_squared", descent.leastForceSquared);
   field("idle_iterations", descent.idleIterations);
+  field("load_work", descent.loadWork);
+  field("fire", descent.fire);
+}
+
+void fieldsOf(Outline& outline, const auto& field) {
+  field("corner", outline.corner);
+  field("cell", outline.cell);
 }
 
 template <class T>

@@ -84,6 +84,11 @@ std::string dumpHeader(const Frame& frame, const LammpsBox& box) {
   for (const ColumnInfo& column : frame.declared)
     text += column.arrays == 1 ? fmt::format(" {}", column.name)
                                : fmt::format(" {0}[1] {0}[2] {0}[3]", column.name);
+  for (const FrameColumns& measured : frame.measured) {
+    for (int k = 1; k <= measured.width; ++k)
+      text +=
+          measured.width == 1 ? " c_" + measured.name : fmt::format(" c_{}[{}]", measured.name, k);
+  }
   return text + "\n";
 }
 

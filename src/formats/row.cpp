@@ -32,13 +32,13 @@ std::vector<std::string> msdNames(const std::vector<std::string>& elements) {
 }  // namespace
 
 Row::Row(const Measurement& measurement, const Orientation& orientation)
-    : step(measurement.step),
-      time(measurement.time),
-      temperature(measurement.temperature()),
-      atoms(measurement.atoms),
-      checksum(measurement.checksum),
-      cell(measurement.box.cell()) {
-  const double volume = measurement.box.volume();
+    : PlainRow{.step = measurement.step,
+               .time = measurement.time,
+               .temperature = measurement.temperature(),
+               .atoms = measurement.atoms,
+               .checksum = measurement.checksum,
+               .cell = measurement.shownCell.value_or(measurement.box.cell())} {
+  const double volume = product<double>(cell.diagonal);
   potential = measurement.potential / static_cast<double>(atoms);
   kinetic = measurement.kinetic / static_cast<double>(atoms);
   total = potential + kinetic;
@@ -82,11 +82,22 @@ Row::Columns Row::furtherColumns(const std::vector<std::string>& elements) const
     columns.push_back({"volume", product<double>(cell.diagonal)});
     add({"pxx", "pyy", "pzz", "pxy", "pxz", "pyz"}, *pressureTensor);
   }
-  if (!msd) return columns;
   const std::vector<std::string> names = msdNames(elements);
-  for (std::size_t species = 0; species < names.size(); ++species)
+  for (std::size_t species = 0; msd && species < names.size(); ++species)
     columns.push_back({names[species], (*msd)[species]});
+  for (const auto& [name, value] : reported) columns.push_back({name, value + 0.0});
   return columns;
+}
+
+bool isReservedName(const std::string& name) {
+  Row full;
+  full.pressureTensor.emplace();
+  for (const Row::Entry& entry : full.allColumns({})) {
+    if ((entry.name + "_").starts_with(name + "_")) return true;
+  }
+  constexpr std::string_view ofFrames =
+      " atoms species pos id momenta masses forces energies stresses move_mask pe stress ";
+  return name.starts_with("msd_") || ofFrames.find(" " + name + " ") != std::string_view::npos;
 }
 
 }  // namespace comd

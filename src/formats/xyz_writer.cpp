@@ -31,6 +31,8 @@ std::string headerOf(const Frame& frame) {
   if (columns.stresses) properties += ":stresses:R:6";
   for (const ColumnInfo& column : frame.declared)
     properties += fmt::format(":{}:{}:{}", column.name, column.isReal ? 'R' : 'I', column.arrays);
+  for (const FrameColumns& measured : frame.measured)
+    properties += fmt::format(":{}:R:{}", measured.name, measured.width);
   if (frame.maskWidth > 0) properties += fmt::format(":move_mask:L:{}", frame.maskWidth);
 
   const auto edge = [&](int k) {

@@ -55,11 +55,10 @@ class Csvr {
 
     const Settings& settings = setup.settings;
     const double elapsed = static_cast<double>(motionEvery(settings)) * plan.timeStep;
-    const double memory = exponential(-lesser(elapsed / settings.damping, 100.0));
-    const double fresh = (1 - memory) * 0.5 * units::boltzmann * plan.temperature / kinetic;
     StepStream stream(StepStream::thermostat, step, settings.noiseKey());
-    const double along = std::sqrt(memory) + gaussian(stream) * std::sqrt(fresh);
-    return Rescaling{std::sqrt(along * along + fresh * chiSquared(stream, degrees - 1)), flow};
+    const double growth = canonicalGrowth(stream, elapsed / settings.damping, units::boltzmann,
+                                          plan.temperature, kinetic, degrees);
+    return Rescaling{std::sqrt(growth), flow};
   }
 
   const RunSetup& setup_;

@@ -110,6 +110,8 @@ class Communicator {
 
   /// Element by element.
   void sumInPlace(std::span<int> values) const;
+  /// Likewise; these sums wrap.
+  void sumInPlace(std::span<std::uint64_t> values) const;
   /// The sum over the ranks before this one.
   std::uint64_t sumBefore(std::uint64_t value) const;
   void broadcast(std::string& text, int root = 0) const;

@@ -31,6 +31,11 @@ struct AtomState {
 };
 
 inline constexpr std::uint32_t heldWholly = 7;
+inline constexpr int mostMemories = 3;
+
+/// In one step, in Å. An atom that would go further stays put and fails the run, so positions are
+/// always finite and near their cells.
+inline constexpr double longestMove = 1;
 
 /// A velocity or force, without its components along the `held` axes.
 COMD_INLINE Vec3 freePart(const Vec3& v, std::uint32_t held) {
@@ -102,6 +107,12 @@ struct AtomView {
 #include "physics/columns.inc"
 
   COMD_INLINE std::uint32_t heldAxes(std::size_t i) const { return held != nullptr ? held[i] : 0; }
+  COMD_INLINE std::uint32_t groupsOf(std::size_t i) const {
+    return groups != nullptr ? groups[i] : 0;
+  }
+  COMD_INLINE const TripleArrays<double>& memory(int slot) const {
+    return slot == 0 ? memory0 : slot == 1 ? memory1 : memory2;
+  }
   COMD_INLINE Triangle stress(std::size_t i) const { return {normalStress[i], shearStress[i]}; }
 
   COMD_INLINE AtomState state(std::size_t i) const {

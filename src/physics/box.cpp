@@ -2,6 +2,22 @@
 
 namespace comd {
 
+Region Region::within(const Region& other) const {
+  Region common;
+  for (int axis = 0; axis < 3; ++axis) {
+    common.low[axis] = std::max(low[axis], other.low[axis]);
+    common.high[axis] = std::min(high[axis], other.high[axis]);
+  }
+  return common;
+}
+
+Region Region::around(const Triangle& cell) {
+  Region brick;
+  for (int k = 0; k < componentCount; ++k)
+    (cell[k] < 0 ? brick.low : brick.high)[rowOf(k)] += cell[k];
+  return brick;
+}
+
 Box Box::reshaped(const Triangle& cell, Precision precision) const {
   constexpr double halo = 32;  // Å: across it, a thin cell has many images, and each adds its tilt
   Vec3 span;

@@ -40,6 +40,10 @@ struct Region {
   }
   Region shifted(const Vec3& shift) const { return {low + shift, high + shift}; }
   Vec3 size() const { return high - low; }
+  /// What it has in common with another; the size is negative if that is nothing.
+  Region within(const Region& other) const;
+  /// The smallest brick around a cell whose corner is at zero.
+  static Region around(const Triangle& cell);
 };
 
 /// The smallest brick around some points, faces included.
@@ -90,8 +94,8 @@ class Box {
   COMD_INLINE const Triangle& cell() const { return cell_; }
   /// lx, ly and lz. An open edge counts for the volume, and for nothing else.
   COMD_INLINE const Vec3& edges() const { return cell_.diagonal; }
-  const Axes& periodic() const { return periodic_; }
-  bool isTilted() const { return cell_.tilt != Vec3{}; }
+  COMD_INLINE const Axes& periodic() const { return periodic_; }
+  COMD_INLINE bool isTilted() const { return dot(cell_.tilt, cell_.tilt) != 0; }
   double volume() const { return product<double>(edges()); }
 
   /// The brick, but along the open axes the bounds of the wrapped atoms.
@@ -124,6 +128,17 @@ class Box {
     if ((n.x = imageAlong(0, p.x)) != 0) p = p - shiftOf({n.x, 0, 0});
     return {p, n};
   }
+  /// Likewise, but inside the cell as a viewer draws it, which in a tilted box is not the brick.
+  COMD_INLINE Wrapped splitByCell(const Vec3& p) const {
+    const Wrapped brick = split(p);
+    if (!isTilted()) return brick;
+    const Vec3 fractions = times(inverse(cell_), brick.inside);
+    Int3 n;
+    for (int axis = 0; axis < 3; ++axis)
+      n[axis] = periodic_[axis] ? static_cast<int>(std::floor(fractions[axis])) : 0;
+    return {brick.inside - shiftOf(n), brick.image + n};
+  }
+
   /// The image inside the brick of a point near it.
   COMD_INLINE Vec3 wrap(const Vec3& p) const { return split(p).inside; }
 

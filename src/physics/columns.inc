@@ -25,6 +25,14 @@ OPTIONAL_STATE(Int3, image, settings.unwraps, .section = "trails")
 OPTIONAL_STATE(Triple<float>, direction, settings.minimize, .section = "descent")
 OPTIONAL_STATE(Triple<float>, firstForce, settings.minimize, .section = "descent")
 
+// For parts: a bit for each group, and the force with the outside ones at the last row, in eV/Å.
+OPTIONAL_STATE(std::uint32_t, groups, !settings.groups.empty(), .ghosts = true)
+OPTIONAL_STATE(Vec3, totalForce, settings.needs.pushes, .section = "total_force")
+// And what they keep with each atom, such as the place where it started.
+OPTIONAL_STATE(Vec3, memory0, settings.needs.memories > 0)
+OPTIONAL_STATE(Vec3, memory1, settings.needs.memories > 1)
+OPTIONAL_STATE(Vec3, memory2, settings.needs.memories > 2)
+
 RESULT(double, embeddingDerivative, .ghosts = true)  // F'(ρ)
 RESULT(Vec3, force)                                  // eV/Å
 RESULT(double, density)                              // this and the next two on measured steps only

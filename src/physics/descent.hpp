@@ -28,6 +28,15 @@ struct Descent {
   // For telling when rounding or a rough potential keeps the forces from falling any further.
   double lowestEnergy = 0, leastForceSquared = 0;
   int idleIterations = 0;
+
+  double loadWork = 0;  // eV, done against the part of a load that is not hydrostatic
+
+  /// See engine/fire.hpp.
+  struct Fire {
+    double timeStep = 0.1, mixing = 0.25;
+    double scale = 0, directionSquared = 0;
+    int downhill = 0;  // iterations in a row
+  } fire;
 };
 
 /// How far the energy may seem to rise on the way down, in eV per atom. Mixed precision rounds it,

@@ -141,6 +141,8 @@ class WideSum {
     store(static_cast<Integer>(whole) * (Integer(1) << 52) + fraction);
   }
 
+  bool operator==(const WideSum&) const = default;
+
   COMD_INLINE WideSum& operator+=(const WideSum& other) {
     store(load() + other.load());
     return *this;

@@ -90,6 +90,17 @@ double chiSquared(Stream& stream, double count) {
   }
 }
 
+/// The factor on a kinetic energy that relaxes it to its canonical distribution (Bussi, Donadio and
+/// Parrinello, 2007), over `elapsed` damping times. The target has the temperature `kelvin`.
+template <class Stream>
+double canonicalGrowth(Stream& stream, double elapsed, double boltzmann, double kelvin,
+                       double kinetic, double degrees) {
+  const double memory = exponential(-lesser(elapsed, 100.0));
+  const double fresh = (1 - memory) * 0.5 * boltzmann * kelvin / kinetic;
+  const double along = std::sqrt(memory) + gaussian(stream) * std::sqrt(fresh);
+  return along * along + fresh * chiSquared(stream, degrees - 1);
+}
+
 /// The place of `index` in the seed's shuffle of 0 to count − 1: a Feistel network over the next
 /// even power of two, repeated until it lands in range.
 COMD_INLINE std::uint64_t shuffled(std::uint64_t index, std::uint64_t count, std::uint64_t seed) {

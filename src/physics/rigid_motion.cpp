@@ -34,9 +34,7 @@ std::vector<Vec3> freeAxesOf(const Box& box) {
 /// I·v, with I = Σ weight·(r² − r⊗r).
 Vec3 Spin::inertiaTimes(const Vec3& v) const {
   const Triangle m = moments.value();
-  const Vec3 along{dot({m[0], m[3], m[4]}, v), dot({m[3], m[1], m[5]}, v),
-                   dot({m[4], m[5], m[2]}, v)};
-  return v * trace(m) - along;
+  return v * trace(m) - symmetricTimes(m, v);
 }
 
 /// Solves I·ω = L one axis at a time, each first made independent of those before it. A row of

@@ -16,15 +16,10 @@ bool isMultiple(std::int64_t step, std::int64_t every) { return every > 0 && ste
 
 /// The part of `tensor` that the cell can follow.
 Triangle yielding(const PressureControl& control, Triangle tensor) {
-  int axes = 0;
   for (int k = 0; k < componentCount; ++k) {
     if (!control.yields[k]) tensor[k] = 0;
-    if (control.yields[k] && k < 3) axes += 1;
   }
-  if (control.couple != "iso") return tensor;
-  const double mean = trace(tensor) / axes;
-  for (int k = 0; k < 3; ++k) tensor[k] = control.yields[k] ? mean : 0;
-  return tensor;
+  return withTies(tensor, control.tiedAxes());
 }
 
 /// Of the free edges, per fs: how an isotropic solid would follow the strained ones.
@@ -73,9 +68,19 @@ void BarostatLag::add(const StepPlan& plan) {
   turns += 1;
 }
 
+Triangle withTies(Triangle tensor, const Axes& tied) {
+  double sum = 0;
+  for (int axis = 0; axis < 3; ++axis) sum += tied[axis] ? tensor[axis] : 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (tied[axis]) tensor[axis] = sum / (tied.x + tied.y + tied.z);
+  }
+  return tensor;
+}
+
 Triangle forceOnCell(const PressureControl& control, const Triangle& inner, double volume) {
   const double outer = control.pressure / units::gigapascals * volume;
-  return yielding(control, inner - Triangle{{outer, outer, outer}, {}});
+  const Triangle uneven = control.deviation * (volume / units::gigapascals);
+  return yielding(control, inner - Triangle{{outer, outer, outer}, {}} - uneven);
 }
 
 Triangle strained(const Triangle& cell, const Triangle& strain) {
@@ -119,7 +124,10 @@ std::int64_t Steering::quietSteps(std::int64_t step) const {
 
 StepPlan Steering::plan(std::int64_t step, double time, const Box& box,
                         const Readings& readings) const {
-  StepPlan plan{timeStepFor(readings), settings_.temperatureAt(step), box, readings};
+  const std::optional<Motion>& motion = readings.motion;
+  const double timeStep =
+      motion ? timeStepFor(motion->fastestSquared, motion->hardestSquared) : settings_.timeStep;
+  StepPlan plan{timeStep, settings_.temperatureAt(step), box, readings};
   const bool barostatActs = yields(step) && readings.virial;
   if (!barostatActs && !settings_.straining) return plan;
   Triangle cell = box.cell();
@@ -130,11 +138,10 @@ StepPlan Steering::plan(std::int64_t step, double time, const Box& box,
 }
 
 /// The time in which v·t + a·t²/2 reaches the longest move.
-double Steering::timeStepFor(const Readings& readings) const {
-  if (!settings_.maxMove || !readings.motion) return settings_.timeStep;
+double Steering::timeStepFor(double squared, double hardestSquared) const {
+  if (!settings_.maxMove) return settings_.timeStep;
   const double move = *settings_.maxMove;
-  const double squared = readings.motion->fastestSquared;
-  const double push = 2 * std::sqrt(readings.motion->hardestSquared) * move;
+  const double push = 2 * std::sqrt(hardestSquared) * move;
   return lesser(settings_.timeStep, 2 * move / (std::sqrt(squared) + std::sqrt(squared + push)));
 }
 

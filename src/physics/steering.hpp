@@ -93,6 +93,9 @@ struct BoxLost : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// The diagonal has its mean along the axes that are tied.
+Triangle withTies(Triangle tensor, const Axes& tied);
+
 /// The force on each component of the strain, in eV: zero where the cell does not yield. `inner` is
 /// the volume times the atoms' own pressure.
 Triangle forceOnCell(const PressureControl& control, const Triangle& inner, double volume);
@@ -116,13 +119,14 @@ class Steering {
   /// How many steps from this one on read nothing, and have one and the same plan.
   std::int64_t quietSteps(std::int64_t step) const;
 
+  /// For the largest squares of any velocity and of any acceleration.
+  double timeStepFor(double squared, double hardestSquared) const;
   /// Throws BoxLost.
   StepPlan plan(std::int64_t step, double time, const Box& box, const Readings& readings) const;
   /// Throws BoxLost. `temperature` says how far a vapour may expand.
   Box reshaped(const Box& box, const Triangle& cell, double temperature) const;
 
  private:
-  double timeStepFor(const Readings& readings) const;
   /// Also fills in the plan's excess.
   Triangle barostatStrain(std::int64_t step, StepPlan& plan) const;
 

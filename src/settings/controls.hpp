@@ -41,6 +41,12 @@ struct PressureControl {
   /// to drive them. The barostat then has only the remainder to make up.
   double poissonRatio = 0;
 
+  // Only a fix that relaxes the box sets these.
+  Axes tied;
+  Triangle deviation;           // of the target from that pressure, GPa
+  double largestStrain = 0.02;  // in one iteration
+
+  Axes tiedAxes() const { return couple == "iso" ? yields.diagonal : tied; }
   bool operator==(const PressureControl&) const = default;
 };
 
@@ -62,6 +68,16 @@ struct Tolerances {
   double stress = 1e-4;  // GPa
 
   bool operator==(const Tolerances&) const = default;
+};
+
+/// What a stage's parts need of it.
+struct PartNeeds {
+  bool hasFixes = false;  // that act in this kind of stage
+  bool pushes = false, limitsMoves = false, changesBox = false;
+  bool editsAtoms = false, unwraps = false;
+  int memories = 0;           // slots in use
+  std::uint32_t anchors = 0;  // a bit for each that holds places
+  std::optional<PressureControl> load;
 };
 
 /// The space between two planes across an axis.

@@ -71,7 +71,7 @@ REQUEST(std::optional<std::int64_t>, steps, {}, program, value.whole(0, mostStep
 SETTING(double, timeStep, 1, dynamics, "time_step_fs", value.positive(),
         'D', "dt", "TIME", "time step [1]")
 SETTING(std::string, thermostat, "none", dynamics, "method", value.textOr("none"),
-        0, "thermostat", "NAME", "none, langevin or csvr [none; csvr with --pressure]", Flag::ends)
+        0, "thermostat", "NAME", "none, langevin, csvr or nose-hoover [none; csvr with --pressure]", Flag::ends)
 // These two are 0 unless there is a thermostat.
 SETTING(double, damping, 0, dynamics, "damping_fs", value.positive(),
         0, "damping", "TIME", "the thermostat's relaxation time [100]")
@@ -91,6 +91,8 @@ SETTING(Precision, precision, Precision::fp64, potential, "precision", value.cho
 HEADING("Relaxing, pressing and straining")
 REQUEST(std::optional<bool>, minimize, {}, program, true,
         0, "minimize", "", "find the nearest minimum of the energy")
+SETTING(std::string, minimizer, "cg", minimizing, "minimizer", value.oneOf({"cg", "fire"}),
+        0, "minimizer", "cg|fire", "conjugate gradients, or FIRE [cg]")
 REQUEST(std::optional<double>, forceTolerance, {}, minimizing, value.between(1e-12, 1e6),
         0, "force-tolerance", "EV/A", "the largest force at a minimum [1e-4]")
 REQUEST(std::optional<double>, stressTolerance, {}, minimizing, value.between(1e-12, 1e6),

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -16,6 +17,12 @@ namespace comd {
 using Names = std::vector<std::string>;
 using ByElement = std::map<std::string, double>;
 
+class Part;
+using Parts = std::vector<std::shared_ptr<const Part>>;
+
+/// The one thermostat that is always a fix.
+inline constexpr const char* noseHoover = "nose-hoover";
+
 struct Settings {
 #define SETTING(Type, name, usual, ...) Type name = usual;
 #include "settings/expand.inc"
@@ -29,11 +36,22 @@ struct Settings {
   /// The checksum of the first state, if it came with velocities of its own. Runs that are chained
   /// through structure files all start at step 0, and would otherwise replay the same noise.
   std::uint64_t stateKey = 0;
+  Parts parts;   // as they stood at the start of the stage
+  Names groups;  // by their bits; one that was removed has no name
+  PartNeeds needs;
 
   std::uint64_t noiseKey() const { return scramble(seed) ^ stateKey; }
-  bool changesBox() const { return pressureControl || straining; }
+  bool changesBox() const { return pressureControl || straining || needs.changesBox; }
+  /// What the box yields to in a minimisation.
+  const std::optional<PressureControl>& load() const {
+    return needs.load ? needs.load : pressureControl;
+  }
+  /// Whether its thermostat leaves the motion of the centre of mass out of the temperature.
+  bool keepsMomentum() const { return thermostat == "csvr" || thermostat == noseHoover; }
+  /// Whether time steps take wide sums.
+  bool hasHardCollisions() const { return maxMove || needs.limitsMoves; }
   /// Whether the run may need wide sums (see Ranges).
-  bool meetsClosePairs() const { return maxMove || minimize; }
+  bool meetsClosePairs() const { return hasHardCollisions() || minimize; }
   /// With CoMD's interpolation, the forces are not quite the energy's gradient.
   bool interpolatesAsComd() const { return eam && convention == Convention::comd; }
   DumpFormat formatOfDump() const { return dumpFormat.value_or(formatByName(dump)); }

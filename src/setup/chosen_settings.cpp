@@ -1,6 +1,7 @@
 #include "setup/chosen_settings.hpp"
 
 #include "methods/catalog/catalog.hpp"
+#include "parts/part.hpp"
 #include "setup/contradictions.hpp"
 #include "support/errors.hpp"
 
@@ -84,7 +85,7 @@ void chooseThermostat(Settings& settings, bool hadOne, const Config& config,
   if (settings.pressureControl && !settings.minimize && settings.thermostat == noThermostat)
     settings.thermostat = "csvr";
   if (!methodCatalog().at(settings.thermostat).holdsTemperature) {
-    constexpr const char* reason = "needs --thermostat langevin or csvr";
+    constexpr const char* reason = "needs --thermostat langevin or csvr, or nose-hoover";
     refuseAny({{"--damping", config.damping.has_value()}}, reason);
     refuseAny<UnmatchedTarget>({{"--target-temp", config.targetTemperature.has_value()}}, reason);
     refuseAny({{"--final-temp", config.finalTemperature.has_value()}}, reason);
@@ -128,8 +129,9 @@ Settings chosenSettings(const Settings& before, const Config& config, const std:
   if (settings.pressureDampingGiven &&
       settings.pressureControl->damping < shortestDampingInSteps * settings.timeStep)
     throw InputError("--pressure-damping must be at least ten time steps, or the box would ring");
+  settings.needs = needsOf(settings.parts, settings.minimize.has_value());
   settings.stress = settings.stress || settings.changesBox();
-  settings.unwraps = settings.unwraps || settings.msd || config.unwraps ||
+  settings.unwraps = settings.unwraps || settings.msd || config.unwraps || settings.needs.unwraps ||
                      settings.dumpColumns.value_or(DumpColumns{}).unwrapped;
   return settings;
 }

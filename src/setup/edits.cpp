@@ -36,16 +36,59 @@ std::uint64_t AtomEditor::add(Structure added, Auditor& auditor) {
   const StructureCell cell(added, system_.orientation, system_.box, ranks_);
   refuseOverlaps(added, cell, "what is added", system_.settings, {}, ranks_);
 
-  const std::uint64_t firstId = dynamics_.census({}).idLimit;
   const StructureCell::Placer place(cell, system_.box);
   std::vector<AtomState> atoms;
-  std::vector<AtomRecord> records;
   for (const StructureAtom& given : added.atoms) {
-    AtomState& atom = atoms.emplace_back(place(given));
+    atoms.push_back(place(given));
+    atoms.back().species = speciesFor(system_.potential, added.types[given.type].element);
+  }
+  return admit(std::move(atoms), 0, auditor);
+}
+
+std::uint64_t AtomEditor::turnOver(const Turnover& turnover, Auditor& auditor) {
+  if (turnover.bringBack) {
+    std::vector<AtomState> atoms = takeOut(turnover.removed);
+    std::ranges::for_each(atoms, turnover.bringBack);
+    putIn(std::move(atoms));
+  } else if (!turnover.removed.empty()) {
+    remove(turnover.removed);
+  }
+  if (!ranks_.max(!turnover.added.empty())) return 0;
+
+  const Box& box = system_.box;
+  AtomState common{
+      .species = turnover.element.empty() ? 0 : speciesFor(system_.potential, turnover.element)};
+  for (const std::string& group : turnover.groups)
+    common.groups |= groupBit(system_.settings, group);
+  std::vector<AtomState> atoms;
+  bool isFar = false;
+  for (const NewAtom& added : turnover.added) {
+    AtomState atom = common;
+    atom.id = added.number;
+    atom.position = box.snap(added.place - initial_.corner);
+    atom.velocity = added.velocity;
+    isFar |= !Structure::reaches(atom.position);
+    if (isFar) break;
+    atom.position = box.splitByCell(atom.position).inside;
+    atoms.push_back(wrapped(atom, box));
+  }
+  if (ranks_.max(isFar)) throw InputError("a new atom would lie too far from the box");
+  return admit(std::move(atoms), turnover.leastId, auditor);
+}
+
+std::uint64_t AtomEditor::admit(std::vector<AtomState> atoms, std::uint64_t leastId,
+                                Auditor& auditor) {
+  const std::uint64_t firstId = std::max(leastId, dynamics_.census({}).idLimit);
+  std::vector<AtomRecord> records;
+  for (AtomState& atom : atoms) {
     atom.id += firstId;
-    atom.species = speciesFor(system_.potential, added.types[given.type].element);
     atom.velocity = system_.settings.minimize ? Vec3{} : freePart(atom.velocity, atom.held);
     atom.origin = unwrappedPosition(atom, system_.box);
+    const std::array<Vec3*, mostMemories> memories{&atom.memory0, &atom.memory1, &atom.memory2};
+    for (int slot = 0; slot < mostMemories; ++slot) {
+      if ((system_.settings.needs.anchors >> slot & 1) != 0)
+        *memories[slot] = atom.origin + initial_.corner;
+    }
     records.push_back({atom, {}});
   }
   refuseOverlaps(atoms, auditor.surroundingsOf(records), firstId, system_.settings,
@@ -76,7 +119,12 @@ void AtomEditor::setCell(const std::array<Vec3, 3>& edges) {
   system_.enclose(cell.cell, 0, system_.box.periodic());
   requireThickEnough(system_.box, "the new cell");
   initial_.checksum.reset();
+  disturb();
+}
+
+void AtomEditor::disturb() {
   initial_.descent.reset();
+  initial_.fixesGoOn = false;
 }
 
 void AtomEditor::freeze() {
@@ -110,7 +158,7 @@ void AtomEditor::count(const std::vector<AtomState>& atoms, int sign) {
   system_.atomCount += sign * static_cast<double>(ranks_.sum(atoms.size()));
   initial_.held = initial_.held + countHeld(atoms, ranks_) * static_cast<std::uint64_t>(sign);
   initial_.checksum = initial_.checksum.value() + checksumOf(atoms, ranks_) * sign;
-  initial_.descent.reset();
+  disturb();
 }
 
 }  // namespace comd

@@ -50,6 +50,8 @@ void takeUpAtoms(System& system, const CheckpointHeader& header, const Config& c
   system.atomNames = header.atomNames;
   system.atomCount = static_cast<double>(header.atomCount);
   InitialState& initial = system.initial;
+  initial.corner = header.corner;
+  initial.fixesGoOn = header.outline.has_value();
   initial.hasOrigins = header.settings.msd;
 
   // The same layers again are those that the atoms started in, and are not looked for anew.

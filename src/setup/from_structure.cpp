@@ -88,6 +88,9 @@ void startFromStructure(System& system, const Config& config, Inputs& inputs,
   const Int3 copies = config.replicate;
   system.orientation = cell.orientation;
   system.enclose(times(cell.cell, Triangle{asVector(copies), {}}), config.vacuum, cell.periodic);
+  system.replacesAtoms = system.before.has_value();
+  system.initial.corner =
+      system.before ? system.before->corner : structure->origin - Vec3{0, 0, config.vacuum / 2};
   requireThickEnough(cell.box(), config.structure + ": the box");
   if (static_cast<double>(structure->idLimit) * product<double>(copies) >= 0x1p56) {
     throw InputError("{}: the atom ids, with those of the copies, pass 2^56", config.structure);

@@ -66,7 +66,8 @@ void addMethod(Differences& found, const Settings& settings) {
     found.add("ramp-steps", ramp->steps);
   }
   if (control) {
-    const auto& [pressure, pressureDamping, couple, yields, firstCell, poissonRatio] = *control;
+    const auto& [pressure, pressureDamping, couple, yields, firstCell, poissonRatio, tied,
+                 deviation, largestStrain] = *control;
     found.add("pressure", pressure);
     found.add("couple", couple);
     if (!minimize) found.add("pressure-damping", pressureDamping);
@@ -110,8 +111,8 @@ void addSettings(Differences& found, const System& system) {
 void addAtoms(Differences& found, const System& system, const Config& config) {
   // Those that are not used here follow from the source of the atoms.
   const auto& [atomCount, step, crystal, atoms, keepsAtoms, removed, freeze, checksum, temperature,
-               displacement, clock, held, descent, lag, removesRigidMotion, hasOrigins] =
-      system.initial;
+               displacement, clock, held, descent, lag, removesRigidMotion, hasOrigins, corner,
+               outline, fixesGoOn] = system.initial;
   if (crystal) {
     found.addUnless("lattice", nameOf(crystal->lattice), nameOf(Lattice::fcc));
     found.addUnless("lat", crystal->cellSize.x, usualPotential().elements[0].latticeConstant);

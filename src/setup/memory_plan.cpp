@@ -12,8 +12,8 @@ namespace {
 
 constexpr double bytesPerAtom = 160;   // state, results, cells and tiles
 constexpr double bytesPerGhost = 140;  // the same, and messages
-constexpr double bytesPerSavedAtom = 400;
-constexpr double bytesPerAuditedAtom = 1000;  // or one in a frame
+constexpr double bytesPerSavedAtom = 600;
+constexpr double bytesPerAuditedAtom = 1300;  // or one in a frame
 constexpr double mostAtoms = 0x1p40;          // see WideSum
 
 }  // namespace

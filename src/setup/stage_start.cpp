@@ -1,5 +1,7 @@
 #include "setup/stage_start.hpp"
 
+#include "setup/added_parts.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -69,7 +71,7 @@ double dampingToFollow(const Straining& straining, const PressureControl& contro
 /// For a damping that was never given. A strain that simply goes on keeps the one that it has.
 void chooseDamping(PressureControl& control, const System& system) {
   const Settings &settings = system.settings, &earlier = system.earlier();
-  if (!settings.straining) {
+  if (!settings.straining || settings.thermostat == noseHoover) {  // whose box has inertia
     control.damping = usualPressureDamping;
     control.poissonRatio = 0;
   } else if (settings.straining != earlier.straining || !earlier.pressureControl ||
@@ -156,7 +158,9 @@ void settleStage(System& system, const Config& config) {
   if (settings.pressureControl) settlePressureControl(*settings.pressureControl, system, config);
   if (settings.minimize) system.initial.temperature.reset();
   system.initial.removesRigidMotion = config.stopDrift;
+  settleParts(system);
   if (settings.minimize != system.earlier().minimize ||
+      settings.minimizer != system.earlier().minimizer ||
       settings.pressureControl != system.earlier().pressureControl)
     system.initial.descent.reset();
   if (settings.straining != system.earlier().straining ||

@@ -35,6 +35,8 @@ struct System {
   std::int64_t steps = 0;                  // that are planned
   std::vector<std::string> frozen;         // the layers whose atoms are held
   std::optional<CheckpointHeader> before;  // where the checkpoint or the stage before ended
+  bool replacesAtoms = false;              // of the stage before
+  Names newParts;                          // that this stage adds
   JobIdentity job;                         // of a first stage
   std::optional<BundledFigures> expected;  // of a default run
   double skin = 0;                         // Å
@@ -45,6 +47,7 @@ struct System {
 
   /// The settings that this stage follows.
   const Settings& earlier() const;
+  bool keepsBox() const { return before && !replacesAtoms && box == before->box; }
   double reach() const;
   /// Within the list radius, on average.
   double neighborsPerAtom() const;

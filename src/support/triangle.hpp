@@ -51,6 +51,10 @@ COMD_INLINE Triangle outer(const Vec3& v) {
   return {{v.x * v.x, v.y * v.y, v.z * v.z}, {v.x * v.y, v.x * v.z, v.y * v.z}};
 }
 
+COMD_INLINE Vec3 symmetricTimes(const Triangle& m, const Vec3& v) {
+  return {dot({m[0], m[3], m[4]}, v), dot({m[3], m[1], m[5]}, v), dot({m[4], m[5], m[2]}, v)};
+}
+
 // In what follows, the lower triangle is zero.
 
 COMD_INLINE Vec3 times(const Triangle& m, const Vec3& v) {
@@ -70,7 +74,7 @@ inline Triangle times(const Triangle& m, const Triangle& other) {
   return fromColumns(times(m, a), times(m, b), times(m, c));
 }
 
-inline Triangle inverse(const Triangle& m) {
+COMD_INLINE Triangle inverse(const Triangle& m) {
   return {
       {1 / m[0], 1 / m[1], 1 / m[2]},
       {-m[3] / (m[0] * m[1]), (m[3] * m[5] / m[1] - m[4]) / (m[0] * m[2]), -m[5] / (m[1] * m[2])}};

@@ -8,7 +8,8 @@ namespace {
 template <class... Methods>
 std::map<std::string, MethodInfo> catalogOf(MethodList<Methods...> /*list*/) {
   return {{Methods::key,
-           {Methods::name, Methods::holdsTemperature, Methods::replay, motionEvery<Methods>}}...};
+           {Methods::name, Methods::holdsTemperature, Methods::replay, motionEvery<Methods>}}...,
+          {noseHoover, {"Nose-Hoover chains", true, nullptr, motionEvery<void>}}};
 }
 
 }  // namespace

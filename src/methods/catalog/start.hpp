@@ -3,6 +3,7 @@
 
 #include <stdexcept>
 
+#include "engine/fix_loop.hpp"
 #include "engine/live_dynamics.hpp"
 #include "engine/minimizer.hpp"
 #include "engine/time_loop.hpp"
@@ -14,6 +15,7 @@ template <Backend B, class... Methods>
 std::unique_ptr<Stepper> makeStepper(Engine<B>& engine, MethodList<Methods...> /*candidates*/) {
   const Settings& settings = engine.setup.settings;
   if (settings.minimize) return std::make_unique<Minimizer<B>>(engine);
+  if (settings.needs.hasFixes) return std::make_unique<FixLoop<B>>(engine);
   std::unique_ptr<Stepper> loop;
   ((settings.thermostat == Methods::key ? loop.reset(new TimeLoop<B, Methods>(engine)) : void()),
    ...);

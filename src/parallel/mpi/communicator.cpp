@@ -133,6 +133,12 @@ void Communicator::sumInPlace(std::span<int> values) const {
            MPI_SUM, handle_->communicator);
 }
 
+void Communicator::sumInPlace(std::span<std::uint64_t> values) const {
+  if (size_ == 1) return;
+  COMD_MPI(MPI_Allreduce, MPI_IN_PLACE, values.data(), static_cast<int>(values.size()),
+           MPI_UINT64_T, MPI_SUM, handle_->communicator);
+}
+
 std::uint64_t Communicator::sumBefore(std::uint64_t value) const {
   if (size_ == 1) return 0;
   std::uint64_t through = 0;

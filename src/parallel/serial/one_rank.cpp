@@ -26,6 +26,7 @@ Communicator::PendingMerge Communicator::startMerge(void* /*value*/, std::size_t
 }
 void Communicator::PendingMerge::wait() {}
 void Communicator::sumInPlace(std::span<int> /*values*/) const {}
+void Communicator::sumInPlace(std::span<std::uint64_t> /*values*/) const {}
 std::uint64_t Communicator::sumBefore(std::uint64_t /*value*/) const { return 0; }
 void Communicator::broadcast(std::string& /*text*/, int /*root*/) const {}
 void Communicator::barrier() const {}

@@ -1,0 +1,32 @@
+# Every header in src/methods/ is a method, and every one in the folders of src/parts/ a part. Its
+# class is named after it: heat_bath.hpp defines HeatBath. This writes the lists of them, which each
+# back end compiles its kernels for.
+function(list_classes folder prefix includes_variable types_variable)
+  file(GLOB headers CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/${folder}/*.hpp")
+  set(includes "${${includes_variable}}")
+  set(types "")
+  foreach(header IN LISTS headers)
+    cmake_path(GET header STEM stem)
+    string(APPEND includes "#include \"${folder}/${stem}.hpp\"\n")
+    string(REPLACE "_" ";" words "${stem}")
+    set(type "${prefix}")
+    foreach(word IN LISTS words)
+      string(SUBSTRING "${word}" 0 1 initial)
+      string(SUBSTRING "${word}" 1 -1 rest)
+      string(TOUPPER "${initial}" initial)
+      string(APPEND type "${initial}${rest}")
+    endforeach()
+    list(APPEND types ${type})
+  endforeach()
+  list(JOIN types ", " types)
+  set(${includes_variable} "${includes}" PARENT_SCOPE)
+  set(${types_variable} "${types}" PARENT_SCOPE)
+endfunction()
+
+list_classes(methods "" method_includes method_types)
+configure_file(src/methods/catalog/method_list.hpp.in generated/methods/catalog/method_list.hpp @ONLY)
+
+foreach(kind fixes computes edits)
+  list_classes(parts/${kind} ${kind}:: part_includes ${kind}_types)
+endforeach()
+configure_file(src/parts/catalog.hpp.in generated/parts/catalog.hpp @ONLY)

@@ -1,0 +1,107 @@
+#include "parts/part.hpp"
+
+#include "parts/edit.hpp"
+#include "parts/fix.hpp"
+
+namespace comd {
+
+OwnedPart::OwnedPart(std::unique_ptr<Part> part) : part_(std::move(part)) {}
+OwnedPart::OwnedPart(const OwnedPart& other) { *this = other; }
+OwnedPart::~OwnedPart() = default;
+
+OwnedPart& OwnedPart::operator=(const OwnedPart& other) {
+  if (this != &other) part_ = other.part_ ? other.part_->clone() : nullptr;
+  return *this;
+}
+
+Fields Part::allParameters() { return Fields{{"name", &name}, {"atoms", &atoms}} + parameters(); }
+
+Fields Part::allState() {
+  return Fields{{"first_step", &firstStep},
+                {"first_time_fs", &firstTime},
+                {"memory", &memory},
+                {"booked_work", &account.booked},
+                {"work_ahead", &account.ahead},
+                {"exerted", &account.force},
+                {"energy", &account.energy}} +
+         state();
+}
+
+void forEachWithin(Part& part,
+                   const std::function<void(Part&)>& visit) {  // NOLINT(misc-no-recursion)
+  for (const Field& field : part.parameters()) {
+    const auto* owned = std::get_if<OwnedPart*>(&field.value);
+    if (owned != nullptr && (*owned)->get() != nullptr) forEachWithin(*(*owned)->get(), visit);
+  }
+  visit(part);
+}
+
+namespace {
+
+/// Calls `visit(member of one, member of other)` for the fields of two parts of one kind.
+void inPairs(const Fields& one, const Fields& other, const auto& visit) {
+  for (std::size_t k = 0; k < one.size(); ++k) {
+    std::visit([&]<class T>(T* mine) { visit(*mine, *std::get<T*>(other[k].value)); },
+               one[k].value);
+  }
+}
+
+}  // namespace
+
+bool Part::hasParametersOf(const Part& other) const {
+  bool same = std::string_view(kind()) == other.kind();
+  if (same)
+    inPairs(clone()->allParameters(), other.clone()->allParameters(),
+            [&](const auto& mine, const auto& theirs) { same = same && mine == theirs; });
+  return same;
+}
+
+void Part::takeStateOf(const Part& other) {
+  inPairs(allState(), other.clone()->allState(),
+          [](auto& mine, const auto& theirs) { mine = theirs; });
+}
+
+std::string Part::label() const {
+  if (isImplied()) return name;
+  return name.empty() || name == kind() ? kind() : fmt::format("{} '{}'", kind(), name);
+}
+
+void requireOpenFaces(const Axes& low, const Axes& high, const Box& box) {
+  if (low == Axes{} && high == Axes{}) throw InputError("it needs some faces");
+  for (int axis = 0; axis < 3; ++axis) {
+    if ((low[axis] || high[axis]) && box.periodic()[axis])
+      throw InputError("the box is periodic along {}, and has no faces there",
+                       componentNames[axis]);
+  }
+}
+
+namespace {
+
+void addNeedsOf(const Part& part, PartNeeds& needs) {
+  const Role role = part.role();
+  needs.unwraps |= role.unwraps || role.anchors;
+  if (role.anchors && part.memory >= 0) needs.anchors |= 1U << part.memory;
+  const int slots = role.anchors ? 1 : role.memories;
+  if (slots > 0) needs.memories = std::max(needs.memories, static_cast<int>(part.memory) + slots);
+}
+
+}  // namespace
+
+PartNeeds needsOf(const Parts& parts, bool minimizes) {
+  PartNeeds needs;
+  for (const auto& part : parts) {
+    forEachWithin(*part->clone(), [&](const Part& one) { addNeedsOf(one, needs); });
+    needs.editsAtoms |= dynamic_cast<const Edit*>(part.get()) != nullptr;
+    const auto* fix = dynamic_cast<const Fix*>(part.get());
+    if (fix == nullptr || !fix->actsIn(minimizes)) continue;
+    const Role role = fix->role();
+    needs.hasFixes = true;
+    needs.pushes |= role.pushes;
+    needs.limitsMoves |= role.limitsMoves;
+    needs.changesBox |= role.reshapes != TriangleOf<bool>{};
+    if (const auto load = fix->loadOnMinimum()) needs.load = load;
+  }
+  return needs;
+}
+
+}  // namespace comd
