@@ -16,7 +16,7 @@ speed = np.sqrt(2 * 1000 / (63.546 * 103.6427))  # Å/fs
 knocked = comd.Sphere((21.69, 21.69, 21.69), 0.1)
 run.apply(comd.SetVelocity(speed * np.array([1, 3, 5]) / np.sqrt(35), atoms=knocked))
 
-energies = np.array([5, 10, 20, 50, 100, 200, 500, 1200])  # eV; a friction gives a power ∝ √E
+energies = np.array([5, 10, 20, 50, 100, 200, 500, 1200])  # eV; here the power is simply ∝ √E
 run.add(comd.ElectronStopping(10, energies, 0.19 * np.sqrt(energies), name="electrons"))
 run.add(comd.Langevin(0, damping=100, atoms=border, name="border"))
 moves = run.add(comd.Displacement())

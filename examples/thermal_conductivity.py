@@ -28,7 +28,9 @@ run.run(15_000)
 
 profile = run.measure(mean)
 z, kelvin = profile["position"], profile["mean"]
-falling, rising = (np.polyfit(z[part], kelvin[part], 1)[0] for part in (slice(3, 11), slice(15, 23)))
+falling, rising = (
+    np.polyfit(z[part], kelvin[part], 1)[0] for part in (slice(3, 11), slice(15, 23))
+)
 flux = power / 2 / (4 * edge) ** 2  # the heat goes both ways round the box
 print(f"conductivity = {flux / ((rising - falling) / 2) * 1.602e6:.2f} W/(m·K), LAMMPS {LAMMPS}")
 

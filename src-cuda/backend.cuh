@@ -38,6 +38,14 @@ struct AddValues {
   }
 };
 
+/// In the block's first thread.
+template <class T>
+__device__ T mergedInBlock(const T& part) {
+  using BlockReduce = cub::BlockReduce<T, blockThreads>;
+  __shared__ typename BlockReduce::TempStorage storage;
+  return BlockReduce(storage).Reduce(part, MergeParts{});
+}
+
 /// The part of a reduction that this block's threads find, in its first thread.
 template <class T, class Function>
 __device__ T reduceInBlock(std::size_t count, const Function& function) {
@@ -47,9 +55,7 @@ __device__ T reduceInBlock(std::size_t count, const Function& function) {
        i += std::size_t{gridDim.x} * blockThreads) {
     function(count - 1 - i, part);
   }
-  using BlockReduce = cub::BlockReduce<T, blockThreads>;
-  __shared__ typename BlockReduce::TempStorage storage;
-  return BlockReduce(storage).Reduce(part, MergeParts{});
+  return mergedInBlock(part);
 }
 
 /// Each block writes its part straight to the host, which merges the few hundred of them.
@@ -62,6 +68,53 @@ __global__ void __launch_bounds__(blockThreads)
   const T part = reduceInBlock<T>(count, function);
   if (threadIdx.x == 0) parts[blockIdx.x] = part;
 }
+
+/// The block that ends last merges all parts, and one of its threads calls `finish(total)`. It does
+/// nothing in a batch that has halted.
+template <class T, class Function, class Finish>
+__global__ void __launch_bounds__(blockThreads, sizeof(T) < 100 ? 4 : 1)
+    reduceThenKernel(TimeStamp stamp, std::size_t count, const __grid_constant__ Function function,
+                     Finish finish, T* parts, unsigned* ended, const BatchRecord* batch) {
+  awaitKernelBefore();
+  bookTime(stamp);
+  if (batch != nullptr && batch->control.halted) return;
+  const T part = reduceInBlock<T>(count, function);
+  __shared__ bool isLast;
+  if (threadIdx.x == 0) {
+    parts[blockIdx.x] = part;
+    __threadfence();
+    isLast = atomicInc(ended, gridDim.x - 1) == gridDim.x - 1;  // which leaves it at 0 again
+    __threadfence();
+  }
+  __syncthreads();
+  if (!isLast) return;
+  T total{};
+  for (unsigned block = threadIdx.x; block < gridDim.x; block += blockThreads)
+    total.merge(parts[block]);
+  total = mergedInBlock(total);
+  if (threadIdx.x == 0) finish(total);
+}
+
+/// In the host's memory.
+template <class T>
+struct Delivered {
+  T total;
+  int filled;
+
+  __host__ __device__ auto flag() {
+    return ::cuda::atomic_ref<int, ::cuda::thread_scope_system>(filled);
+  }
+};
+
+template <class T>
+struct Deliver {
+  Delivered<T>* to;
+
+  __device__ void operator()(const T& total) const {
+    to->total = total;
+    to->flag().store(1, ::cuda::memory_order_release);
+  }
+};
 
 struct Atomics {
   using Word = unsigned long long;
@@ -109,7 +162,12 @@ class CudaBackend final : public AnyBackend {
       : gpu_(settings.device, settings.sharedKib, timers),
         lists_(settings.lists),
         scanScratch_(*this),
-        batch_(*this, gpu_) {}
+        batch_(*this, gpu_),
+        parts_(*this),
+        endedBlocks_(*this) {
+    parts_.reserve(mostBlocks() * largestPart);
+    endedBlocks_.zeroed(1);
+  }
 
   std::string name() const override { return "cuda"; }
   std::string hardware() const override { return gpu_.properties().name; }
@@ -189,6 +247,28 @@ class CudaBackend final : public AnyBackend {
                 0, sweep.runs(), sweep, batch);
   }
 
+  /// `finish(total)` runs on the GPU.
+  template <class T, class Function, class Finish>
+  void reduceThen(std::size_t count, const Function& function, const Finish& finish,
+                  const BatchRecord* batch = nullptr) {
+    static_assert(sizeof(T) <= largestPart);
+    constexpr auto kernel = reduceThenKernel<T, Function, Finish>;
+    gpu_.launch(kernel, residentBlocks<kernel>(count), blockThreads, 0, count, function, finish,
+                reinterpret_cast<T*>(parts_.data()), endedBlocks_.data(), batch);
+  }
+
+  /// For a sum that the next launch waits for: the host spins on the total, and merges nothing.
+  template <class T, class Function>
+  T reduceAtOnce(std::size_t count, const Function& function) {
+    auto* delivered = static_cast<Delivered<T>*>(delivery_.get());
+    delivered->flag().store(0);
+    reduceThen<T>(count, function, Deliver<T>{delivered});
+    const auto isThere = [&] { return delivered->flag().load(::cuda::memory_order_acquire) != 0; };
+    gpu_.await(isThere);
+    if (!isThere()) throw std::runtime_error("a sum that was queued on the GPU did not run");
+    return delivered->total;
+  }
+
   template <class T>
   void exclusiveScan(T* values, std::size_t count) {
     std::size_t bytes = 0;  // a first call, without scratch memory, says how much it takes
@@ -254,12 +334,12 @@ class CudaBackend final : public AnyBackend {
     return std::clamp<std::size_t>(blocksFor(count), 1, std::size_t(each) * gpu_.processors());
   }
 
+  std::size_t mostBlocks() const {
+    return gpu_.processors() * gpu_.properties().maxThreadsPerMultiProcessor / blockThreads;
+  }
+
   Landing borrowLanding() {
-    if (landings_.empty()) {
-      const int mostBlocks =
-          gpu_.processors() * gpu_.properties().maxThreadsPerMultiProcessor / blockThreads;
-      return {makePinned(mostBlocks * largestPart)};
-    }
+    if (landings_.empty()) return {makePinned(mostBlocks() * largestPart)};
     Landing landing = std::move(landings_.back());
     landings_.pop_back();
     return landing;
@@ -278,6 +358,9 @@ class CudaBackend final : public AnyBackend {
   std::vector<Landing> landings_;
   Pinned shortCopies_ = makePinned(longestShortCopy);
   StepBatch batch_;
+  Buffer<std::byte> parts_;
+  Buffer<unsigned> endedBlocks_;
+  Pinned delivery_ = makePinned(2 * largestPart);
 };
 
 static_assert(Backend<CudaBackend>);

@@ -30,7 +30,10 @@ void StageChecks::beginAudits() {
   auditor_.beginStage({method.replay, method.motionEvery(settings_)});
 }
 
-void StageChecks::beforeTurnover(const Measurement& now) { beforeSaving(now); }
+void StageChecks::beforeTurnover(const Measurement& now) {
+  beforeSaving(now);
+  wasPastTable_ |= now.pastTable;
+}
 
 void StageChecks::afterTurnover() {
   beginAudits();
@@ -109,7 +112,7 @@ void StageChecks::judge(const Measurement& now, Verdict& verdict) const {
   energy_.judge(verdict);
   turn_.judge(verdict);
   judgeLag(settings_, now.lag, verdict);
-  if (now.pastTable) {
+  if (now.pastTable || wasPastTable_) {
     verdict.warn(
         "a density lay past the end of the potential's table, where F was continued in a straight "
         "line");

@@ -59,6 +59,7 @@ class StageChecks {
   DescentWatch descent_;
   TurnWatch turn_;
   bool tablesAreRough_ = false;
+  bool wasPastTable_ = false;  // before atoms last came or went
 };
 
 }  // namespace comd

@@ -1,5 +1,6 @@
 #include "checks/plain_parts.hpp"
 
+#include "checks/check_failure.hpp"
 #include "parts/catalog.hpp"
 
 namespace comd {
@@ -13,21 +14,24 @@ class HostReader final : public TapeReader {
   }
 
   Numbers sum(const Tape& tape, int width) override {
-    return atoms_ ? read<ReadingSums<mostNumbers>>(tape) : probe_.tapeReader().sum(tape, width);
+    return confirmed<ReadingSums<mostNumbers>>(tape, probe_.tapeReader().sum(tape, width));
   }
   Numbers largest(const Tape& tape) override {
-    return atoms_ ? read<ReadingPeaks>(tape) : probe_.tapeReader().largest(tape);
+    return confirmed<ReadingPeaks>(tape, probe_.tapeReader().largest(tape));
   }
   Triangle virial() override { return probe_.addUp(PlainStress{}).value() * 0.5; }
 
  private:
   template <class Total>
-  Numbers read(const Tape& tape) {
+  Numbers confirmed(const Tape& tape, const Numbers& second) {
+    if (!atoms_ || std::isnan(second[0])) return second;
     RecordView view(setup_);
     Total total;
     for (const AtomRecord& atom : *atoms_)
       readAtom<FixActions, true>(tape.view(), view.of(atom), 0, around_, total);
-    return setup_.ranks.merged(total).value();
+    if (setup_.ranks.merged(total).value() == second) return second;
+    throw CheckFailure(probe_.status().step,
+                       "a sum that the fixes read of the atoms is not what the host finds");
   }
 
   const RunSetup& setup_;
@@ -93,14 +97,16 @@ AtomState ExpectedPlay::on(const AtomRecord& record, const RunSetup& setup) cons
   return view.state();
 }
 
-std::optional<ExpectedPlay> expectPlay(const RunSetup& setup, AtomProbe& probe, bool closes, bool onHost) {
+std::optional<ExpectedPlay> expectPlay(const RunSetup& setup, AtomProbe& probe, bool closes,
+                                       bool onHost) {
   const StepStatus status = probe.status();
   const Standing now{status.step, status.clock, status.plan.timeStep, status.space()};
   FixList twin(setup, *probe.fixes());
   HostReader reader(setup, probe, onHost);
   try {
     FixPlan plan = closes ? twin.close(reader, now) : twin.step(reader, now);
-    const Ending ending = closes ? Ending::ofRow(setup.settings) : Ending::ofStep(now.space, plan.space);
+    const Ending ending =
+        closes ? Ending::ofRow(setup.settings) : Ending::ofStep(now.space, plan.space);
     return ExpectedPlay{std::move(plan), now.space, ending};
   } catch (const PartFailed&) {
     return {};
@@ -113,7 +119,8 @@ Numbers gaugePlainly(const Tape& tape, const Atom& atom, std::span<const AtomSta
                      std::span<std::uint64_t> histogram) {
   const Entry& entry = *tape.view().begin();
   if (!entry.selects(atom)) return {};
-  return gauge<AllActions>(entry, atom, PlainNeighbors{atom, *entry.next(), surroundings, histogram});
+  return gauge<AllActions>(entry, atom,
+                           PlainNeighbors{atom, *entry.next(), surroundings, histogram});
 }
 
 }  // namespace comd

@@ -32,10 +32,11 @@ struct ExpectedPlay {
   AtomState on(const AtomRecord& record, const RunSetup& setup) const;
 };
 
-/// What a twin of the running fixes makes of the next step or, with `closes`, of the row at this one.
-/// It gives nothing if that twin fails, as they then should. With `onHost` the host adds up all atoms,
-/// and else the back end does once more. All ranks call it together.
-std::optional<ExpectedPlay> expectPlay(const RunSetup& setup, AtomProbe& probe, bool closes, bool onHost);
+/// What a twin of the running fixes makes of the next step or, with `closes`, of the row at this
+/// one. It gives nothing if that twin fails, as they then should. The back end adds up each sum
+/// once more, and with `onHost` so does the host. All ranks call it together.
+std::optional<ExpectedPlay> expectPlay(const RunSetup& setup, AtomProbe& probe, bool closes,
+                                       bool onHost);
 
 /// The first entry's values for an atom, whose `surroundings` hold its neighbours and itself.
 Numbers gaugePlainly(const Tape& tape, const Atom& atom, std::span<const AtomState> surroundings,

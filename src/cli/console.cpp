@@ -67,6 +67,8 @@ void Console::describeJob(const Options& options, const System& system) {
   if (settings.minimize) {
     say("  Minimisation     : to {} eV/Angstrom in at most {} iterations, with a row every {}",
         settings.minimize->force, system.steps, settings.printRate);
+    if (settings.minimizer != Settings{}.minimizer)
+      say("  Minimiser        : {}", settings.minimizer);
   } else {
     say("  Steps            : {} of {}{} fs, with a row every {}", system.steps,
         settings.maxMove ? "at most " : "", settings.timeStep, settings.printRate);
@@ -94,6 +96,9 @@ void Console::describeJob(const Options& options, const System& system) {
   if (settings.pressureControl && settings.pressureControl->poissonRatio != 0)
     say("  Free edges       : follow the strain by a Poisson's ratio of {}",
         settings.pressureControl->poissonRatio);
+  for (const auto& part : settings.parts) {
+    if (!part->isImplied()) say("  Part             : {}", part->label());
+  }
   say("  Precision        : {}", nameOf(settings.precision));
   say("  Job              : {}", textOf(system.job));
 }

@@ -79,6 +79,7 @@ Json optionsOf(const Options& options, const System& system) {
       {"strain_rate_per_ps", strainRates},
       {"max_move", toJson(settings.maxMove)},
       {"minimize", settings.minimize.has_value()},
+      {"minimizer", settings.minimize ? Json(settings.minimizer) : Json()},
       {"force_tolerance", settings.minimize ? Json(settings.minimize->force) : Json()},
       {"stress_tolerance", settings.minimize && control ? Json(settings.minimize->stress) : Json()},
       {"stop_drift", system.initial.removesRigidMotion}};

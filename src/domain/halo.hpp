@@ -119,7 +119,7 @@ class Halo {
     store_.resize(store_.owned(), ghosts());
   }
 
-  /// After `choose`, where there are no peers.
+  /// Right after `choose`, where there are no peers. They then follow the box too.
   OwnImages ownImages() {
     std::vector<Vec3> shifts;
     shifts.reserve(plan_.size());
@@ -129,8 +129,11 @@ class Halo {
 
   /// The same ghosts, in a box of another shape.
   void follow(const Box& box) {
-    for (HaloLink& link : plan_) link.shift = box.shiftOf(link.image);
-    links_.upload(plan_);
+    HaloLink* links = links_.data();
+    Vec3* shifts = shifts_.reserve(plan_.size());
+    backend_.forEach(plan_.size(), [=] COMD_SHARED(std::size_t k) {
+      shifts[k] = links[k].shift = box.shiftOf(links[k].image);
+    });
   }
 
   /// Updates this rank's own periodic images, and starts the messages to the others.

@@ -8,13 +8,16 @@ namespace comd {
 template <Backend B>
 class Batches {
  public:
-  explicit Batches(Engine<B>& engine) : engine_(engine) {}
+  /// `sparesWaits` says that the host would otherwise wait for the GPU in each step.
+  explicit Batches(Engine<B>& engine, bool sparesWaits = false)
+      : engine_(engine), sparesWaits_(sparesWaits) {}
 
   /// There is no batch across a rebuild.
   RunAhead runAhead() const {
     if (lists_.schedule.expectsExpiry()) return RunAhead::none;
     // A lone rank's large steps outlast their launches, and batches would cost it 1 to 2%.
-    const RunAhead alone = lists_.readsImages() ? RunAhead::replayed : RunAhead::none;
+    const RunAhead alone =
+        lists_.readsImages() || sparesWaits_ ? RunAhead::replayed : RunAhead::none;
     return std::min(transport_ != nullptr ? transport_->runAhead() : alone,
                     lists_.engine->runAhead());
   }
@@ -63,6 +66,7 @@ class Batches {
   }
 
   Engine<B>& engine_;
+  bool sparesWaits_;
   NeighborLists<B>& lists_ = engine_.lists;
   HaloTransport* transport_ = engine_.transport;
 };

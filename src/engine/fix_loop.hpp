@@ -1,5 +1,5 @@
 // The time step of a stage that has fixes. They decide each step on the host, so a GPU takes no
-// batches of them.
+// batches of them, unless they are one plain thermostat.
 #pragma once
 
 #include "engine/fix_runner.hpp"
@@ -10,10 +10,11 @@ namespace comd {
 template <Backend B>
 class FixLoop final : public Stepper {
  public:
-  explicit FixLoop(Engine<B>& engine) : engine_(engine), fixes_(engine), firstWork_(list().work()) {}
+  explicit FixLoop(Engine<B>& engine) : engine_(engine), fixes_(engine), firstWork_(list().work()) {
+    state_.keepsVirial = list().virialNeeded() == Role::Virial::trace;
+  }
 
   bool takeStep(bool measured, bool wishToStop) override {
-    const bool needsTrace = list().virialNeeded() == Role::Virial::trace;
     if (setup_.settings.changesBox() && list().virialNeeded() == Role::Virial::none &&
         state_.step % Steering::cycle == 0)
       boxWork_.observe(engine_.forces.virial());
@@ -28,11 +29,15 @@ class FixLoop final : public Stepper {
       boxWork_.strain(state_.box.cell(), plan.space.box.cell());
       engine_.lists.follow(plan.space.box);
     }
-    return fixes_.naming(
-        [&] { return engine_.arriveAt(state_.step + 1, measured || needsTrace, wishToStop); });
+    return fixes_.naming([&] { return engine_.arriveAt(state_.step + 1, measured, wishToStop); });
   }
 
-  bool takeSteps(std::int64_t /*most*/, bool wishToStop) override { return takeStep(false, wishToStop); }
+  bool takeSteps([[maybe_unused]] std::int64_t most, bool wishToStop) override {
+    if constexpr (RunsAhead<B>) {
+      if (const std::optional<bool> stops = fixes_.takeBatch(most, wishToStop)) return *stops;
+    }
+    return takeStep(false, wishToStop);
+  }
 
   Measurement measure() override {
     if (list().isOpen()) fixes_.close();

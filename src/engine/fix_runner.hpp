@@ -1,6 +1,7 @@
 // Runs a stage's fixes on the engine, for the time loop and for the minimiser.
 #pragma once
 
+#include "engine/batches.hpp"
 #include "engine/engine.hpp"
 
 namespace comd {
@@ -19,6 +20,21 @@ class FixRunner {
     FixPlan plan = orFail([&] { return list_.step(tapes_, standing()); });
     tapes_.sweep(plan.tape, Ending::ofStep(state_.space(), plan.space));
     return plan;
+  }
+
+  /// Takes up to `most` steps in one batch, if the fixes and the back end can. Returns whether any
+  /// rank wishes to stop.
+  std::optional<bool> takeBatch(std::int64_t most, bool wishToStop) requires RunsAhead<B> {
+    Batches<B> batches(engine_, true);
+    if (most < 1 || engine_.transport != nullptr || batches.runAhead() == RunAhead::none) return {};
+    most = std::min<std::int64_t>(most, ChainPilot::mostSteps);
+    const std::optional<ChainPilot> pilot = list_.pilot(tapes_, standing(), most);
+    if (!pilot) return {};
+    tapes_.handOver(*pilot);
+    const Ending ending = Ending::ofStep(state_.space(), state_.space());
+    const bool stops = batches.take(most, wishToStop, [&] { tapes_.sweepByPilot(ending); });
+    list_.takeOverFrom(tapes_.takeBack());
+    return stops;
   }
 
   /// Gives the atoms their whole-step velocities and their total forces.
@@ -47,7 +63,9 @@ class FixRunner {
   }
 
  private:
-  Standing standing() const { return {state_.step, state_.clock, state_.plan.timeStep, state_.space()}; }
+  Standing standing() const {
+    return {state_.step, state_.clock, state_.plan.timeStep, state_.space()};
+  }
 
   /// The fixes read forces that no sweep has checked yet, so a fault in those is the better reason.
   template <class Plan>

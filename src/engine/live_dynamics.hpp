@@ -38,6 +38,7 @@ class LiveDynamics final : public Dynamics {
     prepareAtoms(backend_, state_.atoms, setup_);
     state_.clock = initial.clock;
     state_.corner = initial.corner;
+    state_.keepsVirial = false;
     state_.plan = {settings.timeStep};
     engine_.monitor.beginStage();
 

@@ -82,7 +82,6 @@ class NeighborLists {
   void follow(const Box& box) {
     state_.box = box;
     halo.follow(box);
-    if (readsImages()) tiles_.readImagesFrom(halo.ownImages());
     layouts_ += 1;
     const double rounding = 2 * coarseStep * static_cast<double>(state_.step - listedAt_);
     schedule.allowFor(Deformation{domains().box(), box}.largestStretch() * reach_ + rounding);

@@ -1,5 +1,5 @@
 // The kernels that parts run on, as the rest of the engine sees them. Each back end compiles
-// tape_kernels.hpp and gauge_kernels.hpp in a file of their own, beside the time loop.
+// tape_kernels.hpp and gauge_kernels.hpp apart from the time loop.
 #pragma once
 
 #include <functional>
@@ -22,6 +22,12 @@ class TapeMachine : public TapeReader {
   virtual void sweep(const Tape& tape, const Ending& ending) = 0;
   /// Plays one that moves no atom.
   virtual FaultReport settle(const Tape& tape, const Ending& ending) = 0;
+
+  // Only on a back end that runs ahead, and on a lone rank.
+  virtual void handOver(const ChainPilot& pilot) = 0;
+  /// In a batch: queues the pilot's reading and its sweep.
+  virtual void sweepByPilot(const Ending& ending) = 0;
+  virtual ChainPilot takeBack() = 0;
 
   /// Empty books for so many fixes.
   virtual void openBooks(std::size_t accounts) = 0;

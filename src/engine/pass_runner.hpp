@@ -19,7 +19,8 @@ class PassRunner {
               const Second& withUnpacking = {}) {
     timers_.count(Timer::force);
     for (const auto& [kind, ghostsNeed] : setup_.potential.passes) {
-      const PassRequest request{kind, measured, state_.step, state_.wide, batch};
+      const PassRequest request{kind,  measured, state_.step,       state_.wide,
+                                batch, false,    state_.keepsVirial};
       if (ghostsNeed != Column::position) {
         afterHaloOf(ghostsNeed, request);
       } else if (lists_.takeFreshGhosts()) {

@@ -18,7 +18,8 @@ struct State {
   /// The velocities lack the second half kick of this step. It waits for the next sweep over the
   /// atoms, which then reads and writes them once for both.
   bool kickOwed = false;
-  Vec3 corner;  // of the box
+  bool keepsVirial = false;  // every force pass leaves it with the atoms, as on a measured step
+  Vec3 corner;               // of the box
 
   Space space() const { return {box, corner}; }
 };

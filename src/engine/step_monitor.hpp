@@ -62,6 +62,7 @@ class StepMonitor {
 
   /// Until `judgeBatch`, sweeps go by this record in the back end's memory, and report to it.
   void joinBatch(BatchRecord* batch) { batch_ = batch; }
+  BatchRecord* batch() const { return batch_; }
   /// Takes that record once it has halted, and throws CheckFailure unless its last step is sound.
   const StepTally& judgeBatch(const StepControl& halted) {
     batch_ = nullptr;

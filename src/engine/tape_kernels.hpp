@@ -22,6 +22,9 @@ struct LeanTape {
     return tape.words().size() <= longest && tape.isWithin(Actions::size);
   }
   COMD_INLINE TapeView view() const { return {words.data(), length}; }
+  COMD_INLINE void act(Atom& atom) const {
+    play<Actions, hasTerms>(view(), atom, std::array<double, 0>{});
+  }
 };
 
 struct AnyTape {
@@ -31,6 +34,30 @@ struct AnyTape {
   TapeView uploaded;
 
   COMD_INLINE TapeView view() const { return uploaded; }
+  COMD_INLINE void act(Atom& atom) const {
+    play<Actions, hasTerms>(view(), atom, std::array<double, 0>{});
+  }
+};
+
+/// The pilot is in the back end's memory.
+struct PilotTape {
+  ChainPilot* pilot;
+
+  COMD_INLINE void act(Atom& atom) const { pilot->act(atom); }
+  /// Once all atoms have been read.
+  COMD_INLINE void operator()(const ReadingSums<1>& total) const { pilot->steer(total.value()[0]); }
+};
+
+struct ReadForPilot {
+  AtomView atoms;
+  const ChainPilot* pilot;
+  Surroundings around;
+
+  COMD_INLINE void operator()(std::size_t i, ReadingSums<1>& total) const {
+    Books none;
+    Atom atom(atoms, i, around, none, nullptr);
+    total.add({pilot->read(atom)});
+  }
 };
 
 template <class Kind>
@@ -61,12 +88,13 @@ struct PlayTape {
       std::array<Push, Push::most> pushes;
       Atom atom(atoms, i, around, own, pushes.data());
       const Vec3 travel = travelOf(atoms, i);
-      play<typename Kind::Actions, Kind::hasTerms>(tape.view(), atom, std::array<double, 0>{});
+      tape.act(atom);
       ending.store(atom);
       if (ending.moves) noteTravel(atom, travel, tally);
       if (atom.isBeyondFix) tally.report(Fault::beyondFix, atoms, i);
       if (atom.hasJumped)
-        tally.report(dot(atom.velocity, atom.velocity) >= 0 ? Fault::jumped : Fault::notFinite, atoms, i);
+        tally.report(dot(atom.velocity, atom.velocity) >= 0 ? Fault::jumped : Fault::notFinite,
+                     atoms, i);
     }
     own.post();
   }
@@ -86,7 +114,9 @@ struct SettleTape {
   AtomView atoms;
   PlayTape<AnyTape> play;
 
-  COMD_INLINE void operator()(std::size_t i, StepTally& tally) const { play(atoms, {i, 1}, 0, tally); }
+  COMD_INLINE void operator()(std::size_t i, StepTally& tally) const {
+    play(atoms, {i, 1}, 0, tally);
+  }
 };
 
 struct AddUpSlots {
@@ -102,7 +132,15 @@ template <Backend B>
 class TapeKernels final : public TapeMachine {
  public:
   TapeKernels(Engine<B>& engine, const EngineCalls& calls)
-      : engine_(engine), calls_(calls), words_(backend_), books_(backend_), lines_(backend_) {}
+      : engine_(engine),
+        calls_(calls),
+        words_(backend_),
+        books_(backend_),
+        lines_(backend_),
+        pilot_(backend_) {
+    words_.reserve(1024);  // a GPU takes long to give memory, so none is asked for in a step
+    pilot_.reserve(1);
+  }
 
   Numbers sum(const Tape& tape, int width) override {
     const auto timer = backend_.timers.time(Timer::velocity);
@@ -123,13 +161,31 @@ class TapeKernels final : public TapeMachine {
     return engine_.setup.ranks.merged(reduce<StepTally>(backend_, store.owned(), settle).fault);
   }
 
+  void handOver(const ChainPilot& pilot) override { pilot_.upload({&pilot, 1}); }
+  ChainPilot takeBack() override { return pilot_.download(1)[0]; }
+
+  void sweepByPilot([[maybe_unused]] const Ending& ending) override {
+    if constexpr (RunsAhead<B>) {
+      const AtomStore& store = engine_.state.atoms;
+      const PilotTape tape{pilot_.data()};
+      {
+        const auto timer = backend_.timers.time(Timer::velocity);
+        backend_.template reduceThen<ReadingSums<1>>(
+            store.owned(), ReadForPilot{store.view(), tape.pilot, around()}, tape,
+            engine_.monitor.batch());
+      }
+      engine_.monitor.sweep(playing(tape, ending));
+    }
+  }
+
   void openBooks(std::size_t accounts) override {
     lineCount_ = accounts * Books::linesPerAccount;
     books_.zeroed(lineCount_ * Books::slots);
   }
 
   std::vector<std::int64_t> takeBooks() override {
-    backend_.forEach(lineCount_ * Books::slots, AddUpSlots{books_.data(), lines_.zeroed(lineCount_)});
+    backend_.forEach(lineCount_ * Books::slots,
+                     AddUpSlots{books_.data(), lines_.zeroed(lineCount_)});
     books_.zeroed(lineCount_ * Books::slots);
     std::vector<std::uint64_t> lines = lines_.download(lineCount_);
     engine_.setup.ranks.sumInPlace(lines);
@@ -158,14 +214,20 @@ class TapeKernels final : public TapeMachine {
 
   template <class Kind>
   Numbers sumOf(const Kind& kind, const Tape& tape, int width) {
-    return width <= 4 ? read<ReadingSums<4>>(kind, tape) : read<ReadingSums<mostNumbers>>(kind, tape);
+    return width <= 4 ? read<ReadingSums<4>>(kind, tape)
+                      : read<ReadingSums<mostNumbers>>(kind, tape);
   }
 
   template <class Total, class Kind>
   Numbers read(const Kind& kind, const Tape& tape) {
     const AtomStore& store = engine_.state.atoms;
     const ReadTape<Kind> read{store.view(), kind, around(), tape.last().group};
-    return engine_.setup.ranks.merged(reduce<Total>(backend_, store.owned(), read)).value();
+    const Communicator& ranks = engine_.setup.ranks;
+    if constexpr (RunsAhead<B>) {
+      return ranks.merged(backend_.template reduceAtOnce<Total>(store.owned(), read)).value();
+    } else {
+      return ranks.merged(reduce<Total>(backend_, store.owned(), read)).value();
+    }
   }
 
   Engine<B>& engine_;
@@ -174,6 +236,7 @@ class TapeKernels final : public TapeMachine {
   SecondReader second_{*this};
   Buffer<std::uint64_t> words_, books_, lines_;
   std::size_t lineCount_ = 0;
+  Buffer<ChainPilot> pilot_;
 };
 
 template <Backend B>

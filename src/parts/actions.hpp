@@ -42,6 +42,10 @@ struct Drift {
 struct Scale {
   Vec3 factor, flow;
 
+  COMD_INLINE static Scale along(const Axes& axes, double factor, const Vec3& flow) {
+    return {{axes.x ? factor : 1, axes.y ? factor : 1, axes.z ? factor : 1}, flow};
+  }
+
   COMD_INLINE void operator()(Atom& atom) const {
     const Vec3 v = atom.velocity - flow;
     atom.setVelocity(flow + Vec3{v.x * factor.x, v.y * factor.y, v.z * factor.z});
@@ -70,7 +74,9 @@ struct Reshape {
 
 /// Takes up the force that the atom had when a row interrupted the steps.
 struct RecallForce {
-  COMD_INLINE void operator()(Atom& atom) const { atom.force = atom.columns.totalForce[atom.index]; }
+  COMD_INLINE void operator()(Atom& atom) const {
+    atom.force = atom.columns.totalForce[atom.index];
+  }
 };
 
 /// 1, the axes along which it is free to move, their kinetic energy, and if asked for its virial.
@@ -79,7 +85,8 @@ struct ReadHeat {
   bool withVirial;
 
   COMD_INLINE std::array<double, 4> operator()(const Atom& atom) const {
-    const Vec3 v = freePart(atom.velocity, ignored), free = freePart({1, 1, 1}, atom.held | ignored);
+    const Vec3 v = freePart(atom.velocity, ignored),
+               free = freePart({1, 1, 1}, atom.held | ignored);
     return {1, free.x + free.y + free.z, 0.5 * atom.mass * dot(v, v),
             withVirial ? atom.columns.virial[atom.index] : 0};
   }
@@ -148,8 +155,8 @@ struct ReadId {
 
 /// All that a thermostat and a barostat take. A tape of these alone has a leaner kernel.
 using LeanActions = TypeList<Kick, Drift, Scale, Stretch, Reshape, ReadHeat, ReadFlux>;
-using CommonActions = Joined<
-    LeanActions, TypeList<RecallForce, ReadCenter, ReadExtent, ReadHaste, ReadPush, ReadUnwrapped, ReadId>>;
+using CommonActions = Joined<LeanActions, TypeList<RecallForce, ReadCenter, ReadExtent, ReadHaste,
+                                                   ReadPush, ReadUnwrapped, ReadId>>;
 
 /// `source` is a Step or a Meter.
 std::uint64_t countOf(auto& source, const Selection& atoms) {

@@ -26,7 +26,7 @@ void Step::reshape() {
 
 Triangle Step::virial() {
   const Triangle found = virialSeen.emplace(reader.virial());
-  for (int k = 0; k < componentCount; ++k) readings = extendHash(readings, bitsOf(found[k]));
+  for (int k = 0; k < componentCount; ++k) readings = withReading(readings, found[k]);
   return found;
 }
 
@@ -35,7 +35,7 @@ Numbers Step::readTape(int width, bool largest) {
   for (int k = 0; k < width; ++k) {
     if (std::isnan(found[k]))
       throw PartFailed(fix->label() + ": a sum over its atoms is not a finite number in range");
-    readings = extendHash(readings, bitsOf(found[k] + 0.0));
+    readings = withReading(readings, found[k]);
   }
   return found;
 }

@@ -15,7 +15,8 @@
 
 namespace comd {
 
-/// Reads the atoms of all ranks as a tape leaves them, and changes none. The ranks call it together.
+/// Reads the atoms of all ranks as a tape leaves them, and changes none. The ranks call it
+/// together.
 class TapeReader {
  public:
   virtual ~TapeReader() = default;
@@ -25,6 +26,10 @@ class TapeReader {
   /// dE/dstrain of the pairs, in eV.
   virtual Triangle virial() = 0;
 };
+
+inline std::uint64_t withReading(std::uint64_t hash, double number) {
+  return extendHash(hash, bitsOf(number + 0.0));
+}
 
 /// What a fix is given. The step's number and time are those of the forces that come next or, from
 /// `push` on, have just come.

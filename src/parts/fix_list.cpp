@@ -1,6 +1,7 @@
 #include "parts/fix_list.hpp"
 
 #include "parts/fixes/constant_energy.hpp"
+#include "parts/fixes/nose_hoover.hpp"
 
 namespace comd {
 
@@ -85,6 +86,20 @@ FixPlan FixList::close(TapeReader& reader, const Standing& now) {
   }
   progress_ = Progress::closed;
   return planOf(step);
+}
+
+std::optional<ChainPilot> FixList::pilot(TapeReader& reader, const Standing& now,
+                                         std::int64_t steps) const {
+  const auto* chains = dynamic_cast<const fixes::NoseHoover*>(fixes_[0].get());
+  if (chains == nullptr || size() > 1 || progress_ != Progress::owed || setup_.settings.maxMove)
+    return {};
+  return chains->pilot(stepAt(reader, now, Step::Phase::closing), now.clock, steps);
+}
+
+void FixList::takeOverFrom(const ChainPilot& pilot) {
+  const auto sums = dynamic_cast<fixes::NoseHoover&>(*fixes_[0].get()).takeOverFrom(pilot);
+  readings_ = 0;
+  for (const double sum : sums) readings_ = withReading(readings_, sum);
 }
 
 Step FixList::stepAt(TapeReader& reader, const Standing& now, Step::Phase phase) const {

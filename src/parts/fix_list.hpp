@@ -3,6 +3,7 @@
 #pragma once
 
 #include "domain/run_setup.hpp"
+#include "parts/chain_pilot.hpp"
 #include "parts/fix.hpp"
 
 namespace comd {
@@ -38,6 +39,11 @@ class FixList {
   bool isOpen() const { return progress_ != Progress::closed; }
   /// Up to the whole step. In a minimisation, the outside forces.
   FixPlan close(TapeReader& reader, const Standing& now);
+
+  /// In place of so many calls of `step`, if a GPU can take them by itself.
+  std::optional<ChainPilot> pilot(TapeReader& reader, const Standing& now,
+                                  std::int64_t steps) const;
+  void takeOverFrom(const ChainPilot& pilot);
 
   std::size_t size() const { return fixes_.size(); }
   const Fix& operator[](std::size_t account) const;

@@ -15,9 +15,12 @@ struct Ending {
   Triangle gradient;        // by this
 
   static Ending ofStep(const Space& before, const Space& after) {
-    return {true, false, before != after, displacementGradient(before.box.cell(), after.box.cell())};
+    return {true, false, before != after,
+            displacementGradient(before.box.cell(), after.box.cell())};
   }
-  static Ending ofRow(const Settings& settings) { return {false, settings.needs.pushes, false, {}}; }
+  static Ending ofRow(const Settings& settings) {
+    return {false, settings.needs.pushes, false, {}};
+  }
 
   COMD_INLINE void store(const Atom& atom) const {
     const AtomView& atoms = atom.columns;
@@ -56,7 +59,7 @@ struct ReadingSums {
     for (std::size_t k = 0; k < Width; ++k) sums[k] += other.sums[k];
     outOfRange |= other.outOfRange;
   }
-  Numbers value() const {
+  COMD_INLINE Numbers value() const {
     Numbers numbers{};
     for (std::size_t k = 0; k < Width; ++k) numbers[k] = outOfRange != 0 ? NAN : sums[k].value();
     return numbers;

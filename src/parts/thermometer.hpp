@@ -7,11 +7,12 @@ namespace comd {
 
 /// What a thermometer finds.
 struct Warmth {
-  double kinetic = 0;  // eV
-  double degrees = 0;  // of freedom
-  Vec3 flow;           // which that energy leaves out, Å/fs
-  Triangle flux;       // Σ m·v⊗v of the same motion, in eV, if it was asked for
-  double virial = 0;   // Σ r·dE/dr over the pairs of the atoms, in eV, likewise
+  double kinetic = 0;              // eV
+  double atoms = 0, freeAxes = 0;  // of all those atoms together
+  double degrees = 0;              // of freedom
+  Vec3 flow;                       // which that energy leaves out, Å/fs
+  Triangle flux;                   // Σ m·v⊗v of the same motion, in eV, if it was asked for
+  double virial = 0;               // Σ r·dE/dr over the pairs of the atoms, in eV, likewise
 
   double temperature(const Settings& settings) const {
     return degrees > 0 ? 2 * kinetic / (degrees * boltzmannOf(settings)) : 0;
@@ -42,7 +43,7 @@ struct Thermometer {
   Warmth read(auto& source, const Selection& own, With with = With::nothing) const {
     const Selection& measured = atoms ? *atoms : own;
     Warmth found;
-    double count = 0, free = 0;
+    double &count = found.atoms, &free = found.freeAxes;
     if (!withoutFlow && with != With::flux) {
       const auto sums = source.sum(measured, ReadHeat{otherAxes(axes), with == With::virial});
       std::tie(count, free, found.kinetic) = std::tie(sums[0], sums[1], sums[2]);
@@ -60,9 +61,7 @@ struct Thermometer {
   }
 
   /// Scales the motion that it counts.
-  Scale scale(double factor, const Vec3& flow) const {
-    return {{axes.x ? factor : 1, axes.y ? factor : 1, axes.z ? factor : 1}, flow};
-  }
+  Scale scale(double factor, const Vec3& flow) const { return Scale::along(axes, factor, flow); }
 };
 
 }  // namespace comd

@@ -154,7 +154,7 @@ class WideSum {
     const bool carry = Atomic::add(shared.low_, low_) > ~low_;
     Atomic::add(reinterpret_cast<std::uint64_t&>(shared.high_), high_ + (carry ? 1 : 0));
   }
-  double value() const { return static_cast<double>(load()) * 0x1p-52; }
+  COMD_INLINE double value() const { return static_cast<double>(load()) * 0x1p-52; }
 
  private:
   // Kept as two words, since MPI promises no 16-byte alignment for its copies.

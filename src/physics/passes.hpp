@@ -298,6 +298,7 @@ struct PassRequest {
   bool wide = false;             // see Ranges
   BatchRecord* batch = nullptr;  // it overrules `step`, since the host has queued this too early
   bool judges = false;           // one thread judges the batch's last sweep, on the side
+  bool withVirial = false;       // the force pass sums that, even if the step is not measured
 };
 
 /// Calls `visit` with the pass that is asked for, if the potential has it. With a `Real`, it is
@@ -311,7 +312,8 @@ void visitPass(const Evaluator& evaluator, const PassRequest& request, Visitor&&
           if (request.kind == PassKind::stress)
             return visit(StressPass<Potential>{potential, ranges});
           if (request.kind == PassKind::force) {
-            if (request.measure) return visit(ForcePass<Potential, true>{potential, ranges});
+            if (request.measure || request.withVirial)
+              return visit(ForcePass<Potential, true>{potential, ranges});
             return visit(ForcePass<Potential, false>{potential, ranges});
           }
           if constexpr (hasEarlierPass<Potential>) {

@@ -29,6 +29,9 @@ struct PartScene {
 inline const std::vector<PartScene> partScenes{
     {"limit", "xyz", {R"({"kind": "constant_energy", "limit": 0.006,)" REST "}"}},
     {"nvt", "xyz", {R"({"kind": "nose_hoover", "drag": 0.2, "temperature": )" RAMP "}"}},
+    {"nvtOfAGroup",
+     "xyz",
+     {R"({"kind": "nose_hoover", "temperature": 200, "thermometer": {"axes": "yz"},)" HIGH "}"}},
     {"npt",
      "xyz",
      {R"({"kind": "nose_hoover", "temperature": 700, "pressure": {"x": 1, "y": 1, "z": 1},

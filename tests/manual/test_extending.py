@@ -16,7 +16,9 @@ from manual import page
 SOURCES = ["src", "src-openmp", "src-cuda", "cmake", "pots", "scripts", "docs"]
 JOB = "-e -x 5 -y 5 -z 5 -T 3000 --thermostat friction --drag-time 200"
 
-LIBRARY, SETTING, COLUMN, METHOD = re.findall(r"```cpp\n(.*?)```", page("architecture.md"), re.S)
+LIBRARY, SETTING, COLUMN, METHOD, PART = re.findall(
+    r"```cpp\n(.*?)```", page("architecture.md"), re.S
+)
 
 
 def insert(path, text, before):
@@ -40,8 +42,19 @@ def built(tmp_path_factory):
     sloppy = METHOD.replace("Friction", "Sloppy").replace("friction", "sloppy")
     (copy / "src/methods/sloppy.hpp").write_text(sloppy.replace("atom.path +=", "atom.path -="))
 
+    (copy / "src/parts/fixes/gravity.hpp").write_text(PART)
+
     include, body = LIBRARY.split("\n", 1)
-    main = f"{include}\nint main() {{{body}return outcome.last->atoms == 3999 ? 0 : 1;}}\n"
+    main = f"""{include}
+        #include "parts/fixes/gravity.hpp"
+        int main() {{{body}
+          comd::fixes::Gravity gravity;
+          gravity.acceleration = 1e-5;
+          copper.add(gravity);
+          const comd::Outcome fallen = copper.run(10);
+          const double weight = -fallen.last->reported.at(2).second;  // 3999 atoms of 6586 eV fs²/Å²
+          return outcome.last->atoms == 3999 && !fallen.failure && int(weight) == 263 ? 0 : 1;
+        }}"""
     (copy / "client.cpp").write_text(main)
     with (copy / "CMakeLists.txt").open("a") as lists:
         lists.write("add_executable(client client.cpp)\ntarget_link_libraries(client comd)\n")
@@ -65,7 +78,7 @@ def paths_in(dump):
     return [float(atom.split()[-1]) for atom in atoms]
 
 
-def test_the_library_example_runs(built):
+def test_the_library_example_runs_with_the_new_part(built):
     subprocess.run([built / "client"], env=driver.environment(), check=True)
 
 

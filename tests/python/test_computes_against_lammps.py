@@ -62,14 +62,20 @@ FLUX = "compute k all ke/atom\ncompute p all pe/atom\ncompute s all stress/atom 
 ENERGY = "compute p all pe/atom\n"
 MEAN = "compute t high com\nfix f all ave/time 2 3 10 c_t[*] ave "
 NUMBERS = {
-    "sum": (comd.Reduce(comd.PotentialEnergy(), atoms=LOW), ENERGY + "compute c low reduce sum c_p"),
+    "sum": (
+        comd.Reduce(comd.PotentialEnergy(), atoms=LOW),
+        ENERGY + "compute c low reduce sum c_p",
+    ),
     "mean": (comd.Reduce(comd.PotentialEnergy(), "mean"), ENERGY + "compute c all reduce ave c_p"),
     "min": (comd.Reduce(comd.Property("force"), "min"), "compute c all reduce min fx fy fz"),
     "max": (comd.Reduce(comd.Property("force"), "max"), "compute c all reduce max fx fy fz"),
     "temp": (comd.Temperature(atoms=HIGH, name="t"), "compute c high temp"),
     "temp/com": (comd.Temperature(Thermometer(without_flow=True)), "compute c all temp/com"),
     "temp/partial": (comd.Temperature(Thermometer(axes="y")), "compute c all temp/partial 0 1 0"),
-    "temp/region": (comd.Temperature(atoms=comd.Block(z=(18, None))), "compute c all temp/region high"),
+    "temp/region": (
+        comd.Temperature(atoms=comd.Block(z=(18, None))),
+        "compute c all temp/region high",
+    ),
     "com": (comd.CenterOfMass(atoms=HIGH), "compute c high com"),
     "msd": (comd.Msd(atoms=LOW), "compute c low msd"),
     "msd com": (comd.Msd(without_drift=True), "compute c all msd com yes"),
@@ -77,8 +83,14 @@ NUMBERS = {
     "from all others": (comd.ForceBetween(~LOW, atoms=LOW), "compute c low reduce sum fx fy fz"),
     "heat/flux": (comd.HeatFlux(), FLUX + "compute c all heat/flux k p s"),
     "ave/time": (comd.Average(comd.CenterOfMass(atoms=HIGH), 2, 3, interval=10), MEAN + "one"),
-    "running": (comd.Average(comd.CenterOfMass(atoms=HIGH), 2, 3, interval=10, window=0), MEAN + "running"),
-    "window": (comd.Average(comd.CenterOfMass(atoms=HIGH), 2, 3, interval=10, window=3), MEAN + "window 3"),
+    "running": (
+        comd.Average(comd.CenterOfMass(atoms=HIGH), 2, 3, interval=10, window=0),
+        MEAN + "running",
+    ),
+    "window": (
+        comd.Average(comd.CenterOfMass(atoms=HIGH), 2, 3, interval=10, window=3),
+        MEAN + "window 3",
+    ),
 }
 
 
@@ -90,7 +102,9 @@ def test_in_the_rows(tmp_path, name):
     run.add(compute)
     rows = run.run(100)
     (own,) = run.parts
-    ours = np.array([values for column, values in rows.items() if (column + "_").startswith(own + "_")])
+    ours = np.array(
+        [values for column, values in rows.items() if (column + "_").startswith(own + "_")]
+    )
     names = columns(len(ours) if len(ours) > 1 else 0, "f_f" if "ave/time" in commands else "c_c")
     theirs, _ = lammps(tmp_path, NVE + commands, names)
     assert_close(ours * (1000 if name == "heat/flux" else 1), [theirs[column] for column in names])
@@ -107,7 +121,9 @@ def test_the_force_between_two_groups(tmp_path):
         pair_coeff * * 0.167 2.315
         compute c low group/group high"""
     theirs, _ = lammps(tmp_path, commands, columns(3), last="run 0")
-    assert_close(run.measure(comd.ForceBetween(high, atoms=low)), [theirs[c][0] for c in columns(3)])
+    assert_close(
+        run.measure(comd.ForceBetween(high, atoms=low)), [theirs[c][0] for c in columns(3)]
+    )
 
 
 def last_table(path, rows):
@@ -137,7 +153,9 @@ def test_a_profile(tmp_path):
         fix f all ave/chunk 10 5 50 c density/number temp file t format " %.12g" """
     lammps(tmp_path, NVE + commands)
     ours, theirs = run.measure(mean), last_table(tmp_path / "t", 7)
-    for k, (column, within) in enumerate([("position", 1e-5), ("count", 1e-5), ("density", 1e-6), ("mean", 1e-6)]):
+    for k, (column, within) in enumerate(
+        [("position", 1e-5), ("count", 1e-5), ("density", 1e-6), ("mean", 1e-6)]
+    ):
         assert_close(ours[column], theirs[:, 1 + k], within)
 
 
@@ -173,14 +191,28 @@ def test_a_region_and_deleting_it(tmp_path, region, command):
     ("keywords", "lattice"),
     [
         ({"lattice": "fcc", "constant": 3.57}, "fcc 3.57"),
-        ({"lattice": "hcp", "constant": 2.55, "origin": (0.1, 0.2, 0.3)}, "hcp 2.55 origin .1 .2 .3"),
         (
-            {"lattice": "bcc", "constant": 2.9, "orient_x": (1, 1, 0), "orient_y": (-1, 1, 2), "orient_z": (1, -1, 1)},
+            {"lattice": "hcp", "constant": 2.55, "origin": (0.1, 0.2, 0.3)},
+            "hcp 2.55 origin .1 .2 .3",
+        ),
+        (
+            {
+                "lattice": "bcc",
+                "constant": 2.9,
+                "orient_x": (1, 1, 0),
+                "orient_y": (-1, 1, 2),
+                "orient_z": (1, -1, 1),
+            },
             "bcc 2.9 orient x 1 1 0 orient y -1 1 2 orient z 1 -1 1",
         ),
         ({"lattice": "diamond", "constant": 5.5}, "diamond 5.5"),
         (
-            {"lattice": "custom", "constant": 3, "edges": [(1, 0, 0), (0.5, 0.9, 0), (0, 0, 1.5)], "basis": [(0, 0, 0), (0.5, 0.5, 0.5)]},
+            {
+                "lattice": "custom",
+                "constant": 3,
+                "edges": [(1, 0, 0), (0.5, 0.9, 0), (0, 0, 1.5)],
+                "basis": [(0, 0, 0), (0.5, 0.5, 0.5)],
+            },
             "custom 3 a2 0.5 0.9 0 a3 0 0 1.5 basis 0 0 0 basis 0.5 0.5 0.5",
         ),
     ],

@@ -15,6 +15,10 @@ from manual import code, execute, page
         ("vacancy_migration", 0.002),
         ("stacking_fault", 0.002),
         ("melting_point", 0.02),
+        ("nanoindentation", 0.02),
+        ("nanowire", 0.03),
+        ("thermal_conductivity", 0.2),
+        ("cascade", 0.03),
     ],
 )
 def test_an_example_finds_the_known_value(tmp_path, name, within):
@@ -24,10 +28,10 @@ def test_an_example_finds_the_known_value(tmp_path, name, within):
     for found, published in pairs:
         assert float(found) == pytest.approx(float(published), rel=within)
     assert (tmp_path / f"{name}.png").stat().st_size > 5000
-    assert all(line in page("python.md") for line in output.splitlines())
+    assert all(line in page("python.md") + page("parts.md") for line in output.splitlines())
 
 
-@pytest.mark.parametrize("name", ["../README.md", "python.md"])
+@pytest.mark.parametrize("name", ["../README.md", "python.md", "parts.md"])
 def test_a_page_prints_what_it_shows(tmp_path, name):
     text = page(name).split("\n## Several ranks")[0]
     if "ovito" in text:

@@ -5,7 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 import pytest
-from with_lammps import BAR, HIGH, LOW, TOP, assert_close, lammps, needs_style, simulation, write_sample
+from with_lammps import (
+    BAR,
+    HIGH,
+    LOW,
+    TOP,
+    assert_close,
+    lammps,
+    needs_style,
+    simulation,
+    write_sample,
+)
 
 import comd
 from comd import Linear, Oscillation, Ramp, Thermometer
@@ -38,7 +48,9 @@ def wall(style, numbers, **keywords):
 
 
 def deform(commands, tilt=(0, 0, 0), **keywords):
-    return Case([comd.Deform(**keywords)], f"{NVE}fix f all deform 1 {commands} units box", tilt=tilt)
+    return Case(
+        [comd.Deform(**keywords)], f"{NVE}fix f all deform 1 {commands} units box", tilt=tilt
+    )
 
 
 CASES = {
@@ -100,7 +112,9 @@ CASES = {
         [comd.ConstantEnergy(atoms=LOW), comd.NoseHoover(500, pressure=0, atoms=~LOW)],
         "fix a low nve\nfix f rest npt temp 500 500 0.1 iso 0 0 1",
     ),
-    "nph": Case([comd.NoseHoover(pressure=2, pressure_damping=500)], "fix f all nph iso 2e4 2e4 0.5"),
+    "nph": Case(
+        [comd.NoseHoover(pressure=2, pressure_damping=500)], "fix f all nph iso 2e4 2e4 0.5"
+    ),
     "a tensile test": Case(
         [comd.NoseHoover(300, pressure={"y": 0, "z": 0}, drag=1), comd.Deform(rate={"x": 0.1})],
         "fix a all npt temp 300 300 0.1 y 0 0 1 z 0 0 1 drag 1\n"
@@ -135,7 +149,10 @@ CASES = {
         [comd.Langevin(0, 150, atoms=LOW)], NVE + "fix f low langevin 0 0 0.15 1"
     ),
     "deform by rates": deform(
-        "x erate 0.2 y trate -0.1 xz erate 0.1", TILTS, rate={"x": 0.2, "xz": 0.1}, true_rate={"y": -0.1}
+        "x erate 0.2 y trate -0.1 xz erate 0.1",
+        TILTS,
+        rate={"x": 0.2, "xz": 0.1},
+        true_rate={"y": -0.1},
     ),
     "deform by lengths": deform(
         "x final -3.2 11.48 y delta -0.1 0.1 z wiggle 0.3 0.15",
@@ -182,8 +199,12 @@ CASES = {
         SLAB,
     ),
     "a cylinder": Case(
-        [comd.ShrinkWrap("xy", "xy"), comd.Indenter(2, (4, 9, None), Ramp(9.5, 8.5, time=200), "inside")],
-        NVE + "variable r equal 9.5-5*time\nfix f all indent 2 cylinder z 4 9 v_r side in units box",
+        [
+            comd.ShrinkWrap("xy", "xy"),
+            comd.Indenter(2, (4, 9, None), Ramp(9.5, 8.5, time=200), "inside"),
+        ],
+        NVE
+        + "variable r equal 9.5-5*time\nfix f all indent 2 cylinder z 4 9 v_r side in units box",
         (("indenter_energy", "f_f", 1), *pushes("indenter")[:2]),
         "s s p",
     ),

@@ -42,7 +42,10 @@ def furnished(backend="auto", **keywords):
 def test_each_kind_has_a_class_with_its_keywords_and_defaults():
     classes = {name.lower(): getattr(comd, name) for name in comd.__all__}
     for kind in map(json.loads, _native.part_kinds()):
-        fields = {f.name: f.default for f in dataclasses.fields(classes[kind.pop("kind").replace("_", "")])}
+        fields = {
+            f.name: f.default
+            for f in dataclasses.fields(classes[kind.pop("kind").replace("_", "")])
+        }
         assert set(kind) - {"atoms"} == set(fields) - {"atoms", "region"}
         for name, default in fields.items():
             if isinstance(default, int | float | str) and not isinstance(kind[name], dict):
@@ -62,7 +65,9 @@ def test_the_rows_have_what_each_part_reports(backend, tmp_path):
     work = rows["bath_work"] + rows["tip_work"] + rows["set_force_work"]
     assert np.ptp(work) > 1
     np.testing.assert_allclose(energy - energy[0], work, atol=0.03)
-    np.testing.assert_array_equal(np.genfromtxt(tmp_path / "rows.csv", delimiter=",", names=True)["tip_fz"], rows["tip_fz"])
+    np.testing.assert_array_equal(
+        np.genfromtxt(tmp_path / "rows.csv", delimiter=",", names=True)["tip_fz"], rows["tip_fz"]
+    )
 
 
 @pytest.mark.parametrize("name", ["frames.xyz", "frames.lammpstrj"])
@@ -130,7 +135,10 @@ def test_a_call_sees_and_changes_the_run_and_can_end_it(tmp_path):
 
 def test_the_flags_stand_for_the_same_parts(program):
     flags = {"thermostat": "nose-hoover", "pressure": 1, "target_temp": 900, "final_temp": 300}
-    by_flags, by_part = comd.Simulation(doeam=True, nx=4, ny=4, nz=4), comd.Simulation(doeam=True, nx=4, ny=4, nz=4)
+    by_flags, by_part = (
+        comd.Simulation(doeam=True, nx=4, ny=4, nz=4),
+        comd.Simulation(doeam=True, nx=4, ny=4, nz=4),
+    )
     by_flags.run(50, **flags)
     by_part.add(comd.NoseHoover(comd.Ramp(900, 300, steps=50), pressure=1))
     by_part.run(50)
@@ -151,7 +159,12 @@ def test_atoms_that_are_held_stay_put_under_any_fix():
     atoms = copper().atoms
     atoms.set_constraint(FixAtoms(range(40)))
     run = comd.Simulation(atoms, potential="Cu_u6.eam")
-    for part in [comd.NoseHoover(600), comd.AddForce((0.1, 0, 0)), comd.Momentum(), comd.Langevin(9)]:
+    for part in [
+        comd.NoseHoover(600),
+        comd.AddForce((0.1, 0, 0)),
+        comd.Momentum(),
+        comd.Langevin(9),
+    ]:
         run.add(part)
     run.run(30)
     np.testing.assert_allclose(run.atoms.positions[:40], atoms.positions[:40], atol=1e-11)
@@ -165,7 +178,9 @@ def test_regions_go_by_the_origin_of_the_box_and_frames_do_not():
     assert run.origin[0] < -0.3
     np.testing.assert_allclose(run.origin + run.atoms.cell.lengths() / 2, middle)
     inside = run.atoms.get_positions(wrap=True)
-    np.testing.assert_allclose(run.measure(comd.Property("position")), inside + run.origin, atol=1e-5)
+    np.testing.assert_allclose(
+        run.measure(comd.Property("position")), inside + run.origin, atol=1e-5
+    )
 
 
 def test_atoms_are_deposited_and_a_restart_goes_on_with_the_dump(backend, tmp_path):
@@ -173,13 +188,23 @@ def test_atoms_are_deposited_and_a_restart_goes_on_with_the_dump(backend, tmp_pa
     with pytest.warns(comd.SimulationWarning, match="the group 'film' is empty"):
         film = run.group("film", comd.Ids([]))
     sky = Block(z=(22, 24))
-    run.add(comd.Deposit(4, 10, sky, element="Ni", groups=[film], velocity=(0, 0, -0.01), clearance=3))
+    run.add(
+        comd.Deposit(4, 10, sky, element="Ni", groups=[film], velocity=(0, 0, -0.01), clearance=3)
+    )
     rows = run.run(25, dump=tmp_path / "d.xyz", dump_every=10, checkpoint=tmp_path / "state")
     assert list(rows["atoms"]) == [256, 257, 258, 259]
     later = comd.Simulation(restart=tmp_path / "state", dump=tmp_path / "d.xyz", dump_every=10)
     assert later.run(25)["deposit_count"][-1] == 4
     assert list(later.select(film & comd.Element("Ni") & Block(z=(20, 24)))) == [256, 257, 258, 259]
-    assert [len(frame) - 256 for frame in ase.io.read(tmp_path / "d.xyz", ":")] == [0, 1, 2, 3, 3, 4, 4]
+    assert [len(frame) - 256 for frame in ase.io.read(tmp_path / "d.xyz", ":")] == [
+        0,
+        1,
+        2,
+        3,
+        3,
+        4,
+        4,
+    ]
 
 
 def test_evaporating_and_deleting_at_random():
@@ -208,7 +233,9 @@ def test_an_atom_that_leaves_by_a_fixed_face(lost):
     run.apply(comd.CreateAt((3, 3, 25), (0, 0, 0.1)))
     run.add(comd.FixedFaces(high="z", lost=lost))
     if lost == "error":
-        with pytest.raises(comd.CheckFailed, match="step 20: fixed_faces: atom 256 has left the box"):
+        with pytest.raises(
+            comd.CheckFailed, match="step 20: fixed_faces: atom 256 has left the box"
+        ):
             run.run(30)
     elif lost == "warn":
         with pytest.warns(comd.SimulationWarning, match="are lost"):
@@ -220,7 +247,10 @@ def test_an_atom_that_leaves_by_a_fixed_face(lost):
 @pytest.mark.parametrize(
     ("part", "reason"),
     [
-        (comd.Wall("zlo", comd.Linear(-1, 0.5), epsilon=1e-3, cutoff=1), r"wall: atom \d+ is on the wall"),
+        (
+            comd.Wall("zlo", comd.Linear(-1, 0.5), epsilon=1e-3, cutoff=1),
+            r"wall: atom \d+ is on the wall",
+        ),
         (comd.ElectronStopping(0.01, [0, 0.1], [0, 1]), r"atom \d+ is past the end of the table"),
         (comd.Heat(-50), "more kinetic energy than its atoms have"),
         (comd.Move((comd.Linear(0, 5), 0, 0)), "would jump"),
@@ -245,7 +275,13 @@ def test_a_fix_on_an_empty_group_draws_a_warning_and_does_nothing():
     with pytest.warns(comd.SimulationWarning, match="is empty"):
         nobody = run.group("nobody", Block(z=(99, None)))
     run.add(comd.ConstantEnergy())
-    for part in [comd.NoseHoover(300, atoms=nobody), comd.AverageForce(atoms=nobody), comd.TemperatureBerendsen(9, atoms=nobody), comd.Heat(1, atoms=nobody), comd.Recenter(center=(1, 1, 1), atoms=nobody)]:
+    for part in [
+        comd.NoseHoover(300, atoms=nobody),
+        comd.AverageForce(atoms=nobody),
+        comd.TemperatureBerendsen(9, atoms=nobody),
+        comd.Heat(1, atoms=nobody),
+        comd.Recenter(center=(1, 1, 1), atoms=nobody),
+    ]:
         run.add(part)
     with pytest.warns(comd.SimulationWarning, match="has no atoms to act on"):
         run.run(10)
@@ -284,7 +320,7 @@ def test_a_fix_on_an_empty_group_draws_a_warning_and_does_nothing():
         ([comd.Viscous(1) for _ in range(17)], "at most 16 outside forces"),
         ([comd.DeleteAtoms()], "acts only once"),
         ([comd.AnyPart("viscous", {"gamma": 1})], "takes no gamma"),
-        ([comd.AnyPart("gravity", {})], 'has no part "gravity"'),
+        ([comd.AnyPart("magnet", {})], 'has no part "magnet"'),
     ],
 )
 def test_a_refusal_gives_the_reason_and_changes_nothing(parts, reason):

@@ -75,7 +75,12 @@ def lammps(folder, commands, columns=(), per_atom=(), boundary="p p p", last="ru
         {last}
     """
     done = subprocess.run(
-        ["lmp", "-log", "none"], input=script, cwd=folder, text=True, capture_output=True, check=False
+        ["lmp", "-log", "none"],
+        input=script,
+        cwd=folder,
+        text=True,
+        capture_output=True,
+        check=False,
     )
     assert done.returncode == 0, done.stdout
     table = done.stdout.rsplit("Step", 1)[1].split("Loop time")[0].splitlines()[1:]

@@ -8,7 +8,7 @@
 // Tuckerman and others (2006). The barostat goes by all atoms, and takes all along.
 #pragma once
 
-#include "parts/chain.hpp"
+#include "parts/chain_pilot.hpp"
 #include "parts/load.hpp"
 
 namespace comd::fixes {
@@ -46,6 +46,8 @@ class NoseHoover : public PartOf<NoseHoover, Fix> {
             {"first_cell", &firstCell_},
             {"kt", &kT_},
             {"kinetic", &last_.warmth.kinetic},
+            {"count", &last_.warmth.atoms},
+            {"free_axes", &last_.warmth.freeAxes},
             {"degrees", &last_.warmth.degrees},
             {"flow", &last_.warmth.flow},
             {"flux", &last_.warmth.flux},
@@ -116,6 +118,42 @@ class NoseHoover : public PartOf<NoseHoover, Fix> {
     coolBox(step);
   }
 
+  /// For the next so many steps, if it is the only fix and a plain enough thermostat.
+  std::optional<ChainPilot> pilot(Step step, const TimeOrigin& clock, std::int64_t steps) const {
+    const Entry selecting = step.tape.add(atoms).last();
+    if (load.isGiven() || thermometer.atoms || thermometer.withoutFlow || selecting.termCount > 0 ||
+        links != ChainPilot::links)
+      return {};
+    ChainPilot pilot{.group = selecting.group,
+                     .axes = thermometer.axes,
+                     .closing = step.kick(),
+                     .drift = step.drift(),
+                     .heat = {otherAxes(thermometer.axes), false},
+                     .timeStep = step.timeStep,
+                     .damping = damping,
+                     .keeps = bath(step).keeps,
+                     .degrees = last_.warmth.degrees,
+                     .kT = {kT_}};
+    step.phase = Step::Phase::opening;
+    pilot.opening = step.kick();
+    for (std::int64_t k = 1; k <= steps; ++k) {
+      step.time = clock.timeAt(++step.number, step.timeStep);
+      pilot.kT.at(k) = boltzmannOf(step.settings) * step(temperature.value());
+    }
+    std::ranges::copy(chain_.frictions, pilot.frictions.begin());
+    std::ranges::copy(chain_.accelerations, pilot.accelerations.begin());
+    return pilot;
+  }
+
+  /// Returns the sums that it would itself have read last.
+  std::array<double, 4> takeOverFrom(const ChainPilot& pilot) {
+    std::copy_n(pilot.frictions.begin(), links, chain_.frictions.begin());
+    std::copy_n(pilot.accelerations.begin(), links, chain_.accelerations.begin());
+    kT_ = pilot.kT.at(pilot.taken);
+    last_.warmth.kinetic = pilot.kinetic;
+    return {last_.warmth.atoms, last_.warmth.freeAxes, pilot.lastRead, 0};
+  }
+
  private:
   void read(Step& step) {
     last_ = load.isGiven() ? load.read(step, thermometer)
@@ -135,8 +173,8 @@ class NoseHoover : public PartOf<NoseHoover, Fix> {
   }
 
   Chain::Bath bath(const Step& step) const {
-    const double mass = kT_ * damping * damping, degrees = last_.warmth.degrees;
-    return {kT_, degrees, degrees * mass, mass, 1 - step.timeStep * drag / damping};
+    return Chain::Bath::ofAtoms(kT_, last_.warmth.degrees, damping,
+                                1 - step.timeStep * drag / damping);
   }
   Chain::Bath boxBath(const Step& step) const {
     double degrees = 0;
@@ -205,7 +243,7 @@ class NoseHoover : public PartOf<NoseHoover, Fix> {
     const double common = meanForEachAtom(step, strainRate_);
     Triangle quarter;
     for (int axis = 0; axis < 3; ++axis)
-      quarter[axis] = exponential(-step.timeStep / 4 * (strainRate_[axis] + common));
+      quarter[axis] = exponentialOfSmall(-step.timeStep / 4 * (strainRate_[axis] + common));
     const Triangle shear{{1, 1, 1}, strainRate_.tilt * (-step.timeStep / 2)};
     return {times(quarter, times(shear, quarter))};
   }
@@ -218,7 +256,7 @@ class NoseHoover : public PartOf<NoseHoover, Fix> {
     quarter[4] += 0.5 * quarter[3] * quarter[5];
     Triangle stretch;
     for (int axis = 0; axis < 3; ++axis)
-      stretch[axis] = exponential(timeStep / 2 * strainRate_[axis]);
+      stretch[axis] = exponentialOfSmall(timeStep / 2 * strainRate_[axis]);
     Triangle next = times(stretch, times(quarter, cell));
     next.tilt = times(quarter, Triangle{cell.diagonal, next.tilt}).tilt;
     for (int k = 3; k < componentCount; ++k) {
