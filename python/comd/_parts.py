@@ -39,6 +39,15 @@ class OnAtoms(Part):
 
     atoms: Selection | None = None
 
+    def __post_init__(self) -> None:
+        if not isinstance(self.atoms, Selection | None):
+            raise TypeError("atoms must be a region, a Group, an Element or Ids(...)")
+
+    def parameters(self) -> dict[str, Any]:
+        """One that is made `of` another takes that one's atoms, unless it has its own."""
+        inner = getattr(getattr(self, "of", None), "atoms", None)
+        return super().parameters() | {"atoms": inner if self.atoms is None else self.atoms}
+
 
 @dataclass(frozen=True, eq=False)
 class AnyPart(Part):

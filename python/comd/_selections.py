@@ -43,6 +43,9 @@ class Selection:
         """In postfix order, as the library takes them."""
         raise NotImplementedError
 
+    def __bool__(self) -> bool:
+        raise TypeError("combine selections with &, | and ~, and not with and, or and not")
+
     def __or__(self, other: "Selection") -> "Selection":
         return _Joined("or", (self, other))
 

@@ -81,9 +81,13 @@ Simulation::Edited Simulation::apply(const Edit& given) {
 }
 
 void Simulation::turnOver(const Turnover& turnover) {
-  beginDynamics(adopt(following(stage_->header(), {}, {}, [&](AtomEditor& editor) {
-    editor.turnOver(turnover, *auditor_);
-  })));
+  System next = following(stage_->header(), {}, {},
+                          [&](AtomEditor& editor) { editor.turnOver(turnover, *auditor_); });
+  // It is still the same job.
+  next.steps = system_.steps;
+  next.job = system_.job;
+  next.atomSource = system_.atomSource;
+  beginDynamics(adopt(std::move(next)));
 }
 
 Vec3 Simulation::corner() {
@@ -100,7 +104,9 @@ Measured Simulation::measure(const Part& compute) {
   forEachWithin(*copy.get(), [&](const Part& part) {
     const auto* inner = dynamic_cast<const Compute*>(&part);
     if (part.role().anchors || (inner != nullptr && inner->nextSample(0) != INT64_MAX))
-      throw InputError("{} follows the atoms over time: add it first", part.label());
+      throw InputError(
+          "{} follows the atoms over time: add it first, or name the one that was added",
+          part.label());
     if (part.role().unwraps && !system_.settings.unwraps)
       throw InputError("{} needs unwrapped places: add it first", part.label());
   });

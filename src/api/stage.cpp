@@ -40,6 +40,7 @@ void Stage::open(Observer& observer) {
 }
 
 void Stage::advance(std::int64_t steps, Observer& observer, bool pauses) {
+  isPaused_ = pauses;
   attempt([&] {
     if (!outcome_.first) begin(observer);
     const std::int64_t start = now_.step;
@@ -58,7 +59,7 @@ Outcome Stage::outcome() const {
   Outcome outcome = outcome_;
   outcome.descent = dynamics_.stepper().descent();
   outcome.activity = dynamics_.activity();
-  checks_.judge(now_, outcome.verdict);
+  checks_.judge(now_, isPaused_, outcome.verdict);
   return outcome;
 }
 

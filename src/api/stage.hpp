@@ -66,6 +66,7 @@ class Stage {
   StageChecks checks_;
   Measurement now_;
   std::int64_t end_ = 0;
+  bool isPaused_ = false;
 };
 
 }  // namespace comd

@@ -106,8 +106,8 @@ void StageChecks::fail(const CheckFailure& latest) {
   outcome_.failure = failure;
 }
 
-void StageChecks::judge(const Measurement& now, Verdict& verdict) const {
-  if (const auto descent = dynamics_.stepper().descent(); descent && !verdict.failed())
+void StageChecks::judge(const Measurement& now, bool isPaused, Verdict& verdict) const {
+  if (const auto descent = dynamics_.stepper().descent(); descent && !verdict.failed() && !isPaused)
     descent_.judge(*descent, verdict);
   energy_.judge(verdict);
   turn_.judge(verdict);

@@ -40,7 +40,7 @@ class StageChecks {
   /// Puts a failure into the outcome, with what may lie behind it.
   void fail(const CheckFailure& latest);
   /// Adds the warnings that speak of all steps so far.
-  void judge(const Measurement& now, Verdict& verdict) const;
+  void judge(const Measurement& now, bool isPaused, Verdict& verdict) const;
 
  private:
   void beginAudits();

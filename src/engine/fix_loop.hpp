@@ -16,7 +16,7 @@ class FixLoop final : public Stepper {
 
   bool takeStep(bool measured, bool wishToStop) override {
     if (setup_.settings.changesBox() && list().virialNeeded() == Role::Virial::none &&
-        state_.step % Steering::cycle == 0)
+        (state_.step % Steering::cycle == 0 || boxWork_.isDue()))
       boxWork_.observe(engine_.forces.virial());
 
     const FixPlan plan = fixes_.step();

@@ -17,6 +17,8 @@ class BoxWork {
     work_ += dot(std::exchange(virial_, virial) + virial, std::exchange(strain_, {})) / 2;
     return virial_;
   }
+  /// Whether the virial may have changed too much for that rule.
+  bool isDue() const { return dot(strain_, strain_) > 4e-6; }
   /// In eV.
   double value() const { return work_; }
 
@@ -38,7 +40,8 @@ struct MomentumFlux {
 template <Backend B>
 Motion readMotion(Engine<B>& engine) {
   const Masses masses(engine.setup, engine.state.plan.timeStep);
-  return engine.template overAll<Motion>(KickAndRead{masses, std::exchange(engine.state.kickOwed, false)});
+  return engine.template overAll<Motion>(
+      KickAndRead{masses, std::exchange(engine.state.kickOwed, false)});
 }
 
 /// Likewise. With `isThermal`, its temperature leaves out the motion of the centre of mass.
@@ -47,7 +50,8 @@ Measurement measureRow(Engine<B>& engine, BoxWork& boxWork, bool isThermal) {
   State& state = engine.state;
   const Masses masses(engine.setup, state.plan.timeStep);
   Measurement now = engine.monitor.measure(
-      engine.lists.fault(), KickAndMeasure{masses, state.box, std::exchange(state.kickOwed, false)});
+      engine.lists.fault(),
+      KickAndMeasure{masses, state.box, std::exchange(state.kickOwed, false)});
   now.time = engine.time();
   if (engine.setup.settings.stress) {
     now.tensors = {boxWork.observe(engine.forces.virial()),

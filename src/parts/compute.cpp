@@ -46,7 +46,8 @@ const Compute& sourceOf(const OwnedPart& source, Compute::Others others) {
     part = found->get();
   }
   const auto* compute = dynamic_cast<const Compute*>(part);
-  if (compute == nullptr) throw InputError("what it is made from must be a measurement");
+  if (compute == nullptr)
+    throw InputError("{} is no measurement", part != nullptr ? part->label() : "nothing");
   return *compute;
 }
 

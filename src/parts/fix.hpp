@@ -53,6 +53,11 @@ class Step {
   bool isAlone = false;      // no other fix changes velocities
   Role::Virial virialAtHand = Role::Virial::none;
 
+  /// When the fixes start: the atoms that some fix moves by their forces, and what is to be warned
+  /// of.
+  std::optional<Selection> integrated;
+  Names warnings;
+
   Tape tape{settings};
   const Part* fix = nullptr;  // whose method is running
   int account = 0;

@@ -81,6 +81,7 @@ FixPlan FixList::close(TapeReader& reader, const Standing& now) {
     chooseTimeStep(step);
     callAll(step, &Fix::push);
     callAll(step, &Fix::start);
+    std::ranges::move(step.warnings, std::back_inserter(warnings_));
   } else {
     finish(step);
   }
@@ -147,6 +148,7 @@ void FixList::findWarnings(Step& step) {
   const auto moves = [&](std::size_t k) { return roles_[k].integrates || roles_[k].carries; };
   for (std::size_t k = 0; k < fixes_.size(); ++k) {
     const Selection& atoms = fixes_[k]->atoms;
+    if (roles_[k].integrates) step.integrated = step.integrated ? *step.integrated | atoms : atoms;
     const bool mayFill = atoms.goesByPlace() || setup_.settings.needs.editsAtoms;
     if (!atoms.hasAll() && !mayFill && !fixes_[k]->isImplied() && countOf(step, atoms) == 0)
       warnings_.push_back(fixes_[k]->label() + " has no atoms to act on");

@@ -20,6 +20,7 @@ Fields Part::allState() {
   return Fields{{"first_step", &firstStep},
                 {"first_time_fs", &firstTime},
                 {"memory", &memory},
+                {"is_anchor_fresh", &isAnchorFresh},
                 {"booked_work", &account.booked},
                 {"work_ahead", &account.ahead},
                 {"exerted", &account.force},

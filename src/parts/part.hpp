@@ -102,8 +102,9 @@ class Part {
 
   // The rest is set by the simulation.
   std::int64_t firstStep = 0;
-  double firstTime = 0;      // fs
-  std::int64_t memory = -1;  // the first of its slots
+  double firstTime = 0;       // fs
+  std::int64_t memory = -1;   // the first of its slots
+  bool isAnchorFresh = true;  // the atoms have not been moved by hand since it was added
   /// Of a fix, at the last row.
   struct Account {
     WideSum booked;    // eV

@@ -11,13 +11,24 @@ class Rescaler : public Fix {
   Schedule temperature = -1;  // K
   Thermometer thermometer;
 
-  Fields parameters() override { return Fields{{"temperature", &temperature}} + thermometer.fields(); }
+  Fields parameters() override {
+    return Fields{{"temperature", &temperature}} + thermometer.fields();
+  }
   Role role() const override {
     return {.changesVelocities = true, .isIsotropic = thermometer.isIsotropic()};
   }
   void check(const Premises& /*premises*/) const override {
     require(temperature.least() >= 0, "its temperature must be given, and never below 0 K");
     thermometer.check();
+  }
+
+  void start(Step& step) final {
+    const Selection counted = thermometer.atoms.value_or(atoms);
+    if (const std::uint64_t idle = countOf(step, counted & ~step.integrated.value()); idle > 0) {
+      step.warnings.push_back(
+          label() + " counts " + std::to_string(idle) +
+          " atoms that their forces do not move, so the others will miss its target");
+    }
   }
 
   void endStep(Step& step) final {

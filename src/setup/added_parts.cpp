@@ -46,7 +46,7 @@ void giveMemory(Part& part, const std::vector<Part*>& others) {
     if (other->memory < 0) continue;
     taken |= ((1U << (its.anchors ? 1 : its.memories)) - 1) << other->memory;
     if (role.anchors && its.anchors && !role.movesAnchors && !its.movesAnchors &&
-        other->firstStep == part.firstStep)
+        other->firstStep == part.firstStep && other->isAnchorFresh)
       return void(part.memory = other->memory);
   }
   for (int slot = 0; slot + wanted <= mostMemories; ++slot) {
@@ -56,6 +56,25 @@ void giveMemory(Part& part, const std::vector<Part*>& others) {
       "each atom has room for {} vectors of starting places or means, and they are in use: remove "
       "a part that has one",
       mostMemories);
+}
+
+/// Iterations count as steps, but the energy must not change under the minimiser.
+void refuseRampsInSteps(Part& fix, std::int64_t step) {
+  const auto refuse = [&](const MaybeSchedule& value) {
+    if (value && value->inSteps && value->times.back() > static_cast<double>(step - fix.firstStep))
+      throw InputError("a ramp in steps would go on during the minimisation: give it a time");
+  };
+  for (const Field& field : fix.parameters()) {
+    std::visit(
+        [&]<class T>(T* value) {
+          if constexpr (std::is_same_v<T, Schedule> || std::is_same_v<T, MaybeSchedule>)
+            refuse(*value);
+          if constexpr (std::is_same_v<T, Triple<MaybeSchedule>>) {
+            for (int axis = 0; axis < 3; ++axis) refuse((*value)[axis]);
+          }
+        },
+        field.value);
+  }
 }
 
 void refuseClashes(const System& system) {
@@ -68,6 +87,8 @@ void refuseClashes(const System& system) {
     const Role role = fix->role();
     if ((pushers += role.pushes ? 1 : 0) > Push::most)
       throw InputError("at most {} outside forces can act at once", Push::most);
+    if (settings.minimize)
+      about(*fix, [&] { refuseRampsInSteps(*fix->clone(), system.initial.step); });
     if (fix->loadOnMinimum() && settings.pressureControl)
       throw InputError("{} cannot be combined with --pressure: both relax the box", fix->label());
     for (int k = 0; k < componentCount; ++k) {
@@ -122,10 +143,11 @@ const Part& addPart(CheckpointHeader& header, std::unique_ptr<Part> part) {
              return isPrefix(name, other->name) || isPrefix(other->name, name);
            });
   };
-  if (part->name.empty()) {
-    part->name = part->kind();
-    for (int number = 2; isTaken(part->name); ++number)
-      part->name = fmt::format("{}{}", part->kind(), number);
+  std::string stem = part->kind();
+  if (isTaken(stem + "0")) std::erase(stem, '_');  // beside a part "heat", "heat_flux" always is
+  for (int number = 1; part->name.empty(); ++number) {
+    const std::string name = number > 1 ? stem + std::to_string(number) : stem;
+    if (!isTaken(name)) part->name = name;
   }
   requirePlainName(part->name, "a part");
   if (isTaken(part->name))
@@ -158,6 +180,14 @@ std::shared_ptr<const Part> removePart(Settings& settings, const std::string& na
   auto part = *found;
   settings.parts.erase(found);
   return part;
+}
+
+void ageAnchors(Parts& parts) {
+  for (auto& part : parts) {
+    std::unique_ptr<Part> aged = part->clone();
+    forEachWithin(*aged, [](Part& one) { one.isAnchorFresh = false; });
+    part = std::move(aged);
+  }
 }
 
 std::uint32_t nameGroup(Settings& settings, const std::string& name) {
@@ -230,13 +260,18 @@ void settleParts(System& system) {
 
   initial.fixesGoOn = initial.fixesGoOn && isSameImplied && !settings.minimize &&
                       !earlier.minimize && !initial.temperature && !initial.removesRigidMotion &&
-                      initial.freeze == Freeze{} && settings.timeStep == earlier.timeStep &&
+                      settings.timeStep == earlier.timeStep &&
                       settings.maxMove == earlier.maxMove && settings.masses == earlier.masses &&
                       settings.seed == earlier.seed;
   const std::optional<Outline> outline = system.keepsBox() ? system.before->outline : std::nullopt;
-  if (outline && !initial.fixesGoOn) takeUpOutline(system, *outline);
+  // A fix that leaves atoms behind must itself take them to that box.
+  const bool waits =
+      outline && !settings.minimize && std::ranges::any_of(settings.parts, [](const auto& part) {
+        return part->role().shifts && part->role().reshapes != TriangleOf<bool>{};
+      });
+  if (outline && !initial.fixesGoOn && !waits) takeUpOutline(system, *outline);
   initial.outline =
-      initial.fixesGoOn ? outline.value() : Outline{initial.corner, system.box.cell()};
+      initial.fixesGoOn || waits ? outline.value() : Outline{initial.corner, system.box.cell()};
 }
 
 }  // namespace comd

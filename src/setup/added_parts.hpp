@@ -13,6 +13,8 @@ inline constexpr int mostParts = 200, mostGroups = 32;
 const Part& addPart(CheckpointHeader& header, std::unique_ptr<Part> part);
 /// Returns it.
 std::shared_ptr<const Part> removePart(Settings& settings, const std::string& name);
+/// The atoms have moved without a step, so no later part may share the places that these keep.
+void ageAnchors(Parts& parts);
 /// Its bit, which is a free one if the group is new.
 std::uint32_t nameGroup(Settings& settings, const std::string& name);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "physics/unwrapping.hpp"
+#include "setup/added_parts.hpp"
 #include "setup/held_atoms.hpp"
 #include "setup/overlaps.hpp"
 #include "setup/sources.hpp"
@@ -73,6 +74,12 @@ std::uint64_t AtomEditor::turnOver(const Turnover& turnover, Auditor& auditor) {
     atoms.push_back(wrapped(atom, box));
   }
   if (ranks_.max(isFar)) throw InputError("a new atom would lie too far from the box");
+  Structure added{.atomCount = ranks_.sum(atoms.size()), .isCallers = true};
+  added.idLimit = added.atomCount;
+  for (const AtomState& atom : atoms)
+    added.atoms.push_back({atom.id, atom.id + 1, 0, atom.position});
+  refuseOverlaps(added, StructureCell(added, {}, box, ranks_), "what is added", system_.settings,
+                 {}, ranks_);
   return admit(std::move(atoms), turnover.leastId, auditor);
 }
 
@@ -119,6 +126,7 @@ void AtomEditor::setCell(const std::array<Vec3, 3>& edges) {
   system_.enclose(cell.cell, 0, system_.box.periodic());
   requireThickEnough(system_.box, "the new cell");
   initial_.checksum.reset();
+  ageAnchors(system_.settings.parts);
   disturb();
 }
 

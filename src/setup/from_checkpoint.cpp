@@ -51,7 +51,6 @@ void takeUpAtoms(System& system, const CheckpointHeader& header, const Config& c
   system.atomCount = static_cast<double>(header.atomCount);
   InitialState& initial = system.initial;
   initial.corner = header.corner;
-  initial.fixesGoOn = header.outline.has_value();
   initial.hasOrigins = header.settings.msd;
 
   // The same layers again are those that the atoms started in, and are not looked for anew.
@@ -60,6 +59,7 @@ void takeUpAtoms(System& system, const CheckpointHeader& header, const Config& c
   std::erase_if(initial.freeze.layers, [&](const Layer& layer) {
     return std::ranges::count(system.frozen, layer.text) > 0;
   });
+  initial.fixesGoOn = header.outline && initial.freeze == Freeze{};
   const Settings& settings = system.settings;
   if (settings.minimize && initial.freeze == Freeze{}) initial.descent = header.descent;
   if (!settings.minimize && (config.temperature || (header.descent && settings.damping > 0)))

@@ -40,7 +40,8 @@ std::unique_ptr<Part> chainsOf(const Settings& settings) {
 std::unique_ptr<Part> deformOf(const System& system) {
   auto deform = std::make_unique<fixes::Deform>();
   deform->name = "--strain-rate";
-  deform->firstTime = system.initial.clock.timeAt(system.initial.step, system.settings.timeStep);
+  deform->firstTime = system.settings.straining->firstTime;
+  deform->firstCell = system.settings.straining->firstCell;
   for (int k = 0; k < componentCount; ++k) {
     if (const double rate = system.settings.straining->rate[k]; rate != 0) deform->rate[k] = rate;
   }

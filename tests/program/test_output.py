@@ -192,6 +192,7 @@ def test_report_records_the_options(comd):
             "pressure_damping_fs",
             "strain_rate_per_ps",
             "max_move",
+            "minimizer",
             "force_tolerance",
             "stress_tolerance",
         ]

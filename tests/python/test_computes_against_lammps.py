@@ -237,7 +237,7 @@ def test_creating_atoms_on_a_lattice(tmp_path, keywords, lattice):
 def test_deleting_overlaps(tmp_path):
     write_sample(tmp_path / "sample.data")
     run = simulation(tmp_path)
-    places = run.measure(comd.Property("position"))[[3, 150, 319]] + [-0.7, 0.1, 0]
+    places = run.measure(comd.Property("position"))[[4, 151, 319]] + [0.1, 0, 0.7]
     for place in places:
         run.apply(comd.CreateAt(place, element="Ni"))
     gone = run.apply(comd.DeleteOverlaps(1.9, NICKEL, atoms=comd.Element("Cu")))

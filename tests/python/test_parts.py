@@ -294,6 +294,7 @@ def test_a_fix_on_an_empty_group_draws_a_warning_and_does_nothing():
     [
         ([comd.NoseHoover()], "needs a temperature, a pressure or both"),
         ([comd.NoseHoover(comd.Ramp(300, 0, steps=9))], "must stay above 0 K"),
+        ([comd.NoseHoover(300, 0.1)], "in fs, must be a time step or longer"),
         ([comd.NoseHoover(300, pressure=0)], "changes z, but the box is open there"),
         ([comd.NoseHoover(300, pressure={"x": 0, "y": 1}, tied="xy")], "one and the same pressure"),
         ([comd.NoseHoover(pressure={"x": 0}), comd.Deform(rate={"x": 1})], "would both change x"),
@@ -365,3 +366,112 @@ def test_a_selection_that_nests_too_deep_is_refused():
         region = TOP | region
     with pytest.raises(comd.InputError, match="64 deep"):
         copper().select(region)
+
+
+def test_a_default_name_is_found_beside_one_that_starts_it():
+    run = copper()
+    for part in [comd.Heat(0), comd.HeatFlux(), comd.HeatFlux(), comd.Heat(0)]:
+        run.add(part)
+    assert list(run.parts) == ["heat", "heatflux", "heatflux2", "heat2"]
+
+
+def test_a_strain_by_its_flag_goes_on_while_fixes_come_and_go():
+    run = copper()
+    first = run.run(50, strain_rate={"z": 0.5})["lz"][0]
+    friction = run.add(comd.Viscous(1))
+    assert run.run(50)["lz"][-1] == pytest.approx(first * 1.1, rel=1e-12)
+    run.remove(friction)
+    assert run.run(1)["lz"][-1] == pytest.approx(first * 1.101, rel=1e-12)
+
+
+def test_holding_atoms_on_a_restart_starts_the_fixes_anew(backend, tmp_path):
+    run = copper(backend=backend, thermostat="nose-hoover")
+    run.run(11)
+    run.save(tmp_path / "state")
+    later = comd.Simulation(restart=tmp_path / "state", freeze="z<3", backend=backend)
+    assert later.run(30)["temperature"][-1] == run.run(30, freeze="z<3")["temperature"][-1]
+
+
+def test_new_atoms_may_not_overlap_each_other_across_a_face():
+    run = copper((True, True, False))
+    with pytest.raises(comd.AtomsOverlap):
+        run.apply(comd.CreateOnLattice("fcc", 3.59, Block(z=(20, 25))))
+
+
+def test_atoms_stay_behind_a_box_also_at_the_steps_where_some_go():
+    run = copper(temp=0)
+    run.add(comd.ConstantEnergy(atoms=comd.Ids([0])))
+    run.add(comd.Deform(rate={"x": 0.1}, remap="none"))
+    run.add(comd.Evaporate(1, 2))
+    moves = run.add(comd.Displacement())
+    run.run(10)
+    assert run.measure(moves)[1:, 3].max() < 1e-9
+
+
+def test_a_measurement_does_not_tie_springs_anew():
+    run = copper()
+    run.add(comd.Spring(1))
+    run.set_cell(run.atoms.cell * 1.01)
+    moves = run.add(comd.Displacement())
+    assert run.run(0)["spring_energy"][0] > 1
+    assert not run.measure(moves).any()
+
+
+def test_the_report_is_that_of_the_job_although_atoms_have_gone(program):
+    run = copper()
+    run.add(comd.Evaporate(1, 5))
+    run.save("state")
+    done = program("--restart state -N 12")
+    assert "Part             : evaporate" in done.stdout
+    assert json.loads(program.report.read_text())["options"]["steps"] == 12
+
+
+def test_a_ramp_in_steps_cannot_go_on_in_a_minimisation():
+    run = copper()
+    run.add(comd.Spring(comd.Ramp(1, 2, steps=10)))
+    with pytest.raises(comd.InputError, match="give it a time"):
+        run.minimize()
+    run.run(10)
+    run.minimize()
+    assert run.converged
+
+
+def test_a_base_that_would_fly_on_and_a_thermostat_that_counts_it_draw_warnings():
+    run = copper()
+    run.add(comd.SetForce(atoms=run.group("top", TOP)))
+    with pytest.warns(comd.SimulationWarning, match="in thermal motion, so they fly on"):
+        run.run(1)
+    run.add(comd.Move((0, 0, 0), atoms=Group("top")))
+    run.run(1)
+    with pytest.warns(
+        comd.SimulationWarning, match="csvr counts 96 atoms that their forces do not"
+    ):
+        run.run(1, thermostat="csvr")
+
+
+def test_deform_goes_on_from_a_box_that_was_set():
+    run = copper()
+    run.add(comd.Deform(rate={"z": 0.01}))
+    run.run(10)
+    run.set_cell([14.46, 14.46, 15])
+    assert run.run(1)["lz"][-1] == pytest.approx(15 * 1.00022 / 1.0002, rel=1e-12)
+
+
+def test_a_mean_is_over_the_atoms_of_what_it_is_made_of():
+    run = copper()
+    assert run.measure(comd.Reduce(comd.PotentialEnergy(atoms=TOP), "max")) == pytest.approx(-3.54)
+
+
+def test_a_call_leaves_a_minimisation_as_it_is():
+    run, plain = copper((True, True, False)), copper((True, True, False))
+    run.add(comd.Call(lambda _: None, 2))
+    run.minimize()
+    plain.minimize()
+    assert run.checksum == plain.checksum
+
+
+def test_what_is_no_selection_is_a_type_error():
+    with pytest.raises(TypeError, match="combine selections with &"):
+        _ = TOP and Block()
+    with pytest.raises(TypeError, match="Ids"):
+        comd.Viscous(1, atoms=[1, 2])

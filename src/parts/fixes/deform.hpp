@@ -19,6 +19,8 @@ class Deform : public PartOf<Deform, Fix> {
   Axes volume;                         // the edges that keep it
   std::string remap = "x";             // or "v", or "none"
 
+  Triangle firstCell;  // by default that of its first step
+
   /// Undoes what the box has just done to an atom.
   struct StayBehind {
     Vec3 corner, cornerBack;
@@ -48,7 +50,10 @@ class Deform : public PartOf<Deform, Fix> {
             {"length", &length}, {"volume", &volume},      {"remap", &remap}};
   }
   Fields state() override {
-    return {{"first_cell", &firstCell_}, {"corner", &before_.corner}, {"cell", &before_.cell}};
+    return {{"first_cell", &firstCell},
+            {"corner", &before_.corner},
+            {"cell", &before_.cell},
+            {"next_cell", &after_}};
   }
   Role role() const override {
     Role role{.changesVelocities = remap == "v", .shifts = remap != "x" || !atoms.hasAll()};
@@ -72,8 +77,15 @@ class Deform : public PartOf<Deform, Fix> {
   }
 
   void start(Step& step) override {
-    if (firstCell_ == Triangle{}) firstCell_ = step.outline.cell;
-    before_ = step.outline;
+    for (int k = 0; k < componentCount && after_ != Triangle{}; ++k) {
+      // A box that was set or relaxed meanwhile goes on from there.
+      const double gap = step.outline.cell[k] - after_[k];
+      if (std::abs(gap) > 1e-6)
+        firstCell[k] += gap * (k < 3 && !change[k] ? firstCell[k] / after_[k] : 1);
+    }
+    if (firstCell == Triangle{}) firstCell = step.outline.cell;
+    if (step.outline.cell != after_ || !role().shifts) before_ = step.outline;
+    after_ = step.outline.cell;
   }
 
   void beforeMove(Step& step) override {
@@ -91,7 +103,7 @@ class Deform : public PartOf<Deform, Fix> {
 
   void endStep(Step& step) override {
     before_ = step.outline;
-    step.outline = step.outline.resized(cellAt(step));
+    step.outline = step.outline.resized(after_ = cellAt(step));
   }
 
  private:
@@ -105,8 +117,8 @@ class Deform : public PartOf<Deform, Fix> {
     Triangle cell = step.outline.cell;
     double growth = 1;  // of the volume, by the edges that are driven
     for (int k = 0; k < componentCount; ++k) {
-      const double first = firstCell_[k];
-      if (rate[k]) cell[k] = first + step(*rate[k]) * picoseconds * firstCell_[columnOf(k)];
+      const double first = firstCell[k];
+      if (rate[k]) cell[k] = first + step(*rate[k]) * picoseconds * firstCell[columnOf(k)];
       if (trueRate[k]) cell[k] = first * exponential(step(*trueRate[k]) * picoseconds);
       if (change[k]) cell[k] = first + step(*change[k]);
       if (length[k]) cell[k] = step(*length[k]);
@@ -114,13 +126,13 @@ class Deform : public PartOf<Deform, Fix> {
     }
     const bool isShared = volume.x + volume.y + volume.z == 2;
     for (int axis = 0; axis < 3; ++axis) {
-      if (volume[axis]) cell[axis] = firstCell_[axis] / (isShared ? std::sqrt(growth) : growth);
+      if (volume[axis]) cell[axis] = firstCell[axis] / (isShared ? std::sqrt(growth) : growth);
     }
     return cell;
   }
 
-  Triangle firstCell_;
-  Outline before_;  // its last change
+  Outline before_;  // its last change,
+  Triangle after_;  // and the cell that came of that
 };
 
 }  // namespace comd::fixes

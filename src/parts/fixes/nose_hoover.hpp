@@ -65,8 +65,9 @@ class NoseHoover : public PartOf<NoseHoover, Fix> {
     require(!temperature || temperature->least() > 0, "its temperature must stay above 0 K");
     require(links >= 1 && pressureLinks >= 0 && std::max(links, pressureLinks) <= 100,
             "its chain needs 1 to 100 links, and its pressure_chain 0 to 100");
-    require(damping > 0 && shortestDamping() > 0, "its damping times must be above 0");
     const double shortest = std::min(temperature ? damping : HUGE_VAL, shortestDamping());
+    require(shortest >= premises.settings.timeStep,
+            "its damping times, in fs, must be a time step or longer");
     require(drag >= 0 && drag * premises.settings.timeStep <= shortest,
             "its drag must be from 0 to the number of steps in a damping time");
     load.check(premises.box);

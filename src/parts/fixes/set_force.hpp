@@ -2,6 +2,7 @@
 #pragma once
 
 #include "parts/fix.hpp"
+#include "parts/thermometer.hpp"
 
 namespace comd::fixes {
 
@@ -31,12 +32,24 @@ class SetForce : public PartOf<SetForce, Fix> {
             "a force other than 0 has no energy to minimise: use add_force");
   }
 
+  /// Atoms that all have one velocity are a grip. Any others will run into each other.
+  void start(Step& step) override {
+    if (!isZero() || axesWithout(force) != 0) return;
+    const Warmth own = Thermometer{.withoutFlow = true}.read(step, atoms & step.integrated.value());
+    if (own.temperature(step.settings) > 1e-3) {
+      step.warnings.push_back(label() +
+                              " takes all force from atoms that are in thermal motion, so they "
+                              "fly on: set their velocities, or hold them with a move of 0");
+    }
+  }
+
   void push(Step& step) override { step.apply(Replace{step(force), axesWithout(force)}); }
 
  private:
   bool isZero() const {
     const Schedule zero;
-    return force.x.value_or(0) == zero && force.y.value_or(0) == zero && force.z.value_or(0) == zero;
+    return force.x.value_or(0) == zero && force.y.value_or(0) == zero &&
+           force.z.value_or(0) == zero;
   }
 };
 
