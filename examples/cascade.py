@@ -6,7 +6,7 @@ from ase.build import bulk
 
 import comd
 
-LAMMPS = {"electrons": 0, "border": 0, "displaced": 0}  # from cascade.lmp
+LAMMPS = {"electrons": 161, "border": 731, "displaced": 133}  # from cascade.lmp
 
 crystal = bulk("Cu", "fcc", a=3.615, cubic=True).repeat(16)
 run = comd.Simulation(crystal, potential="Cu_mishin1.eam.alloy", temp=0, dt=2, max_move=0.05)
@@ -23,7 +23,7 @@ moves = run.add(comd.Displacement())
 rows = run.run(2500, print_rate=20)
 
 for name in ("electrons", "border"):
-    print(f"{name} take = {-rows[f'{name}_work'][-1]:.0f} eV, LAMMPS {LAMMPS[name]}")
+    print(f"taken by the {name} = {-rows[f'{name}_work'][-1]:.0f} eV, LAMMPS {LAMMPS[name]}")
     plt.plot(rows["time_fs"] / 1000, -rows[f"{name}_work"], label=f"taken by the {name}")
 print(f"displaced = {np.sum(run.measure(moves)[:, 3] > 1.3)} atoms, LAMMPS {LAMMPS['displaced']}")
 

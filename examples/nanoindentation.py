@@ -6,7 +6,7 @@ from ase.build import bulk
 
 import comd
 
-LAMMPS = {"largest load": 0, "disturbed atoms": 0}  # from nanoindentation.lmp
+LAMMPS = {"largest load": 72.6, "disturbed atoms": 512}  # from nanoindentation.lmp
 
 slab = bulk("Cu", "fcc", a=3.615, cubic=True).repeat((14, 14, 8))
 slab.pbc = (True, True, False)

@@ -6,7 +6,7 @@ from ase.build import bulk
 
 import comd
 
-LAMMPS = {"stiffness": 0, "strength": 0}  # GPa, from nanowire.lmp
+LAMMPS = {"stiffness": 67.0, "strength": 10.66}  # GPa, from nanowire.lmp
 
 block = bulk("Cu", "fcc", a=3.615, cubic=True).repeat((9, 9, 20))
 block.pbc = False
@@ -22,7 +22,7 @@ run.add(comd.Move((0, 0, comd.Linear(0, speed)), atoms=upper))
 run.add(comd.Langevin(10, damping=1000, atoms=~lower - upper))
 pull = comd.Reduce(comd.Property("force"), atoms=upper)
 run.add(comd.Average(pull, every=10, repeat=10, name="pull"))
-rows = run.run(8000, print_rate=100)
+rows = run.run(11_000, print_rate=100)
 
 strain = speed * rows["time_fs"] / length
 stress = -rows["pull_z"] / (np.pi * radius**2) * 160.2  # GPa

@@ -9,9 +9,9 @@ from ase.build import bulk
 
 import comd
 
-LAMMPS = 0  # W/(m·K), from thermal_conductivity.lmp
+LAMMPS = 2.01  # W/(m·K), from thermal_conductivity.lmp
 
-edge, power = 3.67, 1e-3  # Å, and eV/fs
+edge, power = 3.67, 4e-3  # Å, and eV/fs
 bar = bulk("Cu", "fcc", a=edge, cubic=True).repeat((4, 4, 24))
 bar.positions += edge / 4
 run = comd.Simulation(bar, potential="Cu_mishin1.eam.alloy", temp=1800, dt=4)

@@ -9,6 +9,7 @@
 #include "halo_transports.hpp"
 #include "pair_engine.cuh"
 #include "step_batch.cuh"
+#include "support/atomics.hpp"
 
 namespace comd::cuda {
 
@@ -116,11 +117,8 @@ struct Deliver {
   }
 };
 
-struct Atomics {
+struct Atomics : AtomicSum {
   using Word = unsigned long long;
-  __device__ static std::uint64_t add(std::uint64_t& to, std::uint64_t value) {
-    return atomicAdd(reinterpret_cast<Word*>(&to), value);
-  }
   __device__ static void min(std::uint64_t& to, std::uint64_t value) {
     atomicMin(reinterpret_cast<Word*>(&to), value);
   }

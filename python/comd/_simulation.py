@@ -107,9 +107,9 @@ class Simulation:
             return self._gathered(self._native.motions()).column("ids")
 
     @overload
-    def add(self, atoms: Atoms) -> NDArray[np.int64]: ...
-    @overload
     def add(self, atoms: _Added) -> _Added: ...
+    @overload
+    def add(self, atoms: Atoms) -> NDArray[np.int64]: ...
     def add(self, atoms: Atoms | Part | Call) -> NDArray[np.int64] | Part | Call:
         """Adds a part or a Call, and returns it.
 

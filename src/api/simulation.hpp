@@ -86,7 +86,7 @@ class Simulation {
     std::vector<std::uint64_t> removed;  // ids
     Names warnings;
   };
-  Edited apply(const Edit& edit);
+  Edited apply(const Edit& given);
 
   /// A compute that has been added may be named by a computes::Named. Any other is worked out once.
   Measured measure(const Part& compute);

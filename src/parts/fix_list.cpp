@@ -174,7 +174,8 @@ void FixList::post(std::span<const std::int64_t> lines) {
     const auto own = lines.subspan(k * Books::linesPerAccount);
     Part::Account& account = fixes_[k]->account;
     constexpr std::int64_t perEv = std::int64_t{1} << 32;  // in two pieces, each a double
-    account.booked += WideSum(static_cast<double>(own[Books::done] / perEv));
+    const std::int64_t whole = own[Books::done] / perEv;
+    account.booked += WideSum(static_cast<double>(whole));
     account.booked += WideSum(static_cast<double>(own[Books::done] % perEv) * Books::quantum);
     account.ahead = static_cast<double>(own[Books::ahead]) * Books::quantum;
   }

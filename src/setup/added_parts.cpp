@@ -1,5 +1,7 @@
 #include "setup/added_parts.hpp"
 
+#include <fmt/ranges.h>
+
 #include "formats/row.hpp"
 #include "parts/edit.hpp"
 #include "parts/fix.hpp"

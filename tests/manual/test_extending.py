@@ -52,7 +52,7 @@ def built(tmp_path_factory):
           gravity.acceleration = 1e-5;
           copper.add(gravity);
           const comd::Outcome fallen = copper.run(10);
-          const double weight = -fallen.last->reported.at(2).second;  // 3999 atoms of 6586 eV fs²/Å²
+          const double weight = -fallen.last->reported.at(2).second;  // 3999 atoms of 6586 each
           return outcome.last->atoms == 3999 && !fallen.failure && int(weight) == 263 ? 0 : 1;
         }}"""
     (copy / "client.cpp").write_text(main)

@@ -17,7 +17,7 @@ from manual import code, execute, page
         ("melting_point", 0.02),
         ("nanoindentation", 0.02),
         ("nanowire", 0.03),
-        ("thermal_conductivity", 0.2),
+        ("thermal_conductivity", 0.1),
         ("cascade", 0.03),
     ],
 )

@@ -260,7 +260,8 @@ def test_rows_and_atoms(tmp_path, name):
     theirs, atoms = lammps(tmp_path, case.commands, columns, ["vx", "vy", "vz"], case.boundary)
     if name == "wall/morse" and "2021" in subprocess.getoutput("lmp -h").split("\n\n")[0]:
         # That release divides this force by the distance. The drift check holds ours to its energy.
-        return assert_close(ours["wall_energy"][0], theirs["f_f"][0])
+        assert_close(ours["wall_energy"][0], theirs["f_f"][0])
+        return
     assert_close(ours["potential_energy"] * 320, theirs["pe"], 1e-8)
     assert_close(ours["kinetic_energy"] * 320, theirs["ke"])
     assert_close([ours[edge] for edge in box], [theirs[edge] for edge in box], 1e-7)

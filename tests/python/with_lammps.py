@@ -24,7 +24,7 @@ def write_sample(path, tilt=(0, 0, 0), heat=1.0):
     cell = np.diag(EDGES)
     cell[1, 0], cell[2, 0], cell[2, 1] = tilt
     places = CORNER + fractions @ cell + random.normal(0, 0.04, fractions.shape)
-    velocities = heat * (random.normal(0, 2.5, places.shape) + [0.3, -0.2, 0.1])
+    velocities = heat * (random.normal(0, 2.5, places.shape) + np.array([0.3, -0.2, 0.1]))
     lines = ["sample", "", f"{len(places)} atoms", "2 atom types"]
     lines += [f"{CORNER[k]} {CORNER[k] + EDGES[k]} {a}lo {a}hi" for k, a in enumerate("xyz")]
     lines += ["{} {} {} xy xz yz".format(*tilt), "", "Atoms", ""]
