@@ -79,6 +79,11 @@ NUMBERS = {
     "com": (comd.CenterOfMass(atoms=HIGH), "compute c high com"),
     "msd": (comd.Msd(atoms=LOW), "compute c low msd"),
     "msd com": (comd.Msd(without_drift=True), "compute c all msd com yes"),
+    "msd average": (comd.Msd(average_every=10), "compute c all msd average yes"),
+    "msd com average": (
+        comd.Msd(without_drift=True, average_every=10, atoms=LOW),
+        "compute c low msd com yes average yes",
+    ),
     # With EAM, LAMMPS's group/group changes with the skin, and is not the sum of its own forces.
     "from all others": (comd.ForceBetween(~LOW, atoms=LOW), "compute c low reduce sum fx fy fz"),
     "heat/flux": (comd.HeatFlux(), FLUX + "compute c all heat/flux k p s"),
@@ -97,7 +102,9 @@ NUMBERS = {
 @pytest.mark.parametrize("name", NUMBERS)
 def test_in_the_rows(tmp_path, name):
     compute, commands = NUMBERS[name]
-    write_sample(tmp_path / "sample.data", TILTS)
+    upright = "average yes" in commands  # in a triclinic box, LAMMPS's is far from 0 at the start
+    commands = "change_box all ortho\n" * upright + commands
+    write_sample(tmp_path / "sample.data", (0, 0, 0) if upright else TILTS)
     run = simulation(tmp_path)
     run.add(compute)
     rows = run.run(100)

@@ -60,14 +60,12 @@ class Msd : public PartOf<Msd, NumberCompute> {
       if (mass > 0) squares.drift = Vec3{x, y, z} * (1 / mass);
     }
     const auto [count, x, y, z] = meter.sum(atoms, squares);
-    // The mean includes the present place, which is therefore nearer to it than to the others.
-    const auto n = static_cast<double>(samples_);
-    const double scale = (n > 1 ? n / (n - 1) * n / (n - 1) : 1) / std::max(count, 1.0);
+    const double scale = 1 / std::max(count, 1.0);
     return {x * scale, y * scale, z * scale, (x + y + z) * scale};
   }
 
  private:
-  std::int64_t samples_ = 1;
+  std::int64_t samples_ = 2;  // LAMMPS counts the first place twice
 };
 
 }  // namespace comd::computes

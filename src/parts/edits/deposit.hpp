@@ -68,7 +68,9 @@ class Deposit : public PartOf<Deposit, Source> {
  private:
   Vec3 placeFor(Meter& meter, StepStream& stream) const {
     Vec3 place = randomPlace(atoms, meter, stream);
-    if (above.empty()) return place + Vec3{0, 0, rise * (meter.time - firstTime)};
+    // As in LAMMPS, the region has risen for a whole interval by the first turn.
+    const double lead = static_cast<double>(every - 1) * meter.settings.timeStep;
+    if (above.empty()) return place + Vec3{0, 0, rise * (meter.time - firstTime + lead)};
     Selection below;
     if (reach) {
       below.terms = {{.kind = Term::Kind::cylinder,
