@@ -94,7 +94,11 @@ class CenterOfMass(OnAtoms):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Msd(OnAtoms):
-    """The mean-square displacement since this was added: x, y, z and their total (msd)."""
+    """The mean-square displacement since this was added: x, y, z and their total (msd).
+
+    `without_drift` leaves out the motion of the centre of mass. With `average_every`, each atom
+    counts from the mean of its places, which are sampled every so many steps.
+    """
 
     without_drift: bool = False
     average_every: int = 0

@@ -94,7 +94,13 @@ class SetVelocity(OnAtoms):
 
 @dataclass(frozen=True, eq=False)
 class Deposit(_Source):
-    """One atom `every` so many steps, up to a `count`, somewhere in the region (deposit)."""
+    """One atom `every` so many steps, up to a `count`, somewhere in the region (deposit).
+
+    Its velocity is drawn between `velocity` and `other_velocity`, and then aimed at the `target`,
+    if those are given. The region rises along z by `rise` Å/fs. With `above`, an atom starts
+    between those two heights over the highest atom instead, or over the highest within `reach` of
+    its x and y.
+    """
 
     count: int
     every: int
