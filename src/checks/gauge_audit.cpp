@@ -16,7 +16,9 @@ auto GaugeAudit::among(const Draw& some, const auto& work) {
 }
 
 GaugeAudit::Sighted GaugeAudit::sight(const Tape& tape, const Draw& some) {
-  Sighted sample = among(some, [&] { return Sighted{audited_.atoms(tape), audited_.values(tape)}; });
+  Sighted sample = among(some, [&] {
+    return Sighted{audited_.atoms(tape), audited_.values(tape)};
+  });
   std::ranges::sort(sample.atoms, {}, [](const AtomRecord& atom) { return atom.state.id; });
   std::ranges::sort(sample.values, {}, &AtomValues::id);
   require(sample.atoms.size() == sample.values.size(), "the choice of atoms");
@@ -66,7 +68,8 @@ std::vector<std::uint64_t> GaugeAudit::tabulate(const Tape& tape, int width, int
   const Draw some = drawOf(atomsToGauge, summary.count);
   const std::vector<std::uint64_t> host = regauge(tape, sight(tape, some), bins);
   if (bins == 0) return histogram;
-  const std::uint64_t counted = std::accumulate(histogram.begin(), histogram.end(), std::uint64_t{0});
+  const std::uint64_t counted =
+      std::accumulate(histogram.begin(), histogram.end(), std::uint64_t{0});
   require(static_cast<double>(counted) == summary.total.value() &&
               among(some, [&] { return audited_.tabulate(tape, width, bins); }) == host &&
               audited_.tabulate(tape, width, bins) == histogram,
@@ -143,7 +146,8 @@ void GaugeAudit::auditChange(const std::function<void()>& change,
   bool agrees = before.atoms.size() == after.atoms.size();
   forEach(before.atoms, [&](std::size_t k, const Atom& atom) {
     expected(atom, before.values[k].values);
-    agrees = agrees && columnsHash(atom.columns.state(0), columns) == columnsHash(after.atoms[k].state, columns);
+    agrees = agrees && columnsHash(atom.columns.state(0), columns) ==
+                           columnsHash(after.atoms[k].state, columns);
   });
   require(agrees, "what is kept with the atoms");
 }

@@ -23,7 +23,8 @@ struct Chosen {
     return work(Atom(atoms, i, around, none, nullptr));
   }
   COMD_INLINE bool operator()(std::size_t i) const {
-    return draw.has(atoms.id[i]) && withAtom(i, [&](const Atom& atom) { return entry->selects(atom); });
+    return draw.has(atoms.id[i]) &&
+           withAtom(i, [&](const Atom& atom) { return entry->selects(atom); });
   }
   COMD_INLINE double* rowOf(std::size_t i) const { return table + i * width; }
 };
@@ -52,7 +53,8 @@ struct FillForces {
   double radius;
 
   COMD_INLINE void operator()(std::size_t i) const {
-    const Vec3 force = chosen(i) ? chosen.withAtom(i, [&](const Atom& atom) { return on(atom); }) : Vec3{};
+    const Vec3 force =
+        chosen(i) ? chosen.withAtom(i, [&](const Atom& atom) { return on(atom); }) : Vec3{};
     for (int axis = 0; axis < 3; ++axis) chosen.rowOf(i)[axis] = force[axis];
   }
 
@@ -140,7 +142,8 @@ class GaugeKernels final : public Gauges {
     std::visit(
         [&]<class P>(const P& evaluator) {
           const ForcePass<P, false> pass{evaluator, {engine_.state.wide}};
-          backend_.forEach(owned(), FillForces<P>{atoms, neighborhood(tape, 0), pass, potential.cutoff + 1e-3});
+          backend_.forEach(
+              owned(), FillForces<P>{atoms, neighborhood(tape, 0), pass, potential.cutoff + 1e-3});
         },
         evaluator_.value());
   }
@@ -208,7 +211,8 @@ class GaugeKernels final : public Gauges {
   /// After `chosen`, which has uploaded the tape.
   Neighborhood neighborhood(const Tape& tape, int bins) {
     calls_.refresh(Column::position);
-    return {calls_.cells(), reinterpret_cast<const Entry*>(words_.data() + tape.view().begin()->length),
+    return {calls_.cells(),
+            reinterpret_cast<const Entry*>(words_.data() + tape.view().begin()->length),
             engine_.setup.potential.elements.size() > 1, histogram_.zeroed(std::max(bins, 1))};
   }
 

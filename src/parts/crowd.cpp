@@ -23,7 +23,8 @@ std::vector<std::size_t> Crowd::near(const Vec3& place) const {
   std::vector<std::size_t> found;
   for (std::uint32_t k = 0; k < around.count(); ++k) {
     const Int3 n = around.cell(k);
-    if ((n.x != 0 && !periodic.x) || (n.y != 0 && !periodic.y) || (n.z != 0 && !periodic.z)) continue;
+    if ((n.x != 0 && !periodic.x) || (n.y != 0 && !periodic.y) || (n.z != 0 && !periodic.z))
+      continue;
     const Vec3 image = space_.placeOf(place - space_.corner) + space_.box.shiftOf(n);
     if (periodic == allAxes && !box.isNear(image, radius_)) continue;
     const Cell middle = cellOf(image);
@@ -31,7 +32,8 @@ std::vector<std::size_t> Crowd::near(const Vec3& place) const {
       const Int3 step = around.cell(row);
       const Cell first{middle[0] + step.x, middle[1] + step.y, middle[2] - 1};
       const Cell last{first[0], first[1], middle[2] + 1};
-      for (auto one = byCell_.lower_bound(first); one != byCell_.end() && one->first <= last; ++one) {
+      for (auto one = byCell_.lower_bound(first); one != byCell_.end() && one->first <= last;
+           ++one) {
         const Vec3 separation = places_[one->second] - image;
         if (dot(separation, separation) < radius_ * radius_) found.push_back(one->second);
       }

@@ -49,9 +49,9 @@ Vec3 cornerOf(const Region& brick, int corner) {
 }  // namespace
 
 Fields SiteLattice::fields() {
-  return {{"lattice", &style},       {"constant", &constant},   {"orient_x", orient.data()},
-          {"orient_y", &orient[1]},  {"orient_z", &orient[2]},  {"origin", &origin},
-          {"edges", &edges},         {"basis", &basis}};
+  return {{"lattice", &style},      {"constant", &constant},  {"orient_x", orient.data()},
+          {"orient_y", &orient[1]}, {"orient_z", &orient[2]}, {"origin", &origin},
+          {"edges", &edges},        {"basis", &basis}};
 }
 
 void SiteLattice::check() const {
@@ -90,8 +90,9 @@ void SiteLattice::forEachSiteAround(const Region& bounds, Share share,
   const Matrix e{turned({1, 0, 0}), turned({0, 1, 0}), turned({0, 0, 1})};
   for (int corner = 0; corner < 8; ++corner) {
     const Vec3 p = cornerOf(bounds, corner) - offset;
-    cells.add(Vec3{volumeOf({p, e[1], e[2]}), volumeOf({e[0], p, e[2]}), volumeOf({e[0], e[1], p})} *
-              (1 / volumeOf(e)));
+    cells.add(
+        Vec3{volumeOf({p, e[1], e[2]}), volumeOf({e[0], p, e[2]}), volumeOf({e[0], e[1], p})} *
+        (1 / volumeOf(e)));
   }
   const Region range = cells.region.grown(1);
   constexpr double mostCells = 1e11;
@@ -100,7 +101,9 @@ void SiteLattice::forEachSiteAround(const Region& bounds, Share share,
 
   const std::vector<Vec3> sites = style == "custom" ? inThrees(basis) : bases.at(style);
   const Vec3 first{std::floor(range.low.x), std::floor(range.low.y), std::floor(range.low.z)};
-  const auto count = [&](int axis) { return static_cast<std::uint64_t>(range.high[axis] - first[axis]) + 1; };
+  const auto count = [&](int axis) {
+    return static_cast<std::uint64_t>(range.high[axis] - first[axis]) + 1;
+  };
   const std::uint64_t all = count(0) * count(1) * count(2);
   for (std::uint64_t k = share.first(all); k < share.end(all); ++k) {
     const std::uint64_t row = k / count(0), layer = row / count(1);

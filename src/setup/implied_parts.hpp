@@ -6,8 +6,8 @@
 
 namespace comd {
 
-/// Puts them in front of the settings' other parts. One that the stage before had too keeps its state.
-/// Returns whether all are such. Throws InputError.
+/// Puts them in front of the settings' other parts. One that the stage before had too keeps its
+/// state. Returns whether all are such. Throws InputError.
 bool implyParts(System& system);
 
 }  // namespace comd

@@ -1,7 +1,7 @@
 // LAMMPS's ave/time, ave/chunk and ave/atom: the mean of another compute over time. A block of
-// `repeat` samples, `every` steps apart, ends at each multiple of `interval`. The result is the mean
-// of the last `window` blocks, or with 0 of all, and is zero before the first. For each atom there is
-// room for one mean only: that of the samples of the present block so far.
+// `repeat` samples, `every` steps apart, ends at each multiple of `interval`. The result is the
+// mean of the last `window` blocks, or with 0 of all, and is zero before the first. For each atom
+// there is room for one mean only: that of the samples of the present block so far.
 #pragma once
 
 #include "parts/compute.hpp"

@@ -1,6 +1,6 @@
-// LAMMPS's centro/atom (Kelchner, Plimpton and Hamilton, 1998), in Å². Of the pairs among an atom's N
-// nearest neighbours, it adds up the N/2 smallest |Rᵢ + Rⱼ|². That is 0 in a perfect crystal, and is
-// taken as 0 where fewer than N lie within the potential's cutoff.
+// LAMMPS's centro/atom (Kelchner, Plimpton and Hamilton, 1998), in Å². Of the pairs among an atom's
+// N nearest neighbours, it adds up the N/2 smallest |Rᵢ + Rⱼ|². That is 0 in a perfect crystal, and
+// is taken as 0 where fewer than N lie within the potential's cutoff.
 #pragma once
 
 #include "parts/compute.hpp"

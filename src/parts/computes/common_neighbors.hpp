@@ -1,6 +1,6 @@
-// LAMMPS's cna/atom (Honeycutt and Andersen, 1987; Faken and Jónsson, 1994). Atoms within a cutoff are
-// bonded. Each bond of an atom is known by the neighbours that its two ends share: their number, the
-// bonds among them, and the most and fewest of those that any one of them has.
+// LAMMPS's cna/atom (Honeycutt and Andersen, 1987; Faken and Jónsson, 1994). Atoms within a cutoff
+// are bonded. Each bond of an atom is known by the neighbours that its two ends share: their
+// number, the bonds among them, and the most and fewest of those that any one of them has.
 //
 //   1 fcc           12 × (4 2 1 1)
 //   2 hcp            6 × (4 2 1 1) and 6 × (4 2 2 0)

@@ -26,7 +26,9 @@ class Coordination : public PartOf<Coordination, AtomCompute> {
 
   Fields parameters() override { return {{"cutoff", &cutoff}, {"neighbors", &neighbors}}; }
   Role role() const override { return {.isIsotropic = true}; }
-  void check(const Premises& premises) const override { requireVisible(cutoff, neighbors, premises); }
+  void check(const Premises& premises) const override {
+    requireVisible(cutoff, neighbors, premises);
+  }
   void tabulate(Meter& meter) const override { meter.gauge(atoms, Count{cutoff}, neighbors); }
 };
 

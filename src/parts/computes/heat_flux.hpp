@@ -13,7 +13,8 @@ class HeatFlux : public PartOf<HeatFlux, NumberCompute> {
   struct Read {
     COMD_INLINE std::array<double, 6> operator()(const Atom& atom) const {
       const Vec3 carried = atom.velocity * (atom.columns.energy[atom.index] + atom.kineticEnergy());
-      const Vec3 all = carried - symmetricTimes(atom.columns.stress(atom.index), atom.velocity) * 0.5;
+      const Vec3 all =
+          carried - symmetricTimes(atom.columns.stress(atom.index), atom.velocity) * 0.5;
       return {all.x, all.y, all.z, carried.x, carried.y, carried.z};
     }
   };

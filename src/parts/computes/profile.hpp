@@ -1,5 +1,6 @@
-// LAMMPS's chunk/atom bin/1d with ave/chunk: the box is cut into equal slices across one edge, and each
-// gets its middle (Å), its number of atoms, their density (1/Å³) and their mean of another compute.
+// LAMMPS's chunk/atom bin/1d with ave/chunk: the box is cut into equal slices across one edge, and
+// each gets its middle (Å), its number of atoms, their density (1/Å³) and their mean of another
+// compute.
 #pragma once
 
 #include "parts/compute.hpp"

@@ -1,5 +1,5 @@
-// LAMMPS's rdf: the radial distribution g(r) of some neighbours around its atoms, and how many of them
-// lie within each distance.
+// LAMMPS's rdf: the radial distribution g(r) of some neighbours around its atoms, and how many of
+// them lie within each distance.
 #pragma once
 
 #include <numbers>
@@ -44,18 +44,23 @@ class Rdf : public PartOf<Rdf, Compute> {
   Names columns(Others /*others*/) const override { return {"r", "g", "coordination"}; }
 
   std::vector<double> sums(Meter& meter) const override {
-    const auto count = [&](const Selection& some) { return static_cast<double>(countOf(meter, some)); };
+    const auto count = [&](const Selection& some) {
+      return static_cast<double>(countOf(meter, some));
+    };
     const double centers = std::max(count(atoms), 1.0);
-    const double density = (count(neighbors) - count(atoms & neighbors) / centers) / meter.outline.volume();
+    const double density =
+        (count(neighbors) - count(atoms & neighbors) / centers) / meter.outline.volume();
     const Gauge gauge{cutoff.value_or(meter.setup.potential.cutoff), static_cast<int>(bins)};
     const double width = gauge.cutoff / gauge.bins;
     std::vector<double> rows;
     double within = 0, bin = 0;
     for (const std::uint64_t pairs : meter.gauge(atoms, gauge, neighbors, gauge.bins)) {
-      const double shell = 4 * std::numbers::pi * (bin * (bin + 1) + 1.0 / 3) * width * width * width;
+      const double shell =
+          4 * std::numbers::pi * (bin * (bin + 1) + 1.0 / 3) * width * width * width;
       const double each = static_cast<double>(pairs) / centers;
       within += each;
-      rows.insert(rows.end(), {(bin + 0.5) * width, density > 0 ? each / (density * shell) : 0, within});
+      rows.insert(rows.end(),
+                  {(bin + 0.5) * width, density > 0 ? each / (density * shell) : 0, within});
       bin += 1;
     }
     return rows;

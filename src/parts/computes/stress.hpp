@@ -16,8 +16,8 @@ class Stress : public PartOf<Stress, AtomCompute> {
     bool kinetic;
 
     COMD_INLINE std::array<double, 6> operator()(const Atom& atom) const {
-      const Triangle s = atom.columns.stress(atom.index) * 0.5 -
-                         outer(atom.velocity) * (kinetic ? atom.mass : 0);
+      const Triangle s =
+          atom.columns.stress(atom.index) * 0.5 - outer(atom.velocity) * (kinetic ? atom.mass : 0);
       return {s[0], s[1], s[2], s[3], s[4], s[5]};
     }
   };

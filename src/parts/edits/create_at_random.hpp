@@ -12,7 +12,7 @@ class CreateAtRandom : public PartOf<CreateAtRandom, Source> {
   static constexpr const char* key = "create_at_random";
 
   std::int64_t count = 0;
-  double clearance = 0;  // Å
+  double clearance = 0;          // Å
   std::int64_t attempts = 1000;  // for each
   std::int64_t seed = 0;
 

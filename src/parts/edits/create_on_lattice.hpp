@@ -1,5 +1,5 @@
-// LAMMPS's create_atoms box and region: an atom on each site of a lattice that lies in a region and in
-// the box. They are numbered as LAMMPS numbers them, and each rank makes a share.
+// LAMMPS's create_atoms box and region: an atom on each site of a lattice that lies in a region and
+// in the box. They are numbered as LAMMPS numbers them, and each rank makes a share.
 #pragma once
 
 #include "parts/edit.hpp"
@@ -31,7 +31,8 @@ class CreateOnLattice : public PartOf<CreateOnLattice, Source> {
     });
     const std::uint64_t before = ranks.sumBefore(added.size());
     for (NewAtom& atom : added) atom.number += before;
-    if (ranks.sum(added.size()) == 0) turnover.warnings = {label() + " found no site in its region"};
+    if (ranks.sum(added.size()) == 0)
+      turnover.warnings = {label() + " found no site in its region"};
     return turnover;
   }
 

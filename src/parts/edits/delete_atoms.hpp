@@ -1,4 +1,5 @@
-// LAMMPS's delete_atoms region, group and random: all of its atoms, each by some chance, or so many.
+// LAMMPS's delete_atoms region, group and random: all of its atoms, each by some chance, or so
+// many.
 #pragma once
 
 #include "parts/edit.hpp"
@@ -27,7 +28,8 @@ class DeleteAtoms : public PartOf<DeleteAtoms, Edit> {
     if (!count) return {.removed = idsOf(meter, atoms)};
     Turnover turnover{.removed = idsOf(meter, atoms, static_cast<std::uint64_t>(*count), draw)};
     if (static_cast<double>(turnover.removed.size()) < *count)
-      turnover.warnings = {label() + " found only " + std::to_string(turnover.removed.size()) + " atoms"};
+      turnover.warnings = {label() + " found only " + std::to_string(turnover.removed.size()) +
+                           " atoms"};
     return turnover;
   }
 };

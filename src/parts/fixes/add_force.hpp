@@ -15,7 +15,9 @@ class AddForce : public PartOf<AddForce, Fix> {
   struct Add {
     Vec3 force;
 
-    COMD_INLINE void operator()(Atom& atom) const { atom.push(force, -dot(force, atom.unwrapped())); }
+    COMD_INLINE void operator()(Atom& atom) const {
+      atom.push(force, -dot(force, atom.unwrapped()));
+    }
   };
   using Actions = TypeList<Add>;
 

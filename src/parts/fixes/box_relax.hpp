@@ -13,7 +13,9 @@ class BoxRelax : public PartOf<BoxRelax, Fix> {
   Load load;
   double largestStrain = PressureControl{}.largestStrain;  // in one iteration
 
-  Fields parameters() override { return load.fields() + Fields{{"largest_strain", &largestStrain}}; }
+  Fields parameters() override {
+    return load.fields() + Fields{{"largest_strain", &largestStrain}};
+  }
   Role role() const override {
     return {.minimizes = true, .reshapes = load.yields(), .isIsotropic = load.isIsotropic()};
   }

@@ -1,5 +1,5 @@
-// Newton's equations by velocity Verlet, as LAMMPS's nve. With a limit, as its nve/limit, a speed is
-// cut so that no atom goes further than that in a step, which parts atoms that overlap.
+// Newton's equations by velocity Verlet, as LAMMPS's nve. With a limit, as its nve/limit, a speed
+// is cut so that no atom goes further than that in a step, which parts atoms that overlap.
 #pragma once
 
 #include "parts/fix.hpp"
@@ -30,8 +30,10 @@ class ConstantEnergy : public PartOf<ConstantEnergy, Fix> {
   Fields parameters() override { return {{"limit", &limit}}; }
   Role role() const override {
     const bool limits = limit.has_value();
-    return {
-        .integrates = true, .changesVelocities = limits, .limitsMoves = limits, .isIsotropic = true};
+    return {.integrates = true,
+            .changesVelocities = limits,
+            .limitsMoves = limits,
+            .isIsotropic = true};
   }
   void check(const Premises& /*premises*/) const override {
     require(!limit || (*limit > 0 && *limit < longestMove),

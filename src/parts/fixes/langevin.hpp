@@ -47,7 +47,10 @@ class Langevin : public PartOf<Langevin, Fix> {
   using Actions = TypeList<ReadNoise, Bath>;
 
   Fields parameters() override {
-    return Fields{{"temperature", &temperature}, {"damping", &damping}, {"zero", &zero}, {"seed", &seed}} +
+    return Fields{{"temperature", &temperature},
+                  {"damping", &damping},
+                  {"zero", &zero},
+                  {"seed", &seed}} +
            thermometer.fields();
   }
   Role role() const override { return {.pushes = true, .isIsotropic = thermometer.isIsotropic()}; }

@@ -1,5 +1,5 @@
-// LAMMPS's move: it carries its atoms along a given path, whatever the forces on them. Along an axis
-// that is given no path, they follow Newton's equations.
+// LAMMPS's move: it carries its atoms along a given path, whatever the forces on them. Along an
+// axis that is given no path, they follow Newton's equations.
 #pragma once
 
 #include "parts/fix.hpp"

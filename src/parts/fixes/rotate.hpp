@@ -29,7 +29,9 @@ class Rotate : public PartOf<Rotate, Fix> {
   using Actions = TypeList<Turn>;
 
   Fields parameters() override { return {{"point", &point}, {"axis", &axis}, {"period", &period}}; }
-  Role role() const override { return {.carries = true, .changesVelocities = true, .unwraps = true}; }
+  Role role() const override {
+    return {.carries = true, .changesVelocities = true, .unwraps = true};
+  }
   void check(const Premises& /*premises*/) const override {
     require(dot(axis, axis) > 0 && period > 0, "it needs an axis, and a period above 0");
   }

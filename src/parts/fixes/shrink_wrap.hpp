@@ -10,7 +10,7 @@ class ShrinkWrap : public PartOf<ShrinkWrap, Fix> {
  public:
   static constexpr const char* key = "shrink_wrap";
 
-  Axes low, high;         // the faces that follow
+  Axes low, high;          // the faces that follow
   bool onlyGrows = false;  // they stay outside where they first were
 
   Fields parameters() override {
@@ -18,9 +18,7 @@ class ShrinkWrap : public PartOf<ShrinkWrap, Fix> {
   }
   Fields state() override { return {{"corner", &first_.corner}, {"cell", &first_.cell}}; }
   Role role() const override { return {.minimizes = true}; }
-  void check(const Premises& premises) const override {
-    requireOpenFaces(low, high, premises.box);
-  }
+  void check(const Premises& premises) const override { requireOpenFaces(low, high, premises.box); }
 
   void push(Step& step) override {
     if (first_ == Outline{}) first_ = step.outline;
