@@ -1,7 +1,9 @@
 add_library(comd_openmp OBJECT
   src-openmp/backend.cpp src-openmp/dispatch.cpp src-openmp/pair_engine.cpp src-openmp/parts.cpp)
-set_source_files_properties(src-openmp/parts.cpp PROPERTIES
-  SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
+set_source_files_properties(src-openmp/parts.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+if(NOT COMD_SANITIZE)  # whose own level compiles in half the time
+  set_source_files_properties(src-openmp/parts.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
+endif()
 compile_together(comd_openmp -O3)
 target_link_libraries(comd_openmp PRIVATE comd_settings OpenMP::OpenMP_CXX hwy::hwy)
 target_sources(comd PRIVATE $<TARGET_OBJECTS:comd_openmp>)

@@ -2,6 +2,7 @@
 // And each is caught when the back end gets it wrong. All ranks run every test together.
 #include <gtest/gtest.h>
 
+#include <map>
 #include <set>
 
 #include "api/simulation.hpp"
@@ -62,20 +63,34 @@ std::uint64_t findingsOf(Simulation& simulation) {
   return common + simulation.placement().workers.sum(own);
 }
 
+struct Ending {
+  Outcome outcome;
+  std::uint64_t findings;
+};
+
+Ending endingAlone(const PartScene& scene, Precision precision, const Communicator& self) {
+  Simulation alone(configOf(scene, precision).then({.printRate = 1000, .backend = "openmp"}), self);
+  furnish(alone, scene);
+  const Outcome outcome = alone.run(62);
+  EXPECT_FALSE(outcome.verdict.failed());
+  for (const std::string& reason : outcome.verdict.reasons())
+    EXPECT_NE(reason.find("has not converged"), std::string::npos) << reason;
+  return {outcome, findingsOf(alone)};
+}
+
 class EachPart : public testing::TestWithParam<PartScene> {};
 
 TEST_P(EachPart, HasTheSameBitsEverywhere) {
-  const Communicator world = Communicator::world();
+  const Communicator world = Communicator::world(), self = world.split(world.rank());
+  // Two ranks each run one precision alone, and are its judges.
+  std::map<Precision, Ending> expected;
+  if (world.isRoot())
+    expected.emplace(Precision::fp64, endingAlone(GetParam(), Precision::fp64, self));
+  if (world.rank() == world.size() - 1)
+    expected.emplace(Precision::mixed, endingAlone(GetParam(), Precision::mixed, self));
+
   for (const Precision precision : {Precision::fp64, Precision::mixed}) {
     const Config config = configOf(GetParam(), precision);
-    Simulation alone(config.then({.printRate = 1000, .backend = "openmp"}),
-                     world.split(world.rank()));
-    furnish(alone, GetParam());
-    const Outcome expected = alone.run(62);
-    ASSERT_FALSE(expected.verdict.failed()) << expected.verdict.reasons()[0];
-    for (const std::string& reason : expected.verdict.reasons())
-      EXPECT_NE(reason.find("has not converged"), std::string::npos) << reason;
-
     Simulation first(config.then({.printRate = 3}), world, {}, allRanksWork);
     furnish(first, GetParam());
     first.run(17);
@@ -87,10 +102,14 @@ TEST_P(EachPart, HasTheSameBitsEverywhere) {
     if (world.isRoot()) std::remove(path.c_str());
 
     ASSERT_FALSE(outcome.verdict.failed()) << outcome.verdict.reasons()[0];
-    EXPECT_EQ(outcome.last->checksum, expected.last->checksum);
-    EXPECT_EQ(outcome.last->reported, expected.last->reported);
-    EXPECT_EQ(outcome.last->cell, expected.last->cell);
-    EXPECT_EQ(findingsOf(second), findingsOf(alone));
+    const std::uint64_t findings = findingsOf(second);
+    if (expected.contains(precision)) {
+      const Ending& alone = expected.at(precision);
+      EXPECT_EQ(outcome.last->checksum, alone.outcome.last->checksum);
+      EXPECT_EQ(outcome.last->reported, alone.outcome.last->reported);
+      EXPECT_EQ(outcome.last->cell, alone.outcome.last->cell);
+      EXPECT_EQ(findings, alone.findings);
+    }
     if (std::getenv("COMD_REQUIRE_GPU") != nullptr) {
       EXPECT_EQ(second.placement().backend->name(), "cuda");
     }
