@@ -5,12 +5,15 @@ if(NOT COMD_SANITIZE)  # whose own level compiles in half the time
   set_source_files_properties(src-openmp/parts.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
 endif()
 compile_together(comd_openmp -O3)
+# This keeps large structs, such as an atom's state or several vectors, in registers.
+set(large_structs --param=sra-max-scalarization-size-Ospeed=2048)
+target_compile_options(comd_openmp PRIVATE $<$<CXX_COMPILER_ID:GNU>:${large_structs}>)
 target_link_libraries(comd_openmp PRIVATE comd_settings OpenMP::OpenMP_CXX hwy::hwy)
 target_sources(comd PRIVATE $<TARGET_OBJECTS:comd_openmp>)
 target_link_libraries(comd PRIVATE hwy::hwy)
 
 set(gcc_tuning
-  --param=sra-max-scalarization-size-Ospeed=2048  # keep structs of several vectors in registers
+  ${large_structs}
   -fno-tree-ter  # keep the operations of interleaved vectors in their order
   -fno-tree-scev-cprop)  # do not work out again where a short loop's pointers ended
 
