@@ -187,7 +187,7 @@ class CudaBackend final : public AnyBackend {
   }
   /// Long tables in double crowd the tiles out of shared memory. Mixed precision resamples them.
   bool favoursMixed(const Potential& potential, double atoms) const override {
-    return potential.tablePoints > 6000 && atoms > 1e5;
+    return !potential.hasSiteEnergies() && potential.tablePoints > 6000 && atoms > 1e5;
   }
   double auditCost() const override { return 1e5; }
 
@@ -227,6 +227,7 @@ class CudaBackend final : public AnyBackend {
   }
   std::unique_ptr<PairEngine> makePairEngine(const Potential& potential,
                                              Precision precision) override {
+    if (potential.hasSiteEnergies()) return makeSiteEngine(potential, precision);
     return makeGpuEngine(*this, gpu_, potential, precision, lists_);
   }
   std::unique_ptr<Dynamics> makeDynamics(const RunSetup& setup, HaloTransport* transport) override;
@@ -342,6 +343,8 @@ class CudaBackend final : public AnyBackend {
     landings_.pop_back();
     return landing;
   }
+
+  std::unique_ptr<PairEngine> makeSiteEngine(const Potential& potential, Precision precision);
 
   void* allocateRaw(std::size_t bytes) override {
     void* memory = nullptr;

@@ -1,5 +1,6 @@
 add_library(comd_openmp OBJECT
-  src-openmp/backend.cpp src-openmp/dispatch.cpp src-openmp/pair_engine.cpp src-openmp/parts.cpp)
+  src-openmp/backend.cpp src-openmp/dispatch.cpp src-openmp/pair_engine.cpp src-openmp/parts.cpp
+  src-openmp/site_engine.cpp)
 set_source_files_properties(src-openmp/parts.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 if(NOT COMD_SANITIZE)  # whose own level compiles in half the time
   set_source_files_properties(src-openmp/parts.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
@@ -24,7 +25,7 @@ endif()
 
 # The kernels, once for each instruction set. They are always optimised: see kernels.cpp.
 function(add_kernels name)
-  add_library(comd_${name} OBJECT src-openmp/kernels.cpp)
+  add_library(comd_${name} OBJECT src-openmp/kernels.cpp src-openmp/site_kernels.cpp)
   target_link_libraries(comd_${name} PRIVATE comd_settings hwy::hwy)
   target_compile_definitions(comd_${name} PRIVATE COMD_SIMD=${name} COMD_SIMD_NAME="${name}")
   target_compile_options(comd_${name} PRIVATE ${optimisation} -Wno-psabi ${ARGN}

@@ -102,6 +102,7 @@ class OpenmpBackend final : public AnyBackend {
   }
   std::unique_ptr<PairEngine> makePairEngine(const Potential& potential,
                                              Precision precision) override {
+    if (potential.hasSiteEnergies()) return makeSiteEngine(potential, precision);
     return makeThreadedEngine(*this, choice_, potential, precision);
   }
   std::unique_ptr<Dynamics> makeDynamics(const RunSetup& setup, HaloTransport* transport) override;
@@ -159,6 +160,8 @@ class OpenmpBackend final : public AnyBackend {
  private:
   static constexpr std::size_t page = 4096;
   static constexpr std::align_val_t cacheLine{64};
+
+  std::unique_ptr<PairEngine> makeSiteEngine(const Potential& potential, Precision precision);
 
   void* allocateRaw(std::size_t bytes) override { return ::operator new(bytes, cacheLine); }
   void releaseRaw(void* memory) noexcept override { ::operator delete(memory, cacheLine); }

@@ -34,6 +34,8 @@ __attribute__((flatten)) void sum(const Evaluator& evaluator, const PassRequest&
 
 }  // namespace
 
-const Kernels kernels{COMD_SIMD_NAME, search, sum};
+void sumSites(const SiteJob& job, std::byte* scratch);  // in site_kernels.cpp
+
+const Kernels kernels{COMD_SIMD_NAME, search, sum, sumSites};
 
 }  // namespace comd::openmp::COMD_SIMD

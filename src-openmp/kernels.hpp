@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "backend/pair_engine.hpp"
+#include "backend/site_kernels.hpp"
 #include "shells.hpp"
 
 namespace comd::openmp {
@@ -37,12 +37,28 @@ inline std::size_t scratchBytes(const TileView& tiles) {
          (PairEngine::mostNeighbors + 1024) * pairInFlight;
 }
 
+/// One tile's part in a pass of site energies.
+struct SiteJob {
+  const SiteEvaluator& evaluator;
+  const PassRequest& request;
+  TileAtoms tile;
+  SiteListView lists;
+  std::size_t firstPlace;  // in those
+  const AtomView& atoms;
+};
+
+inline std::size_t siteScratchBytes(const TileView& tiles, const SiteListView& lists) {
+  constexpr std::size_t siteAndSums = 96, rowOfWorkspace = 128, alignment = 512;
+  return tiles.mostLoaded * siteAndSums + Workspace<double>::rowsFor(lists.rows) * rowOfWorkspace + alignment;
+}
+
 struct Kernels {
   const char* name;
   SearchResult (*search)(const TileView& tiles, int tile, const AtomView& atoms,
                          const ShellRadii& radii, const TileLists& lists, std::byte* scratch);
   void (*sum)(const Evaluator& evaluator, const PassRequest& request, const TileAtoms& tile,
               const AtomView& atoms, const TileLists& lists, std::byte* scratch);
+  void (*sumSites)(const SiteJob& job, std::byte* scratch);
 };
 
 namespace avx512 {

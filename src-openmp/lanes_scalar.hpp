@@ -23,7 +23,6 @@ COMD_INLINE T loadLanes(const T* from) {
   return *from;
 }
 COMD_INLINE bool allLanes(bool mask) { return mask; }
-COMD_INLINE unsigned laneBits(bool mask) { return mask ? 1 : 0; }
 
 COMD_INLINE Place* appendLanes(unsigned bits, int first, Place* end) {
   *end = static_cast<Place>(first * placesPerSlot);

@@ -13,6 +13,10 @@ namespace hn = hwy::HWY_NAMESPACE;
 template <class T, std::size_t Count>
 struct PackMask {
   hn::Mask<hn::FixedTag<T, Count>> bits;
+
+  COMD_INLINE friend PackMask operator&&(PackMask a, PackMask b) { return {hn::And(a.bits, b.bits)}; }
+  COMD_INLINE friend PackMask operator||(PackMask a, PackMask b) { return {hn::Or(a.bits, b.bits)}; }
+  COMD_INLINE friend PackMask operator!(PackMask a) { return {hn::Not(a.bits)}; }
 };
 
 template <class T, std::size_t Count>
@@ -42,6 +46,8 @@ struct Pack {
   COMD_INLINE friend Pack operator<<(Pack a, int bits) { return hn::ShiftLeftSame(a.v, bits); }
   COMD_INLINE friend Pack operator>>(Pack a, int bits) { return hn::ShiftRightSame(a.v, bits); }
   COMD_INLINE friend PackMask<T, Count> operator<=(Pack a, Pack b) { return {hn::Le(a.v, b.v)}; }
+  COMD_INLINE friend PackMask<T, Count> operator<(Pack a, Pack b) { return {hn::Lt(a.v, b.v)}; }
+  COMD_INLINE friend PackMask<T, Count> operator==(Pack a, Pack b) { return {hn::Eq(a.v, b.v)}; }
 
   COMD_INLINE friend Pack mulAdd(Pack a, Pack b, Pack c) { return hn::MulAdd(a.v, b.v, c.v); }
   COMD_INLINE friend Pack negMulAdd(Pack a, Pack b, Pack c) { return hn::NegMulAdd(a.v, b.v, c.v); }
@@ -52,6 +58,9 @@ struct Pack {
   COMD_INLINE friend Pack greater(Pack a, Pack b) { return hn::Max(a.v, b.v); }
   COMD_INLINE friend Pack zeroUnless(PackMask<T, Count> keep, Pack a) {
     return hn::IfThenElseZero(keep.bits, a.v);
+  }
+  COMD_INLINE friend Pack either(PackMask<T, Count> takeFirst, Pack first, Pack second) {
+    return hn::IfThenElse(takeFirst.bits, first.v, second.v);
   }
 };
 
@@ -64,6 +73,10 @@ COMD_INLINE Pack<WordOf<T>, Count> bitsOf(Pack<T, Count> a) {
 template <std::size_t Count>
 COMD_INLINE Pack<float, Count> floatFromBits(Pack<std::uint32_t, Count> bits) {
   return bits.template bitsAs<float>();
+}
+template <std::size_t Count>
+COMD_INLINE Pack<double, Count> doubleFromBits(Pack<std::uint64_t, Count> bits) {
+  return bits.template bitsAs<double>();
 }
 template <class T, std::size_t Count>
 COMD_INLINE Pack<WordOf<T>, Count> minusOneWhere(PackMask<T, Count> mask, Pack<T, Count> /*type*/) {

@@ -1,14 +1,7 @@
-// Hands tiles to threads, and owns the memory that the kernels work in.
+// Runs the kernels for pairs on threads, and owns their lists.
 #include "pair_engine.hpp"
 
-#include <omp.h>
-
-#include <atomic>
-#include <new>
-#include <vector>
-
-#include "backend/buffer.hpp"
-#include "support/share.hpp"
+#include "tile_threads.hpp"
 
 namespace comd::openmp {
 namespace {
@@ -17,14 +10,12 @@ class ThreadedEngine final : public PairEngine {
  public:
   ThreadedEngine(Device& memory, KernelChoice& choice, const Potential& potential,
                  Precision precision)
-      : memory_(memory), choice_(choice), evaluator_(potential, precision) {
-    for (int thread = 0; thread < omp_get_max_threads(); ++thread) scratch_.emplace_back(memory);
-  }
+      : memory_(memory), choice_(choice), evaluator_(potential, precision), threads_(memory) {}
 
   TileBudget tileBudget(const TileDemand& /*demand*/) const override {
     // Large tiles list few pairs twice, and a sweep along z keeps their working set in cache.
     // But many threads wait long for the last one.
-    const int threads = static_cast<int>(scratch_.size());
+    const int threads = threads_.count();
     return {.sites = TileView::mostSites / (threads > 4 ? 2 : 1),
             .workers = threads,
             .haloCost = 0.2,
@@ -53,8 +44,8 @@ class ThreadedEngine final : public PairEngine {
       if (result == SearchResult::crowded) crowded = true;
     };
     // In the two parts that the passes use, so that a thread builds the lists it will read.
-    forEachTile(tiles, occupiedIn(tiles, {0, tiles.interiorCount}), search);
-    forEachTile(tiles, occupiedIn(tiles, {tiles.interiorCount, tiles.count}), search);
+    threads_.forEach(occupiedIn(tiles, {0, tiles.interiorCount}), scratchBytes(tiles), search);
+    threads_.forEach(occupiedIn(tiles, {tiles.interiorCount, tiles.count}), scratchBytes(tiles), search);
     return !crowded;
   }
 
@@ -70,17 +61,9 @@ class ThreadedEngine final : public PairEngine {
   }
 
  private:
-  static std::vector<int> occupiedIn(const TileView& tiles, TileRange range) {
-    std::vector<int> occupied;
-    for (int tile = range.first; tile < range.end; ++tile) {
-      if (tiles.atomsOf(tile).ownCount > 0) occupied.push_back(tile);
-    }
-    return occupied;
-  }
-
   void sum(const Kernels& kernels, const PassRequest& request, const std::vector<int>& occupied,
            const TileView& tiles, const AtomView& atoms) {
-    forEachTile(tiles, occupied, [&](int tile, std::byte* scratch) {
+    threads_.forEach(occupied, scratchBytes(tiles), [&](int tile, std::byte* scratch) {
       kernels.sum(*evaluator_, request, tiles.atomsOf(tile), atoms, lists_[tile].view(), scratch);
     });
   }
@@ -90,7 +73,7 @@ class ThreadedEngine final : public PairEngine {
   void race(PassRequest request, TileRange range, const TileView& tiles, const AtomView& atoms) {
     std::vector<int> track = occupiedIn(tiles, range);
     if (track.empty()) return;
-    track.resize(std::min(track.size(), scratch_.size()));
+    track.resize(std::min<std::size_t>(track.size(), threads_.count()));
     request.measure = false;
     choice_.runLap([&](const Kernels& kernels) {
       const double start = omp_get_wtime();
@@ -108,34 +91,10 @@ class ThreadedEngine final : public PairEngine {
     TileLists view() const { return {shells.data(), places.data(), places.capacity()}; }
   };
 
-  /// Each thread starts on its own run of the tiles, the same one every time,
-  /// and then helps the others from the ends of theirs.
-  template <class Work>
-  void forEachTile(const TileView& tiles, const std::vector<int>& occupied, const Work& work) {
-    const std::size_t count = occupied.size();
-    std::vector<std::atomic_flag> taken(count);
-    std::atomic<bool> outOfMemory = false;
-#pragma omp parallel num_threads(scratch_.size()) if (count > 1)
-    try {
-      const std::size_t thread = omp_get_thread_num();
-      const Share share{thread, static_cast<std::uint64_t>(omp_get_num_threads())};
-      const std::size_t first = share.first(count);
-      const std::size_t own = share.end(count) - first;
-      for (std::size_t k = 0; k < count; ++k) {
-        const std::size_t place = k < own ? first + k : (first + count - 1 - (k - own)) % count;
-        if (taken[place].test() || taken[place].test_and_set()) continue;
-        work(occupied[place], scratch_[thread].reserve(scratchBytes(tiles)));
-      }
-    } catch (const std::bad_alloc&) {
-      outOfMemory = true;
-    }
-    if (outOfMemory) throw std::bad_alloc();
-  }
-
   Device& memory_;
   KernelChoice& choice_;
   HostEvaluator evaluator_;
-  std::vector<Buffer<std::byte>> scratch_;  // by thread
+  TileThreads threads_;
   std::vector<Lists> lists_;                // by tile
 };
 

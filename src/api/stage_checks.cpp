@@ -73,7 +73,7 @@ void StageChecks::atEnd(const Measurement& now) {
   auditor_.checkEnd(now);
   if (const auto descent = dynamics_.stepper().descent())
     auditMinimum(setup_, dynamics_.atoms(), now, *descent);
-  if (!settings_.eam || settings_.precision != Precision::mixed || tablesAreRough_) return;
+  if (setup_.potential.tablePoints == 0 || settings_.precision != Precision::mixed || tablesAreRough_) return;
   if (const auto warning = resamplingWarning(setup_, auditor_.evaluator(), survey())) {
     outcome_.verdict.warn(*warning);
     tablesAreRough_ = true;

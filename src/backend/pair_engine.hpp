@@ -45,7 +45,7 @@ class PairEngine {
   /// Lists the pairs within the search radius. Returns false if an atom has too many.
   virtual bool buildLists(const TileView& tiles, const AtomView& atoms) = 0;
   /// Of a tile's first and last own atom. An own atom lists its neighbours in the scratchpad, but
-  /// for the own atoms in earlier slots.
+  /// for the own atoms in earlier slots. For site energies it lists those too.
   virtual std::array<int, 2> endListLengths(const TileView& tiles, int tile) = 0;
   /// A pass may come in several ranges. Its results are there after the one with the last tile.
   virtual void run(const PassRequest& request, TileRange range, const TileView& tiles,

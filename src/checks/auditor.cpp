@@ -241,7 +241,7 @@ void Auditor::checkListAge() {
   constexpr double rounding = 1e-4;  // Å, which the lists allow for
   const double stretch = Deformation{probe_.domains().box(), probe_.status().box}.largestStretch();
   const double travel =
-      probe_.longestTravel() + stretch * (setup_.potential.cutoff + setup_.skin) / 2;
+      probe_.longestTravel() + stretch * (setup_.potential.range() + setup_.skin) / 2;
   if (travel <= setup_.skin / 2 + rounding) return;
   throw CheckFailure(probe_.status().step,
                      fmt::format("the neighbour lists are out of date: an atom has moved {:.3g} "

@@ -40,6 +40,12 @@ void answer(const ForceAudit::Request& request, const std::vector<NearbyAtom>& c
 
 }  // namespace
 
+ForceAudit::ForceAudit(const RunSetup& setup) : setup_(setup) {
+  const Potential& potential = setup.potential;
+  if (potential.makeEvaluator) evaluator_ = potential.makeEvaluator(setup.settings.precision, tables_.placer());
+  if (potential.hasSiteEnergies()) sites_ = potential.makeSiteEvaluator(setup.settings.precision, tables_.placer());
+}
+
 void ForceAudit::gather(AtomProbe& probe, std::vector<Group>& groups) const {
   struct Reply {
     AtomState atom;
@@ -109,8 +115,11 @@ Mismatch ForceAudit::recompute(Group& group, const StepStatus& status, VirialTen
     if (orderOf(state.id) < first.order)
       first.merge({orderOf(state.id), state.id, problemWith(found, host, pairs, status)});
   };
-  computePlainly(*evaluator_, group.surroundings, targets, std::cref(search),
-                 {status.wide, status.hasStress}, compare);
+  const auto computeWith = [&](const auto& evaluator) {
+    computePlainly(evaluator, group.surroundings, targets, std::cref(search),
+                   {status.wide, status.hasStress, virial != nullptr}, compare);
+  };
+  sites_ ? computeWith(*sites_) : computeWith(evaluator());
   return first;
 }
 
@@ -119,7 +128,8 @@ std::string ForceAudit::problemWith(const AtomResult& found, const AtomResult& h
   const AtomResult expected =
       status.measured ? host : AtomResult{.force = host.force, .stress = host.stress};
   if (found != expected) return difference(found, expected);
-  if (!status.measured) return {};
+  // A site energy's virial is not shared out as its stress is, so only their totals agree.
+  if (!status.measured || sites_) return {};
 
   // The host shares the passes' code, but sums the tensor without it.
   const auto& sums = pairs.sums;

@@ -30,8 +30,7 @@ class ForceAudit {
     std::shared_ptr<const std::vector<NearbyAtom>> candidates;
   };
 
-  explicit ForceAudit(const RunSetup& setup)
-      : setup_(setup), evaluator_(setup.potential, setup.settings.precision) {}
+  explicit ForceAudit(const RunSetup& setup);
 
   /// Fetches the surroundings. All ranks call it together.
   void gather(AtomProbe& probe, std::vector<Group>& groups) const;
@@ -41,17 +40,19 @@ class ForceAudit {
   /// The atoms' pairs are added to `virial`, if given.
   Mismatch recompute(Group& group, const StepStatus& status, VirialTensor* virial = nullptr) const;
 
-  const Evaluator& evaluator() const { return *evaluator_; }
+  /// Of a potential that has one.
+  const Evaluator& evaluator() const { return evaluator_.value(); }
 
  private:
   std::string problemWith(const AtomResult& found, const AtomResult& host,
                           const VirialTensor& pairs, const StepStatus& status) const;
-  double radius() const { return setup_.potential.cutoff + 1e-3; }
-  /// Each pass reaches one shell of neighbours further.
-  double depth() const { return static_cast<double>(setup_.potential.passes.size()) * radius(); }
+  double radius() const { return setup_.potential.range() + 1e-3; }
+  double depth() const { return (setup_.potential.hasEarlierPass() ? 2 : 1) * radius(); }
 
   const RunSetup& setup_;
-  HostEvaluator evaluator_;
+  HostTables tables_;
+  std::optional<Evaluator> evaluator_;
+  std::optional<SiteEvaluator> sites_;
 };
 
 }  // namespace comd

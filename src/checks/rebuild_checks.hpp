@@ -27,7 +27,7 @@ std::uint64_t stateChecksum(B& backend, const AtomStore& store, const Box& box,
 }
 
 /// What a plain search finds around a tile's first and last own atom. The first lists all of its
-/// neighbours in the scratchpad, and the last only those of the halo.
+/// neighbours in the scratchpad, and the last only those of the halo, unless lists are full.
 struct NeighborCount {
   std::array<std::uint64_t, 2> ids{};
   std::array<int, 2> neighbors{};
@@ -45,7 +45,7 @@ struct NeighborCount {
 /// Holds a few new lists to a search of their tiles' whole scratchpads. `draw` chooses the tiles.
 template <Backend B>
 FaultReport checkLists(B& backend, PairEngine& engine, const TileView& tiles, const AtomView& atoms,
-                       double radius, std::uint64_t draw) {
+                       double radius, std::uint64_t draw, bool areFull = false) {
   constexpr int wanted = 2, mostTries = 8;
   FaultReport report;
   for (int tries = 0, checked = 0; tries < std::min(mostTries, tiles.count) && checked < wanted;
@@ -61,7 +61,7 @@ FaultReport checkLists(B& backend, PairEngine& engine, const TileView& tiles, co
         const std::size_t ownSlot = ofTile.ownSlots[end * (ofTile.ownCount - 1)];
         const Vec3 separation = position - atoms.position[ofTile.loaded[ownSlot]];
         found.ids[end] = atoms.id[ofTile.loaded[ownSlot]];
-        if (dot(separation, separation) <= radius * radius && !(isOwn && slot <= ownSlot))
+        if (dot(separation, separation) <= radius * radius && slot != ownSlot && (areFull || !isOwn || slot > ownSlot))
           found.neighbors[end] += 1;
       }
     };

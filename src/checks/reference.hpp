@@ -36,6 +36,7 @@ using NeighborSearch = std::function<void(std::size_t atom, std::vector<Neighbor
 struct PlainRequest {
   bool wide = false;  // see Ranges
   bool stress = false;
+  bool tensor = false;  // pair potentials give it unasked
 };
 
 /// Takes the result for `targets[k]`, and the virial of its pairs.
@@ -44,6 +45,10 @@ using TakeResult = std::function<void(std::size_t k, const AtomResult&, const Vi
 /// For each of `targets`, which index `atoms`, in their order. Atoms with one id must be images of
 /// one another.
 void computePlainly(const Evaluator& evaluator, std::span<const AtomState> atoms,
+                    std::span<const std::size_t> targets, const NeighborSearch& search,
+                    const PlainRequest& request, const TakeResult& take);
+/// Likewise. The tensor is then the atom's own stress.
+void computePlainly(const SiteEvaluator& evaluator, std::span<const AtomState> atoms,
                     std::span<const std::size_t> targets, const NeighborSearch& search,
                     const PlainRequest& request, const TakeResult& take);
 

@@ -147,7 +147,9 @@ void auditTemperature(const RunSetup& setup, const Measurement& now) {
 }
 
 void auditTrace(const RunSetup& setup, const Measurement& now, const Triangle& virial) {
-  const double rounding = virialRounding(setup.settings.precision, now.wide, now.pairs, now.virial);
+  constexpr std::uint64_t sharesOfAPair = 32;  // with those of a few atoms that screen it
+  const std::uint64_t terms = now.pairs * (setup.potential.hasSiteEnergies() ? sharesOfAPair : 1);
+  const double rounding = virialRounding(setup.settings.precision, now.wide, terms, now.virial);
   if (std::abs(trace(virial) - now.virial) > rounding)
     fail(now, "trace of the virial tensor", trace(virial), now.virial);
 }

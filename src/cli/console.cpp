@@ -56,6 +56,7 @@ void Console::describeJob(const Options& options, const System& system) {
     say("  Potential file   : {}", system.potentialSource);
     say("  Convention       : {}", nameOf(settings.convention));
   }
+  for (const PairTerm& term : settings.pairTerms) say("  Pair term        : {}", term.text());
   for (const Element& element : system.potential.elements)
     say("  Element          : {}, {} amu", element.name, element.mass);
   if (system.initial.temperature)

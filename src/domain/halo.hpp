@@ -1,5 +1,5 @@
-// Ghosts: choosing them, and keeping them up to date. Forces are computed for own atoms only, so
-// nothing ever travels back.
+// Ghosts: choosing them, and keeping them up to date. Passes over pairs compute forces for own atoms
+// only. Site energies hand shares to ghosts as well, and those travel back.
 #pragma once
 
 #include <optional>
@@ -7,6 +7,7 @@
 #include "domain/atom_store.hpp"
 #include "domain/halo_payloads.hpp"
 #include "domain/halo_plan.hpp"
+#include "support/atomics.hpp"
 
 namespace comd {
 
@@ -85,7 +86,7 @@ class Halo {
 
   /// Chooses the ghosts among atoms that are sorted by cell, and makes room for those to come.
   void choose(const std::vector<HaloLink>& plan, const CellGrid& grid,
-              const std::uint32_t* cellStarts) {
+              const std::uint32_t* cellStarts, bool sharesReturn) {
     const std::size_t linkCount = plan.size();
     const std::uint64_t items =
         plan.empty() ? 0 : plan.back().firstCell + plan.back().cells.count();
@@ -109,7 +110,7 @@ class Halo {
         backend_.timers.count(Timer::commHalo);
         timer.emplace(backend_.timers, Timer::commHalo);
       }
-      traffic_.plan(plan, starts, transport_);
+      traffic_.plan(plan, starts, transport_, sharesReturn);
     }
     lanes_.upload(traffic_.lanes);
 
@@ -185,6 +186,39 @@ class Halo {
     forEachPayload(column, store_.view(), [&](const auto& payload) {
       begin(payload);
       if (hasPeers()) finish(payload);
+    });
+  }
+
+  /// Adds three components of the ghosts' sums, from `first` on, to those of their atoms. They go
+  /// the other way through the same slots.
+  void sendBack(const ShareSums& sums, int first) {
+    constexpr int width = HaloTransport::widest;
+    const GhostSource* sources = sources_.data();
+    const HaloLink* links = links_.data();
+    const HaloLane* lanes = lanes_.data();
+    const auto laneCount = static_cast<std::uint32_t>(traffic_.lanes.size());
+    const std::size_t firstGhost = store_.owned(), received = traffic_.received, sent = traffic_.sent;
+    const int side = hasPeers() ? transport_->turn() % 2 : 0;
+    backend_.forEach(ghosts(), [=] COMD_SHARED(std::size_t k) {
+      for (int n = 0; n < width; ++n) {
+        const std::uint64_t sum = sums.at(first + n, firstGhost + k);
+        if (k < received) {
+          const HaloLane& lane = lanes[holderOf(k, lanes, laneCount, &HaloLane::firstReceived)];
+          lane.slots.outgoing[side][k - lane.firstReceived + n * lane.room.sent] = doubleFromBits(sum);
+        } else if (sum != 0) {
+          AtomicSum::add(sums.at(first + n, sources[sent + k - received].atom), sum);
+        }
+      }
+    });
+    if (!hasPeers()) return;
+    transport_->begin(width);
+    transport_->finish(width);
+    backend_.forEach(sent, [=] COMD_SHARED(std::size_t k) {
+      const HaloLane& lane = lanes[links[sources[k].link].lane];
+      for (int n = 0; n < width; ++n) {
+        const double bits = lane.slots.incoming[side][k - lane.firstSent + n * lane.room.received];
+        AtomicSum::add(sums.at(first + n, sources[k].atom), bitsOf(bits));
+      }
     });
   }
 

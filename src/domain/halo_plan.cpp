@@ -43,7 +43,7 @@ std::vector<int> peersOf(const std::vector<HaloLink>& links, int rank, bool self
 }
 
 void HaloTraffic::plan(const std::vector<HaloLink>& links,
-                       const std::vector<std::uint32_t>& linkStarts, HaloTransport* transport) {
+                       const std::vector<std::uint32_t>& linkStarts, HaloTransport* transport, bool sharesReturn) {
   sent = received = 0;
   if (hasPeers()) {
     const std::vector<int> ranks = peersOf(links, ranks_.rank(), selfAsPeer_);
@@ -58,8 +58,9 @@ void HaloTraffic::plan(const std::vector<HaloLink>& links,
     std::vector<HaloPeer> peers;
     for (std::size_t k = 0; k < ranks.size(); ++k) {
       const HaloPeer before = rooms[ranks[k]];
-      peers.push_back(
-          {ranks[k], roomFor(outgoing[k], before.sent), roomFor(incoming[k], before.received)});
+      const std::uint64_t least = sharesReturn ? std::max(outgoing[k], incoming[k]) : 0;
+      peers.push_back({ranks[k], roomFor(std::max(outgoing[k], least), before.sent),
+                       roomFor(std::max(incoming[k], least), before.received)});
     }
     const std::vector<HaloSlots> slots = transport->plan(peers);
     for (std::size_t k = 0; k < ranks.size(); ++k) {

@@ -46,9 +46,10 @@ class HaloTraffic {
 
   bool hasPeers() const { return selfAsPeer_ || ranks_.size() > 1; }
   /// `linkStarts` has the place of each link's first atom in the list of all sent, and their
-  /// number. All ranks call this together, and tell their peers how many will come.
+  /// number. All ranks call this together, and tell their peers how many will come. If
+  /// `sharesReturn`, each slot has room for the traffic in the other direction too.
   void plan(const std::vector<HaloLink>& links, const std::vector<std::uint32_t>& linkStarts,
-            HaloTransport* transport);
+            HaloTransport* transport, bool sharesReturn);
 
  private:
   Communicator ranks_;

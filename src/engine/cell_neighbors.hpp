@@ -12,6 +12,13 @@ struct Neighborhood {
   const Entry* filter;
   bool isAlloy;  // else the ghosts have no species
   std::uint64_t* histogram;
+
+  /// Whether the filter selects an atom or a ghost.
+  COMD_INLINE bool passes(const AtomView& atoms, std::size_t j, const Space& space) const {
+    return filter->selects(atoms.groupsOf(j), space, [&] {
+      return Candidate{0, isAlloy ? atoms.species[j] : 0U, atoms.groupsOf(j), space.placeOf(atoms.position[j])};
+    });
+  }
 };
 
 class CellNeighbors {
@@ -43,11 +50,7 @@ class CellNeighbors {
   }
 
   COMD_INLINE bool passesFilter(std::uint32_t j) const {
-    const AtomView& atoms = atom_.columns;
-    return shared_.filter->selects(atoms.groupsOf(j), *atom_.space, [&] {
-      return Candidate{0, shared_.isAlloy ? atoms.species[j] : 0U, atoms.groupsOf(j),
-                       atom_.space->placeOf(atoms.position[j])};
-    });
+    return shared_.passes(atom_.columns, j, *atom_.space);
   }
 
   // What a gauge calls: see parts/gauges.hpp.

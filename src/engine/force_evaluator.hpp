@@ -65,7 +65,7 @@ class ForceEvaluator {
   const Triangle& virial() {
     if (virial_) return *virial_;
     state_.atoms.makeRoomForStress();
-    passes_.run({PassKind::stress, measured_, state_.step, state_.wide});
+    passes_.runStressPass(measured_);
     StressTally tally = tallyStress(backend_, state_.atoms, PairReceipt::stampOf(state_.step),
                                     setup_.potential.hasEarlierPass());
     tally.fault.merge(lists_.fault());
@@ -73,6 +73,8 @@ class ForceEvaluator {
     requireNoFault(tally.fault, state_.step);
     return virial_.emplace(tally.stress.value() * 0.5);
   }
+  /// Of site energies: see PassRequest::partners.
+  ShareCollector forcesFrom(const std::uint8_t* partners) { return passes_.forcesFrom(partners); }
   bool hasStress() const { return virial_.has_value(); }
   bool measured() const { return measured_; }
 

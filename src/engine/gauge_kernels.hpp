@@ -80,6 +80,29 @@ struct FillForces {
   }
 };
 
+struct MarkPartners {
+  Chosen chosen;
+  Neighborhood neighborhood;
+  std::uint8_t* marks;
+
+  COMD_INLINE void operator()(std::size_t i) const {
+    marks[i] = neighborhood.passes(chosen.atoms, i, chosen.around.space) ? 1 : 0;
+  }
+};
+
+/// The same for site energies, whose pass has run again.
+struct FillShares {
+  Chosen chosen;
+  ShareCollector shares;
+
+  COMD_INLINE void operator()(std::size_t i) const {
+    const Vec3 all = shares.total(0, i), some = shares.total(3, i);
+    const bool isChosen = chosen(i);
+    for (int axis = 0; axis < 3; ++axis)
+      chosen.rowOf(i)[axis] = !isChosen ? 0 : all[axis] == chosen.atoms.force[i][axis] ? some[axis] : NAN;
+  }
+};
+
 struct Summarize {
   Chosen chosen;
   int column;
@@ -129,6 +152,8 @@ class GaugeKernels final : public Gauges {
 
   void tabulateForces(const Tape& tape) override {
     const Potential& potential = engine_.setup.potential;
+    columns_ = 3;
+    if (potential.hasSiteEnergies()) return tabulateShares(tape);
     for (const DeclaredPass& pass : potential.passes) calls_.refresh(pass.ghostsNeed);
     if (!tabulated_ || !tabulated_->hasTablesOf(potential)) {
       tables_.clear();
@@ -137,7 +162,6 @@ class GaugeKernels final : public Gauges {
         return static_cast<const void*>(tables_.emplace_back(backend_).upload(table));
       });
     }
-    columns_ = 3;
     const Chosen atoms = chosen(tape);
     std::visit(
         [&]<class P>(const P& evaluator) {
@@ -198,6 +222,14 @@ class GaugeKernels final : public Gauges {
   std::size_t owned() const { return engine_.state.atoms.owned(); }
   const Communicator& ranks() const { return engine_.setup.ranks; }
 
+  void tabulateShares(const Tape& tape) {
+    const Chosen atoms = chosen(tape);
+    const std::size_t withGhosts = owned() + engine_.lists.halo.ghosts();
+    std::uint8_t* marks = marks_.reserve(withGhosts + 1);
+    backend_.forEach(withGhosts, MarkPartners{atoms, neighborhood(tape, 0), marks});
+    backend_.forEach(owned(), FillShares{atoms, engine_.forces.forcesFrom(marks)});
+  }
+
   Chosen chosen(const Tape& tape) {
     const int width = std::max(columns_, 1);
     return {engine_.state.atoms.view(),
@@ -222,6 +254,7 @@ class GaugeKernels final : public Gauges {
   Buffer<std::uint64_t> words_, histogram_;
   Buffer<double> table_;
   int columns_ = 0;
+  Buffer<std::uint8_t> marks_{backend_};
   Buffer<WideSum> slices_;
   Collector<AtomValues> values_;
   Collector<AtomRecord> records_;

@@ -52,7 +52,7 @@ class NeighborLists {
     const auto timer = backend_.timers.time(Timer::redistribute);
     layouts_ += 1;
     activity_.listBuilds += 1;
-    reach_ = state_.box.snap(ListSchedule::reach(setup_.potential.cutoff, skin_));
+    reach_ = state_.box.snap(ListSchedule::reach(setup_.potential.range(), skin_));
     migrateAndSort();
     chooseGhosts();
     buildLists();
@@ -89,8 +89,11 @@ class NeighborLists {
 
   /// Gives the ghosts all the state that they have, but for their positions.
   void refreshGhosts() {
+    const Potential& potential = setup_.potential;
     for (const ColumnInfo& column : allColumns()) {
-      const bool isIdle = column.column == Column::species && setup_.potential.elements.size() == 1;
+      const bool isIdle = !potential.hasSiteEnergies() &&
+                          (column.column == Column::id ||
+                           (column.column == Column::species && potential.elements.size() == 1));
       if (column.ghosts && state_.atoms.columns().has(column.column) &&
           column.column != Column::position && !isIdle)
         halo.exchange(column.column);
@@ -143,7 +146,7 @@ class NeighborLists {
   void chooseGhosts() {
     const auto timer = backend_.timers.time(Timer::atomHalo);
     halo.choose(planHaloLinks(domains(), setup_.ranks.rank(), cells_.onHost, reach_),
-                cells_.onBackend, cellStarts_.data());
+                cells_.onBackend, cellStarts_.data(), setup_.potential.hasSiteEnergies());
     tiles_.readImagesFrom(readsImages() ? halo.ownImages() : OwnImages{});
     halo.exchange(Column::position);
     refreshGhosts();
@@ -159,7 +162,7 @@ class NeighborLists {
       fault_.merge(FaultReport(Fault::crowded));
     } else if (isCheckedBuild(activity_.listBuilds)) {
       fault_.merge(checkLists(backend_, *engine, tiles(), store.view(),
-                              setup_.potential.cutoff + skin_, activity_.listBuilds));
+                              setup_.potential.range() + skin_, activity_.listBuilds, setup_.potential.hasSiteEnergies()));
     }
     activity_.halfHaloBuilds += tiles().halfHalo;
   }

@@ -1,17 +1,24 @@
 // Runs the passes that the potential declares, each after the halo that it needs. For EAM, ghosts
 // get their positions, and the first pass leaves F'(ρ) with each atom. Ghosts get F', and the force
-// pass runs.
+// pass runs. A pass of site energies is followed by the return of the ghosts' shares.
 #pragma once
 
 #include "engine/neighbor_lists.hpp"
+#include "physics/site_passes.hpp"
 
 namespace comd {
+
+struct CollectShares {
+  ShareCollector collector;
+  AtomView atoms;
+  COMD_INLINE void operator()(std::size_t i) const { collector(atoms, i); }
+};
 
 template <Backend B>
 class PassRunner {
  public:
   PassRunner(B& backend, const State& state, const RunSetup& setup, NeighborLists<B>& lists)
-      : timers_(backend.timers), state_(state), setup_(setup), lists_(lists) {}
+      : backend_(backend), timers_(backend.timers), state_(state), setup_(setup), lists_(lists) {}
 
   /// In a batch, two side tasks go with the positions: see step_control.hpp.
   template <class First = NoSideTask, class Second = NoSideTask>
@@ -19,24 +26,61 @@ class PassRunner {
               const Second& withUnpacking = {}) {
     timers_.count(Timer::force);
     for (const auto& [kind, ghostsNeed] : setup_.potential.passes) {
-      const PassRequest request{kind,  measured, state_.step,       state_.wide,
-                                batch, false,    state_.keepsVirial};
+      const PassRequest request = withSums({kind,  measured, state_.step,       state_.wide,
+                                batch, false,    state_.keepsVirial});
       if (ghostsNeed != Column::position) {
         afterHaloOf(ghostsNeed, request);
       } else if (lists_.takeFreshGhosts()) {
-        run(request);
+        run(request, {0, lists_.tiles().count});
       } else {
         timers_.count(Timer::redistribute);
         exchangeAndRun(PositionPayload{state_.atoms.view().position}, request, Timer::redistribute,
                        Timer::atomHalo, withPacking, withUnpacking);
       }
+      collect(request);
     }
   }
 
-  /// A pass for which the ghosts have all that it reads.
-  void run(const PassRequest& request) { run(request, {0, lists_.tiles().count}); }
+  /// The ghosts have all that it reads.
+  void runStressPass(bool measured) {
+    const PassRequest request = withSums({PassKind::stress, measured, state_.step, state_.wide});
+    run(request, {0, lists_.tiles().count});
+    collect(request);
+  }
+
+  /// Of site energies: see PassRequest::partners.
+  ShareCollector forcesFrom(const std::uint8_t* partners) {
+    const PassRequest request = withSums({.kind = PassKind::stress, .step = state_.step, .wide = state_.wide, .partners = partners});
+    run(request, {0, lists_.tiles().count});
+    return gatherShares(request);
+  }
 
  private:
+  static int componentsOf(const PassRequest& request) {
+    return request.kind == PassKind::stress ? componentCount : 3;
+  }
+
+  PassRequest withSums(PassRequest request) {
+    if (!setup_.potential.hasSiteEnergies()) return request;
+    const std::size_t atoms = state_.atoms.owned() + lists_.halo.ghosts();
+    request.sums = {shares_.zeroed(componentsOf(request) * atoms + 1), atoms};
+    return request;
+  }
+
+  ShareCollector gatherShares(const PassRequest& request) {
+    const auto timer = timers_.time(Timer::eamHalo);
+    for (int first = 0; first < componentsOf(request); first += HaloTransport::widest)
+      lists_.halo.sendBack(request.sums, first);
+    return {request, setup_.settings.precision};
+  }
+
+  void collect(const PassRequest& request) {
+    if (!setup_.potential.hasSiteEnergies()) return;
+    const auto timer = timers_.resume(Timer::force);
+    const ShareCollector collector = gatherShares(request);
+    if (lists_.exist()) backend_.forEach(state_.atoms.owned(), CollectShares{collector, state_.atoms.view()});
+  }
+
   /// Of a column of several arrays, only the last travels beside the interior tiles.
   void afterHaloOf(Column column, const PassRequest& request) {
     int left = infoOf(column).arrays;
@@ -76,10 +120,12 @@ class PassRunner {
     run(request, {lists_.interiorTiles(), lists_.tiles().count});
   }
 
+  B& backend_;
   Timers& timers_;
   const State& state_;
   const RunSetup& setup_;
   NeighborLists<B>& lists_;
+  Buffer<std::uint64_t> shares_{backend_};
 };
 
 }  // namespace comd

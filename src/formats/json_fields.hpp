@@ -6,6 +6,7 @@
 #include "physics/descent.hpp"
 #include "physics/space.hpp"
 #include "physics/steering.hpp"
+#include "settings/pair_term.hpp"
 
 namespace comd::fields {
 
@@ -88,6 +89,15 @@ void fieldsOf(Outline& outline, const auto& field) {
   field("cell", outline.cell);
 }
 
+void fieldsOf(PairTerm& term, const auto& field) {
+  field("style", term.style);
+  field("first", term.first);
+  field("second", term.second);
+  field("coefficients", term.coefficients);
+  field("cutoff", term.cutoff);
+  field("shift", term.isShifted);
+}
+
 template <class T>
 Json written(const Triple<T>& v) {
   return {v.x, v.y, v.z};
@@ -115,6 +125,11 @@ template <class T>
 Json written(const std::optional<T>& value) {
   return value ? written(*value) : Json();
 }
+inline Json written(const PairTermList& terms) {
+  Json json = Json::array();
+  for (const PairTerm& term : terms) json.push_back(written(term));
+  return json;
+}
 
 template <class T>
 void read(const Json& json, Triple<T>& v) {
@@ -141,6 +156,9 @@ void read(const Json& json, T& value) {
 template <class T>
 void read(const Json& json, std::optional<T>& value) {
   if (!json.is_null()) read(json, value.emplace());
+}
+inline void read(const Json& json, PairTermList& terms) {
+  for (const Json& term : json) read(term, terms.emplace_back());
 }
 
 }  // namespace comd::fields

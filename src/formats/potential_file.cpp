@@ -4,6 +4,7 @@
 //   setfl   3 comment lines; count and names; grid line; for each element its line, F(ρ) and ρ(r);
 //           r·φ for the pairs (1,1), (2,1), (2,2), (3,1)...
 //   eam/fs  as setfl, with a ρ(r) towards every element in each element's block
+//   adp     as setfl, and then u(r) for all pairs and w(r) for all pairs
 //
 // As in LAMMPS, the opening comments go by position, each table starts on a new line, and what is
 // left on its last line is dropped. Unlike LAMMPS, we refuse numbers after the last table: they
@@ -19,6 +20,7 @@
 
 #include "formats/element_symbols.hpp"
 #include "formats/text_scanner.hpp"
+#include "physics/eam.hpp"
 
 namespace comd {
 namespace {
@@ -118,21 +120,35 @@ class EamParser {
             readTable(TableKind::ofDistance, fmt::format("rho(r) of {} at {}", name, names[b])));
       }
     }
-    std::vector<Table> pairs;
+    for (std::size_t a = 0; a < count; ++a) {
+      for (std::size_t b = 0; b < count; ++b)
+        data_.density.push_back(densities[data_.format == EamFormat::setfl ? a : a * count + b]);
+    }
+    data_.pair = readPairTables("r*phi");
+
+    const Words& next = scanner_.words();
+    if (data_.format != EamFormat::setfl || next.empty() || !std::ranges::all_of(next, isNumber)) return;
+    surplusLine_ = scanner_.lineNumber();
+    data_.format = EamFormat::adp;
+    data_.dipole = readPairTables("ADP's u(r)");
+    data_.quadrupole = readPairTables("ADP's w(r)");
+  }
+
+  /// At [a·n + b] and [b·n + a].
+  std::vector<Table> readPairTables(std::string_view function) {
+    const std::vector<Element>& elements = data_.elements;
+    const std::size_t count = elements.size();
+    std::vector<Table> tables;
     for (std::size_t a = 0; a < count; ++a) {
       for (std::size_t b = 0; b <= a; ++b) {
-        pairs.push_back(
-            readTable(TableKind::ofDistance, fmt::format("r*phi of {}-{}", names[a], names[b])));
+        tables.push_back(readTable(TableKind::ofDistance, fmt::format("{} of {}-{}", function, elements[a].name, elements[b].name)));
       }
     }
-
+    std::vector<Table> both;
     for (std::size_t a = 0; a < count; ++a) {
-      for (std::size_t b = 0; b < count; ++b) {
-        const auto [low, high] = std::minmax(a, b);
-        data_.density.push_back(densities[data_.format == EamFormat::setfl ? a : a * count + b]);
-        data_.pair.push_back(pairs[high * (high + 1) / 2 + low]);
-      }
+      for (std::size_t b = 0; b < count; ++b) both.push_back(tables[pairIndex(a, b)]);
     }
+    return both;
   }
 
   std::vector<std::string> readNames() {
@@ -187,15 +203,18 @@ class EamParser {
     Table table;  // grows with the file, since the header's count may be absurd
     for (; table.size() < points; scanner_.nextRecord()) {
       if (scanner_.words().empty()) {
+        if (data_.format == EamFormat::adp && surplus_ < distancePoints_) refuseAsSurplus();
         scanner_.fail("the file ends after {} of the {} values of {}", table.size(), points, what);
       }
       for (const std::string_view word : scanner_.words()) {
         const std::optional<double> value = parseNumber(word);
         if (!value || !(isFinite(kind, *value) || mayDiverge(kind, table))) {
+          if (data_.format == EamFormat::adp && surplus_ < distancePoints_) refuseAsSurplus();
           scanner_.fail("value {} of the {} in {} must be a finite number, not {}",
                         table.size() + 1, points, what, inQuotes(word));
         }
         table.push_back(*value);
+        surplus_ += data_.format == EamFormat::adp ? 1 : 0;
         if (table.size() == points) break;
       }
       if (table.size() == points) refuseCutNumber(table);
@@ -220,23 +239,20 @@ class EamParser {
 
   /// Prose may follow the tables.
   void refuseSurplus() {
-    std::uint64_t firstLine = 0;
-    std::size_t surplus = 0;
+    surplus_ = 0;
     for (const Words& words = scanner_.words(); !words.empty(); scanner_.nextRecord()) {
       if (!std::ranges::all_of(words, isNumber)) continue;
-      if (surplus == 0) firstLine = scanner_.lineNumber();
-      surplus += words.size();
+      if (surplus_ == 0) surplusLine_ = scanner_.lineNumber();
+      surplus_ += words.size();
     }
-    if (surplus == 0) return;
-    const std::size_t count = data_.elements.size();
-    const bool adp =
-        data_.format == EamFormat::setfl && surplus / distancePoints_ == count * (count + 1);
-    scanner_.failAt(firstLine,
-                    adp ? "dipole and quadrupole tables mark the adp format, which is not supported"
-                        : fmt::format("numbers follow the last table ({} in all): the header's "
-                                      "counts are wrong, or the "
-                                      "format is not funcfl, setfl or eam/fs",
-                                      surplus));
+    if (surplus_ > 0) refuseAsSurplus();
+  }
+
+  /// Less than one whole table after those of setfl is no sign of ADP either.
+  [[noreturn]] void refuseAsSurplus() const {
+    scanner_.failAt(surplusLine_,
+                    fmt::format("numbers follow the last table ({} in all): the header's counts are "
+                                "wrong, or the format is not funcfl, setfl, eam/fs or adp", surplus_));
   }
 
   TextScanner& scanner_;
@@ -244,6 +260,8 @@ class EamParser {
   Table charge_;
   std::size_t densityPoints_ = 0;
   std::size_t distancePoints_ = 0;
+  std::size_t surplus_ = 0;  // numbers after the last table, or after the last of setfl's
+  std::uint64_t surplusLine_ = 0;
 };
 
 Funcfl parseAnyFormat(std::string_view text, const std::string& name) {
@@ -266,25 +284,20 @@ Funcfl parseFuncfl(std::string_view text, const std::string& name) {
   return file;
 }
 
-EamData selectElements(const EamData& data, const std::vector<std::string>& names) {
-  std::vector<std::string_view> known;
-  for (const Element& element : data.elements) known.push_back(element.name);
+EamData selectElements(const EamData& data, const std::vector<Element>& elements) {
+  const std::size_t known = data.elements.size();
   std::vector<std::size_t> places;
-  for (const std::string& name : names) {
-    places.push_back(std::ranges::find(known, name) - known.begin());
-    if (places.back() == known.size()) {
-      throw InputError("the potential has no element {}; it has {}", inQuotes(name),
-                       fmt::join(known, ", "));
-    }
-  }
+  for (const Element& element : elements)
+    places.push_back(std::ranges::find(data.elements, element.name, &Element::name) - data.elements.begin());
 
-  EamData chosen{data.format, {}, data.densityStep, data.distanceStep, data.cutoff, {}, {}, {}};
+  EamData chosen{data.format, elements, data.densityStep, data.distanceStep, data.cutoff};
   for (const std::size_t a : places) {
-    chosen.elements.push_back(data.elements[a]);
-    chosen.embedding.push_back(data.embedding[a]);
+    chosen.embedding.push_back(a < known ? data.embedding[a] : EamData::Table(data.embedding[0].size()));
     for (const std::size_t b : places) {
-      chosen.density.push_back(data.density[a * known.size() + b]);
-      chosen.pair.push_back(data.pair[a * known.size() + b]);
+      for (const auto tables : {&EamData::density, &EamData::pair, &EamData::dipole, &EamData::quadrupole}) {
+        if ((data.*tables).empty()) continue;
+        (chosen.*tables).push_back(a < known && b < known ? (data.*tables)[a * known + b] : EamData::Table(data.pair[0].size()));
+      }
     }
   }
   return chosen;

@@ -1,4 +1,4 @@
-// Reads funcfl, setfl and eam/fs files. The content decides the format.
+// Reads funcfl, setfl, eam/fs and adp files. The content decides the format.
 #pragma once
 
 #include <string>
@@ -36,7 +36,7 @@ EamData parseEamFile(std::string_view text, const std::string& name);
 /// Likewise, and if it has another format.
 Funcfl parseFuncfl(std::string_view text, const std::string& name);
 
-/// The named elements alone, in that order. Throws InputError if one is not in `data`.
-EamData selectElements(const EamData& data, const std::vector<std::string>& names);
+/// These elements alone, in that order. One that `data` lacks gets tables of zeros.
+EamData selectElements(const EamData& data, const std::vector<Element>& elements);
 
 }  // namespace comd

@@ -11,7 +11,7 @@
 
 // clang-format off
 // The state checksum covers these five. Their order is that of an atom in a checkpoint.
-STATE(std::uint64_t, id, .section = "atoms")
+STATE(std::uint64_t, id, .ghosts = true, .section = "atoms")
 STATE(std::uint8_t, species, .ghosts = true, .section = "atoms")
 OPTIONAL_STATE(std::uint8_t, held, holdsAtoms, .section = "atoms")  // a bit for each axis
 STATE(Vec3, position, .ghosts = true, .section = "atoms")           // Å

@@ -7,7 +7,7 @@
 
 namespace comd {
 
-enum class EamFormat { funcfl, setfl, finnisSinclair };
+enum class EamFormat { funcfl, setfl, finnisSinclair, adp };
 
 /// All tables start at 0. Those of r may hold infinities or NaN in their first points only.
 struct EamData {
@@ -22,6 +22,7 @@ struct EamData {
   std::vector<Table> density;    // ρ(r) that element a gives to element b, at [a·n + b]
   /// r·φ in eV·Å at [a·n + b] and [b·n + a]; for funcfl Z², which the convention turns into r·φ.
   std::vector<Table> pair;
+  std::vector<Table> dipole, quadrupole;  // ADP's u(r) and w(r), likewise; else there are none
 };
 
 }  // namespace comd

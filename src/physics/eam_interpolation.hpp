@@ -2,8 +2,8 @@
 // mixed precision. Each offers the same members to `Eam`.
 //
 // With n species, `values` holds each function once. First come n² sections of ρ, at
-// [taker·n + giver], or only the first n if ρ does not depend on the taker. Then come the n(n+1)/2
-// pair functions. `derivatives` has the same sections. The force of an alloy reads that table, and
+// [taker·n + giver], or only the first n if ρ does not depend on the taker. ADP's u and w of each
+// pairing follow, and count as densities. Then come the n(n+1)/2 pair functions. `derivatives` has the same sections. The force of an alloy reads that table, and
 // that of one species the same numbers side by side.
 #pragma once
 
@@ -90,8 +90,7 @@ struct LammpsInterpolation {
 
   template <class N>
   COMD_INLINE N densityDerivative(const std::array<N, 4>& c, const Radial<N>& r) const {
-    const N t = r.fraction;
-    return mulAdd(t, mulAdd(t * N(3), c[3], c[2] + c[2]), c[1]) * N(inverseStep);
+    return cubicSlope(c, r.fraction) * N(inverseStep);
   }
   template <class N>
   COMD_INLINE N pairDerivative(const std::array<N, 4>& c, const Radial<N>& r) const {

@@ -8,45 +8,11 @@
 #include <limits>
 
 #include "physics/exact_sums.hpp"
+#include "physics/splines.hpp"
 #include "physics/units.hpp"
 
 namespace comd {
 namespace {
-
-using Points = std::vector<double>;
-using Cubic = std::array<double, 4>;
-
-/// Stands for the infinities that real files hold at r = 0. It is far out of any sum's range, yet
-/// differences of it stay finite, even in float.
-constexpr double wall = 1e30;
-
-double tamed(double value) { return std::isnan(value) ? wall : std::clamp(value, -wall, wall); }
-
-Points tamed(Points points) {
-  for (double& point : points) point = tamed(point);
-  return points;
-}
-
-/// CoMD repeats a table's end values beyond both ends.
-double pointAt(const Points& v, int i) { return v[std::clamp<int>(i, 0, std::ssize(v) - 1)]; }
-double centredDifference(const Points& v, int i) {
-  return (pointAt(v, i + 1) - pointAt(v, i - 1)) / 2;
-}
-
-/// LAMMPS's derivative at a point: fourth order where there is room.
-double knotDerivative(const Points& v, int i) {
-  const int last = static_cast<int>(v.size()) - 1;
-  if (i == 0) return v[1] - v[0];
-  if (i == last) return v[last] - v[last - 1];
-  if (i == 1 || i == last - 1) return centredDifference(v, i);
-  return (v[i - 2] - v[i + 2] + 8 * (v[i + 1] - v[i - 1])) / 12;
-}
-
-/// The cubic from point i to the next. The last point has only a value and a derivative.
-Cubic cubicAt(const Points& v, int i) {
-  if (i + 1 == std::ssize(v)) return {v[i], knotDerivative(v, i), 0, 0};
-  return hermite(v[i], knotDerivative(v, i), v[i + 1], knotDerivative(v, i + 1));
-}
 
 /// The functions that a convention interpolates: F, ρ, and φ (CoMD) or r·φ (LAMMPS).
 EamData functionsOf(EamData data, Convention convention) {
@@ -60,19 +26,13 @@ EamData functionsOf(EamData data, Convention convention) {
     }
     if (convention == Convention::comd) pair[0] = 2 * pair[1] - pair[2];
   }
-  for (auto* tables : {&data.embedding, &data.density, &data.pair}) {
+  for (auto* tables : {&data.embedding, &data.density, &data.pair, &data.dipole, &data.quadrupole}) {
     for (Points& points : *tables) {
       points = tamed(points);
       if (funcfl && convention == Convention::lammps) points.pop_back();
     }
   }
   return data;
-}
-
-template <class T>
-const T* placed(std::vector<T> numbers, const TablePlacer& place) {
-  numbers.resize(numbers.size() + 4);  // SIMD readers load past the end of a window
-  return static_cast<const T*>(place(std::as_bytes(std::span(numbers))));
 }
 
 Embedding makeEmbedding(const EamData& functions, double tableEnd, Convention convention,
@@ -152,6 +112,12 @@ Sections sectionsOf(const EamData& functions, Convention convention, const TermL
     }
   }
   if (!byTaker) all.resize(species);
+  for (int a = 0; a < species && !functions.dipole.empty(); ++a) {
+    for (int b = 0; b <= a; ++b) {
+      for (const auto* angular : {&functions.dipole, &functions.quadrupole})
+        all.push_back({&(*angular)[a * species + b]});
+    }
+  }
   const int densities = static_cast<int>(all.size());
   const auto walled = [&](int giver, int taker) {
     return walledIntervals(functions, giver * species + taker, convention, limits);
@@ -309,6 +275,24 @@ MixedInterpolation mixedTables(const Interpolation& exact, double cutoff,
                                              intervals, inverseStep, place);
 }
 
+int angularSections(const EamData& data) {
+  const auto species = static_cast<int>(data.elements.size());
+  return data.dipole.empty() ? 0 : species * (species + 1);
+}
+
+/// By pairing; null if no pairing is.
+template <class Real>
+const Real* angularPairings(const EamData& data, const TablePlacer& place) {
+  const std::size_t species = data.elements.size();
+  const auto isUsed = [](const Points& v) { return std::ranges::count(v, 0.0) < std::ssize(v); };
+  std::vector<Real> flags;
+  for (std::size_t a = 0; a < species && !data.dipole.empty(); ++a) {
+    for (std::size_t b = 0; b <= a; ++b)
+      flags.push_back(isUsed(data.dipole[a * species + b]) || isUsed(data.quadrupole[a * species + b]));
+  }
+  return std::ranges::count(flags, 1) > 0 ? placed(flags, place) : nullptr;
+}
+
 /// `makeTables(functions, limits)` gives the interpolation.
 template <class Real, class MakeTables>
 Evaluator makeEam(const EamData& data, Convention convention, bool wide, const TablePlacer& place,
@@ -329,7 +313,7 @@ Evaluator makeEam(const EamData& data, Convention convention, bool wide, const T
   if (species == 1)
     return Eam<Interpolation, false>{tables, embedding, densityRange, cutoffSquared};
   const auto mask = static_cast<std::int32_t>(std::bit_ceil(data.elements.size()) - 1);
-  const int takerStride = tables.values.densities > species ? species : 0;
+  const int takerStride = tables.values.densities - angularSections(data) > species ? species : 0;
   return Eam<Interpolation, true>{tables,  embedding, densityRange, cutoffSquared,
                                   species, mask,      takerStride};
 }
@@ -352,6 +336,21 @@ Evaluator makeEamEvaluator(const EamData& data, Convention convention, Precision
         });
   };
   return convention == Convention::comd ? make(comdTables) : make(lammpsTables);
+}
+
+SiteEvaluator makeAdpEvaluator(const EamData& data, Convention convention, Precision precision,
+                               bool wide, const TablePlacer& place) {
+  return std::visit(
+      [&]<class Formula>(const Formula& eam) -> SiteEvaluator {
+        if constexpr (hasEarlierPass<Formula>) {
+          return Overlaid<Adp<decltype(eam.tables)>>{
+              {eam.tables, eam.embedding, eam.cutoffSquared, eam.takerStride,
+               eam.tables.values.densities - angularSections(data),
+               angularPairings<typename Formula::Real>(data, place)}};
+        }
+        return {};
+      },
+      makeEamEvaluator(data, convention, precision, wide, place));
 }
 
 }  // namespace comd

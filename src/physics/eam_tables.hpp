@@ -8,4 +8,8 @@ namespace comd {
 Evaluator makeEamEvaluator(const EamData& data, Convention convention, Precision precision,
                            bool wide, const TablePlacer& place);
 
+/// The same tables, and any angular ones, for site energies.
+SiteEvaluator makeAdpEvaluator(const EamData& data, Convention convention, Precision precision,
+                               bool wide, const TablePlacer& place);
+
 }  // namespace comd

@@ -30,6 +30,34 @@ COMD_INLINE double exponential(double x) {
   return std::ldexp(series, static_cast<int>(twos));
 }
 
+/// e^x for inner loops: without a division or a branch, and for vectors too. It is good to two
+/// units in the last place, and stays level where it would leave the normal numbers. Released
+/// checksums rest on the last bits of the other one.
+template <class N>
+COMD_INLINE N quickExponential(N x) {
+  constexpr int mantissa = isDouble<N> ? 52 : 23, degree = isDouble<N> ? 12 : 6;
+  const N limit(isDouble<N> ? 700 : 80), rounder(isDouble<N> ? 0x1.8p52 : 0x1.8p23);
+  x = greater(lesser(x, limit), N(0) - limit);
+  const N shifted = mulAdd(x, N(1.4426950408889634), rounder);  // its low bits count the twos
+  const N twos = shifted - rounder;
+  const N rest = negMulAdd(twos, N(1.4286068203094173e-6), negMulAdd(twos, N(0.693145751953125), x));
+  double coefficient = 1;
+  COMD_UNROLL
+  for (int power = 2; power <= degree; ++power) coefficient /= power;
+  N series(coefficient);
+  COMD_UNROLL
+  for (int power = degree; power > 0; --power) {
+    coefficient *= power;
+    series = mulAdd(series, rest, N(power > 2 ? coefficient : 1));
+  }
+  const WordOf<N> bits = bitsOf(series) + (bitsOf(shifted) << mantissa);
+  if constexpr (isDouble<N>) {
+    return doubleFromBits(bits);
+  } else {
+    return floatFromBits(bits);
+  }
+}
+
 /// sin(x + quarterTurns·π/2) for |x| < 10^12, and NaN beyond.
 COMD_INLINE double shiftedSine(double x, int quarterTurns) {
   if (!isWithin(x, 1e12)) return NAN;

@@ -127,6 +127,22 @@ struct Ranges {
   }
 };
 
+/// The atoms' sums of the shares that site energies hand out (see site_passes.hpp), ghosts
+/// included. There is an array for each component.
+struct ShareSums {
+  std::uint64_t* words = nullptr;
+  std::size_t atoms = 0;
+
+  COMD_INLINE std::uint64_t& at(int component, std::size_t i) const {
+    return words[component * atoms + i];
+  }
+  /// In float the shares have 32 bits.
+  template <class Word>
+  COMD_INLINE static std::uint64_t widened(Word word) {
+    return static_cast<std::int64_t>(static_cast<std::make_signed_t<Word>>(word));
+  }
+};
+
 /// A sum over atoms, on a grid of 2^-52. It holds 2^40 terms of up to 2^34 each.
 class WideSum {
  public:

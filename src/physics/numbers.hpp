@@ -42,6 +42,8 @@ template <class N>
 using MaskOf = typename Family<N>::Mask;
 template <class N>
 inline constexpr bool isDouble = std::is_same_v<RealOf<N>, double>;
+template <class N>
+inline constexpr int lanesIn = sizeof(N) / sizeof(RealOf<N>);
 
 template <std::floating_point N>
 COMD_INLINE N mulAdd(N a, N b, N c) {
@@ -65,6 +67,16 @@ COMD_INLINE N zeroUnless(bool keep, N a) {
   return keep ? a : N(0);
 }
 template <std::floating_point N>
+COMD_INLINE N either(bool takeFirst, N first, N second) {
+  return takeFirst ? first : second;
+}
+/// Bit k is lane k.
+COMD_INLINE unsigned laneBits(bool mask) { return mask ? 1 : 0; }
+template <class Mask>
+COMD_INLINE bool anyLane(const Mask& mask) {
+  return laneBits(mask) != 0;
+}
+template <std::floating_point N>
 COMD_INLINE WordOf<N> minusOneWhere(bool mask, N /*type*/) {
   return mask ? ~WordOf<N>(0) : 0;
 }
@@ -74,6 +86,7 @@ COMD_INLINE WordOf<N> bitsOf(N a) {
   return bitCast<WordOf<N>>(a);
 }
 COMD_INLINE float floatFromBits(std::uint32_t bits) { return bitCast<float>(bits); }
+COMD_INLINE double doubleFromBits(std::uint64_t bits) { return bitCast<double>(bits); }
 COMD_INLINE std::uint32_t highWord(double a) { return static_cast<std::uint32_t>(bitsOf(a) >> 32); }
 COMD_INLINE double doubleFromHighWord(std::uint32_t word) {
   return bitCast<double>(std::uint64_t{word} << 32);
@@ -140,6 +153,8 @@ COMD_INLINE float squareRoot(float x) {
   return std::sqrt(x);
 #endif
 }
+
+COMD_INLINE double squareRoot(double x) { return std::sqrt(x); }
 
 /// 1/x correctly rounded, for 2^-100 < x < 2^100. For 0 it is not finite.
 template <std::floating_point N>

@@ -299,6 +299,12 @@ struct PassRequest {
   BatchRecord* batch = nullptr;  // it overrules `step`, since the host has queued this too early
   bool judges = false;           // one thread judges the batch's last sweep, on the side
   bool withVirial = false;       // the force pass sums that, even if the step is not measured
+
+  // Only site energies have these.
+  ShareSums sums;
+  /// With these marks, by atom, a stress pass sums two forces instead: that from all atoms, and that
+  /// from the marked ones.
+  const std::uint8_t* partners = nullptr;
 };
 
 /// Calls `visit` with the pass that is asked for, if the potential has it. With a `Real`, it is

@@ -13,7 +13,7 @@ std::uint64_t fingerprintOf(const EamData& data) {
   const auto add = [&](double number) { hash = extendHash(hash, bitsOf(number)); };
   for (const double number : {data.densityStep, data.distanceStep, data.cutoff}) add(number);
   for (const Element& element : data.elements) add(element.mass);
-  for (const auto* tables : {&data.embedding, &data.density, &data.pair}) {
+  for (const auto* tables : {&data.embedding, &data.density, &data.pair, &data.dipole, &data.quadrupole}) {
     for (const EamData::Table& table : *tables) {
       for (const double number : table) add(number);
     }
@@ -46,9 +46,9 @@ const std::map<std::string, Potential>& pairPotentials() {
   return potentials;
 }
 
-Potential eamPotential(EamData data, Convention convention, bool wide) {
+Potential eamPotential(EamData data, Convention convention, bool wide, bool asSiteEnergy) {
   const auto shared = std::make_shared<const EamData>(std::move(data));
-  return {.name = "EAM",
+  Potential potential{.name = "EAM",
           .elements = shared->elements,
           .cutoff = shared->cutoff,
           .passes = eamPasses,
@@ -59,6 +59,14 @@ Potential eamPotential(EamData data, Convention convention, bool wide) {
                 return makeEamEvaluator(*shared, convention, precision, wide, place);
               },
           .tablePoints = 2 * shared->pair.size() * shared->pair[0].size()};
+  if (shared->format == EamFormat::adp) potential.name = "ADP";
+  if (shared->format == EamFormat::adp || asSiteEnergy) {
+    potential.passes = onlyForcePass;
+    potential.makeSiteEvaluator = [=](Precision precision, const TablePlacer& place) {
+      return makeAdpEvaluator(*shared, convention, precision, wide, place);
+    };
+  }
+  return potential;
 }
 
 }  // namespace comd

@@ -14,6 +14,7 @@
 #include "physics/eam.hpp"
 #include "physics/eam_data.hpp"
 #include "physics/lennard_jones.hpp"
+#include "physics/site_evaluator.hpp"
 #include "settings/choices.hpp"
 
 namespace comd {
@@ -49,8 +50,15 @@ struct Potential {
   std::uint64_t fingerprint = 0;  // of the numbers, so that a restart can tell another potential
   std::function<Evaluator(Precision, const TablePlacer&)> makeEvaluator;
   std::size_t tablePoints = 0;  // of its functions of distance
+  /// If it has this, that is what runs, and `makeEvaluator` can only give the EAM within it.
+  std::function<SiteEvaluator(Precision, const TablePlacer&)> makeSiteEvaluator;
+  double screeningReach = 0;  // Å; atoms so far off can screen a bond, even beyond the cutoff
 
-  bool hasEarlierPass() const { return passes.size() > 1; }
+  bool hasSiteEnergies() const { return static_cast<bool>(makeSiteEvaluator); }
+  /// Whether a force depends on two shells of neighbours, and rests on an earlier pair receipt.
+  bool hasEarlierPass() const { return passes.size() > 1 || hasSiteEnergies(); }
+  /// Of the neighbours that count, in Å.
+  double range() const { return std::max(cutoff, screeningReach); }
   bool hasTablesOf(const Potential& other) const {
     return fingerprint == other.fingerprint && wide == other.wide;
   }
@@ -59,7 +67,15 @@ struct Potential {
 /// Those in closed form, by their keys.
 const std::map<std::string, Potential>& pairPotentials();
 
-Potential eamPotential(EamData data, Convention convention, bool wide = false);
+/// Or ADP, if the data are of that. Pair terms can only be laid over a site energy.
+Potential eamPotential(EamData data, Convention convention, bool wide = false,
+                       bool asSiteEnergy = false);
+
+template <class T>
+const T* placed(std::vector<T> numbers, const TablePlacer& place) {
+  numbers.resize(numbers.size() + 4);  // SIMD readers load past the end of a window
+  return static_cast<const T*>(place(std::as_bytes(std::span(numbers))));
+}
 
 /// Keeps tables in host memory.
 class HostTables {

@@ -5,6 +5,7 @@
 // reader, so that each back end can keep the cells where and how it likes.
 #pragma once
 
+#include <algorithm>
 #include <array>
 
 #include "physics/numbers.hpp"
@@ -80,9 +81,32 @@ struct DirectReader {
   }
 };
 
+/// `Count` numbers from a cell on, where cells have `Width`. Vectors have their own overload.
+template <int Count, int Width = Count, class Real>
+COMD_INLINE std::array<Real, Count> lookUp(const Real* numbers, std::int32_t cell) {
+  constexpr std::size_t alignment = std::min<std::size_t>(Width * sizeof(Real), 16);
+  struct alignas(alignment) Window {  // so that a GPU loads 16 bytes at a time
+    std::array<Real, Count> numbers;
+  };
+  const Window window = *reinterpret_cast<const Window*>(numbers + std::ptrdiff_t{cell} * Width);
+  return window.numbers;
+}
+
+/// The same from a table, for a section and an interval of each lane's own.
+template <class TableType, class Index>
+COMD_INLINE auto windowOf(const TableType& table, Index section, Index interval) {
+  const Index cell = section * Index(table.cellsPerSection()) +
+                     lesser(interval, Index(table.intervals - 1)) * Index(TableType::stride);
+  return lookUp<TableType::width * TableType::span, TableType::width>(table.numbers, cell);
+}
+
 template <class N>
 COMD_INLINE N cubic(const std::array<N, 4>& c, N t) {
   return mulAdd(t, mulAdd(t, mulAdd(t, c[3], c[2]), c[1]), c[0]);
+}
+template <class N>
+COMD_INLINE N cubicSlope(const std::array<N, 4>& c, N t) {
+  return mulAdd(t, mulAdd(t * N(3), c[3], c[2] + c[2]), c[1]);
 }
 
 }  // namespace comd

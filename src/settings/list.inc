@@ -16,17 +16,24 @@
 // clang-format off
 HEADING("Potential")
 SETTING(bool, eam, false, potential, "eam", true,
-        'e', "doeam", "", "use EAM; without it, a pair potential")
+        'e', "doeam", "", "use EAM, ADP or MEAM; without it, a pair potential")
 SETTING(std::string, pair, "lj", potential, "pair", value.text(),
         0, "pair", "NAME", "that pair potential [lj: Lennard-Jones]")
 SETTING(std::string, potDir, "pots", potential, "potential_folder", value.path(),
         'd', "potDir", "DIR", "folder of potential files [pots]")
 SETTING(std::string, potName, "Cu_u6.eam", potential, "potential_file", value.path(),
-        'p', "potName", "FILE", "funcfl, setfl or eam/fs file [Cu_u6.eam]")
+        'p', "potName", "FILE", "EAM or ADP file, or MEAM's two [Cu_u6.eam]")
 ALIAS(potential, setPotentialType(config, value),
       't', "potType", "funcfl|setfl", "setfl makes Cu01.eam.alloy the default file")
 SETTING(Names, elements, {}, potential, "elements", readElements(value),
         0, "elements", "A,B,...", "elements to take from the file, in order")
+SETTING(Names, meamElements, {}, potential, "meam_elements", readMeamElements(value),
+        0, "meam-elements", "A,B,...", "MEAM's entries, as its parameters number them")
+SETTING(PairTermList, pairTerms, {}, potential, "pair_terms",
+        withPairTerms(config.pairTerms.value_or(PairTermList{}), value),
+        0, "pair-terms", "'TERM'", "lj/cut, morse or zbl for two elements; may be repeated", Flag::repeats)
+ALIAS(potential, config.pairTerms = withZbl(config.pairTerms.value_or(PairTermList{}), value),
+      0, "zbl", "INNER,OUTER", "add the nuclei's repulsion, fading out between these")
 SETTING(ByElement, masses, {}, potential, "masses", readMasses(value),
         0, "mass", "A=M,B=M,...", "masses in amu [the potential's]")
 SETTING(Convention, convention, Convention::comd, potential, "convention", value.choice<Convention>(),

@@ -49,6 +49,12 @@ Names readElements(const Value& value) {
   return names;
 }
 
+Names readMeamElements(const Value& value) {
+  Names names = readElements(value);
+  if (std::set(names.begin(), names.end()).size() < names.size()) value.refuse("each entry only once");
+  return names;
+}
+
 ByElement readMasses(const Value& value) {
   constexpr double lightest = 0.1, heaviest = 1e6;  // amu
   ByElement masses;

@@ -10,6 +10,7 @@ inline constexpr int mostCells = 1'000'000;
 inline constexpr std::int64_t mostSteps = 1'000'000'000'000'000;
 
 Names readElements(const Value& value);
+Names readMeamElements(const Value& value);
 ByElement readMasses(const Value& value);
 Composition readComposition(const Value& value);
 double readLatticeConstant(const Value& value);
@@ -24,6 +25,8 @@ Names readDevices(const Value& value);
 Int3 along(int axis, Int3 counts, int count);
 Int3 withRanks(int axis, const Config& config, const Value& value);
 Freeze withLayer(Freeze freeze, const Value& value);
+PairTermList withPairTerms(PairTermList terms, const Value& value);
+PairTermList withZbl(PairTermList terms, const Value& value);
 Triangle withRates(const std::optional<Triangle>& before, const Value& value);
 
 void setPotentialType(Config& config, const Value& value);

@@ -10,6 +10,7 @@
 #include "settings/choices.hpp"
 #include "settings/controls.hpp"
 #include "settings/dump_choices.hpp"
+#include "settings/pair_term.hpp"
 #include "support/hash.hpp"
 
 namespace comd {

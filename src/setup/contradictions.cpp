@@ -56,7 +56,8 @@ void refuseContradictions(const Config& config, const Settings& before) {
                     {"nx", "ny", "nz", "lat", "delta", "lattice", "composition", "vacuum",
                      "structure", "replicate", "velocity-unit"},
                     "the checkpoint holds the initial state");
-  refuseCombination(config, "pair", {"doeam"}, "each chooses the potential");
+  refuseCombination(config, "pair", {"doeam", "pair-terms", "zbl"}, "each chooses the potential");
+  refuseUnless(config.eam || !config.restart.empty(), "-e", config, {"meam-elements"});
   refuseCombination(config, "structure", {"nx", "ny", "nz", "lat", "lattice", "composition"},
                     "the file gives the box and the atoms");
   refuseUnless(!config.structure.empty(), "--structure", config, {"replicate", "velocity-unit"});
@@ -75,11 +76,11 @@ void refuseContradictions(const Config& config, const Settings& before) {
 }
 
 std::optional<std::string> noteOnIdleEamFlags(const Config& config) {
-  const Names idle = givenAmong(config, {"potDir", "potName", "potType", "elements", "convention"});
+  const Names idle = config.pairTerms ? givenAmong(config, {"potDir", "potName", "potType"}) : givenAmong(config, {"potDir", "potName", "potType", "elements", "convention"});
   // On a restart it is the checkpoint that says which potential runs.
   if (config.eam || !config.restart.empty() || idle.empty()) return {};
   return fmt::format("Warning: {} is running; add -e for EAM and for {} to take effect.",
-                     pairPotentials().at(config.pair.value_or(Settings{}.pair)).name,
+                     config.pairTerms ? "a pair potential" : pairPotentials().at(config.pair.value_or(Settings{}.pair)).name,
                      fmt::join(idle, ", "));
 }
 

@@ -22,9 +22,11 @@ void requireSamePhysics(const CheckpointHeader& header, const Config& config) {
   };
   std::vector<std::string> elements = withoutRepeats(config.elements.value_or(Names{}));
   std::erase(elements, "NULL");  // LAMMPS's word for a type without atoms
-  const std::string potential = saved.eam ? "EAM" : pairPotentials().at(saved.pair).name;
+  const std::string potential = saved.eam ? "EAM" : !saved.pairTerms.empty() ? "pair terms" : pairPotentials().at(saved.pair).name;
   refuseIf(config.eam == true && !saved.eam, "doeam", potential);
-  refuseIf(config.pair && (saved.eam || saved.pair != config.pair), "pair", potential);
+  refuseIf(config.pair && (saved.eam || !saved.pairTerms.empty() || saved.pair != config.pair), "pair", potential);
+  refuseIf(config.pairTerms && saved.pairTerms != config.pairTerms, config.given.contains("zbl") ? "zbl" : "pair-terms",
+           saved.pairTerms.empty() ? "no pair terms" : textOf(saved.pairTerms));
   refuseIf(config.precision && saved.precision != config.precision, "precision",
            nameOf(saved.precision));
   refuseIf(config.convention && saved.convention != config.convention, "convention",

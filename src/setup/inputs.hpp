@@ -16,10 +16,10 @@ inline constexpr const char* callersAtoms = "the Atoms object";
 
 struct PotentialFiles {
   std::vector<PotentialText> files;
-  EamData data;  // of all their elements
+  std::optional<EamData> data;  // of all their elements, unless they are MEAM's
 
   /// Throws InputError.
-  explicit PotentialFiles(std::vector<PotentialText> texts);
+  explicit PotentialFiles(std::vector<PotentialText> texts, bool areMeam = false);
 };
 
 struct Inputs {

@@ -92,7 +92,9 @@ void addMethod(Differences& found, const Settings& settings) {
 void addSettings(Differences& found, const System& system) {
   const Settings usual;
   const Settings& settings = system.settings;
-  if (!settings.eam) found.add("pair", settings.pair);
+  if (!settings.eam && settings.pairTerms.empty()) found.add("pair", settings.pair);
+  found.addUnless("pair-terms", textOf(settings.pairTerms), "");
+  found.addUnless("meam-elements", listOf(settings.meamElements), "");
   if (settings.eam && system.potential.fingerprint != usualPotential().fingerprint)
     found.add("potName", settings.potName);
   if (settings.eam)

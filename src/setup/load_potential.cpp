@@ -3,8 +3,12 @@
 
 #include <algorithm>
 
+#include "formats/element_symbols.hpp"
 #include "formats/funcfl_mixing.hpp"
-#include "formats/potential_file.hpp"
+#include "formats/meam_file.hpp"
+#include "formats/standard_masses.hpp"
+#include "formats/text_scanner.hpp"
+#include "physics/site_potentials.hpp"
 #include "setup/sources.hpp"
 #include "support/errors.hpp"
 
@@ -14,7 +18,7 @@ namespace {
 constexpr double mostTablePoints = 3e7;  // kernels count a table's bytes in 31 bits
 
 const char* formatName(EamFormat format) {
-  return format == EamFormat::funcfl ? "funcfl" : format == EamFormat::setfl ? "setfl" : "eam/fs";
+  return std::array{"funcfl", "setfl", "eam/fs", "adp"}[static_cast<int>(format)];
 }
 
 /// One rank reads them for all.
@@ -42,52 +46,126 @@ EamData parseTexts(const std::vector<PotentialText>& files) {
   return mixFuncfl(parts);
 }
 
-void loadEam(System& system, Inputs& inputs, const Communicator& ranks,
-             const ElementChooser& choose) {
-  Settings& settings = system.settings;
-  if (!inputs.potential) {
-    const auto read = std::make_shared<PotentialFiles>(loadTexts(settings, ranks));
-    for (PotentialText& file : read->files) {
-      if (!inputs.keepsAll) std::string().swap(file.text);
+/// A potential's files and pair terms, with all the elements that they offer.
+class Offer {
+ public:
+  Offer(System& system, Inputs& inputs, const Communicator& ranks) : settings_(system.settings) {
+    if (settings_.eam) openFiles(system, inputs, ranks);
+    if (!settings_.eam) offered.source = "of the pair terms";
+    for (const PairTerm& term : settings_.pairTerms) {
+      for (const std::string& name : {term.first, term.second}) {
+        if (name != PairTerm::anyElement) addElement(name);
+      }
     }
-    inputs.potential = read;
+    for (const std::string& name : settings_.elements) {
+      if (!settings_.eam && name != "NULL") addElement(name);
+    }
+    if (offered.elements.empty())
+      throw InputError("--zbl and --pair-terms need -e, or elements of their own: name those with --elements");
   }
-  const auto& [files, data] = *inputs.potential;
-  std::vector<std::string> names;
-  for (const PotentialText& file : files) {
-    names.push_back(file.name);
-    system.potentialFiles.insert(system.potentialFiles.end(), file.paths.begin(), file.paths.end());
-    if (!file.warning.empty()) system.warnings.push_back(file.warning);
-  }
-  const std::string name = fmt::format("{}", fmt::join(names, " and "));
-  system.potentialSource = fmt::format("{}, {}", name, formatName(data.format));
 
-  if (choose) settings.elements = choose({data.elements, system.potentialSource, files.size()});
+  OfferedElements offered;
+
+  Potential potentialOf(const Names& names) const {
+    std::vector<Element> elements;
+    for (const std::string& name : names) elements.push_back(elementNamed(name));
+    const bool hasTerms = !settings_.pairTerms.empty();
+    Potential potential;
+    if (eam_ != nullptr) {
+      requireFewPoints(names.size());
+      potential = eamPotential(selectElements(*eam_, elements), settings_.convention, settings_.meetsClosePairs(), hasTerms);
+    } else {
+      potential = meam_ ? meamPotential(*meam_, elements) : emptyPotential(elements);
+      potential.wide = settings_.meetsClosePairs();
+    }
+    return hasTerms ? withPairTerms(potential, settings_.pairTerms) : potential;
+  }
+
+ private:
+  void openFiles(System& system, Inputs& inputs, const Communicator& ranks) {
+    if (!inputs.potential) {
+      const auto read = std::make_shared<PotentialFiles>(loadTexts(settings_, ranks), !settings_.meamElements.empty());
+      for (PotentialText& file : read->files) {
+        if (!inputs.keepsAll && read->data) std::string().swap(file.text);
+      }
+      inputs.potential = read;
+    }
+    const auto& [files, data] = *inputs.potential;
+    std::vector<std::string> names;
+    for (const PotentialText& file : files) {
+      names.push_back(file.name);
+      system.potentialFiles.insert(system.potentialFiles.end(), file.paths.begin(), file.paths.end());
+      if (!file.warning.empty()) system.warnings.push_back(file.warning);
+    }
+    name_ = fmt::format("{}", fmt::join(names, " and "));
+    system.potentialSource = fmt::format("{}, {}", name_, data ? formatName(data->format) : "meam");
+    if (!data || data->format == EamFormat::adp) settings_.convention = Convention::lammps;
+    if (data) {
+      eam_ = &*data;
+      offered = {data->elements, system.potentialSource, files.size()};
+      return;
+    }
+    if (settings_.meamElements.empty()) {
+      throw InputError("{} is a MEAM library: list its entries with --meam-elements, in the order in which the parameters number them", files[0].name);
+    }
+    meam_ = parseMeamFiles(files, settings_.meamElements, system.warnings);
+    offered.source = system.potentialSource;
+    for (const MeamData::Entry& entry : meam_->entries) offered.elements.push_back(entry.element);
+  }
+
+  /// One that only pair terms know.
+  void addElement(const std::string& name) {
+    if (std::ranges::count(offered.elements, name, &Element::name) > 0) return;
+    const int number = atomicNumberOf(name);
+    const auto typed = settings_.masses.find(name);
+    const double mass = standardMassOf(number) > 0 ? standardMassOf(number) : typed != settings_.masses.end() ? typed->second : 0;
+    if (mass == 0) throw InputError("{} is no element's symbol, so it needs a --mass", inQuotes(name));
+    offered.elements.push_back({name, number, mass});
+  }
+
+  const Element& elementNamed(const std::string& name) const {
+    const auto found = std::ranges::find(offered.elements, name, &Element::name);
+    if (found != offered.elements.end()) return *found;
+    Names known;
+    for (const Element& element : offered.elements) known.push_back(element.name);
+    throw InputError("the potential has no element {}; it has {}", inQuotes(name), fmt::join(known, ", "));
+  }
+
+  void requireFewPoints(std::size_t elements) const {
+    const double points = std::pow(elements, 2) * static_cast<double>(eam_->pair[0].size()) * (eam_->dipole.empty() ? 1 : 2);
+    if (points > mostTablePoints) {
+      throw InputError("{}: the pairs of elements in use have {:.3g} points in all; the limit is {:g}", name_, points, mostTablePoints);
+    }
+  }
+
+  Settings& settings_;
+  std::string name_;  // of the files
+  const EamData* eam_ = nullptr;
+  std::optional<MeamData> meam_;
+};
+
+void loadOffered(System& system, Inputs& inputs, const Communicator& ranks, const ElementChooser& choose) {
+  Settings& settings = system.settings;
+  const Offer offer(system, inputs, ranks);
+  if (choose) settings.elements = choose(offer.offered);
   settings.elements = withoutRepeats(settings.elements);
-  if (settings.elements.empty()) settings.elements = {data.elements[0].name};
+  if (settings.elements.empty()) settings.elements = {offer.offered.elements[0].name};
   if (settings.elements.size() > mostSpecies) {
     throw InputError("{} elements are in use; the limit is {}", settings.elements.size(),
                      mostSpecies);
   }
-  const double points =
-      std::pow(settings.elements.size(), 2) * static_cast<double>(data.pair[0].size());
-  if (points > mostTablePoints) {
-    throw InputError(
-        "{}: the pairs of elements in use have {:.3g} points in all; the limit is {:g}", name,
-        points, mostTablePoints);
-  }
   std::optional<Potential>& last = inputs.lastPotential;
   if (!last || last->wide != settings.meetsClosePairs() ||
       !std::ranges::equal(last->elements, settings.elements, {}, &Element::name))
-    last = eamPotential(selectElements(data, settings.elements), settings.convention,
-                        settings.meetsClosePairs());
+    last = offer.potentialOf(settings.elements);
   system.potential = *last;
 }
 
 }  // namespace
 
-PotentialFiles::PotentialFiles(std::vector<PotentialText> texts)
-    : files(std::move(texts)), data(parseTexts(files)) {}
+PotentialFiles::PotentialFiles(std::vector<PotentialText> texts, bool areMeam) : files(std::move(texts)) {
+  if (!areMeam && !isMeamFile(files[0].text)) data = parseTexts(files);
+}
 
 std::vector<std::string> withoutRepeats(const std::vector<std::string>& names) {
   std::vector<std::string> distinct;
@@ -106,8 +184,8 @@ int speciesOf(const Potential& potential, const std::string& element) {
 void loadPotential(System& system, Inputs& inputs, const Communicator& ranks,
                    const ElementChooser& choose) {
   Settings& settings = system.settings;
-  if (settings.eam) {
-    loadEam(system, inputs, ranks, choose);
+  if (settings.eam || !settings.pairTerms.empty()) {
+    loadOffered(system, inputs, ranks, choose);
   } else {
     system.potential = pairPotentials().at(settings.pair);
     if (choose) choose({system.potential.elements, system.potential.name});

@@ -50,7 +50,7 @@ const Settings& System::earlier() const {
   return before ? before->settings : usual;
 }
 
-double System::reach() const { return ListSchedule::reach(potential.cutoff, skin); }
+double System::reach() const { return ListSchedule::reach(potential.range(), skin); }
 
 double System::neighborsPerAtom() const {
   const double share =

@@ -140,7 +140,7 @@ class Matcher {
     }
   }
 
-  bool isEam() const { return config_.eam.value_or(false); }
+  bool isEam() const { return config_.eam.value_or(false) || config_.pairTerms; }
   bool isOffered(const std::string& name) const {
     return std::ranges::count(offered_.elements, name, &Element::name) > 0;
   }
