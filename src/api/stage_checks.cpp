@@ -113,9 +113,10 @@ void StageChecks::judge(const Measurement& now, bool isPaused, Verdict& verdict)
   turn_.judge(verdict);
   judgeLag(settings_, now.lag, verdict);
   if (now.pastTable || wasPastTable_) {
-    verdict.warn(
-        "a density lay past the end of the potential's table, where F was continued in a straight "
-        "line");
+    verdict.warn(fmt::format("a density lay past the end of the potential's table, where {}",
+                             setup_.potential.name.starts_with("ADP")
+                                 ? "F stays level, as in LAMMPS, and the forces are not its gradient"
+                                 : "F was continued in a straight line"));
   }
 }
 

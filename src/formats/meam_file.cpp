@@ -16,12 +16,14 @@ namespace {
 /// One line, taken apart.
 class Assignment {
  public:
-  Assignment(const TextScanner& scanner, int elements) : scanner_(scanner), elements_(elements) {
+  Assignment(const TextScanner& scanner, int elements) : scanner(scanner), elements_(elements) {
     for (const std::string_view word : scanner.words()) text_ += std::string(word) + " ";
     std::ranges::replace_if(text_, [](char c) { return std::string_view("=(),'\"").find(c) != std::string_view::npos; }, ' ');
     words_ = splitWords(text_);
     if (words_.size() < 2) scanner.fail("a line must have a keyword and a value, as in rc = 4.0");
   }
+
+  const TextScanner& scanner;
 
   std::string_view keyword() const { return words_.front(); }
   std::string_view word() const { return words_.back(); }
@@ -29,12 +31,12 @@ class Assignment {
   /// From 0.
   std::vector<int> indices(std::size_t count) const {
     if (words_.size() != count + 2)
-      scanner_.fail("{} takes {} numbers of elements in brackets, and then one value", keyword(), count);
+      scanner.fail("{} takes {} numbers of elements in brackets, and then one value", keyword(), count);
     std::vector<int> found;
     for (std::size_t k = 1; k <= count; ++k) {
       const std::int64_t index = parseInteger(words_[k]).value_or(0);
       if (index < 1 || index > elements_) {
-        scanner_.fail("{} names the element {}, but --meam-elements lists {}: it must list all that this file numbers, in that order",
+        scanner.fail("{} names the element {}, but --meam-elements lists {}: it must list all that this file numbers, in that order",
                       keyword(), inQuotes(words_[k]), elements_);
       }
       found.push_back(static_cast<int>(index) - 1);
@@ -43,19 +45,18 @@ class Assignment {
   }
 
   double number(double least = -1e6, double most = 1e6) const {
-    const double value = scanner_.number(word(), keyword());
-    if (value < least || value > most) scanner_.fail("{} must be from {:g} to {:g}, not {}", keyword(), least, most, word());
+    const double value = scanner.number(word(), keyword());
+    if (value < least || value > most) scanner.fail("{} must be from {:g} to {:g}, not {}", keyword(), least, most, word());
     return value;
   }
   /// It may be written as 1.000000.
-  int whole(int most) const {
-    const double value = number(0, most);
-    if (value != std::floor(value)) scanner_.fail("{} must be a whole number, not {}", keyword(), word());
+  int whole(int most, int least = 0) const {
+    const double value = number(least, most);
+    if (value != std::floor(value)) scanner.fail("{} must be a whole number, not {}", keyword(), word());
     return static_cast<int>(value);
   }
 
  private:
-  const TextScanner& scanner_;
   int elements_;
   std::string text_;
   Words words_;
@@ -63,39 +64,30 @@ class Assignment {
 
 class ParameterReader {
  public:
-  explicit ParameterReader(MeamData& data) : data_(data), heats_(data.references.size()) {}
+  explicit ParameterReader(MeamData& data) : data_(data) {}
 
-  void read(const PotentialText& file, std::vector<std::string>& warnings) {
-    std::istringstream stream(file.text);
-    TextScanner scanner(stream, file.name);
-    scanner.setCommentMarks("#");
-    MeamData backwards = data_;  // takes what is given for a pair in descending order
-    std::uint64_t firstBackwards = 0;
-    while (scanner.nextRecord()) {
-      const Assignment line(scanner, data_.count());
-      if (readGlobal(line)) continue;
+  void read(const PotentialText& file) {
+    forEachLine(file, [&](const Assignment& line) {
       if (line.keyword() == "rho0") {
         data_.entries[line.indices(1)[0]].density = line.number(1e-6);
-        continue;
+      } else if (!readGlobal(line) && !isDescending(line)) {
+        readForPair(line);
       }
-      const bool screens = line.keyword() == "Cmin" || line.keyword() == "Cmax";
-      if (!screens && !pairKeywords().contains(line.keyword()))
-        scanner.fail("{} is no keyword of MEAM", inQuotes(line.keyword()));
-      const std::vector<int> at = line.indices(screens ? 3 : 2);
-      if (at[0] > at[1] && firstBackwards == 0) firstBackwards = scanner.lineNumber();
-      MeamData& data = at[0] > at[1] ? backwards : data_;
-      const int pairing = pairIndex(at[0], at[1]);
-      if (screens) {
-        MeamData::Limits& limits = data.limits[pairing * data.count() + at[2]];
-        (line.keyword() == "Cmin" ? limits.least : limits.most) = line.number(-100, 12);
-      } else if (line.keyword() == "delta") {
-        if (at[0] < at[1]) heats_[pairing] = line.number();
-      } else {
-        pairKeywords().at(line.keyword())(line, data.references[pairing]);
-        requireKnownStructure(scanner, data.references[pairing], at[0] == at[1]);
-      }
-    }
-    (void)warnings;
+    });
+  }
+
+  /// As in LAMMPS, a line for (2,1) in place of (1,2) has no effect. Most only repeat the other.
+  std::optional<std::string> warningOfIdleLines(const PotentialText& file) {
+    std::optional<std::string> warning;
+    forEachLine(file, [&](const Assignment& line) {
+      if (warning || !pairKeywords().contains(line.keyword()) || !isDescending(line)) return;
+      MeamData changed = data_;
+      ParameterReader(changed).readForPair(line);
+      if (changed.references == data_.references && changed.limits == data_.limits) return;
+      warning = fmt::format("{}, line {}: this {} has no effect, as in LAMMPS, since its first element's number is the higher",
+                            file.name, line.scanner.lineNumber(), line.keyword());
+    });
+    return warning;
   }
 
   /// What an alloy's pair has not been given, it takes from its two elements.
@@ -108,7 +100,7 @@ class ParameterReader {
         double share = 0.5;  // of the first
         if (pair.structure == "l12") share = 0.75;
         if (pair.structure == "c11") share = first.structure == "dia" ? 2.0 / 3 : 1.0 / 3;
-        if (pair.energy == 0) pair.energy = share * first.energy + (1 - share) * second.energy - heats_[pairIndex(a, b)];
+        if (pair.energy == 0) pair.energy = share * first.energy + (1 - share) * second.energy - pair.heat;
         if (pair.stiffness == 0) pair.stiffness = (first.stiffness + second.stiffness) / 2;
         if (pair.distance == 0) pair.distance = (first.distance + second.distance) / 2;
       }
@@ -116,6 +108,33 @@ class ParameterReader {
   }
 
  private:
+  template <class Visitor>
+  void forEachLine(const PotentialText& file, const Visitor& visit) const {
+    std::istringstream stream(withPlainSigns(file.text));
+    TextScanner scanner(stream, file.name);
+    scanner.setCommentMarks("#");
+    while (scanner.nextRecord()) visit(Assignment(scanner, data_.count()));
+  }
+
+  static std::vector<int> elementsOf(const Assignment& line) {
+    if (!pairKeywords().contains(line.keyword()))
+      line.scanner.fail("{} is no keyword of MEAM", inQuotes(line.keyword()));
+    return line.indices(line.keyword() == "Cmin" || line.keyword() == "Cmax" ? 3 : 2);
+  }
+  static bool isDescending(const Assignment& line) { return elementsOf(line)[0] > elementsOf(line)[1]; }
+
+  void readForPair(const Assignment& line) {
+    const std::vector<int> at = elementsOf(line);
+    const int pairing = pairIndex(at[0], at[1]);
+    if (at.size() == 3) {
+      MeamData::Limits& limits = data_.limits[pairing * data_.count() + at[2]];
+      (line.keyword() == "Cmin" ? limits.least : limits.most) = line.number(-100, 12);
+    } else {
+      pairKeywords().at(line.keyword())(line, data_.references[pairing]);
+      requireKnownStructure(line.scanner, data_.references[pairing], at[0] == at[1]);
+    }
+  }
+
   using Setter = void (*)(const Assignment&, MeamData::Reference&);
   static const std::map<std::string_view, Setter>& pairKeywords() {
     using Line = const Assignment&;
@@ -128,9 +147,11 @@ class ParameterReader {
         {"repuls", [](Line line, Pair pair) { pair.repulsion = line.number(); }},
         {"theta", [](Line line, Pair pair) { pair.angle = line.number(1, 180); }},
         {"nn2", [](Line line, Pair pair) { pair.hasSecondNeighbors = line.whole(1) == 1; }},
-        {"zbl", [](Line line, Pair pair) { pair.hasCore = line.whole(1) == 1; }},
+        {"zbl", [](Line line, Pair pair) { pair.hasCore = line.whole(1, -1000) == 1; }},
         {"lattce", [](Line line, Pair pair) { pair.structure = lowerCase(line.word()); }},
-        {"delta", nullptr}};
+        {"delta", [](Line line, Pair pair) { pair.heat = line.number(); }},
+        {"Cmin", nullptr},
+        {"Cmax", nullptr}};
     return keywords;
   }
 
@@ -158,20 +179,19 @@ class ParameterReader {
   }
 
   MeamData& data_;
-  std::vector<double> heats_;  // of formation, by pairing
   bool augments_ = true;
 };
 
 }  // namespace
 
-MeamData parseMeamFiles(std::span<const PotentialText> files, const std::vector<std::string>& entries,
-                        std::vector<std::string>& warnings) {
+MeamData parseMeamFiles(std::span<const PotentialText> files, const std::vector<std::string>& entries, std::vector<std::string>& warnings) {
   if (files.size() > 2) throw InputError("MEAM has a library and a file of parameters, but -p names {} files", files.size());
   MeamData data;
   readMeamLibrary(files[0], entries, data);
   ParameterReader reader(data);
-  if (files.size() == 2) reader.read(files[1], warnings);
+  if (files.size() == 2) reader.read(files[1]);
   reader.complete();
+  if (const auto warning = files.size() == 2 ? reader.warningOfIdleLines(files[1]) : std::nullopt) warnings.push_back(*warning);
   return data;
 }
 

@@ -13,8 +13,7 @@ bool isMeamFile(std::string_view text);
 
 /// `entries` are those of the library that the parameters number from 1. Throws InputError, naming
 /// the file and line.
-MeamData parseMeamFiles(std::span<const PotentialText> files, const std::vector<std::string>& entries,
-                        std::vector<std::string>& warnings);
+MeamData parseMeamFiles(std::span<const PotentialText> files, const std::vector<std::string>& entries, std::vector<std::string>& warnings);
 
 // The two files.
 

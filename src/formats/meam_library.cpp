@@ -114,7 +114,7 @@ void nameElements(std::vector<MeamData::Entry>& entries) {
 }  // namespace
 
 bool isMeamFile(std::string_view text) {
-  std::istringstream stream{std::string(text.substr(0, 1 << 16))};
+  std::istringstream stream(withPlainSigns(text.substr(0, 1 << 16)));
   TextScanner scanner(stream, "");
   scanner.setCommentMarks("#");
   if (!scanner.nextRecord()) return false;
@@ -123,7 +123,7 @@ bool isMeamFile(std::string_view text) {
 }
 
 void readMeamLibrary(const PotentialText& file, const std::vector<std::string>& entries, MeamData& data) {
-  std::istringstream stream(file.text);
+  std::istringstream stream(withPlainSigns(file.text));
   TextScanner scanner(stream, file.name);
   scanner.setCommentMarks("#");
   std::map<std::string, EntryText> found;

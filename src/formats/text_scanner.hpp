@@ -28,6 +28,8 @@ std::string_view takeWord(std::string_view& text);
 /// Whether a line's words are over: it has ended, or a comment starts.
 constexpr bool endsWords(std::string_view word) { return word.empty() || word.front() == '#'; }
 std::string_view withoutByteOrderMark(std::string_view line);
+/// For text that was pasted from a paper: its typographic spaces, minus signs and quotes in ASCII.
+std::string withPlainSigns(std::string_view text);
 Words splitWords(std::string_view text);
 std::string lowerCase(std::string_view text);
 /// For messages: in quotes, shortened, with unprintable bytes escaped.

@@ -55,11 +55,12 @@ Embedding makeEmbedding(const EamData& functions, double tableEnd, Convention co
     }
   }
   const bool comd = convention == Convention::comd;
+  const double straightFrom = functions.format == EamFormat::adp ? HUGE_VAL : tableEnd;  // as in LAMMPS
   return {.rows = placed(rows, place),
           .intervals = intervals,
           .inverseStep = perStep,
           .lowest = comd ? 0 : std::numeric_limits<double>::lowest(),
-          .highest = comd ? (intervals - 1) * functions.densityStep : tableEnd,
+          .highest = comd ? (intervals - 1) * functions.densityStep : straightFrom,
           .highestPoint = static_cast<double>(comd ? intervals - 1 : intervals),
           .tableEnd = tableEnd};
 }

@@ -25,12 +25,15 @@ struct MeamData {
   struct Reference {
     std::string structure = "fcc";  // lattce
     double energy = 0;              // Ec, in eV
+    double heat = 0;  // delta: of formation, in eV, if there is no Ec
     double distance = 0;            // re, in Å
     double stiffness = 0;           // alpha
     double attraction = 0, repulsion = 0;
     double angle = 180;  // theta, in degrees
     bool hasSecondNeighbors = false;  // nn2
     bool hasCore = true;              // zbl
+
+    bool operator==(const Reference&) const = default;
   };
 
   struct Limits {
@@ -39,6 +42,7 @@ struct MeamData {
     /// 1/(Cmax − Cmin). Limits in the wrong order make a step at Cmax.
     double inverseWidth() const { return 1 / std::max(most - least, 1e-12); }
     double start() const { return std::min(least, most); }
+    bool operator==(const Limits&) const = default;
   };
 
   std::vector<Entry> entries;

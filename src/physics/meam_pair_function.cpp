@@ -22,16 +22,18 @@ Densities atomicDensities(const MeamData& data, int a, double r) {
   return densities;
 }
 
+double screened(const MeamData::Limits& limits, double c) {
+  return SmoothStep((c - limits.start()) * limits.inverseWidth()).value();
+}
+
 /// How many second neighbours count, once they are screened, around an atom of `own` on `site`.
 double secondNeighbors(const MeamData& data, const ReferenceStructure& structure, int site, int own,
                        int other) {
   const ReferenceStructure::Shell& shell = structure.second;
   const bool isAmongItsOwn = structure.sites[site].like > 0;  // then half of the screeners are
   double count = shell.count;
-  for (int k = 0; k < shell.screeners; ++k) {
-    const MeamData::Limits& limits = data.limitsOf(own, own, isAmongItsOwn && k % 2 == 0 ? own : other);
-    count *= SmoothStep((shell.c - limits.start()) * limits.inverseWidth()).value();
-  }
+  for (int k = 0; k < shell.screeners; ++k)
+    count *= screened(data.limitsOf(own, own, isAmongItsOwn && k % 2 == 0 ? own : other), shell.c);
   return count;
 }
 
@@ -133,7 +135,7 @@ double MeamPairFunction::embeddingInC11(double r, int a, int b, int site) const 
   const bool siliconIsFirst = data_.referenceOf(a, a).structure == "dia";
   const int silicon = siliconIsFirst ? a : b, metal = a + b - silicon, own = site == 0 ? silicon : metal;
   const Densities s = atomicDensities(data_, silicon, r), m = atomicDensities(data_, metal, r);
-  ByOrder t = data_.entries[own].t;
+  ByOrder t = data_.entries[silicon].t;
   for (int l = 0; l < 3 && data_.averaging != Averaging::none; ++l)
     t[l] = (s[0] * data_.entries[silicon].t[l] + m[0] * data_.entries[metal].t[l]) / (s[0] + m[0]);
   const auto square = [](double x) { return x * x; };
@@ -158,7 +160,14 @@ double MeamPairFunction::ofNearest(double r, int a, int b) const {  // NOLINT(mi
     const int silicon = data_.referenceOf(a, a).structure == "dia" ? a : b;
     rest -= share * like / 2 * ofNearest(r, silicon, silicon);
   }
-  return rest / (share * unlike);
+  double phi = rest / (share * unlike);
+  // A bent chain or molecule of two elements has like atoms two bonds apart. LAMMPS screens them as
+  // if the angle were a right one.
+  for (const int own : {a, b}) {
+    if (a == b || !(name == "zig" || (name == "tri" && own == a))) continue;
+    phi -= screened(data_.limitsOf(own, own, a + b - own), 1) / 2 * ofNearest(structure.second.ratio * r, own, own);
+  }
+  return phi;
 }
 
 /// Where second neighbours have the same φ, `ofNearest` is φ(r) + w·φ(ratio·r). A series inverts that.

@@ -95,14 +95,16 @@ class Shares {
     }
   }
 
-  /// The symmetric part of d⊗g. All atoms' shares add up to twice that, as a pair potential's do.
+  /// All atoms' shares add up to twice d⊗g, as a pair potential's do. Only their total is symmetric
+  /// by itself: as in LAMMPS, MEAM hands out the symmetric part, and ADP the upper triangle.
   template <class... Sums>
   COMD_INLINE void addStress(const Triple<N>& d, const Triple<N>& gradient, N share, Sums&... to) {
     if constexpr (Pass::components > 3) {
       const Triple<N> g = gradient * share;
       COMD_UNROLL
       for (int k = 0; k < componentCount; ++k) {
-        const Word word = rounded(N(0.5) * (d[rowOf(k)] * g[columnOf(k)] + d[columnOf(k)] * g[rowOf(k)]));
+        const N upper = d[rowOf(k)] * g[columnOf(k)], lower = d[columnOf(k)] * g[rowOf(k)];
+        const Word word = rounded(Pass::isMeam ? N(0.5) * (upper + lower) : upper);
         ((to[k] = to[k] + word), ...);
       }
     }
@@ -118,6 +120,7 @@ template <class Formula, bool Stress>
 struct SitePass {
   using Real = typename Formula::Real;
   static constexpr int components = Stress ? componentCount : 3;
+  static constexpr bool isMeam = std::is_same_v<Formula, Overlaid<Meam<Real>>>;
 
   SitePass(const Formula& formula, const PassRequest& request)
       : formula(formula),

@@ -110,7 +110,10 @@ class Offer {
     }
     meam_ = parseMeamFiles(files, settings_.meamElements, system.warnings);
     offered.source = system.potentialSource;
-    for (const MeamData::Entry& entry : meam_->entries) offered.elements.push_back(entry.element);
+    for (MeamData::Entry& entry : meam_->entries) {
+      if (std::ranges::count(settings_.elements, entry.name) > 0) entry.element.name = entry.name;
+      offered.elements.push_back(entry.element);
+    }
   }
 
   /// One that only pair terms know.

@@ -93,13 +93,13 @@ TEST(PotentialFile, TellsFinnisSinclairByItsContent) {
 
 TEST(PotentialFile, SelectsAndReordersElements) {
   const EamData data = parse(finnisSinclair());
-  const EamData swapped = selectElements(data, {"Al", "Ni"});
+  const EamData swapped = selectElements(data, {{"Al"}, {"Ni"}});
   EXPECT_EQ(swapped.elements.at(0).mass, 26.98);
   EXPECT_EQ(firsts(swapped.embedding), (Table{30, 10}));
   EXPECT_EQ(firsts(swapped.density), (Table{90, 40, 80, 20}));
   EXPECT_EQ(firsts(swapped.pair), (Table{70, 60, 60, 50}));
-  EXPECT_EQ(firsts(selectElements(data, {"Al"}).density), Table{90});
-  EXPECT_TRUE(throwsPhrase([&] { selectElements(data, {"Cu"}); }, "'Cu'; it has Ni, Al"));
+  EXPECT_EQ(firsts(selectElements(data, {Element{"Al"}}).density), Table{90});
+  EXPECT_EQ(firsts(selectElements(data, {{"Cu"}, {"Al"}}).density), (Table{0, 0, 0, 90}));
 }
 
 TEST(PotentialFile, MixesFuncflOnACommonGridAndKeepsTheSignOfZ) {
