@@ -22,18 +22,22 @@ _BENCHMARK_PEERS = {
     Workload("lj", 100): ("LAMMPS", 1072),
     Workload("solid", 100, "mixed"): ("LAMMPS", 887),
 }
-_LAMMPS_ON_PUBLISHED = {  # in double and in mixed precision
+_LAMMPS_ON_PUBLISHED: dict[tuple[str, int], tuple[int, ...]] = {  # in double and mixed precision
     ("Cu", 64): (342, 460),
     ("Fe", 80): (302, 422),
     ("CuNi", 64): (296, 334),
     ("NiAl", 64): (147, 187),
     ("CuZr", 64): (102, 121),
     ("FeNiCrCoCu", 64): (179, 221),
+    ("MEAM-Cu", 64): (44, 60),
+    ("MEAM-Fe", 80): (59, 78),
+    ("MEAM-CoNiCrFeMn", 64): (12,),
+    ("ADP-AlCu", 64): (57, 61),
 }
 PEERS = _BENCHMARK_PEERS | {
     Workload(kind, n, precision): ("LAMMPS", rate)
     for (kind, n), rates in _LAMMPS_ON_PUBLISHED.items()
-    for precision, rate in zip(PRECISIONS, rates, strict=True)
+    for precision, rate in zip(PRECISIONS, rates, strict=False)
 }
 # In a small box a step takes microseconds, so only many of them give a steady rate.
 WORKLOADS = [*_BENCHMARK_PEERS, *(Workload("long-run", n) for n in (5, 10, 20, 32))]

@@ -20,6 +20,7 @@ _SETTINGS = {
     "lj": ("pair_style lj/cut 5.7875\npair_coeff 1 1 0.167 2.315\npair_modify shift yes", 0.3),
 }
 _PUBLISHED_SKIN = 0.7
+_MEAM_SKIN = 0.3
 _SCRIPT = """\
 units metal
 lattice {lattice}
@@ -49,14 +50,16 @@ def _published_commands(job: Published) -> str:
     for kind, share in enumerate(list(job.shares.values())[1:], start=2):
         commands.append(f"set type 1 type/ratio {kind} {share / left} {12345 * kind}")
         left -= share
-    commands.append(f"pair_style eam/{'fs' if job.file.endswith('.fs') else 'alloy'}")
-    return "\n".join([*commands, f"pair_coeff * * {job.file} {' '.join(job.shares)}"])
+    elements, files = " ".join(job.shares), [Path(file).name for file in job.files]
+    style = {".meam": "meam", ".adp": "adp", ".fs": "eam/fs"}.get(Path(job.file).suffix, "eam/alloy")
+    tables = f"{files[0]} {elements} {files[1]}" if job.is_meam else files[0]
+    return "\n".join([*commands, f"pair_style {style}", f"pair_coeff * * {tables} {elements}"])
 
 
 def _script(workload: Workload) -> str:
     if job := PUBLISHED.get(workload.kind):
         lattice, types = f"{job.lattice} {job.lattice_constant}", len(job.shares)
-        commands, skin = _published_commands(job), _PUBLISHED_SKIN
+        commands, skin = _published_commands(job), _MEAM_SKIN if job.is_meam else _PUBLISHED_SKIN
     else:
         lattice, types = "fcc 3.615", 1
         commands, skin = _SETTINGS[workload.kind]
@@ -95,8 +98,10 @@ class Lammps:
         flags = ["-sf", "opt" if layout.threads == 1 else "omp", "-log", "none", "-nocite"]
         command = [*self.launcher.words(layout), *self.words, *flags, "-in", str(script)]
         # Linked by name, since a path in the script would meet LAMMPS's quoting and substitution.
-        file = workload.potential_file(self.published)
-        tables = [file] if file else list(self.potentials.glob("Cu*.eam*"))
+        if folder := workload.potential_folder(self.published):
+            tables = [folder / file for file in PUBLISHED[workload.kind].files]
+        else:
+            tables = list(self.potentials.glob("Cu*.eam*"))
         run = self.runner.run(name, command, layout.environment, tables)
         first_row, loop = _FIRST_ROW.search(run.text), _LOOP.search(run.text)
         if run.problem or not first_row or not loop:

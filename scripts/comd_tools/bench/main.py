@@ -37,6 +37,8 @@ A workload is KIND:N or KIND:N:mixed, a cube of N unit cells along an edge:
   Cu, Fe, CuNi, NiAl, CuZr, FeNiCrCoCu
                published potentials (see --published), with --convention lammps -T 1200 -D 2
                -n 100, and -N 500 for gpu. The word published stands for all six.
+  MEAM-Cu, MEAM-Fe, MEAM-CoNiCrFeMn, ADP-AlCu
+               likewise, but MEAM with -N 100. The word many-body stands for all four.
 halo runs any of them with -N 500 -n 100.
 
 columns:
@@ -64,11 +66,10 @@ slowdown."""
 
 
 def _add_workloads(
-    parser: argparse.ArgumentParser, default: list[Workload], published: list[Workload]
+    parser: argparse.ArgumentParser, default: list[Workload], sets: dict[str, list[Workload]]
 ) -> None:
     def workloads(text: str) -> list[Workload]:
-        every = ",".join(map(str, published))
-        words = [every if word == "published" else word for word in list_of(str)(text)]
+        words = [str(one) for word in list_of(str)(text) for one in sets.get(word, [word])]
         return list_of(Workload.parse)(",".join(words))
 
     parser.add_argument(

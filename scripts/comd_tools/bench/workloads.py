@@ -26,28 +26,46 @@ class Material:
 class Published:
     """A crystal, or a random alloy on its sites, with a potential that is not bundled."""
 
-    file: str
+    file: str  # for MEAM, the library and the parameters, with a comma between them
     shares: dict[str, float]  # by element, in the file's order
     lattice_constant: float  # Å
     lattice: str = "fcc"
 
     @property
+    def files(self) -> list[str]:
+        return self.file.split(",")
+
+    @property
+    def is_meam(self) -> bool:
+        return self.file.endswith(".meam")
+
+    @property
     def material(self) -> Material:
         flags = ["-e", "-p", self.file, "--convention", "lammps", "-l", str(self.lattice_constant)]
+        if self.is_meam:
+            flags += ["--meam-elements", ",".join(self.shares), "--lattice", self.lattice]
         if len(self.shares) > 1:
             shares = ",".join(f"{element}={share}" for element, share in self.shares.items())
             flags += ["--composition", shares]
-        return Material(tuple(flags), 1200, time_step=2, print_rate=100, gpu_steps=500)
+        steps = 100 if self.is_meam else 500
+        return Material(tuple(flags), 1200, time_step=2, print_rate=100, gpu_steps=steps)
 
     def find(self, folders: Sequence[Path]) -> Path:
+        """The first that has its files."""
         for folder in folders:
-            if (folder / self.file).is_file():
-                return (folder / self.file).absolute()
+            if all((folder / file).is_file() for file in self.files):
+                return folder.absolute()
         where = " or ".join(map(str, folders))
         raise InputError(f"{self.file} is not in {where}: name its folder with --published")
 
 
-PUBLISHED = {
+def _meam(elements: Sequence[str], lattice_constant: float, lattice: str = "fcc") -> Published:
+    name = "".join(elements)
+    files = f"meam-{name}/library.meam,meam-{name}/{name}.meam"
+    return Published(files, dict.fromkeys(elements, 1 / len(elements)), lattice_constant, lattice)
+
+
+EAM = {
     "Cu": Published("Cu_mishin1.eam.alloy", {"Cu": 1}, 3.615),
     "Fe": Published("Fe_mm.eam.fs", {"Fe": 1}, 2.855324, "bcc"),
     "CuNi": Published("CuNi.eam.alloy", {"Cu": 0.5, "Ni": 0.5}, 3.57),
@@ -57,6 +75,13 @@ PUBLISHED = {
         "FeNiCrCoCu-heafixed.setfl", dict.fromkeys(("Fe", "Ni", "Cr", "Co", "Cu"), 0.2), 3.56
     ),
 }
+MANY_BODY = {
+    "MEAM-Cu": _meam(["Cu"], 3.613),
+    "MEAM-Fe": _meam(["Fe"], 2.8637, "bcc"),
+    "MEAM-CoNiCrFeMn": _meam(["Co", "Ni", "Cr", "Fe", "Mn"], 3.595),
+    "ADP-AlCu": Published("AlCu.adp", {"Al": 0.95, "Cu": 0.05}, 4.05),
+}
+PUBLISHED = EAM | MANY_BODY
 
 MATERIALS = {
     "solid": Material(("-e",)),
@@ -93,7 +118,7 @@ class Workload:
     def material(self) -> Material:
         return MATERIALS[self.kind]
 
-    def potential_file(self, folders: Sequence[Path]) -> Path | None:
+    def potential_folder(self, folders: Sequence[Path]) -> Path | None:
         """None for a bundled potential."""
         return PUBLISHED[self.kind].find(folders) if self.kind in PUBLISHED else None
 
@@ -102,10 +127,10 @@ class Workload:
     ) -> list[str]:
         """A published potential is looked for in `folders`, if any are given."""
         material = self.material
-        file = self.potential_file(folders) if folders else None
+        folder = self.potential_folder(folders) if folders else None
         return [
             *material.potential_flags,
-            *(("-d", str(file.parent)) if file else ()),
+            *(("-d", str(folder)) if folder else ()),
             *box_flags(*(self.n * count for count in copies)),
             *("-T", str(material.temperature), "-D", str(material.time_step)),
             *("-N", str(steps), "-n", str(material.print_rate), "--precision", self.precision),
@@ -115,14 +140,19 @@ class Workload:
 def require_files(workloads: Sequence[Workload], folders: Sequence[Path]) -> None:
     """Raises InputError now, and not after the workloads that come first have run."""
     for workload in workloads:
-        workload.potential_file(folders)
+        workload.potential_folder(folders)
 
 
-def published_workloads(fcc_cells: int, precisions: Sequence[str] = ("double",)) -> list[Workload]:
-    """With about as many atoms each. A bcc cell has half as many."""
+def published_workloads(
+    fcc_cells: int, precisions: Sequence[str] = ("double",)
+) -> dict[str, list[Workload]]:
+    """By the word that stands for them, with about as many atoms each. A bcc cell has half."""
     cells = {"fcc": fcc_cells, "bcc": round(1.25 * fcc_cells)}
-    return [
-        Workload(kind, cells[job.lattice], precision)
-        for precision in precisions
-        for kind, job in PUBLISHED.items()
-    ]
+    return {
+        word: [
+            Workload(kind, cells[job.lattice], precision)
+            for precision in precisions
+            for kind, job in jobs.items()
+        ]
+        for word, jobs in (("published", EAM), ("many-body", MANY_BODY))
+    }
