@@ -176,7 +176,8 @@ class CudaBackend final : public AnyBackend {
     COMD_CUDA(cudaMemGetInfo, &free, &total);
     return free;
   }
-  double bytesPerNeighbor() const override { return 2.9; }  // full lists, or half lists and sums
+  /// Full lists, or half lists and sums.
+  ListMemory listMemory() const override { return {2.9, 1024.0 * gpu_.processors()}; }
   /// A rebuild has a fixed cost of many small steps, and a solid seldom outgrows a skin of 1 Å.
   double skinFor(double entries, double cutoff, double pace, Precision precision) const override {
     if (entries < 1.2e7) return entries < 2.8e6 ? 1 : 0.72;

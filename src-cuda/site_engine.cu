@@ -16,7 +16,7 @@ class GpuSiteKernels final : public SiteKernels {
           return tables_.emplace_back(memory).upload(table);
         })),
         shortlists_(memory),
-        numbers_(memory) {
+        notes_(memory) {
     visitSitePass(evaluator_, {PassKind::force}, [&]<class Pass>(const Pass& /*pass*/) {
       slotBytes_ = SiteTile<Pass>::slotBytes;
     });
@@ -26,25 +26,37 @@ class GpuSiteKernels final : public SiteKernels {
 
   TileBudget tileBudget(const TileDemand& /*demand*/) const override {
     const char* share = getenv("SITE_SHARE");
-    return {.sites = static_cast<int>(mostSites() * (share ? atof(share) : 0.7)),
-            .workers = gpu_.processors(),
+    const int t = getenv("SITE_THREADS") ? atoi(getenv("SITE_THREADS")) : 5121;
+    return {.sites = static_cast<int>(mostSites() * (share ? atof(share) : 0.7) / (t % 10)),
+            .workers = gpu_.processors() * (t % 10),
             .haloCost = 0.03,
             .rowCost = 0.1,
-            .tileCost = 50};
+            .tileCost = 20,
+            .atOnce = getenv("SITE_ROUND") ? t / 10 : 0};
   }
 
   void run(const PassRequest& request, TileRange range, const TileView& tiles,
            const SiteListView& lists, const AtomView& atoms) override {
     visitSitePass(evaluator_, request, [&]<class Pass>(const Pass& pass) {
       using Real = typename Pass::Real;
-      constexpr int threads = siteThreads<decltype(Pass::formula)>;
-      const int blocks = std::min(range.end - range.first, gpu_.processors());
-      const int rows = Workspace<Real>::rowsFor(lists.rows);
-      const std::size_t items = std::size_t(blocks) * threads * rows;
-      const Workspaces<Real> workspaces{shortlists_.reserve(2 * items),
-                                        reinterpret_cast<Real*>(numbers_.reserve(items * sizeof(Real))), rows};
-      gpu_.launch(sumSites<Pass, threads>, blocks, threads, tiles.mostLoaded * slotBytes_, pass, tiles, range,
+      const auto go = [&]<int threads, int each>() {
+      const int blocks = std::min(range.end - range.first, gpu_.processors() * each);
+      const std::size_t allThreads = std::size_t(blocks) * threads;
+      const int shortlistRows = Workspace<Real>::shortlistRows(lists.rows), noteRows = Pass::notesPerNeighbor * lists.rows;
+      const Workspaces<Real> workspaces{shortlists_.reserve(allThreads * 2 * shortlistRows),
+                                        reinterpret_cast<Real*>(notes_.reserve(allThreads * noteRows * sizeof(Real))), shortlistRows, noteRows};
+      gpu_.launch(sumSites<Pass, threads, each>, blocks, threads, tiles.mostLoaded * slotBytes_, pass, tiles, range,
                   lists, atoms, request.sums, workspaces);
+      };
+      const int t = getenv("SITE_THREADS") ? atoi(getenv("SITE_THREADS")) : 0;
+      using F = decltype(Pass::formula.formula);
+      if constexpr (Pass::components == 3 && (Pass::isMeam || std::is_same_v<F, Adp<LammpsInterpolation>> || std::is_same_v<F, Adp<MixedInterpolation>>)) {
+        if (t == 10241) return go.template operator()<1024, 1>();
+        if (t == 5121) return go.template operator()<512, 1>();
+        if (t == 6401) return go.template operator()<640, 1>();
+        if (t == 7681) return go.template operator()<768, 1>();
+      }
+      go.template operator()<siteBlocks<Pass>.threads, siteBlocks<Pass>.perProcessor>();
     });
   }
 
@@ -54,7 +66,7 @@ class GpuSiteKernels final : public SiteKernels {
   SiteEvaluator evaluator_;
   int slotBytes_ = 0;
   Buffer<Slots<double>> shortlists_;
-  Buffer<std::byte> numbers_;
+  Buffer<std::byte> notes_;
 };
 
 }  // namespace

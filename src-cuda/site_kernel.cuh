@@ -53,6 +53,7 @@ class SiteTile {
 
   /// A 64-bit atomic in shared memory takes as long as eleven of 32 bits, so this carries by hand.
   __device__ void add(const Slots<Real>& slot, const std::array<Word, Pass::components>& words) const {
+    if (sumsOnChip && (words[0] | words[1] | words[2]) == 0) return;
 #pragma unroll
     for (int k = 0; k < Pass::components; ++k) {
       if constexpr (sumsOnChip) {
@@ -87,34 +88,29 @@ class SiteTile {
   ShareSums totals_;
 };
 
-/// As many as the registers allow that a formula needs.
-template <class Formula>
-inline constexpr int siteThreads = 1024;
-template <>
-inline constexpr int siteThreads<Overlaid<Meam<double>>> = 384;
-template <>
-inline constexpr int siteThreads<Overlaid<Meam<float>>> = 640;
-template <class Interpolation>
-inline constexpr int siteThreads<Overlaid<Adp<Interpolation>>> =
-    isDouble<typename Interpolation::Real> ? 640 : 1024;
+struct SiteBlocks {
+  int threads, perProcessor;
+};
+template <class Pass>
+inline constexpr SiteBlocks siteBlocks{isDouble<typename Pass::Real> ? 512 : 1024, 1};
 
 /// The threads' workspaces, in global memory. Those of a warp are interleaved.
 template <class Real>
 struct Workspaces {
   Slots<Real>* slots;
-  Real* numbers;
-  int rows;
+  Real* notes;
+  int shortlistRows, noteRows;
 
   __device__ Workspace<Real> ofThisThread() const {
     const std::size_t thread = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
-    const std::size_t ofWarp = thread / warpLanes * rows * warpLanes, lane = thread % warpLanes;
-    Slots<Real>* first = slots + 2 * ofWarp + lane;
-    return {{{{first, warpLanes}, {first + rows * warpLanes, warpLanes}}}, {numbers + ofWarp + lane, warpLanes}};
+    const std::size_t lane = thread % warpLanes, before = thread - lane;
+    const Rows<Slots<Real>> first{slots + before * 2 * shortlistRows + lane, warpLanes};
+    return {{first, first.from(shortlistRows)}, {notes + before * noteRows + lane, warpLanes}};
   }
 };
 
-template <class Pass, int Threads>
-__global__ void __launch_bounds__(Threads, 1)
+template <class Pass, int Threads, int Blocks>
+__global__ void __launch_bounds__(Threads, Blocks)
     sumSites(TimeStamp stamp, const __grid_constant__ Pass pass, const __grid_constant__ TileView tiles,
              TileRange range, SiteListView lists, const __grid_constant__ AtomView atoms,
              ShareSums totals, Workspaces<typename Pass::Real> workspaces) {
@@ -130,11 +126,14 @@ __global__ void __launch_bounds__(Threads, 1)
     for (int slot = threadIdx.x; slot < ofTile.loadedCount; slot += Threads)
       tile.load(slot, pass.siteOf(atoms, ofTile.loaded[slot], slot));
     __syncthreads();
-    for (int k = threadIdx.x; k < ofTile.ownCount; k += Threads) {
+    // Whole warps go in, and the lanes past the last atom have empty lists.
+    for (int k = threadIdx.x; k / warpLanes * warpLanes < ofTile.ownCount; k += Threads) {
+      const bool isAtom = k < ofTile.ownCount;
       const std::size_t place = SiteListView::firstPlace(number, ofTile) + k;
       const SlotList<Real> listed{{reinterpret_cast<const Slots<Real>*>(lists.listAt(place)), SiteListView::groupSize},
-                                  lists.lengths[place]};
-      pass.run(Environment<Real, SiteTile<Pass>>(tile, {ofTile.ownSlots[k]}, listed, workspace), tile, 1,
+                                  mostInWarp(lists.lengths[place])};
+      const Slots<Real> own{isAtom ? ofTile.ownSlots[k] : std::uint16_t{0}};
+      pass.run(Environment<Real, SiteTile<Pass>>(tile, own, listed, workspace), tile, isAtom ? 1 : 0,
                atoms, [&](int slot) { return ofTile.loaded[slot]; });
     }
     __syncthreads();

@@ -73,7 +73,7 @@ class OpenmpBackend final : public AnyBackend {
     return processorName() + ", " + choice_.name() + " kernels";
   }
   std::uint64_t availableBytes() const override { return availableHostMemory(); }
-  double bytesPerNeighbor() const override { return 1.3; }  // half lists of 16-bit slots
+  ListMemory listMemory() const override { return {1.3}; }  // half lists of 16-bit slots
   double auditCost() const override { return 600; }
 
   void copy(void* to, const void* from, std::size_t bytes) override {

@@ -47,11 +47,6 @@ struct SiteJob {
   const AtomView& atoms;
 };
 
-inline std::size_t siteScratchBytes(const TileView& tiles, const SiteListView& lists) {
-  constexpr std::size_t siteAndSums = 96, rowOfWorkspace = 128, alignment = 512;
-  return tiles.mostLoaded * siteAndSums + Workspace<double>::rowsFor(lists.rows) * rowOfWorkspace + alignment;
-}
-
 struct Kernels {
   const char* name;
   SearchResult (*search)(const TileView& tiles, int tile, const AtomView& atoms,

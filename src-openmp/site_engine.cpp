@@ -1,10 +1,19 @@
 // Site energies on the CPU: the shared lists, and the vector kernels on threads.
 #include "backend.hpp"
 #include "engine/site_lists.hpp"
+#include "physics/site_evaluator.hpp"
 #include "tile_threads.hpp"
 
 namespace comd::openmp {
 namespace {
+
+/// See site_sums.hpp.
+std::size_t siteScratchBytes(const TileView& tiles, const SiteListView& lists) {
+  using Room = Workspace<double>;
+  constexpr std::size_t siteAndSums = 96, vector = 64, alignment = 512;
+  return tiles.mostLoaded * siteAndSums + alignment +
+         (Room::shortlistRows(lists.rows) + Room::mostNotesPerNeighbor * lists.rows) * vector;
+}
 
 class ThreadedSiteKernels final : public SiteKernels {
  public:

@@ -24,9 +24,9 @@ class SiteTile {
       : tile_(tile),
         sites_(carve<Site<Real>>(scratch, tile.loadedCount)),
         sums_(carve<Word>(scratch, std::size_t(tile.loadedCount) * recordSize)) {
-    const int rows = Workspace<N>::rowsFor(listRows);
+    const int rows = Workspace<N>::shortlistRows(listRows);
     for (auto& shortlist : workspace_.shortlists) shortlist = {carve<Slots<N>>(scratch, rows), 1};
-    workspace_.numbers = {carve<N>(scratch, rows), 1};
+    workspace_.notes = {carve<N>(scratch, Pass::notesPerNeighbor * listRows), 1};
   }
 
   COMD_INLINE void run(const Pass& pass, const SiteListView& lists, std::size_t firstPlace,

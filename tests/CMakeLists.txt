@@ -126,6 +126,6 @@ file(WRITE "${PROJECT_BINARY_DIR}/CTestCustom.cmake"
 foreach(simd avx2 avx512)
   if(TARGET comd_${simd} AND NOT COMD_SANITIZE)
     add_project_test(symbols.${simd} "${CMAKE_COMMAND}" "-DNM=${CMAKE_NM}" -DSIMD=${simd}
-      "-DOBJECT=$<TARGET_OBJECTS:comd_${simd}>" -P tests/weak_symbols.cmake)
+      "-DOBJECT=$<JOIN:$<TARGET_OBJECTS:comd_${simd}>,$<COMMA>>" -P tests/weak_symbols.cmake)
   endif()
 endforeach()

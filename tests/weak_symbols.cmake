@@ -1,6 +1,7 @@
-# Fails if OBJECT, compiled for the instruction set SIMD, defines a function that the linker could
+# Fails if any file in OBJECT, compiled for the instruction set SIMD, defines a function that the linker could
 # hand to other code: see src-openmp/kernels.cpp.
-execute_process(COMMAND "${NM}" --defined-only "${OBJECT}"
+string(REPLACE "," ";" OBJECT "${OBJECT}")
+execute_process(COMMAND "${NM}" --defined-only ${OBJECT}
   OUTPUT_VARIABLE symbols COMMAND_ERROR_IS_FATAL ANY)
 
 # Mangled names. A function in the namespace, or a template of one of its types, holds this.

@@ -72,6 +72,7 @@ from ._fixes import (
     Wall,
 )
 from ._native import version as __version__
+from ._pair_terms import LennardJones, Morse, Zbl
 from ._parts import AnyPart, Call, Part, Thermometer
 from ._process import keep_forks_working
 from ._schedules import Linear, Oscillation, Ramp, Schedule, Table
@@ -117,8 +118,10 @@ __all__ = [
     "InputError",
     "KineticEnergy",
     "Langevin",
+    "LennardJones",
     "Linear",
     "Momentum",
+    "Morse",
     "Move",
     "Msd",
     "Named",
@@ -158,6 +161,7 @@ __all__ = [
     "Viscous",
     "Wall",
     "WriteFailed",
+    "Zbl",
     "__version__",
 ]
 

@@ -99,6 +99,6 @@ def given_by(keywords: Mapping[str, object], allowed: set[str], ending: bool = F
             given[setting.flag] = [str(Path(str(value)).absolute())]
         else:
             given[setting.flag] = value if setting.repeats and isinstance(value, list) else [value]
-    if "doeam" in given and "restart" not in given:
+    if given.keys() & {"doeam", "pair-terms", "zbl"} and "restart" not in given:
         given.setdefault("convention", ["lammps"])
     return given

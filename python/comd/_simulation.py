@@ -48,7 +48,8 @@ class Simulation:
 
     `atoms` are ASE's. Without them, the keywords describe a crystal, a `structure` file or a
     `restart`. Keywords are the program's long flags with underscores, and `potential` names an EAM
-    file. With an mpi4py communicator as `comm`, all of its ranks make every call together.
+    or ADP file, or MEAM's two. With an mpi4py communicator as `comm`, all of its ranks make every
+    call together.
     """
 
     def __init__(

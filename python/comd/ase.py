@@ -23,10 +23,11 @@ Potential = str | os.PathLike[str]
 
 
 class EAM(Calculator):  # type: ignore[misc]
-    """Energies, forces and stresses from an EAM file, for any cell and any periodic axes.
+    """Energies, forces and stresses from EAM, ADP or MEAM, for any cell and any periodic axes.
 
-    `potential` is a funcfl, setfl or eam/fs file, or a list of funcfl files. The keywords are the
-    program's flags for the potential, and `precision`, `backend`, `device`, `simd` and `check`.
+    `potential` is a funcfl, setfl, eam/fs or ADP file, a list of funcfl files, or MEAM's library
+    and parameters. The keywords are the program's flags for the potential, such as `meam_elements`
+    and `pair_terms`, and `precision`, `backend`, `device`, `simd` and `check`.
     """
 
     atoms: Atoms
@@ -43,7 +44,7 @@ class EAM(Calculator):  # type: ignore[misc]
         self, potential: Potential | Sequence[Potential] | None = None, **keywords: object
     ) -> None:
         stored = keywords.pop("potName", None)  # as `todict` has it
-        if potential is None and stored is None:
+        if potential is None and stored is None and not keywords.keys() & {"pair_terms", "pair-terms"}:
             raise TypeError("EAM needs a potential")
         # The order in which the elements first appear numbers them, and so has its own tables.
         self._natives: dict[tuple[int, ...], _native.Calculator] = {}
@@ -63,8 +64,8 @@ class EAM(Calculator):  # type: ignore[misc]
     def todict(self, skip_default: bool = True) -> dict[str, object]:
         """For ASE's trajectories, which store it as JSON. `EAM(**that)` is this calculator."""
         given = _native.Config(self._given).given
-        flags = {name: values[0] for name, values in given.items() if values[0]}
-        return {"potential": flags["potName"], **flags}
+        flags = {name: ",".join(values) for name, values in given.items() if values[0]}
+        return {"potential": flags.get("potName"), **flags}
 
     def __getstate__(self) -> dict[str, Any]:
         return self.__dict__ | {"_natives": {}}

@@ -85,6 +85,7 @@ nb::dict storedForm(const Study::Memory& memory) {
     files.append(nb::make_tuple(asBytes(file.name), asBytes(file.text)));
   }
   stored["potential"] = files;
+  stored["is_meam"] = inputs.potential && !inputs.potential->data;
   return stored;
 }
 
@@ -106,8 +107,9 @@ Study::Memory memoryFrom(const nb::dict& stored) {
   std::vector<PotentialText> files;
   for (const nb::handle file : stored["potential"])
     files.push_back({fromBytes(file[0]), fromBytes(file[1])});
+  const bool isMeam = stored.contains("is_meam") && nb::cast<bool>(stored["is_meam"]);
   if (!files.empty())
-    memory.inputs.potential = std::make_shared<const PotentialFiles>(std::move(files));
+    memory.inputs.potential = std::make_shared<const PotentialFiles>(std::move(files), isMeam);
   return memory;
 }
 

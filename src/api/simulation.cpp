@@ -54,7 +54,7 @@ void Simulation::takePlace() {
       system_ = describeSystem(config_, inputs_, placement.workers);
     if (works()) {
       chooseSkin(system_, placement);
-      placement.memory = MemoryPlan(system_, placement.grid, placement.backend->bytesPerNeighbor());
+      placement.memory = MemoryPlan(system_, placement.grid, placement.backend->listMemory());
       if (!config_.planOnly) chooseHaloTransport(system_, placement, instruments_.wrapTransport);
     }
   } catch (const InputError& error) {

@@ -21,6 +21,11 @@ namespace comd {
 
 inline constexpr double usualSkin = 0.5;  // Å; the cost of a step changes little around it
 
+struct ListMemory {
+  double bytesPerNeighbor;    // that an atom has on average
+  double siteWorkspaces = 0;  // atoms whose site energies are under way at once, if they are many
+};
+
 class Device {
  public:
   virtual ~Device() = default;
@@ -32,8 +37,7 @@ class Device {
   virtual std::uint64_t availableBytes() const = 0;
   /// For the calling thread. Returns false in a forked child, which cannot use its parent's GPU.
   virtual bool makeCurrent() noexcept { return true; }
-  /// List memory for each neighbour that an atom has on average.
-  virtual double bytesPerNeighbor() const = 0;
+  virtual ListMemory listMemory() const = 0;
   /// The list skin in Å for a rank with so many list entries, counted at the usual skin, whose
   /// atoms move about `pace` Å in a step.
   virtual double skinFor(double /*entries*/, double /*cutoff*/, double /*pace*/,

@@ -25,6 +25,7 @@ struct TileBudget {
   double rowCost = 0;     // of a row of cells
   double tileCost = 0;    // of starting a tile
   bool halfHalo = false;  // see TileView
+  int atOnce = 0;  // if own atoms are worked on in rounds of so many, a last round costs as much
 
   bool operator==(const TileBudget&) const = default;
 };

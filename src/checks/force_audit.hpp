@@ -52,7 +52,7 @@ class ForceAudit {
   const RunSetup& setup_;
   HostTables tables_;
   std::optional<Evaluator> evaluator_;
-  std::optional<SiteEvaluator> sites_;
+  std::shared_ptr<const SiteEvaluator> sites_;
 };
 
 }  // namespace comd

@@ -30,11 +30,11 @@ class PlainTile {
 
   void run() const {
     const int count = static_cast<int>(members_.size()) - 1;
-    const int rows = Workspace<Real>::rowsFor(count);
+    const int rows = Workspace<Real>::shortlistRows(count);
     std::vector<Slots<Real>> slots(count + 2 * rows);
-    std::vector<Real> numbers(rows);
+    std::vector<Real> notes(Pass::notesPerNeighbor * count);
     for (int k = 0; k < count; ++k) slots[k] = {static_cast<std::uint16_t>(k + 1)};
-    const Workspace<Real> workspace{{{{&slots[count], 1}, {&slots[count + rows], 1}}}, {numbers.data(), 1}};
+    const Workspace<Real> workspace{{{{&slots[count], 1}, {&slots[count + rows], 1}}}, {notes.data(), 1}};
     pass_.run(Environment<Real, PlainTile>(*this, {0}, {{slots.data(), 1}, count}, workspace), *this,
               1, atoms_, [&](int slot) { return members_[slot].atom; });
   }

@@ -12,9 +12,9 @@ constexpr std::string_view introduction = R"(Usage:
   [mpirun] {0} [flags]
 
 Description:
-  Molecular dynamics of metals with EAM and Lennard-Jones potentials, on CPUs and
-  GPUs. Takes the flags of CoMD and CoMD-CUDA. Lengths are in angstroms and times
-  in femtoseconds. Defaults are in brackets.
+  Molecular dynamics of metals with EAM, ADP, MEAM and pair potentials, on CPUs
+  and GPUs. Takes the flags of CoMD and CoMD-CUDA. Lengths are in angstroms and
+  times in femtoseconds. Defaults are in brackets.
 )";
 
 constexpr std::string_view conclusion = R"(

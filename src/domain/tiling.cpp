@@ -55,8 +55,12 @@ double estimatedTime(const TilingRequest& request, const Int3& counts) {
     mean[axis] = static_cast<double>(request.cells[axis]) / counts[axis];
   if (!fits(loadedCells(largest, budget), request)) return std::numeric_limits<double>::infinity();
   const auto cost = [&](const Vec3& edges) {
-    return request.atomsPerCell *
-               (product<double>(edges) + budget.haloCost * loadedCells(edges, budget)) +
+    double own = product<double>(edges);
+    if (budget.atOnce > 0) {
+      const double round = budget.atOnce / request.atomsPerCell;
+      own = std::ceil(own / round) * round;
+    }
+    return request.atomsPerCell * (own + budget.haloCost * loadedCells(edges, budget)) +
            budget.rowCost * edges.y * edges.z + budget.tileCost;
   };
   const double waves = std::ceil(product<double>(counts) / budget.workers);

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "engine/neighbor_lists.hpp"
-#include "physics/site_passes.hpp"
+#include "physics/share_collector.hpp"
 
 namespace comd {
 

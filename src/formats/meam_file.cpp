@@ -67,12 +67,30 @@ class ParameterReader {
   explicit ParameterReader(MeamData& data) : data_(data) {}
 
   void read(const PotentialText& file) {
+    if (isMeamLibrary(file.text)) throw InputError("{} is a second library; the parameters must follow the first", file.name);
     forEachLine(file, [&](const Assignment& line) {
       if (line.keyword() == "rho0") {
         data_.entries[line.indices(1)[0]].density = line.number(1e-6);
       } else if (!readGlobal(line) && !isDescending(line)) {
         readForPair(line);
       }
+    });
+  }
+
+  /// Most files repeat each element's Ec and re, which shows if it is numbered otherwise.
+  void refuseOtherNumbering(const PotentialText& file, const std::vector<LibraryEntry>& library) const {
+    const auto isNear = [](double a, double b) { return std::abs(a - b) <= 0.003 * std::abs(b); };
+    forEachLine(file, [&](const Assignment& line) {
+      if (line.keyword() != "Ec" || elementsOf(line)[0] != elementsOf(line)[1]) return;
+      const int a = elementsOf(line)[0];
+      const auto fits = [&](const LibraryEntry& entry) {
+        return isNear(entry.second.energy, data_.referenceOf(a, a).energy) && isNear(entry.second.distance, data_.referenceOf(a, a).distance);
+      };
+      const auto fitsAsSameElement = [&](const LibraryEntry& entry) { return fits(entry) && isNear(entry.first.element.mass, data_.entries[a].element.mass); };
+      const auto other = std::ranges::find_if(library, fits);
+      if (other == library.end() || std::ranges::any_of(library, fitsAsSameElement)) return;
+      line.scanner.fail("Ec and re of element {} are those of the entry {}, but --meam-elements has {} there: list the entries as this file numbers them",
+                        a + 1, inQuotes(other->first.name), inQuotes(data_.entries[a].name));
     });
   }
 
@@ -186,12 +204,18 @@ class ParameterReader {
 
 MeamData parseMeamFiles(std::span<const PotentialText> files, const std::vector<std::string>& entries, std::vector<std::string>& warnings) {
   if (files.size() > 2) throw InputError("MEAM has a library and a file of parameters, but -p names {} files", files.size());
+  constexpr std::size_t longest = 2 << 20;
+  for (const PotentialText& file : files) {
+    if (file.text.size() > longest) throw InputError("{} is no MEAM file: it holds over 2 MiB", file.name);
+  }
   MeamData data;
-  readMeamLibrary(files[0], entries, data);
+  const std::vector<LibraryEntry> library = readMeamLibrary(files[0], entries, data);
   ParameterReader reader(data);
   if (files.size() == 2) reader.read(files[1]);
   reader.complete();
-  if (const auto warning = files.size() == 2 ? reader.warningOfIdleLines(files[1]) : std::nullopt) warnings.push_back(*warning);
+  if (files.size() == 1) return data;
+  reader.refuseOtherNumbering(files[1], library);
+  if (const auto warning = reader.warningOfIdleLines(files[1])) warnings.push_back(*warning);
   return data;
 }
 

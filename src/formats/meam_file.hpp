@@ -8,15 +8,17 @@
 
 namespace comd {
 
-/// Whether the text starts as a library or a file of parameters does.
-bool isMeamFile(std::string_view text);
+/// Whether the text starts as a library does.
+bool isMeamLibrary(std::string_view text);
 
 /// `entries` are those of the library that the parameters number from 1. Throws InputError, naming
 /// the file and line.
 MeamData parseMeamFiles(std::span<const PotentialText> files, const std::vector<std::string>& entries, std::vector<std::string>& warnings);
 
-// The two files.
+/// An entry of a library, with its own reference structure.
+using LibraryEntry = std::pair<MeamData::Entry, MeamData::Reference>;
 
-void readMeamLibrary(const PotentialText& file, const std::vector<std::string>& entries, MeamData& data);
+/// The first half of that. It also returns all the other entries that are sound.
+std::vector<LibraryEntry> readMeamLibrary(const PotentialText& file, const std::vector<std::string>& entries, MeamData& data);
 
 }  // namespace comd

@@ -43,12 +43,13 @@ class EntryText {
 
   const std::string& name() const { return words_[0].first; }
 
-  void read(MeamData::Entry& entry, MeamData::Reference& reference) const {
+  LibraryEntry read() const {
     if (words_.size() != entryFields.size()) {
       throw LineError(file_, words_.back().second,
                       fmt::format("the entry {} has {} words, and must have 19{}", inQuotes(name()), words_.size(),
                                   words_.size() == 25 ? ": multi-state MEAM is not supported" : ""));
     }
+    MeamData::Reference reference;
     reference.structure = lowerCase(word("lat").first);
     const std::optional<ReferenceStructure> structure = referenceStructure(reference.structure);
     require(structure && structure->nearest > 0, "lat", "fcc, bcc, hcp, sc, dia, dia3, dim, lin, zig or tri");
@@ -61,7 +62,7 @@ class EntryText {
     reference.energy = number("esub");
     reference.distance = positive("alat") * structure->nearest;
     reference.stiffness = number("alpha");
-    entry = {name(),
+    const MeamData::Entry entry{name(),
              {name(), atomicNumberOf(name()), positive("atwt"), number("alat"), reference.structure},
              charge,
              {number("b0"), number("b1"), number("b2"), number("b3")},
@@ -69,6 +70,7 @@ class EntryText {
              positive("rozero"),
              number("asub"),
              static_cast<int>(form)};
+    return {entry, reference};
   }
 
  private:
@@ -99,10 +101,8 @@ class EntryText {
 void nameElements(std::vector<MeamData::Entry>& entries) {
   for (MeamData::Entry& entry : entries) {
     const int number = static_cast<int>(entry.charge);
-    if (number > 1 || (entry.element.atomicNumber == 0 && entry.element.mass < 3.1)) {
-      const bool fits = std::abs(entry.element.mass - standardMassOf(number)) < 0.1 * entry.element.mass + 2;
-      if (entry.element.atomicNumber == 0 && fits) entry.element.atomicNumber = number;
-    }
+    const bool fits = std::abs(entry.element.mass - standardMassOf(number)) < 0.1 * entry.element.mass + 2;
+    if (entry.element.atomicNumber == 0 && fits) entry.element.atomicNumber = number;
   }
   for (MeamData::Entry& entry : entries) {
     const int number = entry.element.atomicNumber;
@@ -113,7 +113,7 @@ void nameElements(std::vector<MeamData::Entry>& entries) {
 
 }  // namespace
 
-bool isMeamFile(std::string_view text) {
+bool isMeamLibrary(std::string_view text) {
   std::istringstream stream(withPlainSigns(text.substr(0, 1 << 16)));
   TextScanner scanner(stream, "");
   scanner.setCommentMarks("#");
@@ -122,29 +122,35 @@ bool isMeamFile(std::string_view text) {
   return startsEntry(words) && words.size() >= 3 && isNumber(words[2]);
 }
 
-void readMeamLibrary(const PotentialText& file, const std::vector<std::string>& entries, MeamData& data) {
+std::vector<LibraryEntry> readMeamLibrary(const PotentialText& file, const std::vector<std::string>& entries, MeamData& data) {
   std::istringstream stream(withPlainSigns(file.text));
   TextScanner scanner(stream, file.name);
   scanner.setCommentMarks("#");
   std::map<std::string, EntryText> found;
-  std::vector<std::string> others;
+  std::vector<LibraryEntry> sound;
   for (scanner.nextRecord(); !scanner.words().empty();) {
     const bool looksSound = startsEntry(scanner.words());
     const EntryText entry(scanner);
     if (std::ranges::count(entries, entry.name()) > 0) found.try_emplace(entry.name(), entry);
-    if (looksSound && others.size() < 100) others.push_back(inQuotes(entry.name()));
+    try {
+      if (looksSound) sound.push_back(entry.read());
+    } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): it only matters if it is asked for
+    }
   }
   data.entries.resize(entries.size());
   data.references.resize(entries.size() * (entries.size() + 1) / 2);
   data.limits.resize(data.references.size() * entries.size());
   for (int a = 0; a < data.count(); ++a) {
     if (!found.contains(entries[a])) {
-      if (others.empty()) throw InputError("{} is no MEAM library: it has no entries, and the library must come first", file.name);
-      throw InputError("the library {} has no entry {}; it has {}", file.name, inQuotes(entries[a]), fmt::join(others, ", "));
+      if (sound.empty()) throw InputError("{} is no MEAM library: it has no entries, and the library must come first", file.name);
+      std::vector<std::string> names;
+      for (const LibraryEntry& other : std::span(sound).first(std::min<std::size_t>(sound.size(), 100))) names.push_back(inQuotes(other.first.name));
+      throw InputError("the library {} has no entry {}; it has {}", file.name, inQuotes(entries[a]), fmt::join(names, ", "));
     }
-    found.at(entries[a]).read(data.entries[a], data.references[pairIndex(a, a)]);
+    std::tie(data.entries[a], data.references[pairIndex(a, a)]) = found.at(entries[a]).read();
   }
   nameElements(data.entries);
+  return sound;
 }
 
 }  // namespace comd

@@ -15,6 +15,7 @@ namespace comd {
 template <class Interpolation>
 struct Adp {
   using Real = typename Interpolation::Real;
+  static constexpr int notesPerNeighbor = 2;  // ρ'/r and φ'/2r
 
   Interpolation tables;  // u and w are sections like those of ρ
   Embedding embedding;
@@ -30,23 +31,28 @@ struct Adp {
     const Index mine = around.species();
     Shortlist<N> within = around.shortlist(0);
     SiteEnergy<N> site;
-    for (int row = 0; row < around.listed.size; ++row) {
-      const Bond<N> bond = around.bond(around.listed.rows[row]);
+    around.forEach(around.listed, [&](int /*row*/, const Bond<N>& bond) {
       within.add(bond.squared <= N(cutoffSquared), bond.slots);
-    }
+    });
     const SlotList<N> neighbors = within.list();
 
+    const Rows<N> notes = around.workspace.notes;
+    N pairEnergy(0);
     Dipole<N> mu;
     Quadrupole<N> lambda;
-    for (int row = 0; row < neighbors.size; ++row) {
-      const Bond<N> bond = around.bond(neighbors.rows[row]);
+    around.forEach(neighbors, [&](int row, const Bond<N>& bond) {
       const Lookup<N> at = lookupOf(mine, bond);
+      const Function<N> rho = densityLike(mine * Index(takerStride) + bond.species(), at);
+      const Function<N> phi = pairFunction(at, forces.wantsEnergy());
       site.pairs = site.pairs + zeroUnless(at.inside, N(1));
-      site.density = site.density + valueOf(at.density, at);
-      if (!hasAngles(at)) continue;
-      mu.add(valueOf(dipoleSection(at), at), bond.separation);
-      lambda.add(valueOf(dipoleSection(at) + Index(1), at), bond.separation);
-    }
+      site.density = site.density + rho.value;
+      pairEnergy = pairEnergy + phi.value;
+      notes[2 * row] = rho.slopeOverR;
+      notes[2 * row + 1] = N(0.5) * phi.slopeOverR;
+      if (!hasAngles(mine, bond)) return;
+      mu.add(densityLike(dipoleSection(at), at).value, bond.separation);
+      lambda.add(densityLike(dipoleSection(at) + Index(1), at).value, bond.separation);
+    });
     lambda.removeTraces();
 
     const auto embedded =
@@ -56,27 +62,23 @@ struct Adp {
         });
     site.pastTable = embedded[2];
 
-    N pairEnergy = mu.squared() + lambda.squared();
-    for (int row = 0; row < neighbors.size; ++row) {
-      const Bond<N> bond = around.bond(neighbors.rows[row]);
+    site.energy = mulAdd(N(0.5), pairEnergy + mu.squared() + lambda.squared(), embedded[0]);
+
+    around.forEach(neighbors, [&](int row, const Bond<N>& bond) {
       const Triple<N>& d = bond.separation;
-      const Lookup<N> at = lookupOf(mine, bond);
-      const Index pair = at.pairing + Index(tables.values.densities);
-      const auto slopes = windowOf(tables.derivatives, pair, at.r.interval);
-      if (forces.wantsEnergy())
-        pairEnergy = pairEnergy + zeroUnless(at.inside, tables.energy(windowOf(tables.values, pair, at.r.interval), at.r));
-      N radial = mulAdd(embedded[1], slopeOf(at.density, at), N(0.5) * tables.pairDerivative(slopes, at.r));
+      notes.expect(2 * lesser(row + 4, neighbors.size - 1));
+      notes.expect(2 * lesser(row + 4, neighbors.size - 1) + 1);
+      N radial = mulAdd(embedded[1], notes[2 * row], notes[2 * row + 1]);
       Triple<N> sideways{N(0), N(0), N(0)};
-      if (hasAngles(at)) {
-        const Index u = dipoleSection(at), w = u + Index(1);
+      if (hasAngles(mine, bond)) {
+        const Lookup<N> at = lookupOf(mine, bond);
+        const Function<N> u = densityLike(dipoleSection(at), at), w = densityLike(dipoleSection(at) + Index(1), at);
         const Triple<N> bent = lambda.along(d);
-        radial = mulAdd(slopeOf(u, at), inner(mu.sum, d), radial);
-        radial = mulAdd(slopeOf(w, at), inner(bent, d), radial);
-        sideways = addScaled(bent, N(2) * valueOf(w, at), mu.sum * valueOf(u, at));
+        radial = mulAdd(u.slopeOverR, inner(mu.sum, d), mulAdd(w.slopeOverR, inner(bent, d), radial));
+        sideways = addScaled(bent, w.value + w.value, mu.sum * u.value);
       }
-      forces.pull(bond, addScaled(d, zeroUnless(at.inside, tables.forceOverR(radial, at.r)), sideways));
-    }
-    site.energy = mulAdd(N(0.5), pairEnergy, embedded[0]);
+      forces.pull(bond, addScaled(d, radial, sideways));
+    });
     return site;
   }
 
@@ -85,7 +87,7 @@ struct Adp {
   struct Lookup {
     MaskOf<N> inside;
     Radial<N> r;
-    IndexOf<N> density, pairing;
+    IndexOf<N> pairing;
   };
 
   template <class N>
@@ -98,25 +100,46 @@ struct Adp {
     } else {
       r = tables.locate(squared);
     }
-    return {bond.squared <= N(cutoffSquared), r, mine * IndexOf<N>(takerStride) + bond.species(),
-            pairIndex(mine, bond.species())};
+    return {bond.squared <= N(cutoffSquared), r, pairIndex(mine, bond.species())};
   }
 
+  /// A GPU's threads decide this each for itself, to spare look-ups.
   template <class N>
-  COMD_INLINE bool hasAngles(const Lookup<N>& at) const {
-    return isAngular != nullptr && anyLane(N(0) < lookUp<1>(isAngular, at.pairing)[0]);
+  COMD_INLINE bool hasAngles(const IndexOf<N>& mine, const Bond<N>& bond) const {
+    return isAngular != nullptr &&
+           laneBits(N(0) < lookUp<1>(isAngular, pairIndex(mine, bond.species()))[0]) != 0;
   }
   template <class N>
   COMD_INLINE IndexOf<N> dipoleSection(const Lookup<N>& at) const {
     return at.pairing + at.pairing + IndexOf<N>(firstAngular);
   }
+
+  /// Both are 0 beyond the cutoff.
   template <class N>
-  COMD_INLINE N valueOf(const IndexOf<N>& section, const Lookup<N>& at) const {
-    return zeroUnless(at.inside, tables.density(windowOf(tables.values, section, at.r.interval), at.r));
+  struct Function {
+    N value, slopeOverR;
+  };
+
+  /// LAMMPS's cubics serve for values and derivatives alike.
+  COMD_INLINE const auto& derivatives() const {
+    if constexpr (std::is_same_v<Interpolation, LammpsInterpolation>) {
+      return tables.values;
+    } else {
+      return tables.derivatives;
+    }
   }
   template <class N>
-  COMD_INLINE N slopeOf(const IndexOf<N>& section, const Lookup<N>& at) const {
-    return tables.densityDerivative(windowOf(tables.derivatives, section, at.r.interval), at.r);
+  COMD_INLINE Function<N> densityLike(const IndexOf<N>& section, const Lookup<N>& at) const {
+    const N value = tables.density(windowOf(tables.values, section, at.r.interval), at.r);
+    const N slope = tables.densityDerivative(windowOf(derivatives(), section, at.r.interval), at.r);
+    return {zeroUnless(at.inside, value), zeroUnless(at.inside, tables.forceOverR(slope, at.r))};
+  }
+  template <class N>
+  COMD_INLINE Function<N> pairFunction(const Lookup<N>& at, bool withValue) const {
+    const IndexOf<N> section = at.pairing + IndexOf<N>(tables.values.densities);
+    const N slope = tables.pairDerivative(windowOf(derivatives(), section, at.r.interval), at.r);
+    const N value = withValue ? tables.energy(windowOf(tables.values, section, at.r.interval), at.r) : N(0);
+    return {zeroUnless(at.inside, value), zeroUnless(at.inside, tables.forceOverR(slope, at.r))};
   }
 };
 

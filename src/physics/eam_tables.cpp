@@ -8,6 +8,7 @@
 #include <limits>
 
 #include "physics/exact_sums.hpp"
+#include "physics/site_evaluator.hpp"
 #include "physics/splines.hpp"
 #include "physics/units.hpp"
 
@@ -344,10 +345,10 @@ SiteEvaluator makeAdpEvaluator(const EamData& data, Convention convention, Preci
   return std::visit(
       [&]<class Formula>(const Formula& eam) -> SiteEvaluator {
         if constexpr (hasEarlierPass<Formula>) {
-          return Overlaid<Adp<decltype(eam.tables)>>{
+          return {Overlaid<Adp<decltype(eam.tables)>>{
               {eam.tables, eam.embedding, eam.cutoffSquared, eam.takerStride,
                eam.tables.values.densities - angularSections(data),
-               angularPairings<typename Formula::Real>(data, place)}};
+               angularPairings<typename Formula::Real>(data, place)}}};
         }
         return {};
       },

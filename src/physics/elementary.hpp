@@ -30,7 +30,7 @@ COMD_INLINE double exponential(double x) {
   return std::ldexp(series, static_cast<int>(twos));
 }
 
-/// e^x for inner loops: without a division or a branch, and for vectors too. It is good to two
+/// e^x for inner loops: without a division or a branch, and for vectors too. It is good to four
 /// units in the last place, and stays level where it would leave the normal numbers. Released
 /// checksums rest on the last bits of the other one.
 template <class N>

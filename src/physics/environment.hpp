@@ -6,7 +6,8 @@
 //
 //   SiteEnergy<N> operator()(environment, forces)     see site_passes.hpp for `forces`
 //
-// N is a double, a float, or a SIMD pack of either in which each lane is another atom.
+// N is a double, a float, or a SIMD pack of either in which each lane is another atom. On a GPU the 32
+// threads of a warp are such lanes too. All lanes take the same turns of every loop.
 //
 // An atom's sums are plain floating-point ones. They have the same bits everywhere because its
 // neighbours always come in one order, that of `comesBefore`, and because a neighbour that does not
@@ -27,6 +28,24 @@ COMD_INLINE bool comesBefore(std::uint64_t id, const Vec3& place, std::uint64_t 
   return std::tuple(static_cast<std::uint32_t>(id), id, place.z, place.y, place.x) <
          std::tuple(static_cast<std::uint32_t>(otherId), otherId, otherPlace.z, otherPlace.y,
                     otherPlace.x);
+}
+
+/// All lanes must call these two together.
+template <class Mask>
+COMD_INLINE bool anyLane(const Mask& mask) {
+#ifdef __CUDA_ARCH__
+  return __any_sync(~0U, mask);
+#else
+  return laneBits(mask) != 0;
+#endif
+}
+COMD_INLINE int mostInWarp(int count) {
+#if __CUDA_ARCH__ >= 800
+  return __reduce_max_sync(~0U, count);
+#elif defined(__CUDA_ARCH__)
+  for (int gap = 16; gap > 0; gap /= 2) count = max(count, __shfl_xor_sync(~0U, count, gap));
+#endif
+  return count;
 }
 
 /// One atom for each lane, by its place among those at hand. A lane that has none names its own.
@@ -72,6 +91,13 @@ struct Rows {
   int stride;
 
   COMD_INLINE T& operator[](int row) const { return first[row * stride]; }
+  COMD_INLINE Rows from(int row) const { return {&(*this)[row], stride}; }
+  /// A GPU has too many threads for its nearest cache to keep their rows, so it fetches them ahead.
+  COMD_INLINE void expect([[maybe_unused]] int row) const {
+#ifdef __CUDA_ARCH__
+    asm volatile("prefetch.global.L1 [%0];" ::"l"(&(*this)[row]));
+#endif
+  }
 };
 
 /// Neighbours, in as many rows as the lane with the most needs.
@@ -100,6 +126,7 @@ class Shortlist {
   COMD_INLINE SlotList<N> list() {
     int size = 0;
     for (const int ofLane : sizes_) size = greater(size, ofLane);
+    size = mostInWarp(size);
     for (int lane = 0; lane < lanesIn<N>; ++lane) {
       while (sizes_[lane] < size) rows_[sizes_[lane]++][lane] = own_[lane];
     }
@@ -112,14 +139,25 @@ class Shortlist {
   std::array<int, lanesIn<N>> sizes_{};
 };
 
-/// What a formula may use to work in.
+/// What a formula may use to work in. For lists of up to n neighbours, a shortlist has room to be
+/// closed once and then added to, and there are n times the formula's `notesPerNeighbor`.
 template <class N>
 struct Workspace {
-  /// For lists of up to so many neighbours. A shortlist may be closed once and then added to.
-  static constexpr int rowsFor(int neighbors) { return 2 * neighbors + 1; }
+  static constexpr int shortlistRows(int neighbors) { return 2 * neighbors + 1; }
+  static constexpr int mostNotesPerNeighbor = 6;
 
   std::array<Rows<Slots<N>>, 2> shortlists;
-  Rows<N> numbers;
+  Rows<N> notes;
+};
+
+/// Remembers which neighbours have passed a test, for the first few batches of them.
+template <class N>
+struct Memo {
+  static constexpr int batch = 32, mostBatches = 2;
+
+  Rows<N> notes{};  // whose bits are the marks
+  int batches = 0;
+  bool isFilled = false;
 };
 
 /// `Sites` is the back end's. It has `gather(slots)`, which gives x, y, z and tag as for makePair.
@@ -144,20 +182,39 @@ class Environment {
     Pair<N> pair = makePair(mine_, sites_.gather(slots));
     if constexpr (!isDouble<N>) pair.separation = pair.separation * N(lengthUnit<N>);
     N squared = inner(pair.separation, pair.separation);
-    if constexpr (lanesIn<N> > 1) squared = either(pair.otherTag == tag(), N(4096), squared);
+    if constexpr (lanesIn<N> > 1) {
+      squared = either(pair.otherTag == tag(), N(4096), squared);
+    } else if (slots[0] == own[0]) {
+      squared = 4096;
+    }
     return {slots, pair.separation, squared, pair.otherTag};
+  }
+
+  /// Calls `visit(row, bond)` for all in a list.
+  template <class Visitor>
+  COMD_INLINE void forEach(const SlotList<N>& list, const Visitor& visit) const {
+    for (int row = 0; row < list.size; ++row) {
+      list.rows.expect(lesser(row + 6, list.size - 1));
+      visit(row, bond(list.rows[row]));
+    }
   }
 
   /// Calls `visit(bond)` for the neighbours in `list` that pass `test(bond)`, in their order. It
   /// tests many before it visits any, so that lanes seldom wait for each other's visits.
   template <class Test, class Visitor>
   COMD_INLINE void forEachWhere(const SlotList<N>& list, const Test& test,
-                                const Visitor& visit) const {
-    constexpr int batch = 32;
+                                const Visitor& visit, const Memo<N>& memo = {}) const {
+    constexpr int batch = Memo<N>::batch;
     for (int first = 0; first < list.size; first += batch) {
+      const bool isKept = first / batch < memo.batches;
       WordOf<N> passed(0);
-      for (int row = lesser(first + batch, list.size) - 1; row >= first; --row)
-        passed = passed + passed - minusOneWhere(test(bond(list.rows[row])), N());
+      if (isKept && memo.isFilled) {
+        passed = bitsOf(memo.notes[first / batch]);
+      } else {
+        for (int row = lesser(first + batch, list.size) - 1; row >= first; --row)
+          passed = passed + passed - minusOneWhere(test(bond(list.rows[row])), N());
+        if (isKept) memo.notes[first / batch] = bitCast<N>(passed);
+      }
       auto marks = bitCast<std::array<WordOf<RealOf<N>>, lanesIn<N>>>(passed);
       while (true) {
         Slots<N> slots;
@@ -170,7 +227,7 @@ class Environment {
           marks[lane] = left & (left - 1);
           any |= left;
         }
-        if (any == 0) break;
+        if (!anyLane(any != 0)) break;
         visit(bond(slots));
       }
     }

@@ -15,16 +15,11 @@
 
 namespace comd {
 
-/// Where an atom's t_l come from: LAMMPS's `ialloy`.
-enum class Averaging {
-  byDensity,  // Σ t·a₀ / Σ a₀ over its neighbours
-  bySquares,  // Σ t·a₀ / Σ t²·a₀, and each a_l carries its own t_l
-  none        // they are its element's
-};
-
 template <class RealType>
 struct Meam {
   using Real = RealType;
+  static constexpr int notesPerBond = 1 + Memo<Real>::mostBatches;  // S, and who screens
+  static constexpr int notesPerNeighbor = 2 * notesPerBond;         // bonds come in two lots
 
   /// For each species, three records of four: a_l(r_e); β_l; 1/r_e and the three t_l.
   const Real* givers = nullptr;
@@ -39,21 +34,19 @@ struct Meam {
   COMD_INLINE SiteEnergy<N> operator()(const Around& around, Forces& forces) const {
     SiteEnergy<N> site;
     const Neighbors<N> neighbors = sortOut(around, site.pairs);
-    const Rows<N> screenings = around.workspace.numbers;
+    const auto notesOn = [&](int row) { return around.workspace.notes.from(notesPerBond * row); };
 
     Densities<N> sums;
-    for (int row = 0; row < neighbors.bonds.size; ++row) {
-      const Bond<N> bond = around.bond(neighbors.bonds.rows[row]);
+    around.forEach(neighbors.bonds, [&](int row, const Bond<N>& bond) {
       const Roots<N> r = lengthOf(bond);
-      const N s = screenings[row] = screening.of(around, thirdsOf(bond, neighbors), bond, r.root);
+      const N s = notesOn(row)[0] = screening.of(around, thirdsOf(bond, neighbors), bond, r.root, notesOn(row).from(1));
       if (anyLane(N(0) < s)) add(s, giverOf(bond, r.root), bond.separation * r.inverse, sums);
-    }
+    });
     const Densities<N> slopes = embed(around.species(), sums, site);
 
-    for (int row = 0; row < neighbors.bonds.size; ++row) {
-      const N s = screenings[row];
-      if (!anyLane(N(0) < s)) continue;
-      const Bond<N> bond = around.bond(neighbors.bonds.rows[row]);
+    around.forEach(neighbors.bonds, [&](int row, const Bond<N>& bond) {
+      const N s = notesOn(row)[0];
+      if (!anyLane(N(0) < s)) return;
       const Roots<N> r = lengthOf(bond);
       const Split<N> point = split(r.root * N(inverseStep));
       const auto phi = windowOf(pairFunctions, pairIndex(around.species(), bond.species()), point.whole);
@@ -66,10 +59,10 @@ struct Meam {
       N radial = s * r.inverse * negMulAdd(inner(worth.byDirection, direction), r.inverse, slope);
       if (anyLane(N(0) < s && s < N(1))) {
         const N share = zeroUnless(s < N(1), s * (worth.value + halfPhi));
-        radial = radial + screening.differentiate(around, thirdsOf(bond, neighbors), bond, r, share, forces);
+        radial = radial + screening.differentiate(around, thirdsOf(bond, neighbors), bond, r, notesOn(row).from(1), share, forces);
       }
       forces.pull(bond, addScaled(bond.separation, radial, worth.byDirection * (s * r.inverse)));
-    }
+    });
     return site;
   }
 
@@ -86,12 +79,11 @@ struct Meam {
   COMD_INLINE Neighbors<N> sortOut(const Around& around, N& pairs) const {
     const Real cutoffSquared = screening.cutoff * screening.cutoff;
     Shortlist<N> all = around.shortlist(0), bonds = around.shortlist(1);
-    for (int row = 0; row < around.listed.size; ++row) {
-      const Bond<N> bond = around.bond(around.listed.rows[row]);
+    around.forEach(around.listed, [&](int /*row*/, const Bond<N>& bond) {
       all.add(bond.squared < N(screening.stretch * cutoffSquared), bond.slots);
       bonds.add(bond.squared < N(shellSquared), bond.slots);
       pairs = pairs + zeroUnless(bond.squared < N(cutoffSquared), N(1));
-    }
+    });
     Neighbors<N> neighbors{all.list(), bonds.list(), {}};
     const auto isOuter = [&](const Bond<N>& bond) {
       return N(shellSquared) <= bond.squared && bond.squared < N(cutoffSquared);
@@ -129,7 +121,7 @@ struct Meam {
     const auto record = [&](int k) -> std::array<N, 4> {
       const Real* first = givers + 4 * k;
       if (screening.speciesCount > 1) return lookUp<4, 12>(first, bond.species());
-      return {N(first[0]), N(first[1]), N(first[2]), N(first[3])};
+      return inAllLanes<4, N>(first);
     };
     const std::array<N, 4> atRest = record(0), beta = record(1), rest = record(2);
     const N squeeze = negMulAdd(r, rest[0], N(1));

@@ -4,8 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "physics/eam.hpp"
 #include "physics/element.hpp"
-#include "physics/meam.hpp"
+#include "physics/meam_embedding.hpp"
 
 namespace comd {
 

@@ -14,6 +14,13 @@ namespace comd {
 
 using ByOrder = std::array<double, 3>;  // for l = 1, 2 and 3
 
+/// Where an atom's t_l come from: LAMMPS's `ialloy`.
+enum class Averaging {
+  byDensity,  // Σ t·a₀ / Σ a₀ over its neighbours
+  bySquares,  // Σ t·a₀ / Σ t²·a₀, and each a_l carries its own t_l
+  none        // they are its element's
+};
+
 struct ValueAndSlope {
   double value, slope;
 };

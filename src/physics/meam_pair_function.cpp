@@ -7,6 +7,7 @@
 #include "physics/meam_pair_function.hpp"
 
 #include "physics/pair_terms.hpp"
+#include "physics/screening.hpp"
 
 namespace comd {
 namespace {

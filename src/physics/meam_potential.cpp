@@ -2,6 +2,7 @@
 #include <memory>
 
 #include "physics/meam_pair_function.hpp"
+#include "physics/site_evaluator.hpp"
 #include "physics/site_potentials.hpp"
 #include "physics/splines.hpp"
 #include "support/hash.hpp"
@@ -115,8 +116,8 @@ Potential meamPotential(const MeamData& data, const std::vector<Element>& elemen
   potential.screeningReach = tables->screeningReach();
   potential.fingerprint = extendHash(potential.fingerprint, tables->fingerprint());
   potential.makeSiteEvaluator = [=](Precision precision, const TablePlacer& place) -> SiteEvaluator {
-    if (precision == Precision::mixed) return tables->evaluator<float>(place);
-    return tables->evaluator<double>(place);
+    if (precision == Precision::mixed) return {tables->evaluator<float>(place)};
+    return {tables->evaluator<double>(place)};
   };
   return potential;
 }

@@ -72,10 +72,6 @@ COMD_INLINE N either(bool takeFirst, N first, N second) {
 }
 /// Bit k is lane k.
 COMD_INLINE unsigned laneBits(bool mask) { return mask ? 1 : 0; }
-template <class Mask>
-COMD_INLINE bool anyLane(const Mask& mask) {
-  return laneBits(mask) != 0;
-}
 template <std::floating_point N>
 COMD_INLINE WordOf<N> minusOneWhere(bool mask, N /*type*/) {
   return mask ? ~WordOf<N>(0) : 0;

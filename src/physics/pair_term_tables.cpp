@@ -1,4 +1,5 @@
 // Turns pair terms into the records that pair_terms.hpp reads.
+#include "physics/site_evaluator.hpp"
 #include "physics/site_potentials.hpp"
 #include "support/errors.hpp"
 #include "support/hash.hpp"
@@ -43,15 +44,11 @@ Record recordOf(const PairTerm& term, const Element& first, const Element& secon
 
 /// By pairing. Of two terms for one pair, the later counts.
 std::vector<Record> recordsOf(PairStyle style, const PairTermList& terms, const std::vector<Element>& elements) {
-  const auto names = [](const std::string& name, const Element& element) {
-    return name == PairTerm::anyElement || name == element.name;
-  };
   std::vector<Record> records;
   for (std::size_t a = 0; a < elements.size(); ++a) {
     for (std::size_t b = 0; b <= a; ++b) {
       const auto isForPair = [&](const PairTerm& term) {
-        return term.style == style && ((names(term.first, elements[a]) && names(term.second, elements[b])) ||
-                                       (names(term.first, elements[b]) && names(term.second, elements[a])));
+        return term.style == style && term.isFor(elements[a].name, elements[b].name);
       };
       const auto last = std::find_if(terms.rbegin(), terms.rend(), isForPair);
       records.push_back(last == terms.rend() ? Record{} : recordOf(*last, elements[a], elements[b]));
@@ -83,8 +80,8 @@ Potential emptyPotential(const std::vector<Element>& elements) {
   Potential potential{.elements = elements, .passes = onlyForcePass};
   for (const Element& element : elements) potential.fingerprint = extendHash(potential.fingerprint, bitsOf(element.mass));
   potential.makeSiteEvaluator = [](Precision precision, const TablePlacer& /*place*/) -> SiteEvaluator {
-    if (precision == Precision::mixed) return Overlaid<NoSiteEnergy<float>>{};
-    return Overlaid<NoSiteEnergy<double>>{};
+    if (precision == Precision::mixed) return {Overlaid<NoSiteEnergy<float>>{}};
+    return {Overlaid<NoSiteEnergy<double>>{}};
   };
   return potential;
 }
@@ -107,7 +104,7 @@ Potential withPairTerms(Potential potential, const PairTermList& terms) {
   potential.makeSiteEvaluator = [records, make = potential.makeSiteEvaluator](Precision precision, const TablePlacer& place) {
     SiteEvaluator evaluator = make(precision, place);
     std::visit([&]<class Formula>(Formula& overlaid) { overlaid.pairTerms = placedTerms<typename Formula::Real>(records, place); },
-               evaluator);
+               evaluator.any);
     return evaluator;
   };
   return potential;

@@ -128,6 +128,7 @@ struct PairTerms {
 template <class RealType>
 struct NoSiteEnergy {
   using Real = RealType;
+  static constexpr int notesPerNeighbor = 0;
 
   template <class Around, class Forces>
   COMD_INLINE SiteEnergy<typename Around::N> operator()(const Around& /*around*/,

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "physics/eam_tables.hpp"
+#include "physics/site_evaluator.hpp"
 #include "support/hash.hpp"
 
 namespace comd {

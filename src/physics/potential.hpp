@@ -14,7 +14,6 @@
 #include "physics/eam.hpp"
 #include "physics/eam_data.hpp"
 #include "physics/lennard_jones.hpp"
-#include "physics/site_evaluator.hpp"
 #include "settings/choices.hpp"
 
 namespace comd {
@@ -37,6 +36,8 @@ inline std::span<const DeclaredPass> passesOf(const Evaluator& evaluator) {
   return std::visit([](const auto& one) { return std::span<const DeclaredPass>(one.passes); },
                     evaluator);
 }
+
+struct SiteEvaluator;
 
 /// Copies a table to where the kernels will read it, and keeps it there.
 using TablePlacer = std::function<const void*(std::span<const std::byte>)>;

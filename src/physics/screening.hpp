@@ -70,11 +70,12 @@ struct Screening {
     return blocked;
   }
 
+  /// It leaves `notes` of the atoms that screen, for `differentiate`.
   template <class Around, class N>
   COMD_INLINE N of(const Around& around, const SlotList<N>& thirds, const Bond<N>& bond,
-                   N r) const {
+                   N r, Rows<N> notes) const {
     N product = fade(r).value();
-    forEachThird(around, thirds, bond,
+    forEachThird(around, thirds, bond, {notes, Memo<N>::mostBatches, false},
                  [&](const Bond<N>&, const Factor<N>& factor) { product = product * factor.step.value(); });
     return product;
   }
@@ -82,9 +83,9 @@ struct Screening {
   /// `share` is S·∂E/∂S. The third atoms get their forces, and it returns what S adds to (∂E/∂r)/r.
   template <class Around, class Forces, class N>
   COMD_INLINE N differentiate(const Around& around, const SlotList<N>& thirds, const Bond<N>& bond,
-                              const Roots<N>& r, N share, Forces& forces) const {
+                              const Roots<N>& r, Rows<N> notes, N share, Forces& forces) const {
     N radial = N(0) - share * fade(r.root).logSlope() * N(inverseFade) * r.inverse;
-    forEachThird(around, thirds, bond, [&](const Bond<N>& third, const Factor<N>& factor) {
+    forEachThird(around, thirds, bond, {notes, Memo<N>::mostBatches, true}, [&](const Bond<N>& third, const Factor<N>& factor) {
       // C is a function of the triangle's three squared sides, through p = (ij² + ik² − jk²)/2.
       const N p = factor.projection, c = factor.c;
       const N scale = share * factor.step.logSlope() * factor.slopeOverAlong;
@@ -112,14 +113,14 @@ struct Screening {
   template <class Around, class N>
   COMD_INLINE std::array<N, 2> limitsOf(const Around& around, const Bond<N>& bond,
                                         const Bond<N>& third) const {
-    if (speciesCount == 1) return {N(limits[0]), N(limits[1])};
+    if (speciesCount == 1) return inAllLanes<2, N>(limits);
     const IndexOf<N> count(speciesCount);
     return lookUp<2>(limits, (around.species() * count + bond.species()) * count + third.species());
   }
 
   template <class Around, class N, class Visitor>
   COMD_INLINE void forEachThird(const Around& around, const SlotList<N>& thirds,
-                                const Bond<N>& bond, const Visitor& visit) const {
+                                const Bond<N>& bond, const Memo<N>& memo, const Visitor& visit) const {
     const auto mayScreen = [&](const Bond<N>& third) {
       return Ellipse(bond, third).isBelow(N(largestC));
     };
@@ -130,7 +131,7 @@ struct Screening {
       const N c = ellipse.across * inverse;
       const SmoothStep step(either(ellipse.exists(), (c - least) * inverseWidth, N(1)));
       visit(third, Factor<N>{step, c, ellipse.projection, inverse * inverseWidth});
-    });
+    }, memo);
   }
 };
 

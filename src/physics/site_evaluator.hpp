@@ -12,6 +12,8 @@ namespace comd {
 template <class Formula>
 struct Overlaid {
   using Real = typename Formula::Real;
+  static constexpr int notesPerNeighbor = Formula::notesPerNeighbor;
+  static_assert(notesPerNeighbor <= Workspace<Real>::mostNotesPerNeighbor);
 
   Formula formula;
   PairTerms<Real> pairTerms;
@@ -27,8 +29,10 @@ struct Overlaid {
 template <class... Formulas>
 using AnyOverlaid = std::variant<Overlaid<Formulas>...>;
 
-using SiteEvaluator =
-    AnyOverlaid<NoSiteEnergy<double>, NoSiteEnergy<float>, Adp<ComdInterpolation>,
-                Adp<LammpsInterpolation>, Adp<MixedInterpolation>, Meam<double>, Meam<float>>;
+/// A struct, so that code which only hands it on need not know the formulas.
+struct SiteEvaluator {
+  AnyOverlaid<NoSiteEnergy<double>, NoSiteEnergy<float>, Adp<ComdInterpolation>,
+              Adp<LammpsInterpolation>, Adp<MixedInterpolation>, Meam<double>, Meam<float>> any;
+};
 
 }  // namespace comd

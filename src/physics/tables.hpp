@@ -92,7 +92,16 @@ COMD_INLINE std::array<Real, Count> lookUp(const Real* numbers, std::int32_t cel
   return window.numbers;
 }
 
-/// The same from a table, for a section and an interval of each lane's own.
+template <int Count, class N>
+COMD_INLINE std::array<N, Count> inAllLanes(const RealOf<N>* numbers) {
+  const std::array<RealOf<N>, Count> found = lookUp<Count>(numbers, 0);
+  std::array<N, Count> all;
+  COMD_UNROLL
+  for (int k = 0; k < Count; ++k) all[k] = N(found[k]);
+  return all;
+}
+
+/// From a table, for a section and an interval of each lane's own.
 template <class TableType, class Index>
 COMD_INLINE auto windowOf(const TableType& table, Index section, Index interval) {
   const Index cell = section * Index(table.cellsPerSection()) +

@@ -27,6 +27,10 @@ struct PairTerm {
 
   bool operator==(const PairTerm&) const = default;
 
+  bool isFor(const std::string& a, const std::string& b) const {
+    const auto names = [](const std::string& given, const std::string& element) { return given == anyElement || given == element; };
+    return (names(first, a) && names(second, b)) || (names(first, b) && names(second, a));
+  }
   /// As --pair-terms takes it.
   std::string text() const;
   /// Throws InputError unless its numbers make sense.

@@ -52,6 +52,7 @@ class Offer {
   Offer(System& system, Inputs& inputs, const Communicator& ranks) : settings_(system.settings) {
     if (settings_.eam) openFiles(system, inputs, ranks);
     if (!settings_.eam) offered.source = "of the pair terms";
+    inFiles_ = offered.elements.size();
     for (const PairTerm& term : settings_.pairTerms) {
       for (const std::string& name : {term.first, term.second}) {
         if (name != PairTerm::anyElement) addElement(name);
@@ -79,6 +80,19 @@ class Offer {
       potential.wide = settings_.meetsClosePairs();
     }
     return hasTerms ? withPairTerms(potential, settings_.pairTerms) : potential;
+  }
+
+  /// LAMMPS would mix such a pair's coefficients, or stop.
+  std::optional<std::string> warningOfIdlePair(const Names& names) const {
+    const auto isInFiles = [&](const std::string& name) { return &elementNamed(name) < offered.elements.data() + inFiles_; };
+    for (const std::string& a : names) {
+      for (const std::string& b : names) {
+        if ((isInFiles(a) && isInFiles(b)) || std::ranges::any_of(settings_.pairTerms, [&](const PairTerm& term) { return term.isFor(a, b); }))
+          continue;
+        return fmt::format("no pair term is given for {} and {}, so such atoms pass through each other; one of strength 0 says that this is meant", a, b);
+      }
+    }
+    return {};
   }
 
  private:
@@ -143,6 +157,7 @@ class Offer {
 
   Settings& settings_;
   std::string name_;  // of the files
+  std::size_t inFiles_ = 0;  // the first of the offered elements
   const EamData* eam_ = nullptr;
   std::optional<MeamData> meam_;
 };
@@ -162,12 +177,13 @@ void loadOffered(System& system, Inputs& inputs, const Communicator& ranks, cons
       !std::ranges::equal(last->elements, settings.elements, {}, &Element::name))
     last = offer.potentialOf(settings.elements);
   system.potential = *last;
+  if (const auto warning = offer.warningOfIdlePair(settings.elements)) system.warnings.push_back(*warning);
 }
 
 }  // namespace
 
 PotentialFiles::PotentialFiles(std::vector<PotentialText> texts, bool areMeam) : files(std::move(texts)) {
-  if (!areMeam && !isMeamFile(files[0].text)) data = parseTexts(files);
+  if (!areMeam && !isMeamLibrary(files[0].text)) data = parseTexts(files);
 }
 
 std::vector<std::string> withoutRepeats(const std::vector<std::string>& names) {

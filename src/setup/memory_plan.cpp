@@ -12,20 +12,27 @@ namespace {
 
 constexpr double bytesPerAtom = 160;   // state, results, cells and tiles
 constexpr double bytesPerGhost = 140;  // the same, and messages
+constexpr double bytesPerSite = 130;  // for site energies: shares, and tiles for the search
+constexpr double bytesPerWorkspaceRow = 56;
 constexpr double bytesPerSavedAtom = 600;
 constexpr double bytesPerAuditedAtom = 1300;  // or one in a frame
 constexpr double mostAtoms = 0x1p40;          // see WideSum
 
 }  // namespace
 
-MemoryPlan::MemoryPlan(const System& system, const Int3& grid, double bytesPerNeighbor) {
+MemoryPlan::MemoryPlan(const System& system, const Int3& grid, const ListMemory& lists) {
   atoms = system.atomCount / product<double>(grid);
   double withGhosts = atoms;
   for (int axis = 0; axis < 3; ++axis)
     withGhosts *= 1 + 2 * system.reach() * grid[axis] / system.filledSize[axis];
   ghosts = withGhosts - atoms;
-  backendBytes = atoms * (bytesPerAtom + system.neighborsPerAtom() * bytesPerNeighbor) +
+  backendBytes = atoms * (bytesPerAtom + system.neighborsPerAtom() * lists.bytesPerNeighbor) +
                  ghosts * bytesPerGhost;
+  if (system.potential.hasSiteEnergies()) {
+    const double rows = 1.2 * system.neighborsPerAtom() + 4;
+    backendBytes = atoms * (bytesPerAtom + bytesPerSite + 4 * rows) + ghosts * (bytesPerGhost + bytesPerSite) +
+                   std::min(atoms, lists.siteWorkspaces) * bytesPerWorkspaceRow * rows;
+  }
   if (system.settings.stress || !system.settings.dump.empty())
     backendBytes += atoms * sizeof(Triangle);
   const ColumnSet columns = stateColumns(system.settings, false);

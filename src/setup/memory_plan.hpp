@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "backend/device.hpp"
 #include "setup/system.hpp"
 
 namespace comd {
@@ -14,7 +15,7 @@ struct MemoryPlan {
   double hostBytes = 0;     // besides that, for reading and writing all atoms
 
   MemoryPlan() = default;
-  MemoryPlan(const System& system, const Int3& grid, double bytesPerNeighbor);
+  MemoryPlan(const System& system, const Int3& grid, const ListMemory& lists);
 };
 
 /// That these ranks have the memory to take from a file. All of them call it together.

@@ -113,7 +113,7 @@ class Placer {
   }
 
   void planMemory(Placement& placement) const {
-    placement.memory = MemoryPlan(system_, placement.grid, placement.backend->bytesPerNeighbor());
+    placement.memory = MemoryPlan(system_, placement.grid, placement.backend->listMemory());
     placement.availableBytes = static_cast<double>(placement.backend->availableBytes());
   }
 
@@ -135,7 +135,7 @@ class Placer {
                               placement.availableBytes);
     for (cards = std::max(cards, 1.0); cards <= mostCards; cards = std::ceil(cards * 1.001)) {
       const Int3 grid = chooseGrid(static_cast<int>(cards), system_.filledSize, system_.reach());
-      const MemoryPlan plan(system_, grid, placement.backend->bytesPerNeighbor());
+      const MemoryPlan plan(system_, grid, placement.backend->listMemory());
       if (plan.backendBytes > placement.availableBytes) continue;
       advice = fmt::format("{:.0f} such GPUs would hold it", cards);
       break;
@@ -213,7 +213,7 @@ Int3 refit(System& system, Placement& placement) {
                         ? placement.grid
                         : chooseGrid(ranks.size(), system.filledSize, system.reach());
   chooseSkin(system, placement);
-  const MemoryPlan plan(system, grid, placement.backend->bytesPerNeighbor());
+  const MemoryPlan plan(system, grid, placement.backend->listMemory());
   requireWithinLimits(system, plan);
   const double growth = plan.backendBytes - placement.memory.backendBytes;
   constexpr double slight = 1e7;  // bytes; asking what is free takes longer than a small stage

@@ -172,7 +172,9 @@ class Saboteur final : public PairEngine {
       engine_->run(request, range, tiles, atoms);
     }
     if (range.end < tiles.count) return;  // the pass has a second launch
-    if (due) {
+    if (due && system_.potential.hasSiteEnergies()) {
+      if (damageSites(request, atoms, tiles.ownedAtoms)) announce(sabotage_, request.step);
+    } else if (due) {
       HostCopy copy(backend_, atoms, tiles.ownedAtoms, request, system_.potential.hasEarlierPass());
       if (damage(request.kind, copy.atoms)) {
         copy.writeBack();
@@ -193,6 +195,34 @@ class Saboteur final : public PairEngine {
     if (request.kind == PassKind::stress) return fault == "skip-stress";
     return fault == "skip-density" ||
            (fault == "skip-repeated-density" && request.step == finishedStep_);
+  }
+
+  /// After a pass of site energies, the forces and stresses are still sums of shares.
+  bool damageSites(const PassRequest& request, const AtomView& atoms, std::size_t owned) const {
+    const std::string& fault = sabotage_.fault;
+    const bool ofStress = request.kind == PassKind::stress;
+    if (ofStress != (fault.find("stress") != fault.npos)) return false;
+    std::vector<std::uint64_t> sums(request.sums.atoms);  // of the first component
+    std::vector<double> energies(owned);
+    backend_.copy(sums.data(), request.sums.words, sums.size() * sizeof sums[0]);
+    backend_.copy(energies.data(), atoms.energy, owned * sizeof(double));
+    if (fault == "lose-share" || fault == "wrong-stress") {
+      sums[0] += 1;
+    } else if (fault == "misplace-share") {
+      sums[0] += 1;
+      sums[1] -= 1;
+    } else if (fault == "lose-ghosts-shares" || fault == "lose-ghosts-stresses") {
+      std::fill(sums.begin() + static_cast<std::ptrdiff_t>(owned), sums.end(), 0);
+    } else if (fault == "double-shares-from") {
+      for (std::uint64_t& sum : sums) sum *= 2;
+    } else if (fault == "raise-energies-from") {
+      for (double& energy : energies) energy += 0.125;
+    } else {
+      return false;
+    }
+    backend_.copy(request.sums.words, sums.data(), sums.size() * sizeof sums[0]);
+    backend_.copy(atoms.energy, energies.data(), owned * sizeof(double));
+    return true;
   }
 
   void reseal(Atom& atom) const {

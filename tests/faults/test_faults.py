@@ -6,6 +6,7 @@ COMD_REQUIRE_GPU=1  fail the cuda cases, rather than skip them, if no GPU is usa
 
 import os
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -533,3 +534,46 @@ def test_a_drift_or_a_spin_that_was_not_stopped(run):
     assert run("none", 0, f"{LANGEVIN} --checkpoint state").status == 0
     drifting = run("keep-drift", 0, "--restart state --stop-drift")
     drifting.assert_fails(LAST_ROW, "the energy of the drift to start with is 0, but the host .*")
+
+
+MANY_BODY = ROOT / "tests/data/many-body"
+SITE_ENERGIES = {
+    "meam": "-p library.meam,NiFeC.meam --meam-elements Ni,FeX,C --composition Ni=0.8,Fe=0.2",
+    "adp": "-p CuTa.adp --composition Cu=0.8,Ta=0.2 -l 3.8",
+    "zbl": "-p metal.eam --zbl 1.5,2.6",
+}
+RECOMPUTED = r"the {} of atom \d+ is .*, but the host finds .*"
+
+
+@pytest.fixture(params=SITE_ENERGIES)
+def site_energies(request, backend, tmp_path):
+    if backend.endswith("half"):
+        pytest.skip("site energies have one kind of list")
+    shutil.copytree(MANY_BODY, tmp_path / "pots")
+    shutil.copy(ROOT / "pots/Cu_u6.eam", tmp_path / "pots/metal.eam")
+    return f"{EAM} {SITE_ENERGIES[request.param]}"
+
+
+@pytest.mark.parametrize(
+    ("fault", "step", "flags", "reason"),
+    [
+        ("skip-force", BETWEEN_ROWS, "", NO_DENSITY.format(0)),
+        ("lose-share", BETWEEN_ROWS, "", UNBALANCED),
+        ("lose-ghosts-shares", BETWEEN_ROWS, "--precision mixed", UNBALANCED),
+        ("misplace-share", LAST_ROW, "--check full", RECOMPUTED.format("force")),
+        ("double-shares-from", LAST_ROW, "", RECOMPUTED.format("force")),
+        ("raise-energies-from", 0, "", RECOMPUTED.format("energy")),
+        ("short-search-from", 0, "-r 0.2", r"the neighbour list of atom \d+ lacks atoms .*"),
+        ("skip-stress", MIDDLE_ROW, "--stress", "the stress pass did not run on atom 0 .*"),
+        ("lose-ghosts-stresses", MIDDLE_ROW, "--stress", "the trace of the virial tensor is .*"),
+        ("wrong-stress", LAST_ROW, "--stress --check full", RECOMPUTED.format("stress")),
+    ],
+)
+def test_faults_in_site_energies(run, site_energies, fault, step, flags, reason):
+    run(fault, step, f"{site_energies} {flags}").assert_fails(step, reason)
+
+
+def test_site_energies_pass_without_a_fault_and_fail_without_the_shares_of_a_peer(run, site_energies):
+    control = run("none", MIDDLE_ROW, f"{site_energies} --stress --check full", ranks=2)
+    assert (control.status, control.verdict) == (0, "PASS"), control.text
+    run("lose-ghosts-shares", BETWEEN_ROWS, site_energies, 2).assert_fails(BETWEEN_ROWS, UNBALANCED)

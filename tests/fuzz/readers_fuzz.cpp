@@ -3,6 +3,7 @@
 #include <sstream>
 
 #include "formats/funcfl_mixing.hpp"
+#include "formats/meam_file.hpp"
 #include "formats/potential_file.hpp"
 #include "formats/structure_file.hpp"
 #include "support/errors.hpp"
@@ -59,6 +60,13 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t siz
   using namespace comd;
   const std::string text(bytes, bytes + size);
   requireKeptOrRefused([&] { return isSound(parseEamFile(text, "fuzz")) && mixes(text); });
+  requireKeptOrRefused([&] {  // a zero byte ends the library, and starts the parameters
+    const std::size_t end = text.find('\0');
+    std::vector<PotentialText> files{{"library", text.substr(0, end)}};
+    if (end != std::string::npos) files.push_back({"parameters", text.substr(end + 1)});
+    std::vector<std::string> warnings;
+    return isSound(parseMeamFiles(files, {"Ni", "FeX", "C"}, warnings));
+  });
   requireKeptOrRefused([&] {
     std::istringstream stream(text);
     const Structure whole = readWhole(stream, "fuzz");

@@ -45,7 +45,7 @@ BROKEN = {
     "NAN inside a table": (text({1900: "NAN"}), "line 1901"),
     "negative mass": (text({ELEMENT: "29 -1 3.615 FCC"}), "line 6.*mass"),
     "not text": (bytes(range(256)) * 20, "text"),
-    "adp": (text() + b"0.5\n" * 2000, "adp"),
+    "adp, cut short": (text() + b"0.5\n" * 1500, r"ADP's w\(r\)"),
     "eam/he": (text({4: METAL.setfl()[4] + " 60.0"}), "eam/he"),
 }
 
@@ -149,6 +149,5 @@ def test_every_eam_file_of_lammps_data_runs(comd, name):
     assert comd(f"{lammps_potential(name)} {RUN}").results["verdict"] == "PASS"
 
 
-@pytest.mark.parametrize(("name", "kind"), [("AlCu.adp", "adp"), ("PdHHe.eam.he", "eam/he")])
-def test_related_formats_are_refused_by_name(comd, name, kind):
-    assert f"the {kind} format" in comd.refusal(lammps_potential(name))
+def test_a_related_format_is_refused_by_name(comd):
+    assert "the eam/he format" in comd.refusal(lammps_potential("PdHHe.eam.he"))

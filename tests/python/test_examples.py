@@ -31,7 +31,7 @@ def test_an_example_finds_the_known_value(tmp_path, name, within):
     assert all(line in page("python.md") + page("parts.md") for line in output.splitlines())
 
 
-@pytest.mark.parametrize("name", ["../README.md", "python.md", "parts.md"])
+@pytest.mark.parametrize("name", ["../README.md", "python.md", "parts.md", "potentials.md"])
 def test_a_page_prints_what_it_shows(tmp_path, name):
     text = page(name).split("\n## Several ranks")[0]
     if "ovito" in text:

@@ -17,12 +17,12 @@ System copper(const Int3& cells, double constant = 3.615) {
 }
 
 void requireToFit(const System& system, const Int3& grid) {
-  requireWithinLimits(system, MemoryPlan(system, grid, 2));
+  requireWithinLimits(system, MemoryPlan(system, grid, {2}));
 }
 
 TEST(MemoryPlan, AHundredBillionAtomsOn4096Ranks) {
   const System system = copper({2928, 2928, 2928});
-  const MemoryPlan plan(system, {16, 16, 16}, 2);
+  const MemoryPlan plan(system, {16, 16, 16}, {2});
   EXPECT_EQ(plan.atoms, 4.0 * 183 * 183 * 183);
   const double shell = std::pow(183 + 2 * 5.451 / 3.615, 3) - std::pow(183, 3);  // unit cells
   EXPECT_NEAR(plan.ghosts, 4 * shell, 1);

@@ -76,6 +76,16 @@ TEST(Numbers, ExponentialIsGoodToAFewLastPlaces) {
   EXPECT_TRUE(std::isnan(exponential(NAN)));
 }
 
+TEST(Numbers, QuickExponentialIsGoodToAFewLastPlaces) {
+  for (double x = -700; x < 700; x += 0.0173) {
+    ASSERT_LT(errorOf(quickExponential(x), std::exp(static_cast<long double>(x))), 4) << x;
+    const auto small = static_cast<float>(x / 9);
+    ASSERT_NEAR(quickExponential(small) / std::exp(double{small}), 1, 4 * 0x1p-23) << small;
+  }
+  EXPECT_EQ(quickExponential(0.0), 1);
+  EXPECT_EQ(quickExponential(-1e300), quickExponential(-700.0));
+}
+
 TEST(Numbers, SineAndCosineAreGoodToAFewLastPlaces) {
   for (double size = 1e-9; size < 1e12; size *= 1.0007) {
     for (const double x : {size, -size}) {

@@ -93,7 +93,7 @@ TEST(PotentialFile, TellsFinnisSinclairByItsContent) {
 
 TEST(PotentialFile, SelectsAndReordersElements) {
   const EamData data = parse(finnisSinclair());
-  const EamData swapped = selectElements(data, {{"Al"}, {"Ni"}});
+  const EamData swapped = selectElements(data, {data.elements[1], data.elements[0]});
   EXPECT_EQ(swapped.elements.at(0).mass, 26.98);
   EXPECT_EQ(firsts(swapped.embedding), (Table{30, 10}));
   EXPECT_EQ(firsts(swapped.density), (Table{90, 40, 80, 20}));
@@ -153,10 +153,20 @@ TEST(PotentialFile, AllowsDivergenceOnlyAtSmallDistances) {
   EXPECT_TRUE(refused(replaced(setfl, "10 11", "INF 11"), "line 7"));
 }
 
-TEST(PotentialFile, RefusesOtherFormatsByName) {
+TEST(PotentialFile, KnowsAdpByItsFurtherTables) {
   std::string adp = setfl;
-  for (int table = 0; table < 6; ++table) adp += "1 2 3 4 5 6\n";
-  EXPECT_TRUE(refused(adp, "line 15: dipole and quadrupole tables mark the adp format"));
+  for (int table = 1; table <= 6; ++table) adp += std::to_string(table) + " 0 0 0 0 0\n";
+  const EamData data = parse(adp + "Some words may follow.\n");
+  EXPECT_EQ(data.format, EamFormat::adp);
+  EXPECT_EQ(firsts(data.dipole), (Table{1, 2, 2, 3}));
+  EXPECT_EQ(firsts(data.quadrupole), (Table{4, 5, 5, 6}));
+  EXPECT_EQ(firsts(selectElements(data, {{"Al"}, {"Ni"}}).dipole), (Table{3, 2, 2, 1}));
+  EXPECT_TRUE(refused(replaced(adp, "6 0 0 0 0 0\n", "6 0\n"), "2 of the 6 values of ADP's w(r) of Al-Al"));
+  EXPECT_TRUE(refused(replaced(adp, "2 0 0", "2 x 0"), "line 16: value 2 of the 6 in ADP's u(r) of Al-Ni"));
+  EXPECT_TRUE(refused(adp + "7\n", "line 21: numbers follow the last table"));
+}
+
+TEST(PotentialFile, RefusesOtherFormatsByName) {
   EXPECT_TRUE(refused(replaced(setfl, "6.0\n", "6.0 137.8\n"), "eam/he"));
   EXPECT_TRUE(refused("UNITS: real " + funcfl, "'real' units"));
   EXPECT_TRUE(refused("one\ntwo\nthree\nfour\n", "not an EAM potential"));

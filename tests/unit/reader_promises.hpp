@@ -8,6 +8,7 @@
 
 #include "formats/structure_file.hpp"
 #include "physics/eam_data.hpp"
+#include "physics/meam_pair_function.hpp"
 
 namespace comd {
 
@@ -40,7 +41,24 @@ inline bool isSound(const EamData& data) {
          std::ranges::all_of(data.elements, [](const Element& e) { return e.mass > 0; }) &&
          std::ranges::all_of(data.embedding, soundOfDensity) &&
          std::ranges::all_of(data.density, soundOfDistance) &&
-         std::ranges::all_of(data.pair, soundOfDistance);
+         std::ranges::all_of(data.pair, soundOfDistance) &&
+         data.dipole.size() == (data.format == EamFormat::adp ? count * count : 0) &&
+         data.quadrupole.size() == data.dipole.size() &&
+         std::ranges::all_of(data.dipole, soundOfDistance) &&
+         std::ranges::all_of(data.quadrupole, soundOfDistance);
+}
+
+/// Its pair function can be worked out too, whatever that gives.
+inline bool isSound(const MeamData& data) {
+  const MeamPairFunction phi(data);
+  for (int b = 0; b < data.count(); ++b) {
+    for (int a = 0; a <= b; ++a) {
+      if (!(data.referenceOf(a, b).distance > 0)) return false;
+      phi(data.cutoff / 2, a, b);
+    }
+  }
+  const auto isWhole = [](const MeamData::Entry& entry) { return entry.element.mass > 0 && entry.density > 0; };
+  return data.cutoff > 0 && data.cutoff <= 20 && data.fade > 0 && std::ranges::all_of(data.entries, isWhole);
 }
 
 /// For a structure that was read as a single share.
