@@ -1,6 +1,6 @@
-// A site pass on the GPU. A block loads a tile's sites into shared memory, and each thread works out
-// one atom after the other. The shares of force are summed there too, and go to the rank's sums when
-// the tile is done.
+// A site pass on the GPU. A block loads a tile's sites into shared memory, and each thread works
+// out one atom after the other. The shares of force are summed there too, and go to the rank's sums
+// when the tile is done.
 #pragma once
 
 #include "backend/site_kernels.hpp"
@@ -52,7 +52,8 @@ class SiteTile {
   }
 
   /// A 64-bit atomic in shared memory takes as long as eleven of 32 bits, so this carries by hand.
-  __device__ void add(const Slots<Real>& slot, const std::array<Word, Pass::components>& words) const {
+  __device__ void add(const Slots<Real>& slot,
+                      const std::array<Word, Pass::components>& words) const {
     if (sumsOnChip && (words[0] | words[1] | words[2]) == 0) return;
 #pragma unroll
     for (int k = 0; k < Pass::components; ++k) {
@@ -60,7 +61,8 @@ class SiteTile {
         const auto low = static_cast<unsigned>(words[k]);
         const unsigned before = atomicAdd(sums_ + k * slots_ + slot[0], low);
         if constexpr (halves == 2)
-          atomicAdd(sums_ + (3 + k) * slots_ + slot[0], static_cast<unsigned>(words[k] >> 32) + (before > ~low ? 1 : 0));
+          atomicAdd(sums_ + (3 + k) * slots_ + slot[0],
+                    static_cast<unsigned>(words[k] >> 32) + (before > ~low ? 1 : 0));
       } else {
         handOver(k, slot[0], words[k]);
       }
@@ -88,11 +90,16 @@ class SiteTile {
   ShareSums totals_;
 };
 
-struct SiteBlocks {
-  int threads, perProcessor;
+/// A processor runs one block, with the threads that the formula's registers allow. It leaves a
+/// part of its shared memory to the cache, through which the workspaces and the tables come.
+struct SiteBlock {
+  int threads;
+  double ofSharedMemory;
 };
 template <class Pass>
-inline constexpr SiteBlocks siteBlocks{isDouble<typename Pass::Real> ? 512 : 1024, 1};
+inline constexpr SiteBlock siteBlock = !isDouble<typename Pass::Real> ? SiteBlock{1024, 0.57}
+                                       : Pass::isMeam                 ? SiteBlock{512, 0.7}
+                                                                      : SiteBlock{640, 0.85};
 
 /// The threads' workspaces, in global memory. Those of a warp are interleaved.
 template <class Real>
@@ -109,11 +116,12 @@ struct Workspaces {
   }
 };
 
-template <class Pass, int Threads, int Blocks>
-__global__ void __launch_bounds__(Threads, Blocks)
-    sumSites(TimeStamp stamp, const __grid_constant__ Pass pass, const __grid_constant__ TileView tiles,
-             TileRange range, SiteListView lists, const __grid_constant__ AtomView atoms,
-             ShareSums totals, Workspaces<typename Pass::Real> workspaces) {
+template <class Pass, int Threads>
+__global__ void __launch_bounds__(Threads, 1)
+    sumSites(TimeStamp stamp, const __grid_constant__ Pass pass,
+             const __grid_constant__ TileView tiles, TileRange range, SiteListView lists,
+             const __grid_constant__ AtomView atoms, ShareSums totals,
+             Workspaces<typename Pass::Real> workspaces) {
   using Real = typename Pass::Real;
   extern __shared__ __align__(16) std::byte siteMemory[];
   awaitKernelBefore();
@@ -130,11 +138,12 @@ __global__ void __launch_bounds__(Threads, Blocks)
     for (int k = threadIdx.x; k / warpLanes * warpLanes < ofTile.ownCount; k += Threads) {
       const bool isAtom = k < ofTile.ownCount;
       const std::size_t place = SiteListView::firstPlace(number, ofTile) + k;
-      const SlotList<Real> listed{{reinterpret_cast<const Slots<Real>*>(lists.listAt(place)), SiteListView::groupSize},
-                                  mostInWarp(lists.lengths[place])};
+      const SlotList<Real> listed{
+          {reinterpret_cast<const Slots<Real>*>(lists.listAt(place)), SiteListView::groupSize},
+          mostInWarp(lists.lengths[place])};
       const Slots<Real> own{isAtom ? ofTile.ownSlots[k] : std::uint16_t{0}};
-      pass.run(Environment<Real, SiteTile<Pass>>(tile, own, listed, workspace), tile, isAtom ? 1 : 0,
-               atoms, [&](int slot) { return ofTile.loaded[slot]; });
+      pass.run(Environment<Real, SiteTile<Pass>>(tile, own, listed, workspace), tile,
+               isAtom ? 1 : 0, atoms, [&](int slot) { return ofTile.loaded[slot]; });
     }
     __syncthreads();
     for (int slot = threadIdx.x; slot < ofTile.loadedCount; slot += Threads) tile.unload(slot);

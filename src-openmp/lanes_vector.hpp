@@ -181,7 +181,8 @@ template <int Count, int Width = Count, class T, std::size_t LaneCount>
 COMD_INLINE std::array<Lanes<T>, Count> lookUp(const T* numbers,
                                                Pack<std::int32_t, LaneCount> cells) {
   const auto each = bitCast<std::array<std::uint32_t, LaneCount>>(cells);
-  return gatherRecords<Count, T>([&](int lane) { return numbers + std::size_t{each[lane]} * Width; });
+  return gatherRecords<Count, T>(
+      [&](int lane) { return numbers + std::size_t{each[lane]} * Width; });
 }
 
 /// Calls `use(first, rows)` for each block of the lanes' records: block k of rows[r] holds the

@@ -14,8 +14,12 @@ template <class T, std::size_t Count>
 struct PackMask {
   hn::Mask<hn::FixedTag<T, Count>> bits;
 
-  COMD_INLINE friend PackMask operator&&(PackMask a, PackMask b) { return {hn::And(a.bits, b.bits)}; }
-  COMD_INLINE friend PackMask operator||(PackMask a, PackMask b) { return {hn::Or(a.bits, b.bits)}; }
+  COMD_INLINE friend PackMask operator&&(PackMask a, PackMask b) {
+    return {hn::And(a.bits, b.bits)};
+  }
+  COMD_INLINE friend PackMask operator||(PackMask a, PackMask b) {
+    return {hn::Or(a.bits, b.bits)};
+  }
   COMD_INLINE friend PackMask operator!(PackMask a) { return {hn::Not(a.bits)}; }
 };
 

@@ -45,7 +45,8 @@ class ThreadedEngine final : public PairEngine {
     };
     // In the two parts that the passes use, so that a thread builds the lists it will read.
     threads_.forEach(occupiedIn(tiles, {0, tiles.interiorCount}), scratchBytes(tiles), search);
-    threads_.forEach(occupiedIn(tiles, {tiles.interiorCount, tiles.count}), scratchBytes(tiles), search);
+    threads_.forEach(occupiedIn(tiles, {tiles.interiorCount, tiles.count}), scratchBytes(tiles),
+                     search);
     return !crowded;
   }
 
@@ -95,7 +96,7 @@ class ThreadedEngine final : public PairEngine {
   KernelChoice& choice_;
   HostEvaluator evaluator_;
   TileThreads threads_;
-  std::vector<Lists> lists_;                // by tile
+  std::vector<Lists> lists_;  // by tile
 };
 
 }  // namespace

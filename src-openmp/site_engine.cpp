@@ -24,9 +24,11 @@ class ThreadedSiteKernels final : public SiteKernels {
     kernels_ = &choice.kernels();
   }
 
-  /// An atom's neighbours cost the same wherever they are, so tiles can be small enough for a cache.
+  /// An atom's neighbours cost the same wherever they are, so tiles can be small enough for a
+  /// cache.
   TileBudget tileBudget(const TileDemand& demand) const override {
-    return {.sites = static_cast<int>(std::clamp<double>(2000 * demand.atomsPerCell, 8000, TileView::mostSites)),
+    return {.sites = static_cast<int>(
+                std::clamp<double>(2000 * demand.atomsPerCell, 8000, TileView::mostSites)),
             .workers = threads_.count(),
             .haloCost = 0.03,
             .rowCost = 0.1,
@@ -35,10 +37,13 @@ class ThreadedSiteKernels final : public SiteKernels {
 
   void run(const PassRequest& request, TileRange range, const TileView& tiles,
            const SiteListView& lists, const AtomView& atoms) override {
-    threads_.forEach(occupiedIn(tiles, range), siteScratchBytes(tiles, lists), [&](int tile, std::byte* scratch) {
-      const TileAtoms ofTile = tiles.atomsOf(tile);
-      kernels_->sumSites({evaluator_, request, ofTile, lists, SiteListView::firstPlace(tile, ofTile), atoms}, scratch);
-    });
+    threads_.forEach(occupiedIn(tiles, range), siteScratchBytes(tiles, lists),
+                     [&](int tile, std::byte* scratch) {
+                       const TileAtoms ofTile = tiles.atomsOf(tile);
+                       kernels_->sumSites({evaluator_, request, ofTile, lists,
+                                           SiteListView::firstPlace(tile, ofTile), atoms},
+                                          scratch);
+                     });
   }
 
  private:

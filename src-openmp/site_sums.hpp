@@ -43,8 +43,9 @@ class SiteTile {
         own[lane] = tile_.ownSlots[first + lane];
         longest = greater<int>(longest, lists.lengths[firstPlace + first + lane]);
       }
-      const Rows<const Slots<N>> rows{reinterpret_cast<const Slots<N>*>(lists.listAt(firstPlace + first)),
-                                      SiteListView::groupSize / lanesIn<N>};
+      const Rows<const Slots<N>> rows{
+          reinterpret_cast<const Slots<N>*>(lists.listAt(firstPlace + first)),
+          SiteListView::groupSize / lanesIn<N>};
       pass.run(Environment<N, SiteTile>(*this, own, {rows, longest}, workspace_), *this, count,
                atoms, [&](int slot) { return tile_.loaded[slot]; });
     }

@@ -28,8 +28,8 @@ class TileThreads {
 
   int count() const { return static_cast<int>(scratch_.size()); }
 
-  /// Calls `work(tile, scratch)`. Each thread starts on its own run of the tiles, the same one every
-  /// time, and then helps the others from the ends of theirs.
+  /// Calls `work(tile, scratch)`. Each thread starts on its own run of the tiles, the same one
+  /// every time, and then helps the others from the ends of theirs.
   template <class Work>
   void forEach(const std::vector<int>& tiles, std::size_t scratchBytes, const Work& work) {
     const std::size_t count = tiles.size();

@@ -44,7 +44,11 @@ class EAM(Calculator):  # type: ignore[misc]
         self, potential: Potential | Sequence[Potential] | None = None, **keywords: object
     ) -> None:
         stored = keywords.pop("potName", None)  # as `todict` has it
-        if potential is None and stored is None and not keywords.keys() & {"pair_terms", "pair-terms"}:
+        if (
+            potential is None
+            and stored is None
+            and not keywords.keys() & {"pair_terms", "pair-terms"}
+        ):
             raise TypeError("EAM needs a potential")
         # The order in which the elements first appear numbers them, and so has its own tables.
         self._natives: dict[tuple[int, ...], _native.Calculator] = {}

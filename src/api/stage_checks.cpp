@@ -22,6 +22,9 @@ StageChecks::StageChecks(const System& system, const RunSetup& setup, Dynamics& 
       }),
       descent_(setup),
       turn_(setup, dynamics) {
+  energy_.jumpsAtCutoff = std::ranges::any_of(settings_.pairTerms, [](const PairTerm& term) {
+    return !term.isShifted && term.style != PairStyle::zbl && term.coefficients[0] > 0;
+  });
   beginAudits();
 }
 
@@ -73,7 +76,9 @@ void StageChecks::atEnd(const Measurement& now) {
   auditor_.checkEnd(now);
   if (const auto descent = dynamics_.stepper().descent())
     auditMinimum(setup_, dynamics_.atoms(), now, *descent);
-  if (setup_.potential.tablePoints == 0 || settings_.precision != Precision::mixed || tablesAreRough_) return;
+  if (setup_.potential.tablePoints == 0 || settings_.precision != Precision::mixed ||
+      tablesAreRough_)
+    return;
   if (const auto warning = resamplingWarning(setup_, auditor_.evaluator(), survey())) {
     outcome_.verdict.warn(*warning);
     tablesAreRough_ = true;
@@ -113,10 +118,11 @@ void StageChecks::judge(const Measurement& now, bool isPaused, Verdict& verdict)
   turn_.judge(verdict);
   judgeLag(settings_, now.lag, verdict);
   if (now.pastTable || wasPastTable_) {
-    verdict.warn(fmt::format("a density lay past the end of the potential's table, where {}",
-                             setup_.potential.name.starts_with("ADP")
-                                 ? "F stays level, as in LAMMPS, and the forces are not its gradient"
-                                 : "F was continued in a straight line"));
+    verdict.warn(
+        fmt::format("a density lay past the end of the potential's table, where {}",
+                    setup_.potential.name.starts_with("ADP")
+                        ? "F stays level, as in LAMMPS, and the forces are not its gradient"
+                        : "F was continued in a straight line"));
   }
 }
 

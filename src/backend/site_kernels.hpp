@@ -6,8 +6,8 @@
 
 namespace comd {
 
-/// Each own atom of a tile lists the slots of all its neighbours, in their fixed order. The lists of
-/// a group of atoms stand side by side, and each is filled up with the atom's own slot.
+/// Each own atom of a tile lists the slots of all its neighbours, in their fixed order. The lists
+/// of a group of atoms stand side by side, and each is filled up with the atom's own slot.
 struct SiteListView {
   static constexpr int groupSize = 32;
 

@@ -53,7 +53,11 @@ void EnergyWatch::findCause(double drift) {
 }
 
 std::string EnergyWatch::advice(const char* verb) const {
-  if (!dueToInterpolation_) return fmt::format("{} a smaller time step (-D)", verb);
+  if (!dueToInterpolation_) {
+    return fmt::format(
+        "{} a smaller time step (-D){}", verb,
+        jumpsAtCutoff ? ", or add shift to the pair terms whose energy jumps at the cutoff" : "");
+  }
   return "at these densities CoMD's interpolation of the embedding table gives forces that are not "
          "the energy's gradient, whatever the time step: use --convention lammps";
 }

@@ -26,6 +26,8 @@ class EnergyWatch {
   /// Adds the warnings, if any.
   void judge(Verdict& verdict) const;
 
+  bool jumpsAtCutoff = false;  // a pair term does, which is another cause of drift
+
  private:
   void findCause(double drift);
   std::string advice(const char* verb) const;

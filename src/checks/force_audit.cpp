@@ -43,8 +43,11 @@ void answer(const ForceAudit::Request& request, const std::vector<NearbyAtom>& c
 
 ForceAudit::ForceAudit(const RunSetup& setup) : setup_(setup) {
   const Potential& potential = setup.potential;
-  if (potential.makeEvaluator) evaluator_ = potential.makeEvaluator(setup.settings.precision, tables_.placer());
-  if (potential.hasSiteEnergies()) sites_ = std::make_shared<const SiteEvaluator>(potential.makeSiteEvaluator(setup.settings.precision, tables_.placer()));
+  if (potential.makeEvaluator)
+    evaluator_ = potential.makeEvaluator(setup.settings.precision, tables_.placer());
+  if (potential.hasSiteEnergies())
+    sites_ = std::make_shared<const SiteEvaluator>(
+        potential.makeSiteEvaluator(setup.settings.precision, tables_.placer()));
 }
 
 void ForceAudit::gather(AtomProbe& probe, std::vector<Group>& groups) const {

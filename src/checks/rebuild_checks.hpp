@@ -61,7 +61,8 @@ FaultReport checkLists(B& backend, PairEngine& engine, const TileView& tiles, co
         const std::size_t ownSlot = ofTile.ownSlots[end * (ofTile.ownCount - 1)];
         const Vec3 separation = position - atoms.position[ofTile.loaded[ownSlot]];
         found.ids[end] = atoms.id[ofTile.loaded[ownSlot]];
-        if (dot(separation, separation) <= radius * radius && slot != ownSlot && (areFull || !isOwn || slot > ownSlot))
+        if (dot(separation, separation) <= radius * radius && slot != ownSlot &&
+            (areFull || !isOwn || slot > ownSlot))
           found.neighbors[end] += 1;
       }
     };

@@ -18,8 +18,13 @@ class PlainTile {
  public:
   /// `keepers` has, for each atom, the one image of it that collects its shares.
   PlainTile(const Pass& pass, const HostAtoms& host, const ShareSums& sums,
-            const std::vector<std::size_t>& keepers, std::size_t atom, std::vector<Neighbor> neighbors)
-      : pass_(pass), atoms_(host.view()), sums_(sums), keepers_(keepers), members_(std::move(neighbors)) {
+            const std::vector<std::size_t>& keepers, std::size_t atom,
+            std::vector<Neighbor> neighbors)
+      : pass_(pass),
+        atoms_(host.view()),
+        sums_(sums),
+        keepers_(keepers),
+        members_(std::move(neighbors)) {
     std::ranges::sort(members_, [&](const Neighbor& a, const Neighbor& b) {
       return comesBefore(atoms_.id[a.atom], placeOf(a), atoms_.id[b.atom], placeOf(b));
     });
@@ -34,9 +39,10 @@ class PlainTile {
     std::vector<Slots<Real>> slots(count + 2 * rows);
     std::vector<Real> notes(Pass::notesPerNeighbor * count);
     for (int k = 0; k < count; ++k) slots[k] = {static_cast<std::uint16_t>(k + 1)};
-    const Workspace<Real> workspace{{{{&slots[count], 1}, {&slots[count + rows], 1}}}, {notes.data(), 1}};
-    pass_.run(Environment<Real, PlainTile>(*this, {0}, {{slots.data(), 1}, count}, workspace), *this,
-              1, atoms_, [&](int slot) { return members_[slot].atom; });
+    const Workspace<Real> workspace{{{{&slots[count], 1}, {&slots[count + rows], 1}}},
+                                    {notes.data(), 1}};
+    pass_.run(Environment<Real, PlainTile>(*this, {0}, {{slots.data(), 1}, count}, workspace),
+              *this, 1, atoms_, [&](int slot) { return members_[slot].atom; });
   }
 
   Site<Real> gather(const Slots<Real>& slot) const { return sites_[slot[0]]; }
@@ -73,7 +79,8 @@ void computePlainly(const SiteEvaluator& evaluator, std::span<const AtomState> a
   for (const PassKind kind : {PassKind::force, PassKind::stress}) {
     if (kind == PassKind::stress && !request.stress && !request.tensor) break;
     std::vector<std::uint64_t> words(componentCount * atoms.size());
-    const PassRequest pass{.kind = kind, .measure = true, .wide = request.wide, .sums = {words.data(), atoms.size()}};
+    const PassRequest pass{
+        .kind = kind, .measure = true, .wide = request.wide, .sums = {words.data(), atoms.size()}};
     std::function<void(std::size_t, const std::vector<Neighbor>&)> sum;
     std::optional<ShareCollector> collect;
     visitSitePass(evaluator, pass, [&]<class Pass>(const Pass& made) {
@@ -89,7 +96,8 @@ void computePlainly(const SiteEvaluator& evaluator, std::span<const AtomState> a
     VirialTensor tensor;
     for (int component = 0; request.tensor && component < componentCount; ++component) {
       const int row = rowOf(component), column = columnOf(component);
-      tensor.sums[3 * row + column] = tensor.sums[3 * column + row] = WideSum(host.view().stress(targets[k])[component]);
+      tensor.sums[3 * row + column] = tensor.sums[3 * column + row] =
+          WideSum(host.view().stress(targets[k])[component]);
     }
     take(k, host.view().result(targets[k], request.stress), tensor);
   }

@@ -10,6 +10,7 @@
 #include "cli/local_time.hpp"
 #include "methods/catalog/catalog.hpp"
 #include "setup/job_identity.hpp"
+#include "setup/sources.hpp"
 #include "setup/stage_start.hpp"
 #include "support/version.hpp"
 
@@ -56,7 +57,13 @@ void Console::describeJob(const Options& options, const System& system) {
     say("  Potential file   : {}", system.potentialSource);
     say("  Convention       : {}", nameOf(settings.convention));
   }
-  for (const PairTerm& term : settings.pairTerms) say("  Pair term        : {}", term.text());
+  for (const PairTerm& term : settings.pairTerms) {
+    const auto isInUse = [&](const std::string& name) {
+      return name == PairTerm::anyElement || speciesOf(system.potential, name) >= 0;
+    };
+    say("  Pair term        : {}{}", term.text(),
+        isInUse(term.first) && isInUse(term.second) ? "" : " (idle: no atoms are of such a pair)");
+  }
   for (const Element& element : system.potential.elements)
     say("  Element          : {}, {} amu", element.name, element.mass);
   if (system.initial.temperature)

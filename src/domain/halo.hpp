@@ -1,5 +1,5 @@
-// Ghosts: choosing them, and keeping them up to date. Passes over pairs compute forces for own atoms
-// only. Site energies hand shares to ghosts as well, and those travel back.
+// Ghosts: choosing them, and keeping them up to date. Passes over pairs compute forces for own
+// atoms only. Site energies hand shares to ghosts as well, and those travel back.
 #pragma once
 
 #include <optional>
@@ -197,14 +197,16 @@ class Halo {
     const HaloLink* links = links_.data();
     const HaloLane* lanes = lanes_.data();
     const auto laneCount = static_cast<std::uint32_t>(traffic_.lanes.size());
-    const std::size_t firstGhost = store_.owned(), received = traffic_.received, sent = traffic_.sent;
+    const std::size_t firstGhost = store_.owned(), received = traffic_.received,
+                      sent = traffic_.sent;
     const int side = hasPeers() ? transport_->turn() % 2 : 0;
     backend_.forEach(ghosts(), [=] COMD_SHARED(std::size_t k) {
       for (int n = 0; n < width; ++n) {
         const std::uint64_t sum = sums.at(first + n, firstGhost + k);
         if (k < received) {
           const HaloLane& lane = lanes[holderOf(k, lanes, laneCount, &HaloLane::firstReceived)];
-          lane.slots.outgoing[side][k - lane.firstReceived + n * lane.room.sent] = doubleFromBits(sum);
+          lane.slots.outgoing[side][k - lane.firstReceived + n * lane.room.sent] =
+              doubleFromBits(sum);
         } else if (sum != 0) {
           AtomicSum::add(sums.at(first + n, sources[sent + k - received].atom), sum);
         }

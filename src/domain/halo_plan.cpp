@@ -43,7 +43,8 @@ std::vector<int> peersOf(const std::vector<HaloLink>& links, int rank, bool self
 }
 
 void HaloTraffic::plan(const std::vector<HaloLink>& links,
-                       const std::vector<std::uint32_t>& linkStarts, HaloTransport* transport, bool sharesReturn) {
+                       const std::vector<std::uint32_t>& linkStarts, HaloTransport* transport,
+                       bool sharesReturn) {
   sent = received = 0;
   if (hasPeers()) {
     const std::vector<int> ranks = peersOf(links, ranks_.rank(), selfAsPeer_);

@@ -16,7 +16,8 @@ struct Neighborhood {
   /// Whether the filter selects an atom or a ghost.
   COMD_INLINE bool passes(const AtomView& atoms, std::size_t j, const Space& space) const {
     return filter->selects(atoms.groupsOf(j), space, [&] {
-      return Candidate{0, isAlloy ? atoms.species[j] : 0U, atoms.groupsOf(j), space.placeOf(atoms.position[j])};
+      return Candidate{0, isAlloy ? atoms.species[j] : 0U, atoms.groupsOf(j),
+                       space.placeOf(atoms.position[j])};
     });
   }
 };

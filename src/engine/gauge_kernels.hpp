@@ -99,7 +99,9 @@ struct FillShares {
     const Vec3 all = shares.total(0, i), some = shares.total(3, i);
     const bool isChosen = chosen(i);
     for (int axis = 0; axis < 3; ++axis)
-      chosen.rowOf(i)[axis] = !isChosen ? 0 : all[axis] == chosen.atoms.force[i][axis] ? some[axis] : NAN;
+      chosen.rowOf(i)[axis] = !isChosen                                  ? 0
+                              : all[axis] == chosen.atoms.force[i][axis] ? some[axis]
+                                                                         : NAN;
   }
 };
 

@@ -162,7 +162,8 @@ class NeighborLists {
       fault_.merge(FaultReport(Fault::crowded));
     } else if (isCheckedBuild(activity_.listBuilds)) {
       fault_.merge(checkLists(backend_, *engine, tiles(), store.view(),
-                              setup_.potential.range() + skin_, activity_.listBuilds, setup_.potential.hasSiteEnergies()));
+                              setup_.potential.range() + skin_, activity_.listBuilds,
+                              setup_.potential.hasSiteEnergies()));
     }
     activity_.halfHaloBuilds += tiles().halfHalo;
   }

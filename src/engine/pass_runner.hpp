@@ -26,8 +26,8 @@ class PassRunner {
               const Second& withUnpacking = {}) {
     timers_.count(Timer::force);
     for (const auto& [kind, ghostsNeed] : setup_.potential.passes) {
-      const PassRequest request = withSums({kind,  measured, state_.step,       state_.wide,
-                                batch, false,    state_.keepsVirial});
+      const PassRequest request =
+          withSums({kind, measured, state_.step, state_.wide, batch, false, state_.keepsVirial});
       if (ghostsNeed != Column::position) {
         afterHaloOf(ghostsNeed, request);
       } else if (lists_.takeFreshGhosts()) {
@@ -50,7 +50,8 @@ class PassRunner {
 
   /// Of site energies: see PassRequest::partners.
   ShareCollector forcesFrom(const std::uint8_t* partners) {
-    const PassRequest request = withSums({.kind = PassKind::stress, .step = state_.step, .wide = state_.wide, .partners = partners});
+    const PassRequest request = withSums(
+        {.kind = PassKind::stress, .step = state_.step, .wide = state_.wide, .partners = partners});
     run(request, {0, lists_.tiles().count});
     return gatherShares(request);
   }
@@ -78,7 +79,8 @@ class PassRunner {
     if (!setup_.potential.hasSiteEnergies()) return;
     const auto timer = timers_.resume(Timer::force);
     const ShareCollector collector = gatherShares(request);
-    if (lists_.exist()) backend_.forEach(state_.atoms.owned(), CollectShares{collector, state_.atoms.view()});
+    if (lists_.exist())
+      backend_.forEach(state_.atoms.owned(), CollectShares{collector, state_.atoms.view()});
   }
 
   /// Of a column of several arrays, only the last travels beside the interior tiles.

@@ -44,7 +44,8 @@ struct SiteSearch {
       cellsOf(tile)[item] = tiles.firstSlot(tile, item);
     if (item >= atoms.loadedCount) return;
     const std::uint32_t i = atoms.loaded[item];
-    probesOf(atoms)[item] = {toFloat(position[i] - tiles.origin(tile)), static_cast<std::uint32_t>(ids[i])};
+    probesOf(atoms)[item] = {toFloat(position[i] - tiles.origin(tile)),
+                             static_cast<std::uint32_t>(ids[i])};
   }
 
   COMD_INLINE void operator()(std::size_t place, Longest& longest) const {
@@ -113,7 +114,8 @@ struct SiteSearch {
       }
       COMD_UNROLL
       for (int k = 0; k < batch; ++k) {
-        if (first + k < length) insert(atoms, own, found[first + k], static_cast<int>(ranks[k]), list);
+        if (first + k < length)
+          insert(atoms, own, found[first + k], static_cast<int>(ranks[k]), list);
       }
     }
   }
@@ -123,7 +125,8 @@ struct SiteSearch {
                           const Rows<std::uint16_t>& list) const {
     for (; list[row] != own; ++row) {
       const std::uint32_t i = atoms.loaded[slot], j = atoms.loaded[list[row]];
-      if (comesBefore(ids[i], position[i], ids[j], position[j])) slot = std::exchange(list[row], slot);
+      if (comesBefore(ids[i], position[i], ids[j], position[j]))
+        slot = std::exchange(list[row], slot);
     }
     list[row] = slot;
   }
@@ -167,7 +170,8 @@ class SiteEngine final : public PairEngine {
   std::array<int, 2> endListLengths(const TileView& tiles, int tile) override {
     const RowStart first = rowStart(tiles, tile), end = rowStart(tiles, tile + 1);
     const std::uint16_t* lengths =
-        lists_.lengths + SiteListView::firstPlace(tile, {.firstOwn = static_cast<std::uint32_t>(first.own)});
+        lists_.lengths +
+        SiteListView::firstPlace(tile, {.firstOwn = static_cast<std::uint32_t>(first.own)});
     return {fetched(lengths), fetched(lengths + (end.own - first.own - 1))};
   }
 
@@ -190,7 +194,8 @@ class SiteEngine final : public PairEngine {
   B& backend_;
   std::unique_ptr<SiteKernels> kernels_;
   Buffer<SiteSearch::Probe> probes_{backend_};
-  Buffer<std::uint16_t> firstSlots_{backend_}, unsorted_{backend_}, slots_{backend_}, lengths_{backend_};
+  Buffer<std::uint16_t> firstSlots_{backend_}, unsorted_{backend_}, slots_{backend_},
+      lengths_{backend_};
   SiteListView lists_;
 };
 

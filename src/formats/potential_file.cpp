@@ -127,7 +127,8 @@ class EamParser {
     data_.pair = readPairTables("r*phi");
 
     const Words& next = scanner_.words();
-    if (data_.format != EamFormat::setfl || next.empty() || !std::ranges::all_of(next, isNumber)) return;
+    if (data_.format != EamFormat::setfl || next.empty() || !std::ranges::all_of(next, isNumber))
+      return;
     surplusLine_ = scanner_.lineNumber();
     data_.format = EamFormat::adp;
     data_.dipole = readPairTables("ADP's u(r)");
@@ -141,7 +142,9 @@ class EamParser {
     std::vector<Table> tables;
     for (std::size_t a = 0; a < count; ++a) {
       for (std::size_t b = 0; b <= a; ++b) {
-        tables.push_back(readTable(TableKind::ofDistance, fmt::format("{} of {}-{}", function, elements[a].name, elements[b].name)));
+        tables.push_back(
+            readTable(TableKind::ofDistance,
+                      fmt::format("{} of {}-{}", function, elements[a].name, elements[b].name)));
       }
     }
     std::vector<Table> both;
@@ -250,9 +253,11 @@ class EamParser {
 
   /// Less than one whole table after those of setfl is no sign of ADP either.
   [[noreturn]] void refuseAsSurplus() const {
-    scanner_.failAt(surplusLine_,
-                    fmt::format("numbers follow the last table ({} in all): the header's counts are "
-                                "wrong, or the format is not funcfl, setfl, eam/fs or adp", surplus_));
+    scanner_.failAt(
+        surplusLine_,
+        fmt::format("numbers follow the last table ({} in all): the header's counts are "
+                    "wrong, or the format is not funcfl, setfl, eam/fs or adp",
+                    surplus_));
   }
 
   TextScanner& scanner_;
@@ -288,15 +293,20 @@ EamData selectElements(const EamData& data, const std::vector<Element>& elements
   const std::size_t known = data.elements.size();
   std::vector<std::size_t> places;
   for (const Element& element : elements)
-    places.push_back(std::ranges::find(data.elements, element.name, &Element::name) - data.elements.begin());
+    places.push_back(std::ranges::find(data.elements, element.name, &Element::name) -
+                     data.elements.begin());
 
   EamData chosen{data.format, elements, data.densityStep, data.distanceStep, data.cutoff};
   for (const std::size_t a : places) {
-    chosen.embedding.push_back(a < known ? data.embedding[a] : EamData::Table(data.embedding[0].size()));
+    chosen.embedding.push_back(a < known ? data.embedding[a]
+                                         : EamData::Table(data.embedding[0].size()));
     for (const std::size_t b : places) {
-      for (const auto tables : {&EamData::density, &EamData::pair, &EamData::dipole, &EamData::quadrupole}) {
+      for (const auto tables :
+           {&EamData::density, &EamData::pair, &EamData::dipole, &EamData::quadrupole}) {
         if ((data.*tables).empty()) continue;
-        (chosen.*tables).push_back(a < known && b < known ? (data.*tables)[a * known + b] : EamData::Table(data.pair[0].size()));
+        (chosen.*tables)
+            .push_back(a < known && b < known ? (data.*tables)[a * known + b]
+                                              : EamData::Table(data.pair[0].size()));
       }
     }
   }

@@ -40,7 +40,8 @@ std::vector<std::string> potentialFileNames(const std::string& folder, const std
     if (name.empty()) throw InputError("-p {}: a file's name is missing from the list", list);
     names.push_back(name);
   }
-  if (names.size() == 2 && names[1] == "NULL") names.pop_back();  // LAMMPS's word for no MEAM parameters
+  if (names.size() == 2 && names[1] == "NULL")
+    names.pop_back();  // LAMMPS's word for no MEAM parameters
   return names;
 }
 

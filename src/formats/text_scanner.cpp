@@ -68,12 +68,22 @@ std::string_view withoutByteOrderMark(std::string_view line) {
 }
 
 std::string withPlainSigns(std::string_view text) {
-  constexpr std::array<std::pair<std::string_view, char>, 12> signs{
-      {{"\u00a0", ' '}, {"\u2002", ' '}, {"\u2003", ' '}, {"\u2009", ' '}, {"\u200b", ' '}, {"\u202f", ' '},
-       {"\u2013", '-'}, {"\u2212", '-'}, {"\u2018", '\''}, {"\u2019", '\''}, {"\u201c", '"'}, {"\u201d", '"'}}};
+  constexpr std::array<std::pair<std::string_view, char>, 12> signs{{{"\u00a0", ' '},
+                                                                     {"\u2002", ' '},
+                                                                     {"\u2003", ' '},
+                                                                     {"\u2009", ' '},
+                                                                     {"\u200b", ' '},
+                                                                     {"\u202f", ' '},
+                                                                     {"\u2013", '-'},
+                                                                     {"\u2212", '-'},
+                                                                     {"\u2018", '\''},
+                                                                     {"\u2019", '\''},
+                                                                     {"\u201c", '"'},
+                                                                     {"\u201d", '"'}}};
   std::string plain;
   while (!text.empty()) {
-    const auto* sign = std::ranges::find_if(signs, [&](const auto& one) { return text.starts_with(one.first); });
+    const auto* sign =
+        std::ranges::find_if(signs, [&](const auto& one) { return text.starts_with(one.first); });
     plain += sign == signs.end() ? text.front() : sign->second;
     text.remove_prefix(sign == signs.end() ? 1 : sign->first.size());
   }

@@ -72,9 +72,11 @@ struct Adp {
       Triple<N> sideways{N(0), N(0), N(0)};
       if (hasAngles(mine, bond)) {
         const Lookup<N> at = lookupOf(mine, bond);
-        const Function<N> u = densityLike(dipoleSection(at), at), w = densityLike(dipoleSection(at) + Index(1), at);
+        const Function<N> u = densityLike(dipoleSection(at), at),
+                          w = densityLike(dipoleSection(at) + Index(1), at);
         const Triple<N> bent = lambda.along(d);
-        radial = mulAdd(u.slopeOverR, inner(mu.sum, d), mulAdd(w.slopeOverR, inner(bent, d), radial));
+        radial =
+            mulAdd(u.slopeOverR, inner(mu.sum, d), mulAdd(w.slopeOverR, inner(bent, d), radial));
         sideways = addScaled(bent, w.value + w.value, mu.sum * u.value);
       }
       forces.pull(bond, addScaled(d, radial, sideways));
@@ -138,7 +140,8 @@ struct Adp {
   COMD_INLINE Function<N> pairFunction(const Lookup<N>& at, bool withValue) const {
     const IndexOf<N> section = at.pairing + IndexOf<N>(tables.values.densities);
     const N slope = tables.pairDerivative(windowOf(derivatives(), section, at.r.interval), at.r);
-    const N value = withValue ? tables.energy(windowOf(tables.values, section, at.r.interval), at.r) : N(0);
+    const N value =
+        withValue ? tables.energy(windowOf(tables.values, section, at.r.interval), at.r) : N(0);
     return {zeroUnless(at.inside, value), zeroUnless(at.inside, tables.forceOverR(slope, at.r))};
   }
 };

@@ -3,8 +3,9 @@
 //
 // With n species, `values` holds each function once. First come n² sections of ρ, at
 // [taker·n + giver], or only the first n if ρ does not depend on the taker. ADP's u and w of each
-// pairing follow, and count as densities. Then come the n(n+1)/2 pair functions. `derivatives` has the same sections. The force of an alloy reads that table, and
-// that of one species the same numbers side by side.
+// pairing follow, and count as densities. Then come the n(n+1)/2 pair functions. `derivatives` has
+// the same sections. The force of an alloy reads that table, and that of one species the same
+// numbers side by side.
 #pragma once
 
 #include <array>

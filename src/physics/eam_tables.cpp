@@ -27,7 +27,8 @@ EamData functionsOf(EamData data, Convention convention) {
     }
     if (convention == Convention::comd) pair[0] = 2 * pair[1] - pair[2];
   }
-  for (auto* tables : {&data.embedding, &data.density, &data.pair, &data.dipole, &data.quadrupole}) {
+  for (auto* tables :
+       {&data.embedding, &data.density, &data.pair, &data.dipole, &data.quadrupole}) {
     for (Points& points : *tables) {
       points = tamed(points);
       if (funcfl && convention == Convention::lammps) points.pop_back();
@@ -56,7 +57,8 @@ Embedding makeEmbedding(const EamData& functions, double tableEnd, Convention co
     }
   }
   const bool comd = convention == Convention::comd;
-  const double straightFrom = functions.format == EamFormat::adp ? HUGE_VAL : tableEnd;  // as in LAMMPS
+  const double straightFrom =
+      functions.format == EamFormat::adp ? HUGE_VAL : tableEnd;  // as in LAMMPS
   return {.rows = placed(rows, place),
           .intervals = intervals,
           .inverseStep = perStep,
@@ -290,7 +292,8 @@ const Real* angularPairings(const EamData& data, const TablePlacer& place) {
   std::vector<Real> flags;
   for (std::size_t a = 0; a < species && !data.dipole.empty(); ++a) {
     for (std::size_t b = 0; b <= a; ++b)
-      flags.push_back(isUsed(data.dipole[a * species + b]) || isUsed(data.quadrupole[a * species + b]));
+      flags.push_back(isUsed(data.dipole[a * species + b]) ||
+                      isUsed(data.quadrupole[a * species + b]));
   }
   return std::ranges::count(flags, 1) > 0 ? placed(flags, place) : nullptr;
 }
@@ -312,7 +315,7 @@ Evaluator makeEam(const EamData& data, Convention convention, bool wide, const T
   auto cutoffSquared = static_cast<Real>(data.cutoff * data.cutoff);
   if (convention == Convention::lammps) cutoffSquared = std::nextafter(cutoffSquared, Real(0));
   const auto species = static_cast<int>(data.elements.size());
-  if (species == 1)
+  if (species == 1 && data.dipole.empty())  // that one counts on having just two sections
     return Eam<Interpolation, false>{tables, embedding, densityRange, cutoffSquared};
   const auto mask = static_cast<std::int32_t>(std::bit_ceil(data.elements.size()) - 1);
   const int takerStride = tables.values.densities - angularSections(data) > species ? species : 0;

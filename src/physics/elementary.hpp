@@ -40,7 +40,8 @@ COMD_INLINE N quickExponential(N x) {
   x = greater(lesser(x, limit), N(0) - limit);
   const N shifted = mulAdd(x, N(1.4426950408889634), rounder);  // its low bits count the twos
   const N twos = shifted - rounder;
-  const N rest = negMulAdd(twos, N(1.4286068203094173e-6), negMulAdd(twos, N(0.693145751953125), x));
+  const N rest =
+      negMulAdd(twos, N(1.4286068203094173e-6), negMulAdd(twos, N(0.693145751953125), x));
   double coefficient = 1;
   COMD_UNROLL
   for (int power = 2; power <= degree; ++power) coefficient /= power;

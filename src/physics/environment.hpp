@@ -6,8 +6,8 @@
 //
 //   SiteEnergy<N> operator()(environment, forces)     see site_passes.hpp for `forces`
 //
-// N is a double, a float, or a SIMD pack of either in which each lane is another atom. On a GPU the 32
-// threads of a warp are such lanes too. All lanes take the same turns of every loop.
+// N is a double, a float, or a SIMD pack of either in which each lane is another atom. On a GPU the
+// 32 threads of a warp are such lanes too. All lanes take the same turns of every loop.
 //
 // An atom's sums are plain floating-point ones. They have the same bits everywhere because its
 // neighbours always come in one order, that of `comesBefore`, and because a neighbour that does not
@@ -182,7 +182,7 @@ class Environment {
     Pair<N> pair = makePair(mine_, sites_.gather(slots));
     if constexpr (!isDouble<N>) pair.separation = pair.separation * N(lengthUnit<N>);
     N squared = inner(pair.separation, pair.separation);
-    if constexpr (lanesIn<N> > 1) {
+    if constexpr (lanesIn < N >> 1) {
       squared = either(pair.otherTag == tag(), N(4096), squared);
     } else if (slots[0] == own[0]) {
       squared = 4096;
@@ -202,8 +202,8 @@ class Environment {
   /// Calls `visit(bond)` for the neighbours in `list` that pass `test(bond)`, in their order. It
   /// tests many before it visits any, so that lanes seldom wait for each other's visits.
   template <class Test, class Visitor>
-  COMD_INLINE void forEachWhere(const SlotList<N>& list, const Test& test,
-                                const Visitor& visit, const Memo<N>& memo = {}) const {
+  COMD_INLINE void forEachWhere(const SlotList<N>& list, const Test& test, const Visitor& visit,
+                                const Memo<N>& memo = {}) const {
     constexpr int batch = Memo<N>::batch;
     for (int first = 0; first < list.size; first += batch) {
       const bool isKept = first / batch < memo.batches;

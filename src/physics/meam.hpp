@@ -3,8 +3,8 @@
 //
 //   E_i = F_i(ρ₀, ρ₁, ρ₂, ρ₃) + ½ Σ_j S_ij·φ_ij(r).
 //
-// Neighbour j has four atomic densities a_l(r) = a_l(r_e)·exp(−β_l·(r/r_e − 1)). Then ρ₀ = Σ_j S·a₀,
-// and ρ_l is the size of the moment of order l with the weights S·a_l. screening.hpp has S,
+// Neighbour j has four atomic densities a_l(r) = a_l(r_e)·exp(−β_l·(r/r_e − 1)). Then ρ₀ = Σ_j
+// S·a₀, and ρ_l is the size of the moment of order l with the weights S·a_l. screening.hpp has S,
 // meam_embedding.hpp has F, and meam_pair_function.cpp makes the table of φ.
 #pragma once
 
@@ -39,7 +39,8 @@ struct Meam {
     Densities<N> sums;
     around.forEach(neighbors.bonds, [&](int row, const Bond<N>& bond) {
       const Roots<N> r = lengthOf(bond);
-      const N s = notesOn(row)[0] = screening.of(around, thirdsOf(bond, neighbors), bond, r.root, notesOn(row).from(1));
+      const N s = notesOn(row)[0] =
+          screening.of(around, thirdsOf(bond, neighbors), bond, r.root, notesOn(row).from(1));
       if (anyLane(N(0) < s)) add(s, giverOf(bond, r.root), bond.separation * r.inverse, sums);
     });
     const Densities<N> slopes = embed(around.species(), sums, site);
@@ -49,17 +50,20 @@ struct Meam {
       if (!anyLane(N(0) < s)) return;
       const Roots<N> r = lengthOf(bond);
       const Split<N> point = split(r.root * N(inverseStep));
-      const auto phi = windowOf(pairFunctions, pairIndex(around.species(), bond.species()), point.whole);
+      const auto phi =
+          windowOf(pairFunctions, pairIndex(around.species(), bond.species()), point.whole);
       const N halfPhi = N(0.5) * cubic(phi, point.fraction);
       site.energy = mulAdd(s, halfPhi, site.energy);
 
       const Triple<N> direction = bond.separation * r.inverse;
       const Worth<N> worth = worthOf(giverOf(bond, r.root), direction, slopes);
-      const N slope = mulAdd(N(Real(0.5) * inverseStep), cubicSlope(phi, point.fraction), worth.byLength);
+      const N slope =
+          mulAdd(N(Real(0.5) * inverseStep), cubicSlope(phi, point.fraction), worth.byLength);
       N radial = s * r.inverse * negMulAdd(inner(worth.byDirection, direction), r.inverse, slope);
       if (anyLane(N(0) < s && s < N(1))) {
         const N share = zeroUnless(s < N(1), s * (worth.value + halfPhi));
-        radial = radial + screening.differentiate(around, thirdsOf(bond, neighbors), bond, r, notesOn(row).from(1), share, forces);
+        radial = radial + screening.differentiate(around, thirdsOf(bond, neighbors), bond, r,
+                                                  notesOn(row).from(1), share, forces);
       }
       forces.pull(bond, addScaled(bond.separation, radial, worth.byDirection * (s * r.inverse)));
     });

@@ -12,7 +12,6 @@ namespace comd {
 
 struct MeamData {
   struct Entry {
-    std::string name;  // elt
     Element element;
     double charge = 0;             // ielement, for the core
     std::array<double, 4> beta{};  // b0 to b3
@@ -26,11 +25,11 @@ struct MeamData {
   struct Reference {
     std::string structure = "fcc";  // lattce
     double energy = 0;              // Ec, in eV
-    double heat = 0;  // delta: of formation, in eV, if there is no Ec
+    double heat = 0;                // delta: of formation, in eV, if there is no Ec
     double distance = 0;            // re, in Å
     double stiffness = 0;           // alpha
     double attraction = 0, repulsion = 0;
-    double angle = 180;  // theta, in degrees
+    double angle = 180;               // theta, in degrees
     bool hasSecondNeighbors = false;  // nn2
     bool hasCore = true;              // zbl
 
@@ -52,10 +51,10 @@ struct MeamData {
   double cutoff = 4, fade = 0.1;      // rc and delr, in Å
   double sharpness = 99;              // gsmooth_factor
   Averaging averaging = Averaging::byDensity;
-  int roseForm = 0;                  // erose_form
-  bool mixesReference = false;       // mixture_ref_t
-  bool isLinearBelowZero = false;    // emb_lin_neg
-  bool hasPlainReference = false;    // bkgd_dyn
+  int roseForm = 0;                // erose_form
+  bool mixesReference = false;     // mixture_ref_t
+  bool isLinearBelowZero = false;  // emb_lin_neg
+  bool hasPlainReference = false;  // bkgd_dyn
 
   int count() const { return static_cast<int>(entries.size()); }
   const Reference& referenceOf(int a, int b) const { return references[pairIndex(a, b)]; }

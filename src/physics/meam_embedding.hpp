@@ -28,8 +28,8 @@ struct ValueAndSlope {
 struct MeamEmbedding {
   double scale = 0;  // A·Ec, in eV
   ByOrder t{};
-  int form = 0;            // of G: the library's `ibar`
-  double sharpness = 99;   // of the square root's tail: `gsmooth_factor`
+  int form = 0;           // of G: the library's `ibar`
+  double sharpness = 99;  // of the square root's tail: `gsmooth_factor`
   bool isLinearBelowZero = false;
   double reference = 1;
   /// The (ρ_l/ρ₀)² of the element's own crystal, if ρ_ref follows the atom's mean t and so has a
@@ -72,7 +72,8 @@ struct MeamEmbedding {
   };
 
   /// `squares` are the (ρ_l/ρ₀)², and `weights` the t_l that this atom has.
-  COMD_INLINE Result operator()(double plain, const ByOrder& squares, const ByOrder& weights) const {
+  COMD_INLINE Result operator()(double plain, const ByOrder& squares,
+                                const ByOrder& weights) const {
     const auto sumOf = [&](const ByOrder& terms) {
       return weights[0] * terms[0] + weights[1] * terms[1] + weights[2] * terms[2];
     };

@@ -17,8 +17,9 @@ using Densities = std::array<double, 4>;
 Densities atomicDensities(const MeamData& data, int a, double r) {
   Densities densities;
   for (int l = 0; l < 4; ++l) {
-    densities[l] = data.entries[a].density *
-                   quickExponential(data.entries[a].beta[l] * (1 - r / data.referenceOf(a, a).distance));
+    densities[l] =
+        data.entries[a].density *
+        quickExponential(data.entries[a].beta[l] * (1 - r / data.referenceOf(a, a).distance));
   }
   return densities;
 }
@@ -49,8 +50,9 @@ MeamEmbedding embeddingOf(const MeamData& data, int a) {
   const MeamData::Reference& own = data.referenceOf(a, a);
   const ReferenceStructure structure = *referenceStructure(own.structure, own.angle);
   const int neighbors = structure.neighbors();
-  MeamEmbedding embedding{entry.strength * own.energy, entry.t, entry.form, data.sharpness,
-                          data.isLinearBelowZero, entry.density * neighbors};
+  MeamEmbedding embedding{
+      entry.strength * own.energy, entry.t, entry.form, data.sharpness, data.isLinearBelowZero,
+      entry.density * neighbors};
   ByOrder shape{};  // the forms of G up to 0 leave it out of the reference
   for (int l = 0; l < 3 && entry.form > 0; ++l)
     shape[l] = structure.sites[1].shape[l] / (neighbors * neighbors);
@@ -85,7 +87,8 @@ double MeamPairFunction::operator()(double r, int a, int b) const {
   double phi = ofNearest(r, a, b);
   for (int site = 0; site < 2; ++site) {
     const int own = site == 0 ? a : b, other = a + b - own;
-    const double second = structure.sites[site].share * secondNeighbors(data_, structure, site, own, other) / 2;
+    const double second =
+        structure.sites[site].share * secondNeighbors(data_, structure, site, own, other) / 2;
     phi -= second / bonds * lessOwnShells(structure.second.ratio * r, own, own);
   }
   return withCore(phi, r, a, b);
@@ -106,7 +109,8 @@ double MeamPairFunction::embeddingEnergy(double r, int a, int b, int site) const
   const ReferenceStructure& structure = structureOf(a, b);
   const auto& [share, unlike, like, shape] = structure.sites[site];
   const int own = site == 0 ? a : b, other = a + b - own;
-  const Densities ofOwn = atomicDensities(data_, own, r), ofOther = atomicDensities(data_, other, r);
+  const Densities ofOwn = atomicDensities(data_, own, r),
+                  ofOther = atomicDensities(data_, other, r);
   const ByOrder &ownT = data_.entries[own].t, &otherT = data_.entries[other].t;
   const double fromLike = like * ofOwn[0], fromUnlike = unlike * ofOther[0];
   const double nearest = fromLike + fromUnlike;
@@ -119,7 +123,8 @@ double MeamPairFunction::embeddingEnergy(double r, int a, int b, int site) const
   // Like neighbours complete an even shell, so only the difference from them has moments.
   ByOrder t = ownT, squares{};
   for (int l = 0; l < 3; ++l) {
-    if (data_.averaging != Averaging::none) t[l] = (fromLike * ownT[l] + fromUnlike * otherT[l]) / nearest;
+    if (data_.averaging != Averaging::none)
+      t[l] = (fromLike * ownT[l] + fromUnlike * otherT[l]) / nearest;
     double excess = ofOther[l + 1] - (like > 0 ? ofOwn[l + 1] : 0), scale = 1;
     if (like > 0 && data_.averaging == Averaging::bySquares) {
       const double bottom = fromLike * ownT[l] * ownT[l] + fromUnlike * otherT[l] * otherT[l];
@@ -134,16 +139,17 @@ double MeamPairFunction::embeddingEnergy(double r, int a, int b, int site) const
 /// MoSi₂, as Baskes (Mater. Sci. Eng. A 261, 165) writes it: without a reference density or a G.
 double MeamPairFunction::embeddingInC11(double r, int a, int b, int site) const {
   const bool siliconIsFirst = data_.referenceOf(a, a).structure == "dia";
-  const int silicon = siliconIsFirst ? a : b, metal = a + b - silicon, own = site == 0 ? silicon : metal;
+  const int silicon = siliconIsFirst ? a : b, metal = a + b - silicon,
+            own = site == 0 ? silicon : metal;
   const Densities s = atomicDensities(data_, silicon, r), m = atomicDensities(data_, metal, r);
   ByOrder t = data_.entries[silicon].t;
   for (int l = 0; l < 3 && data_.averaging != Averaging::none; ++l)
     t[l] = (s[0] * data_.entries[silicon].t[l] + m[0] * data_.entries[metal].t[l]) / (s[0] + m[0]);
   const auto square = [](double x) { return x * x; };
-  const double squared =
-      site == 0 ? square(5 * (s[0] + m[0])) + weighted(t, {square(m[1] - s[1]), square(m[2] + s[2]) / 6,
-                                                           121.0 / 40 * square(m[3] - s[3])})
-                : square(10 * s[0]) + 2.0 / 3 * t[1] * square(s[2]);
+  const double squared = site == 0 ? square(5 * (s[0] + m[0])) +
+                                         weighted(t, {square(m[1] - s[1]), square(m[2] + s[2]) / 6,
+                                                      121.0 / 40 * square(m[3] - s[3])})
+                                   : square(10 * s[0]) + 2.0 / 3 * t[1] * square(s[2]);
   return embeddings_[own].energyAt(std::sqrt(squared)).value;
 }
 
@@ -166,14 +172,16 @@ double MeamPairFunction::ofNearest(double r, int a, int b) const {  // NOLINT(mi
   // if the angle were a right one.
   for (const int own : {a, b}) {
     if (a == b || !(name == "zig" || (name == "tri" && own == a))) continue;
-    phi -= screened(data_.limitsOf(own, own, a + b - own), 1) / 2 * ofNearest(structure.second.ratio * r, own, own);
+    phi -= screened(data_.limitsOf(own, own, a + b - own), 1) / 2 *
+           ofNearest(structure.second.ratio * r, own, own);
   }
   return phi;
 }
 
-/// Where second neighbours have the same φ, `ofNearest` is φ(r) + w·φ(ratio·r). A series inverts that.
+/// Where second neighbours have the same φ, `ofNearest` is φ(r) + w·φ(ratio·r). A series inverts
+/// that.
 double MeamPairFunction::lessOwnShells(double r, int a, int b) const {  // NOLINT(misc-no-recursion)
-  constexpr int terms = 10;  // as in LAMMPS
+  constexpr int terms = 10;                                             // as in LAMMPS
   const ReferenceStructure& structure = structureOf(a, b);
   const double w = secondNeighbors(data_, structure, 0, a, b) / structure.neighbors();
   double phi = 0, factor = 1;
@@ -191,8 +199,9 @@ double MeamPairFunction::withCore(double phi, double r, int a, int b) const {
   screening.weights[3] = 0.028171;
   constexpr double coulomb = 14.3997;  // e², in eV·Å
   const double first = data_.entries[a].charge, second = data_.entries[b].charge;
-  const double core = coulomb * first * second *
-                      screening.overR(ZblScreening::inverseLength(first, second), Roots<double>{r, 1 / r})[0];
+  const double core =
+      coulomb * first * second *
+      screening.overR(ZblScreening::inverseLength(first, second), Roots<double>{r, 1 / r})[0];
   const double kept = SmoothStep((x + 3) / 2).value();
   return kept > 0 ? kept * phi + (1 - kept) * core : core;
 }

@@ -15,7 +15,10 @@ class MeamTables {
  public:
   /// `places` has each species's entry, or −1.
   MeamTables(const MeamData& data, const std::vector<int>& places)
-      : species_(static_cast<int>(places.size())), averaging_(data.averaging), cutoff_(data.cutoff), fade_(data.fade) {
+      : species_(static_cast<int>(places.size())),
+        averaging_(data.averaging),
+        cutoff_(data.cutoff),
+        fade_(data.fade) {
     const MeamPairFunction phi(data);
     for (int i = 0; i < species_; ++i) {
       addElement(data, places[i]);
@@ -35,7 +38,8 @@ class MeamTables {
     };
     for (const Points& numbers : {givers_, limits_, cubics_, Points{cutoff_, fade_}}) add(numbers);
     for (const auto& [scale, t, form, sharpness, isLinear, reference, shape] : embeddings_)
-      add({scale, 1.0 * form, sharpness, isLinear ? 1.0 : 0.0, reference, shape[0], shape[1], shape[2]});
+      add({scale, 1.0 * form, sharpness, isLinear ? 1.0 : 0.0, reference, shape[0], shape[1],
+           shape[2]});
     return hash;
   }
 
@@ -44,11 +48,15 @@ class MeamTables {
     const auto rounded = [&](const Points& numbers) {
       return placed(std::vector<Real>(numbers.begin(), numbers.end()), place);
     };
-    const double shell = std::min(1.25 * longestBond_, cutoff_);  // bcc's second neighbours, not fcc's
-    return {{rounded(givers_), placed(embeddings_, place), averaging_,
+    const double shell =
+        std::min(1.25 * longestBond_, cutoff_);  // bcc's second neighbours, not fcc's
+    return {{rounded(givers_),
+             placed(embeddings_, place),
+             averaging_,
              {rounded(cubics_), species_ * (species_ + 1) / 2, points},
              Real(1 / step()),
-             {rounded(limits_), species_, Real(largestC_), Real(stretch()), Real(cutoff_), Real(1 / fade_)},
+             {rounded(limits_), species_, Real(largestC_), Real(stretch()), Real(cutoff_),
+              Real(1 / fade_)},
              Real(shell * shell)}};
   }
 
@@ -79,15 +87,18 @@ class MeamTables {
   void addPair(const MeamData& data, const MeamPairFunction& phi, int a, int b) {
     Points values(points);
     if (a >= 0 && b >= 0) {
-      for (int k = 0; k < points; ++k) values[k] = tamed(phi(k * step(), std::min(a, b), std::max(a, b)));
+      for (int k = 0; k < points; ++k)
+        values[k] = tamed(phi(k * step(), std::min(a, b), std::max(a, b)));
       longestBond_ = std::max(longestBond_, data.referenceOf(a, b).distance);
     }
-    for (int k = 0; k < points; ++k) std::ranges::copy(cubicAt(values, k), std::back_inserter(cubics_));
+    for (int k = 0; k < points; ++k)
+      std::ranges::copy(cubicAt(values, k), std::back_inserter(cubics_));
   }
 
   void addLimits(const MeamData& data, int a, int b, int third) {
     const MeamData::Limits never{-2, -1};
-    const MeamData::Limits& limits = std::min({a, b, third}) < 0 ? never : data.limitsOf(a, b, third);
+    const MeamData::Limits& limits =
+        std::min({a, b, third}) < 0 ? never : data.limitsOf(a, b, third);
     limits_.insert(limits_.end(), {limits.start(), limits.inverseWidth()});
     largestC_ = std::max(largestC_, limits.most);
   }
@@ -105,9 +116,12 @@ class MeamTables {
 Potential meamPotential(const MeamData& data, const std::vector<Element>& elements) {
   std::vector<int> places;
   for (const Element& element : elements) {
-    const auto isIt = [&](const MeamData::Entry& entry) { return entry.element.name == element.name; };
+    const auto isIt = [&](const MeamData::Entry& entry) {
+      return entry.element.name == element.name;
+    };
     const auto found = std::ranges::find_if(data.entries, isIt);
-    places.push_back(found == data.entries.end() ? -1 : static_cast<int>(found - data.entries.begin()));
+    places.push_back(found == data.entries.end() ? -1
+                                                 : static_cast<int>(found - data.entries.begin()));
   }
   const auto tables = std::make_shared<const MeamTables>(data, places);
   Potential potential = emptyPotential(elements);
@@ -115,7 +129,8 @@ Potential meamPotential(const MeamData& data, const std::vector<Element>& elemen
   potential.cutoff = data.cutoff;
   potential.screeningReach = tables->screeningReach();
   potential.fingerprint = extendHash(potential.fingerprint, tables->fingerprint());
-  potential.makeSiteEvaluator = [=](Precision precision, const TablePlacer& place) -> SiteEvaluator {
+  potential.makeSiteEvaluator = [=](Precision precision,
+                                    const TablePlacer& place) -> SiteEvaluator {
     if (precision == Precision::mixed) return {tables->evaluator<float>(place)};
     return {tables->evaluator<double>(place)};
   };

@@ -45,7 +45,8 @@ struct Quadrupole {
     return mulAdd(N(2), inner(cross, cross), inner(diagonal, diagonal));
   }
   COMD_INLINE Triple<N> along(const Triple<N>& v) const {
-    return {inner<N>({diagonal.x, cross.z, cross.y}, v), inner<N>({cross.z, diagonal.y, cross.x}, v),
+    return {inner<N>({diagonal.x, cross.z, cross.y}, v),
+            inner<N>({cross.z, diagonal.y, cross.x}, v),
             inner<N>({cross.y, cross.x, diagonal.z}, v)};
   }
 };

@@ -21,9 +21,15 @@ Record zblRecord(const PairTerm& term, const Element& first, const Element& seco
   const double strength = coulomb * charges[0] * charges[1];
   const double inverseLength = ZblScreening::inverseLength(charges[0], charges[1]);
   const double inner = term.coefficients.back(), width = term.cutoff - inner;
-  const auto bare = ZblScreening{}.overR(inverseLength, Roots<double>{term.cutoff, 1 / term.cutoff});
+  const auto bare =
+      ZblScreening{}.overR(inverseLength, Roots<double>{term.cutoff, 1 / term.cutoff});
   const double slope = strength * bare[1], bend = strength * bare[2] * width;
-  return {0, 0, strength, inverseLength, inner, (bend - 3 * slope) / (width * width),
+  return {0,
+          0,
+          strength,
+          inverseLength,
+          inner,
+          (bend - 3 * slope) / (width * width),
           (2 * slope - bend) / (width * width * width)};
 }
 
@@ -36,14 +42,18 @@ Record cutOff(Record record, const PairTerm& term, bool isShifted) {
 
 Record recordOf(const PairTerm& term, const Element& first, const Element& second) {
   const std::vector<double>& c = term.coefficients;
-  if (term.style == PairStyle::zbl) return cutOff<ZblTerm>(zblRecord(term, first, second), term, true);
-  if (term.style == PairStyle::morse) return cutOff<MorseTerm>({0, 0, c[0], c[1], c[2]}, term, term.isShifted);
+  if (term.style == PairStyle::zbl)
+    return cutOff<ZblTerm>(zblRecord(term, first, second), term, true);
+  if (term.style == PairStyle::morse)
+    return cutOff<MorseTerm>({0, 0, c[0], c[1], c[2]}, term, term.isShifted);
   const double sigma6 = c[1] * c[1] * c[1] * c[1] * c[1] * c[1];
-  return cutOff<LennardJonesTerm>({0, 0, 4 * c[0] * sigma6 * sigma6, 4 * c[0] * sigma6}, term, term.isShifted);
+  return cutOff<LennardJonesTerm>({0, 0, 4 * c[0] * sigma6 * sigma6, 4 * c[0] * sigma6}, term,
+                                  term.isShifted);
 }
 
 /// By pairing. Of two terms for one pair, the later counts.
-std::vector<Record> recordsOf(PairStyle style, const PairTermList& terms, const std::vector<Element>& elements) {
+std::vector<Record> recordsOf(PairStyle style, const PairTermList& terms,
+                              const std::vector<Element>& elements) {
   std::vector<Record> records;
   for (std::size_t a = 0; a < elements.size(); ++a) {
     for (std::size_t b = 0; b <= a; ++b) {
@@ -51,14 +61,16 @@ std::vector<Record> recordsOf(PairStyle style, const PairTermList& terms, const 
         return term.style == style && term.isFor(elements[a].name, elements[b].name);
       };
       const auto last = std::find_if(terms.rbegin(), terms.rend(), isForPair);
-      records.push_back(last == terms.rend() ? Record{} : recordOf(*last, elements[a], elements[b]));
+      records.push_back(last == terms.rend() ? Record{}
+                                             : recordOf(*last, elements[a], elements[b]));
     }
   }
   return records;
 }
 
 template <class Real>
-PairTerms<Real> placedTerms(const std::array<std::vector<Record>, 3>& records, const TablePlacer& place) {
+PairTerms<Real> placedTerms(const std::array<std::vector<Record>, 3>& records,
+                            const TablePlacer& place) {
   const auto ofStyle = [&](PairStyle style) {
     typename PairTerms<Real>::OfStyle made;
     std::vector<Real> numbers;
@@ -69,8 +81,10 @@ PairTerms<Real> placedTerms(const std::array<std::vector<Record>, 3>& records, c
     made.records = placed(numbers, place);
     return made;
   };
-  PairTerms<Real> terms{ofStyle(PairStyle::lennardJones), ofStyle(PairStyle::morse), ofStyle(PairStyle::zbl)};
-  terms.cutoffSquared = std::max({terms.lennardJones.cutoffSquared, terms.morse.cutoffSquared, terms.zbl.cutoffSquared});
+  PairTerms<Real> terms{ofStyle(PairStyle::lennardJones), ofStyle(PairStyle::morse),
+                        ofStyle(PairStyle::zbl)};
+  terms.cutoffSquared = std::max(
+      {terms.lennardJones.cutoffSquared, terms.morse.cutoffSquared, terms.zbl.cutoffSquared});
   return terms;
 }
 
@@ -78,8 +92,10 @@ PairTerms<Real> placedTerms(const std::array<std::vector<Record>, 3>& records, c
 
 Potential emptyPotential(const std::vector<Element>& elements) {
   Potential potential{.elements = elements, .passes = onlyForcePass};
-  for (const Element& element : elements) potential.fingerprint = extendHash(potential.fingerprint, bitsOf(element.mass));
-  potential.makeSiteEvaluator = [](Precision precision, const TablePlacer& /*place*/) -> SiteEvaluator {
+  for (const Element& element : elements)
+    potential.fingerprint = extendHash(potential.fingerprint, bitsOf(element.mass));
+  potential.makeSiteEvaluator = [](Precision precision,
+                                   const TablePlacer& /*place*/) -> SiteEvaluator {
     if (precision == Precision::mixed) return {Overlaid<NoSiteEnergy<float>>{}};
     return {Overlaid<NoSiteEnergy<double>>{}};
   };
@@ -94,17 +110,23 @@ Potential withPairTerms(Potential potential, const PairTermList& terms) {
     double cutoffSquared = 0;
     for (const Record& record : records[style]) {
       cutoffSquared = std::max(cutoffSquared, record[0]);
-      for (const double number : record) potential.fingerprint = extendHash(potential.fingerprint, bitsOf(number));
+      for (const double number : record)
+        potential.fingerprint = extendHash(potential.fingerprint, bitsOf(number));
     }
     if (cutoffSquared == 0) continue;
     potential.cutoff = std::max(potential.cutoff, std::sqrt(cutoffSquared));
-    potential.name += (potential.name.empty() ? "" : " + ") + std::string(namesOf(PairStyle{})[style]);
+    potential.name +=
+        (potential.name.empty() ? "" : " + ") + std::string(namesOf(PairStyle{})[style]);
   }
   if (potential.cutoff == 0) throw InputError("none of the pair terms is for the elements in use");
-  potential.makeSiteEvaluator = [records, make = potential.makeSiteEvaluator](Precision precision, const TablePlacer& place) {
+  potential.makeSiteEvaluator = [records, make = potential.makeSiteEvaluator](
+                                    Precision precision, const TablePlacer& place) {
     SiteEvaluator evaluator = make(precision, place);
-    std::visit([&]<class Formula>(Formula& overlaid) { overlaid.pairTerms = placedTerms<typename Formula::Real>(records, place); },
-               evaluator.any);
+    std::visit(
+        [&]<class Formula>(Formula& overlaid) {
+          overlaid.pairTerms = placedTerms<typename Formula::Real>(records, place);
+        },
+        evaluator.any);
     return evaluator;
   };
   return potential;

@@ -1,4 +1,5 @@
-// Pair potentials with coefficients for each pair of elements, alone or on top of another potential:
+// Pair potentials with coefficients for each pair of elements, alone or on top of another
+// potential:
 //
 //   lj/cut   φ = 4ε·((σ/r)¹² − (σ/r)⁶)
 //   morse    φ = D·(exp(−2α·(r − r₀)) − 2·exp(−α·(r − r₀)))
@@ -57,7 +58,8 @@ struct LennardJonesTerm {
   COMD_INLINE static PairValue<N> at(const PairRecord<N>& c, const Roots<N>& r) {
     const N inverse2 = r.inverse * r.inverse, inverse6 = inverse2 * inverse2 * inverse2;
     const N repulsion = c[2] * inverse6;
-    return {(repulsion - c[3]) * inverse6, negMulAdd(N(2), repulsion, c[3]) * inverse6 * (N(6) * r.inverse)};
+    return {(repulsion - c[3]) * inverse6,
+            negMulAdd(N(2), repulsion, c[3]) * inverse6 * (N(6) * r.inverse)};
   }
 };
 
@@ -116,8 +118,10 @@ struct PairTerms {
   COMD_INLINE static void add(const OfStyle& style, const IndexOf<N>& pairing, const Bond<N>& bond,
                               const Roots<N>& r, PairValue<N>& sum) {
     if (!anyLane(bond.squared < N(style.cutoffSquared))) return;
-    const auto front = lookUp<4, 8>(style.records, pairing), back = lookUp<4, 8>(style.records + 4, pairing);
-    const PairRecord<N> c{front[0], front[1], front[2], front[3], back[0], back[1], back[2], back[3]};
+    const auto front = lookUp<4, 8>(style.records, pairing),
+               back = lookUp<4, 8>(style.records + 4, pairing);
+    const PairRecord<N> c{front[0], front[1], front[2], front[3],
+                          back[0],  back[1],  back[2],  back[3]};
     const PairValue<N> term = Term::at(c, r);
     sum.energy = sum.energy + zeroUnless(bond.squared < c[0], term.energy + c[1]);
     sum.slope = sum.slope + zeroUnless(bond.squared < c[0], term.slope);

@@ -302,8 +302,8 @@ struct PassRequest {
 
   // Only site energies have these.
   ShareSums sums;
-  /// With these marks, by atom, a stress pass sums two forces instead: that from all atoms, and that
-  /// from the marked ones.
+  /// With these marks, by atom, a stress pass sums two forces instead: that from all atoms, and
+  /// that from the marked ones.
   const std::uint8_t* partners = nullptr;
 };
 

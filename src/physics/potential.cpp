@@ -14,7 +14,8 @@ std::uint64_t fingerprintOf(const EamData& data) {
   const auto add = [&](double number) { hash = extendHash(hash, bitsOf(number)); };
   for (const double number : {data.densityStep, data.distanceStep, data.cutoff}) add(number);
   for (const Element& element : data.elements) add(element.mass);
-  for (const auto* tables : {&data.embedding, &data.density, &data.pair, &data.dipole, &data.quadrupole}) {
+  for (const auto* tables :
+       {&data.embedding, &data.density, &data.pair, &data.dipole, &data.quadrupole}) {
     for (const EamData::Table& table : *tables) {
       for (const double number : table) add(number);
     }
@@ -50,16 +51,16 @@ const std::map<std::string, Potential>& pairPotentials() {
 Potential eamPotential(EamData data, Convention convention, bool wide, bool asSiteEnergy) {
   const auto shared = std::make_shared<const EamData>(std::move(data));
   Potential potential{.name = "EAM",
-          .elements = shared->elements,
-          .cutoff = shared->cutoff,
-          .passes = eamPasses,
-          .wide = wide,
-          .fingerprint = fingerprintOf(*shared),
-          .makeEvaluator =
-              [=](Precision precision, const TablePlacer& place) {
-                return makeEamEvaluator(*shared, convention, precision, wide, place);
-              },
-          .tablePoints = 2 * shared->pair.size() * shared->pair[0].size()};
+                      .elements = shared->elements,
+                      .cutoff = shared->cutoff,
+                      .passes = eamPasses,
+                      .wide = wide,
+                      .fingerprint = fingerprintOf(*shared),
+                      .makeEvaluator =
+                          [=](Precision precision, const TablePlacer& place) {
+                            return makeEamEvaluator(*shared, convention, precision, wide, place);
+                          },
+                      .tablePoints = 2 * shared->pair.size() * shared->pair[0].size()};
   if (shared->format == EamFormat::adp) potential.name = "ADP";
   if (shared->format == EamFormat::adp || asSiteEnergy) {
     potential.passes = onlyForcePass;

@@ -1,5 +1,5 @@
-// In MEAM, an atom k that stands between i and j weakens their bond. Draw the ellipse through k that
-// has the bond as one axis, and let C be the square of its other axis over this one:
+// In MEAM, an atom k that stands between i and j weakens their bond. Draw the ellipse through k
+// that has the bond as one axis, and let C be the square of its other axis over this one:
 //
 //             k           C = 3 for the tip of an equilateral triangle, 1 for a right angle at k,
 //           /   \         and 0 if k lies on the bond. An atom beyond either end has no ellipse.
@@ -72,11 +72,12 @@ struct Screening {
 
   /// It leaves `notes` of the atoms that screen, for `differentiate`.
   template <class Around, class N>
-  COMD_INLINE N of(const Around& around, const SlotList<N>& thirds, const Bond<N>& bond,
-                   N r, Rows<N> notes) const {
+  COMD_INLINE N of(const Around& around, const SlotList<N>& thirds, const Bond<N>& bond, N r,
+                   Rows<N> notes) const {
     N product = fade(r).value();
-    forEachThird(around, thirds, bond, {notes, Memo<N>::mostBatches, false},
-                 [&](const Bond<N>&, const Factor<N>& factor) { product = product * factor.step.value(); });
+    forEachThird(
+        around, thirds, bond, {notes, Memo<N>::mostBatches, false},
+        [&](const Bond<N>&, const Factor<N>& factor) { product = product * factor.step.value(); });
     return product;
   }
 
@@ -85,15 +86,18 @@ struct Screening {
   COMD_INLINE N differentiate(const Around& around, const SlotList<N>& thirds, const Bond<N>& bond,
                               const Roots<N>& r, Rows<N> notes, N share, Forces& forces) const {
     N radial = N(0) - share * fade(r.root).logSlope() * N(inverseFade) * r.inverse;
-    forEachThird(around, thirds, bond, {notes, Memo<N>::mostBatches, true}, [&](const Bond<N>& third, const Factor<N>& factor) {
-      // C is a function of the triangle's three squared sides, through p = (ij² + ik² − jk²)/2.
-      const N p = factor.projection, c = factor.c;
-      const N scale = share * factor.step.logSlope() * factor.slopeOverAlong;
-      const N byProjection = negMulAdd(c, bond.squared - p - p, N(-2) * p);
-      radial = mulAdd(scale, mulAdd(N(2), negMulAdd(c, p, third.squared), byProjection), radial);
-      forces.screen(bond, third, scale * mulAdd(N(2), bond.squared, byProjection),
-                    N(0) - scale * byProjection);
-    });
+    forEachThird(around, thirds, bond, {notes, Memo<N>::mostBatches, true},
+                 [&](const Bond<N>& third, const Factor<N>& factor) {
+                   // C is a function of the triangle's three squared sides, through p = (ij² + ik²
+                   // − jk²)/2.
+                   const N p = factor.projection, c = factor.c;
+                   const N scale = share * factor.step.logSlope() * factor.slopeOverAlong;
+                   const N byProjection = negMulAdd(c, bond.squared - p - p, N(-2) * p);
+                   radial = mulAdd(
+                       scale, mulAdd(N(2), negMulAdd(c, p, third.squared), byProjection), radial);
+                   forces.screen(bond, third, scale * mulAdd(N(2), bond.squared, byProjection),
+                                 N(0) - scale * byProjection);
+                 });
     return radial;
   }
 
@@ -120,18 +124,22 @@ struct Screening {
 
   template <class Around, class N, class Visitor>
   COMD_INLINE void forEachThird(const Around& around, const SlotList<N>& thirds,
-                                const Bond<N>& bond, const Memo<N>& memo, const Visitor& visit) const {
+                                const Bond<N>& bond, const Memo<N>& memo,
+                                const Visitor& visit) const {
     const auto mayScreen = [&](const Bond<N>& third) {
       return Ellipse(bond, third).isBelow(N(largestC));
     };
-    around.forEachWhere(thirds, mayScreen, [&](const Bond<N>& third) {
-      const Ellipse ellipse(bond, third);
-      const auto [least, inverseWidth] = limitsOf(around, bond, third);
-      const N inverse = zeroUnless(ellipse.exists(), reciprocal(ellipse.along));
-      const N c = ellipse.across * inverse;
-      const SmoothStep step(either(ellipse.exists(), (c - least) * inverseWidth, N(1)));
-      visit(third, Factor<N>{step, c, ellipse.projection, inverse * inverseWidth});
-    }, memo);
+    around.forEachWhere(
+        thirds, mayScreen,
+        [&](const Bond<N>& third) {
+          const Ellipse ellipse(bond, third);
+          const auto [least, inverseWidth] = limitsOf(around, bond, third);
+          const N inverse = zeroUnless(ellipse.exists(), reciprocal(ellipse.along));
+          const N c = ellipse.across * inverse;
+          const SmoothStep step(either(ellipse.exists(), (c - least) * inverseWidth, N(1)));
+          visit(third, Factor<N>{step, c, ellipse.projection, inverse * inverseWidth});
+        },
+        memo);
   }
 };
 

@@ -26,7 +26,8 @@ class ShareCollector {
   COMD_INLINE Vec3 total(int first, std::size_t i) const {
     const auto valueOf = [&](int component) {
       const std::uint64_t word = sums_.at(component, i);
-      return step_ * static_cast<double>(isMixed_ ? static_cast<std::int32_t>(word) : static_cast<std::int64_t>(word));
+      return step_ * static_cast<double>(isMixed_ ? static_cast<std::int32_t>(word)
+                                                  : static_cast<std::int64_t>(word));
     };
     return {valueOf(first), valueOf(first + 1), valueOf(first + 2)};
   }

@@ -32,7 +32,8 @@ using AnyOverlaid = std::variant<Overlaid<Formulas>...>;
 /// A struct, so that code which only hands it on need not know the formulas.
 struct SiteEvaluator {
   AnyOverlaid<NoSiteEnergy<double>, NoSiteEnergy<float>, Adp<ComdInterpolation>,
-              Adp<LammpsInterpolation>, Adp<MixedInterpolation>, Meam<double>, Meam<float>> any;
+              Adp<LammpsInterpolation>, Adp<MixedInterpolation>, Meam<double>, Meam<float>>
+      any;
 };
 
 }  // namespace comd

@@ -1,7 +1,8 @@
 // From site energies to forces. A formula hands each term of its gradient to `forces`:
 //
 //   pull(bond, g)                 g = ∂E_i/∂d for that neighbour
-//   screen(bond, third, a, b)     a·d along the line from the atom to `third`, and b·d along the line
+//   screen(bond, third, a, b)     a·d along the line from the atom to `third`, and b·d along the
+//   line
 //                                 from the bond's neighbour to `third`. That bond's `pull` follows.
 //
 // A term is rounded to a grid, and the atoms at its two ends get that integer with opposite signs.
@@ -22,7 +23,8 @@ class Shares {
   using Force = std::array<Word, 3>;
 
  public:
-  COMD_INLINE Shares(const Pass& pass, const Tile& tile, N tag) : pass_(pass), tile_(tile), tag_(tag) {
+  COMD_INLINE Shares(const Pass& pass, const Tile& tile, N tag)
+      : pass_(pass), tile_(tile), tag_(tag) {
     COMD_UNROLL
     for (int k = 0; k < Pass::components; ++k) own_[k] = pending_[k] = Word(0);
   }
@@ -73,7 +75,9 @@ class Shares {
     strength = strength + magnitude(term);
     return pass_.grid.term(term);
   }
-  COMD_INLINE Force rounded(const Triple<N>& v) { return {rounded(v.x), rounded(v.y), rounded(v.z)}; }
+  COMD_INLINE Force rounded(const Triple<N>& v) {
+    return {rounded(v.x), rounded(v.y), rounded(v.z)};
+  }
 
   /// From the atom that is tagged `from`.
   COMD_INLINE static void addForce(const Force& force, bool opposite, N from, Words& to) {
@@ -175,7 +179,8 @@ void visitSitePass(const SiteEvaluator& evaluator, const PassRequest& request, V
   std::visit(
       [&]<class Formula>(const Formula& formula) {
         if constexpr (std::is_void_v<Real> || std::is_same_v<Real, typename Formula::Real>) {
-          if (request.kind == PassKind::stress) return visit(SitePass<Formula, true>(formula, request));
+          if (request.kind == PassKind::stress)
+            return visit(SitePass<Formula, true>(formula, request));
           visit(SitePass<Formula, false>(formula, request));
         }
       },

@@ -15,7 +15,9 @@ using Cubic = std::array<double, 4>;
 /// differences of it stay finite, even in float.
 inline constexpr double wall = 1e30;
 
-inline double tamed(double value) { return std::isnan(value) ? wall : std::clamp(value, -wall, wall); }
+inline double tamed(double value) {
+  return std::isnan(value) ? wall : std::clamp(value, -wall, wall);
+}
 
 inline Points tamed(Points points) {
   for (double& point : points) point = tamed(point);
@@ -23,7 +25,9 @@ inline Points tamed(Points points) {
 }
 
 /// CoMD repeats a table's end values beyond both ends.
-inline double pointAt(const Points& v, int i) { return v[std::clamp<int>(i, 0, std::ssize(v) - 1)]; }
+inline double pointAt(const Points& v, int i) {
+  return v[std::clamp<int>(i, 0, std::ssize(v) - 1)];
+}
 inline double centredDifference(const Points& v, int i) {
   return (pointAt(v, i + 1) - pointAt(v, i - 1)) / 2;
 }

@@ -51,7 +51,8 @@ Names readElements(const Value& value) {
 
 Names readMeamElements(const Value& value) {
   Names names = readElements(value);
-  if (std::set(names.begin(), names.end()).size() < names.size()) value.refuse("each entry only once");
+  if (std::set(names.begin(), names.end()).size() < names.size())
+    value.refuse("each entry only once");
   return names;
 }
 

@@ -58,6 +58,9 @@ void refuseContradictions(const Config& config, const Settings& before) {
                     "the checkpoint holds the initial state");
   refuseCombination(config, "pair", {"doeam", "pair-terms", "zbl"}, "each chooses the potential");
   refuseUnless(config.eam || !config.restart.empty(), "-e", config, {"meam-elements"});
+  if (config.pairTerms)  // which would otherwise run alone
+    refuseUnless(config.eam || !config.restart.empty(), "-e", config,
+                 {"potDir", "potName", "potType"});
   refuseCombination(config, "structure", {"nx", "ny", "nz", "lat", "lattice", "composition"},
                     "the file gives the box and the atoms");
   refuseUnless(!config.structure.empty(), "--structure", config, {"replicate", "velocity-unit"});
@@ -76,11 +79,11 @@ void refuseContradictions(const Config& config, const Settings& before) {
 }
 
 std::optional<std::string> noteOnIdleEamFlags(const Config& config) {
-  const Names idle = config.pairTerms ? givenAmong(config, {"potDir", "potName", "potType"}) : givenAmong(config, {"potDir", "potName", "potType", "elements", "convention"});
+  const Names idle = givenAmong(config, {"potDir", "potName", "potType", "elements", "convention"});
   // On a restart it is the checkpoint that says which potential runs.
-  if (config.eam || !config.restart.empty() || idle.empty()) return {};
+  if (config.eam || config.pairTerms || !config.restart.empty() || idle.empty()) return {};
   return fmt::format("Warning: {} is running; add -e for EAM and for {} to take effect.",
-                     config.pairTerms ? "a pair potential" : pairPotentials().at(config.pair.value_or(Settings{}.pair)).name,
+                     pairPotentials().at(config.pair.value_or(Settings{}.pair)).name,
                      fmt::join(idle, ", "));
 }
 

@@ -20,12 +20,14 @@ void requireSamePhysics(const CheckpointHeader& header, const Config& config) {
   const auto refuseIf = [&](bool differs, const char* setting, std::string_view was) {
     if (differs) throw InputError("--{}: {} was made with {}", setting, config.restart, was);
   };
-  std::vector<std::string> elements = withoutRepeats(config.elements.value_or(Names{}));
-  std::erase(elements, "NULL");  // LAMMPS's word for a type without atoms
-  const std::string potential = saved.eam ? "EAM" : !saved.pairTerms.empty() ? "pair terms" : pairPotentials().at(saved.pair).name;
+  const std::string potential = saved.eam                  ? "EAM"
+                                : !saved.pairTerms.empty() ? "pair terms"
+                                                           : pairPotentials().at(saved.pair).name;
   refuseIf(config.eam == true && !saved.eam, "doeam", potential);
-  refuseIf(config.pair && (saved.eam || !saved.pairTerms.empty() || saved.pair != config.pair), "pair", potential);
-  refuseIf(config.pairTerms && saved.pairTerms != config.pairTerms, config.given.contains("zbl") ? "zbl" : "pair-terms",
+  refuseIf(config.pair && (saved.eam || !saved.pairTerms.empty() || saved.pair != config.pair),
+           "pair", potential);
+  refuseIf(config.pairTerms && saved.pairTerms != config.pairTerms,
+           config.given.contains("zbl") ? "zbl" : "pair-terms",
            saved.pairTerms.empty() ? "no pair terms" : textOf(saved.pairTerms));
   refuseIf(config.precision && saved.precision != config.precision, "precision",
            nameOf(saved.precision));
@@ -33,8 +35,17 @@ void requireSamePhysics(const CheckpointHeader& header, const Config& config) {
            nameOf(saved.convention));
   refuseIf(config.periodic && header.box.periodic() != config.periodic, "periodic",
            nameOf(header.box.periodic()));
-  refuseIf(!elements.empty() && saved.elements != elements, "elements",
-           fmt::format("{}", fmt::join(saved.elements, ",")));
+  refuseIf(config.meamElements && saved.meamElements != config.meamElements, "meam-elements",
+           saved.meamElements.empty() ? potential
+                                      : fmt::format("{}", fmt::join(saved.meamElements, ",")));
+}
+
+void requireSameElements(const Potential& potential, const Names& saved, const Config& config) {
+  Names elements = config.elements.value_or(Names{});
+  for (std::string& name : elements) name = OfferedElements{potential.elements}.properName(name);
+  std::erase(elements, "NULL");  // LAMMPS's word for a type without atoms
+  if (!elements.empty() && withoutRepeats(elements) != saved)
+    throw InputError("--elements: {} was made with {}", config.restart, fmt::join(saved, ","));
 }
 
 CheckpointHeader headerInFile(const std::string& path, const Communicator& ranks) {
@@ -86,6 +97,7 @@ void startFromCheckpoint(System& system, const Config& config, Inputs& inputs,
     throw InputError("{} ({} names that potential; say with -d and -p where it is now)",
                      error.what(), path);
   }
+  requireSameElements(system.potential, header.settings.elements, config);
   if (system.potential.fingerprint != header.potentialFingerprint)
     throw InputError("{} was made with a different potential than {}", path,
                      system.potentialSource);

@@ -28,6 +28,8 @@ std::vector<double> fractionsOf(const Config& config, const System& system) {
 Lattice latticeOf(const Config& config, const Element& host) {
   if (config.lattice) return *config.lattice;
   if (const auto lattice = choiceNamed<Lattice>(host.lattice)) return *lattice;
+  if (host.lattice.empty() && !config.eam)
+    throw InputError("pair terms give {} no lattice: choose one with --lattice and -l", host.name);
   throw InputError(
       "the potential file gives {} the lattice '{}': choose one with --lattice fcc|bcc|hcp{}",
       host.name, host.lattice,

@@ -49,20 +49,31 @@ EamData parseTexts(const std::vector<PotentialText>& files) {
 /// A potential's files and pair terms, with all the elements that they offer.
 class Offer {
  public:
-  Offer(System& system, Inputs& inputs, const Communicator& ranks) : settings_(system.settings) {
+  /// With `hasTypes`, a structure names elements too.
+  Offer(System& system, Inputs& inputs, const Communicator& ranks, bool hasTypes)
+      : settings_(system.settings), terms_(settings_.pairTerms) {
     if (settings_.eam) openFiles(system, inputs, ranks);
     if (!settings_.eam) offered.source = "of the pair terms";
     inFiles_ = offered.elements.size();
-    for (const PairTerm& term : settings_.pairTerms) {
-      for (const std::string& name : {term.first, term.second}) {
-        if (name != PairTerm::anyElement) addElement(name);
+    bool isForAny = false;
+    for (PairTerm& term : terms_) {
+      for (std::string* name : {&term.first, &term.second}) {
+        isForAny = isForAny || *name == PairTerm::anyElement;
+        if (*name != PairTerm::anyElement) addElement(*name = offered.properName(*name));
       }
     }
+    if (settings_.eam) return;
     for (const std::string& name : settings_.elements) {
-      if (!settings_.eam && name != "NULL") addElement(name);
+      if (name != "NULL") addElement(name);
+    }
+    if (isForAny && hasTypes) {
+      offered.files = 0;  // so that no type is named by its place
+      for (int number = 1; standardMassOf(number) > 0; ++number)
+        addElement(std::string(symbolOf(number)));
     }
     if (offered.elements.empty())
-      throw InputError("--zbl and --pair-terms need -e, or elements of their own: name those with --elements");
+      throw InputError(
+          "--zbl and --pair-terms need -e, or elements of their own: name those with --elements");
   }
 
   OfferedElements offered;
@@ -74,22 +85,29 @@ class Offer {
     Potential potential;
     if (eam_ != nullptr) {
       requireFewPoints(names.size());
-      potential = eamPotential(selectElements(*eam_, elements), settings_.convention, settings_.meetsClosePairs(), hasTerms);
+      potential = eamPotential(selectElements(*eam_, elements), settings_.convention,
+                               settings_.meetsClosePairs(), hasTerms);
     } else {
       potential = meam_ ? meamPotential(*meam_, elements) : emptyPotential(elements);
       potential.wide = settings_.meetsClosePairs();
     }
-    return hasTerms ? withPairTerms(potential, settings_.pairTerms) : potential;
+    return hasTerms ? withPairTerms(potential, terms_) : potential;
   }
 
   /// LAMMPS would mix such a pair's coefficients, or stop.
   std::optional<std::string> warningOfIdlePair(const Names& names) const {
-    const auto isInFiles = [&](const std::string& name) { return &elementNamed(name) < offered.elements.data() + inFiles_; };
+    const auto isInFiles = [&](const std::string& name) {
+      return &elementNamed(name) < offered.elements.data() + inFiles_;
+    };
     for (const std::string& a : names) {
       for (const std::string& b : names) {
-        if ((isInFiles(a) && isInFiles(b)) || std::ranges::any_of(settings_.pairTerms, [&](const PairTerm& term) { return term.isFor(a, b); }))
+        if ((isInFiles(a) && isInFiles(b)) ||
+            std::ranges::any_of(terms_, [&](const PairTerm& term) { return term.isFor(a, b); }))
           continue;
-        return fmt::format("no pair term is given for {} and {}, so such atoms pass through each other; one of strength 0 says that this is meant", a, b);
+        return fmt::format(
+            "no pair term is given for {} and {}, so such atoms pass through each other; one of "
+            "strength 0 says that this is meant",
+            a, b);
       }
     }
     return {};
@@ -98,7 +116,8 @@ class Offer {
  private:
   void openFiles(System& system, Inputs& inputs, const Communicator& ranks) {
     if (!inputs.potential) {
-      const auto read = std::make_shared<PotentialFiles>(loadTexts(settings_, ranks), !settings_.meamElements.empty());
+      const auto read = std::make_shared<PotentialFiles>(loadTexts(settings_, ranks),
+                                                         !settings_.meamElements.empty());
       for (PotentialText& file : read->files) {
         if (!inputs.keepsAll && read->data) std::string().swap(file.text);
       }
@@ -108,7 +127,8 @@ class Offer {
     std::vector<std::string> names;
     for (const PotentialText& file : files) {
       names.push_back(file.name);
-      system.potentialFiles.insert(system.potentialFiles.end(), file.paths.begin(), file.paths.end());
+      system.potentialFiles.insert(system.potentialFiles.end(), file.paths.begin(),
+                                   file.paths.end());
       if (!file.warning.empty()) system.warnings.push_back(file.warning);
     }
     name_ = fmt::format("{}", fmt::join(names, " and "));
@@ -119,15 +139,9 @@ class Offer {
       offered = {data->elements, system.potentialSource, files.size()};
       return;
     }
-    if (settings_.meamElements.empty()) {
-      throw InputError("{} is a MEAM library: list its entries with --meam-elements, in the order in which the parameters number them", files[0].name);
-    }
     meam_ = parseMeamFiles(files, settings_.meamElements, system.warnings);
     offered.source = system.potentialSource;
-    for (MeamData::Entry& entry : meam_->entries) {
-      if (std::ranges::count(settings_.elements, entry.name) > 0) entry.element.name = entry.name;
-      offered.elements.push_back(entry.element);
-    }
+    for (const MeamData::Entry& entry : meam_->entries) offered.elements.push_back(entry.element);
   }
 
   /// One that only pair terms know.
@@ -135,8 +149,12 @@ class Offer {
     if (std::ranges::count(offered.elements, name, &Element::name) > 0) return;
     const int number = atomicNumberOf(name);
     const auto typed = settings_.masses.find(name);
-    const double mass = standardMassOf(number) > 0 ? standardMassOf(number) : typed != settings_.masses.end() ? typed->second : 0;
-    if (mass == 0) throw InputError("{} is no element's symbol, so it needs a --mass", inQuotes(name));
+    const double mass = standardMassOf(number) > 0        ? standardMassOf(number)
+                        : typed != settings_.masses.end() ? typed->second
+                                                          : 0;
+    if (mass == 0)
+      throw InputError("{} is no element's symbol, such as Cu; any other name needs a --mass",
+                       inQuotes(name));
     offered.elements.push_back({name, number, mass});
   }
 
@@ -145,27 +163,34 @@ class Offer {
     if (found != offered.elements.end()) return *found;
     Names known;
     for (const Element& element : offered.elements) known.push_back(element.name);
-    throw InputError("the potential has no element {}; it has {}", inQuotes(name), fmt::join(known, ", "));
+    throw InputError("the potential has no element {}; it has {}", inQuotes(name),
+                     fmt::join(known, ", "));
   }
 
   void requireFewPoints(std::size_t elements) const {
-    const double points = std::pow(elements, 2) * static_cast<double>(eam_->pair[0].size()) * (eam_->dipole.empty() ? 1 : 2);
+    const double points = std::pow(elements, 2) * static_cast<double>(eam_->pair[0].size()) *
+                          (eam_->dipole.empty() ? 1 : 2);
     if (points > mostTablePoints) {
-      throw InputError("{}: the pairs of elements in use have {:.3g} points in all; the limit is {:g}", name_, points, mostTablePoints);
+      throw InputError(
+          "{}: the pairs of elements in use have {:.3g} points in all; the limit is {:g}", name_,
+          points, mostTablePoints);
     }
   }
 
   Settings& settings_;
-  std::string name_;  // of the files
+  PairTermList terms_;       // with the elements' own names
+  std::string name_;         // of the files
   std::size_t inFiles_ = 0;  // the first of the offered elements
   const EamData* eam_ = nullptr;
   std::optional<MeamData> meam_;
 };
 
-void loadOffered(System& system, Inputs& inputs, const Communicator& ranks, const ElementChooser& choose) {
+void loadOffered(System& system, Inputs& inputs, const Communicator& ranks,
+                 const ElementChooser& choose) {
   Settings& settings = system.settings;
-  const Offer offer(system, inputs, ranks);
+  const Offer offer(system, inputs, ranks, static_cast<bool>(choose));
   if (choose) settings.elements = choose(offer.offered);
+  for (std::string& name : settings.elements) name = offer.offered.properName(name);
   settings.elements = withoutRepeats(settings.elements);
   if (settings.elements.empty()) settings.elements = {offer.offered.elements[0].name};
   if (settings.elements.size() > mostSpecies) {
@@ -177,13 +202,29 @@ void loadOffered(System& system, Inputs& inputs, const Communicator& ranks, cons
       !std::ranges::equal(last->elements, settings.elements, {}, &Element::name))
     last = offer.potentialOf(settings.elements);
   system.potential = *last;
-  if (const auto warning = offer.warningOfIdlePair(settings.elements)) system.warnings.push_back(*warning);
+  if (const auto warning = offer.warningOfIdlePair(settings.elements))
+    system.warnings.push_back(*warning);
 }
 
 }  // namespace
 
-PotentialFiles::PotentialFiles(std::vector<PotentialText> texts, bool areMeam) : files(std::move(texts)) {
-  if (!areMeam && !isMeamLibrary(files[0].text)) data = parseTexts(files);
+PotentialFiles::PotentialFiles(std::vector<PotentialText> texts, bool areMeam)
+    : files(std::move(texts)) {
+  try {
+    if (!areMeam) data = parseTexts(files);
+  } catch (const InputError&) {
+    if (!isMeamLibrary(files[0])) throw;
+    throw InputError(
+        "{} is a MEAM library: list its entries with --meam-elements, in the order in which the "
+        "parameters number them",
+        files[0].name);
+  }
+}
+
+std::string OfferedElements::properName(const std::string& word) const {
+  const auto found =
+      std::ranges::find_if(elements, [&](const Element& one) { return one.isCalled(word); });
+  return found == elements.end() ? word : found->name;
 }
 
 std::vector<std::string> withoutRepeats(const std::vector<std::string>& names) {
@@ -195,7 +236,8 @@ std::vector<std::string> withoutRepeats(const std::vector<std::string>& names) {
 }
 
 int speciesOf(const Potential& potential, const std::string& element) {
-  const auto found = std::ranges::find(potential.elements, element, &Element::name);
+  const auto found = std::ranges::find_if(
+      potential.elements, [&](const Element& one) { return one.isCalled(element); });
   return found == potential.elements.end() ? -1
                                            : static_cast<int>(found - potential.elements.begin());
 }

@@ -12,7 +12,7 @@ namespace {
 
 constexpr double bytesPerAtom = 160;   // state, results, cells and tiles
 constexpr double bytesPerGhost = 140;  // the same, and messages
-constexpr double bytesPerSite = 130;  // for site energies: shares, and tiles for the search
+constexpr double bytesPerSite = 130;   // for site energies: shares, and tiles for the search
 constexpr double bytesPerWorkspaceRow = 56;
 constexpr double bytesPerSavedAtom = 600;
 constexpr double bytesPerAuditedAtom = 1300;  // or one in a frame
@@ -30,7 +30,8 @@ MemoryPlan::MemoryPlan(const System& system, const Int3& grid, const ListMemory&
                  ghosts * bytesPerGhost;
   if (system.potential.hasSiteEnergies()) {
     const double rows = 1.2 * system.neighborsPerAtom() + 4;
-    backendBytes = atoms * (bytesPerAtom + bytesPerSite + 4 * rows) + ghosts * (bytesPerGhost + bytesPerSite) +
+    backendBytes = atoms * (bytesPerAtom + bytesPerSite + 4 * rows) +
+                   ghosts * (bytesPerGhost + bytesPerSite) +
                    std::min(atoms, lists.siteWorkspaces) * bytesPerWorkspaceRow * rows;
   }
   if (system.settings.stress || !system.settings.dump.empty())

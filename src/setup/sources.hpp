@@ -19,6 +19,9 @@ struct OfferedElements {
   std::vector<Element> elements;
   std::string source;     // the potential, in words
   std::size_t files = 1;  // more, if each element comes from a file of its own
+
+  /// The element's own name, if it has this as another one.
+  std::string properName(const std::string& word) const;
 };
 using ElementChooser = std::function<std::vector<std::string>(const OfferedElements&)>;
 

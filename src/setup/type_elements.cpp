@@ -184,7 +184,13 @@ class Matcher {
 
 TypeElements matchTypes(const StructureTypes& types, const OfferedElements& offered,
                         const Config& config) {
-  return Matcher(types, offered, config).match();
+  StructureTypes named = types;
+  for (StructureType& type : named) type.element = offered.properName(type.element);
+  Config given = config;
+  if (given.elements) {
+    for (std::string& name : *given.elements) name = offered.properName(name);
+  }
+  return Matcher(named, offered, given).match();
 }
 
 }  // namespace comd

@@ -573,7 +573,9 @@ def test_faults_in_site_energies(run, site_energies, fault, step, flags, reason)
     run(fault, step, f"{site_energies} {flags}").assert_fails(step, reason)
 
 
-def test_site_energies_pass_without_a_fault_and_fail_without_the_shares_of_a_peer(run, site_energies):
+def test_site_energies_pass_without_a_fault_and_fail_without_the_shares_of_a_peer(
+    run, site_energies
+):
     control = run("none", MIDDLE_ROW, f"{site_energies} --stress --check full", ranks=2)
     assert (control.status, control.verdict) == (0, "PASS"), control.text
     run("lose-ghosts-shares", BETWEEN_ROWS, site_energies, 2).assert_fails(BETWEEN_ROWS, UNBALANCED)

@@ -29,6 +29,7 @@ SAME_POTENTIAL = {
     "CR CR LF": text(line_end="\r\r\n"),
     "byte-order mark": b"\xef\xbb\xbf" + text(),
     "Latin-1 comment": text({1: "lengths in Ångström"}),
+    "a comment like a MEAM entry": text({0: "Cu fcc 12 29 63.55"}),
     "blank comments": text({0: "", 1: "", 2: ""}),
     "Fortran exponents": re.sub(rb"e([+-]\d)", rb"D\1", text()),
     "point in an exponent": text({EMBEDDING: "0.0E+0.0"}),

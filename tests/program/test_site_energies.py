@@ -48,7 +48,9 @@ def test_a_relay_of_ranks_and_restarts_has_the_same_bits(comd, job, precision, b
     first = comd(f"{melt(job, precision)} -N 37 -S 0.3 --checkpoint state", backend=backend)
     legs = [(4, "-N 43 -i 2 -k 2 --mpi-self-halo"), (3, "-N 40 -j 3 -S 0.02")]
     for ranks, flags in legs:
-        run = comd(f"--restart state {flags} --checkpoint state --check full", ranks=ranks, backend=backend)
+        run = comd(
+            f"--restart state {flags} --checkpoint state --check full", ranks=ranks, backend=backend
+        )
         assert run.results["migrations"] > 0
     assert first.results["verdict"] == run.results["verdict"] == "PASS"
     assert run.checksum == CHECKSUMS[job, precision]
@@ -97,7 +99,9 @@ def test_a_core_that_no_pair_reaches_changes_nothing(comd, convention):
     flags = f"-e {cube(4)} -N 20 --convention {convention}"
     plain, with_core = comd(flags), comd(f"{flags} --zbl 0.5,1.5")
     assert with_core.field("Potential").startswith("EAM + zbl")
-    assert with_core.column("total_energy") == pytest.approx(plain.column("total_energy"), abs=1e-10)
+    assert with_core.column("total_energy") == pytest.approx(
+        plain.column("total_energy"), abs=1e-10
+    )
 
 
 def test_the_library_gives_the_crystal_and_its_energy(comd):
@@ -106,7 +110,46 @@ def test_the_library_gives_the_crystal_and_its_energy(comd):
     assert (run.field("Element"), run.field("Convention")) == ("Fe, 55.85 amu", "lammps")
     assert run.rows[0]["potential_energy"] == pytest.approx(-4.3, abs=1e-8)
     by_entry = comd(f"{MEAM} --elements FeX {cube(3)} -N 0")
-    assert by_entry.rows[0]["potential_energy"] == pytest.approx(-4.3, abs=1e-4)  # with third neighbours
+    assert by_entry.rows[0]["potential_energy"] == pytest.approx(
+        -4.3, abs=1e-4
+    )  # with third neighbours
+
+
+def test_an_entry_and_its_element_are_one(comd):
+    def run(iron, flags=""):
+        terms = f"--pair-terms 'morse {iron} {iron} 0.1 1 2 5 shift' --mass {iron}=57"
+        return comd(f"{MEAM} --elements {iron} {terms} -N 5 {flags}")
+
+    by_entry = run("FeX", f"{cube(3)} --dump iron.xyz --checkpoint state")
+    assert (by_entry.field("Element"), by_entry.checksum) == (
+        "Fe, 57 amu",
+        run("Fe", cube(3)).checksum,
+    )
+    assert run("FeX", "--structure iron.xyz").checksum == run("Fe", "--structure iron.xyz").checksum
+    assert run("FeX", "--restart state").checksum == run("Fe", f"{cube(3)} -N 10").checksum
+    assert "was made with Ni,FeX,C" in comd.refusal("--restart state --meam-elements FeX")
+
+
+@pytest.mark.parametrize("precision", ["double", "mixed"])
+@pytest.mark.parametrize(
+    "flags",
+    [
+        f"{MEAM} --elements Ni",
+        f"{FOLDER} -p CuTa.adp",
+        f"{FOLDER} -p CuTa.adp --elements Ta",
+        "-e --zbl 1,2",
+    ],
+)
+def test_one_element_alone_runs(comd, flags, precision, backend):
+    run = comd(f"{flags} {cube(3)} -N 10 --precision {precision} --check full", backend=backend)
+    assert run.results["verdict"] == "PASS"
+
+
+def test_terms_that_are_idle_or_make_the_energy_drift_are_pointed_out(comd):
+    argon = f"--pair-terms 'lj/cut Ar Ar 0.03 3.4 8.5' {cube(4)} --lattice fcc -l 5.26 -T 100 -D 5"
+    run = comd(f"{argon} --pair-terms 'morse Ar Kr 1 1 1 5'")
+    assert "morse Ar Kr 1 1 1 5 (idle" in run.stdout
+    assert "or add shift to the pair terms" in run.stdout
 
 
 def test_adp_is_known_by_its_content(comd):
@@ -147,6 +190,8 @@ def test_a_pair_of_elements_without_any_term_draws_a_warning(comd):
         ("-e --meam-elements Cu", "is no MEAM library"),
         ("--meam-elements Cu", "--meam-elements needs -e"),
         ("--zbl 1,2", "need -e"),
+        ("--zbl 1,2 --elements Cu -p Cu_u6.eam", "-p (--potName) needs -e"),
+        ("--zbl 1,2 --elements Cu", "pair terms give Cu no lattice"),
         ("-e --zbl 2,1", "the second larger"),
         ("-e --pair-terms 'morse Cu Cu 1 2 5'", "needs D, alpha, r0 and a cutoff"),
         ("-e --pair-terms 'buck Cu Cu 1 2 5'", "one of lj/cut, morse, zbl"),
@@ -160,6 +205,8 @@ def test_refusals(comd, flags, phrase):
 
 def test_the_commands_of_the_manual_pass(tmp_path):
     lammps_potential("library.meam")
-    commands = code(page("potentials.md"), "sh").replace("/usr/share/lammps/potentials", quoted(POTENTIALS))
+    commands = code(page("potentials.md"), "sh").replace(
+        "/usr/share/lammps/potentials", quoted(POTENTIALS)
+    )
     output = execute(["bash", "-ec", commands], tmp_path)
-    assert output.count("Verdict         : PASS") == commands.count("CoMD -e") == 4
+    assert output.count("Verdict         : PASS") == commands.count("CoMD -") == 5

@@ -16,13 +16,20 @@ from comd.ase import EAM
 
 FILES = DATA / "many-body"
 BAR = 1 / 1.6021765e6  # eV/Å³, with LAMMPS's constant
-MEAM = {"potential": [FILES / "library.meam", FILES / "NiFeC.meam"], "meam_elements": ["Ni", "FeX", "C"]}
+MEAM = {
+    "potential": [FILES / "library.meam", FILES / "NiFeC.meam"],
+    "meam_elements": ["Ni", "FeX", "C"],
+}
 MEAM_COEFFICIENTS = f"{FILES}/library.meam Ni FeX C {FILES}/NiFeC.meam Ni FeX"
 COPPER = POTENTIALS / "CuNi.eam.alloy"
 # The elements, the keywords, and LAMMPS's commands.
 CASES = {
     "meam": ("Ni Fe C", MEAM, f"pair_style meam\npair_coeff * * {MEAM_COEFFICIENTS} C"),
-    "adp": ("Cu Ta", {"potential": FILES / "CuTa.adp"}, f"pair_style adp\npair_coeff * * {FILES}/CuTa.adp Cu Ta"),
+    "adp": (
+        "Cu Ta",
+        {"potential": FILES / "CuTa.adp"},
+        f"pair_style adp\npair_coeff * * {FILES}/CuTa.adp Cu Ta",
+    ),
     "eam and zbl": (
         "Cu Ni",
         {"potential": COPPER, "zbl": (1.5, 2.6)},
@@ -34,7 +41,13 @@ CASES = {
     ),
     "eam and a tool": (
         "Cu C",
-        {"potential": COPPER, "pair_terms": [comd.Morse("C", "Cu", 0.09, 2.1, 2.2, 7, shift=True), comd.LennardJones("C", "C", 0.01, 2.3, 4, shift=True)]},
+        {
+            "potential": COPPER,
+            "pair_terms": [
+                comd.Morse("C", "Cu", 0.09, 2.1, 2.2, 7, shift=True),
+                comd.LennardJones("C", "C", 0.01, 2.3, 4, shift=True),
+            ],
+        },
         f"""pair_style hybrid eam/alloy morse 7 lj/cut 4
         pair_coeff * * eam/alloy {COPPER} Cu NULL
         pair_coeff 1 2 morse 0.09 2.1 2.2
@@ -94,7 +107,14 @@ def assert_as_in_lammps(folder, atoms, elements, commands):
         dump_modify atoms sort id format float %.17g
         run 0
     """
-    done = subprocess.run(["lmp", "-log", "none"], input=script, cwd=folder, text=True, capture_output=True, check=False)
+    done = subprocess.run(
+        ["lmp", "-log", "none"],
+        input=script,
+        cwd=folder,
+        text=True,
+        capture_output=True,
+        check=False,
+    )
     assert done.returncode == 0, done.stdout
     table = np.loadtxt(folder / "dump", skiprows=9)
     stresses = table[:, [4, 5, 6, 9, 8, 7]] * BAR / atoms.get_volume()
@@ -114,7 +134,18 @@ def test_each_atom_has_the_energy_force_and_stress_of_lammps(tmp_path, case, bac
     assert_as_in_lammps(tmp_path, atoms, elements, commands)
 
 
-NEIGHBORS = {"fcc": 12, "bcc": 8, "hcp": 12, "sc": 6, "dia": 4, "dia3": 4, "dim": 1, "lin": 2, "zig": 2, "tri": 2}
+NEIGHBORS = {
+    "fcc": 12,
+    "bcc": 8,
+    "hcp": 12,
+    "sc": 6,
+    "dia": 4,
+    "dia3": 4,
+    "dim": 1,
+    "lin": 2,
+    "zig": 2,
+    "tri": 2,
+}
 EDGE_OVER_BOND = {"fcc": 1.414, "bcc": 1.155, "dia": 2.309, "dia3": 2.309}
 SCREENING = """rc = 4.2
     Cmin(1,1,1) = 0.3
@@ -134,7 +165,11 @@ def every_kind_of_meam():
         yield structure, 3, f"nn2(1,1)={second}"
     pairs = [*NEIGHBORS, "ch4", "b1", "b2", "l12", "c11"]
     for structure, (second, averaging) in itertools.product(pairs, [(0, 0), (1, 1), (1, 2)]):
-        yield "fcc", 3, f"lattce(1,2)={structure};nn2(1,2)={second};ialloy={averaging};delta(1,2)=0.2"
+        yield (
+            "fcc",
+            3,
+            f"lattce(1,2)={structure};nn2(1,2)={second};ialloy={averaging};delta(1,2)=0.2",
+        )
     for form, choice in itertools.product((0, 1, 3, 4, -5), ("mixture_ref_t", "bkgd_dyn", "augt1")):
         yield "hcp", form, f"{choice}=1;nn2(1,1)=1;gsmooth_factor=0.5;emb_lin_neg=1"
     for form in range(3):
@@ -144,8 +179,10 @@ def every_kind_of_meam():
     yield "fcc", 3, "Ec(1,1)=4;re(1,1)=2.6;alpha(1,1)=4;rho0(1)=2;zbl(1,1)=-100;zbl(1,2)=0;augt1=0"
 
 
-@pytest.mark.parametrize(("structure", "form", "parameters"), every_kind_of_meam())
-def test_every_parameter_of_meam_means_what_it_does_in_lammps(tmp_path, structure, form, parameters):
+@pytest.mark.parametrize(("structure", "form", "parameters"), list(every_kind_of_meam()))
+def test_every_parameter_of_meam_means_what_it_does_in_lammps(
+    tmp_path, structure, form, parameters
+):
     needs_style("meam")
     edge = 2.5 * EDGE_OVER_BOND.get(structure, 1)
     other, other_edge = ("bcc 8", 2.8) if structure == "dia" else ("dia 4", 5.4)
@@ -159,7 +196,9 @@ def test_every_parameter_of_meam_means_what_it_does_in_lammps(tmp_path, structur
     (tmp_path / "parameters").write_text(SCREENING + parameters.replace(";", "\n") + "\n")
     atoms = sample("Ni Si", shake=0.3)
     atoms.calc = EAM([tmp_path / "library", tmp_path / "parameters"], meam_elements="Ni,Si")
-    assert_as_in_lammps(tmp_path, atoms, "Ni Si", "pair_style meam\npair_coeff * * library Ni Si parameters Ni Si")
+    assert_as_in_lammps(
+        tmp_path, atoms, "Ni Si", "pair_style meam\npair_coeff * * library Ni Si parameters Ni Si"
+    )
 
 
 @each_case
@@ -183,7 +222,20 @@ def test_forces_and_stress_are_the_gradient_of_the_energy(case):
     for _ in range(3):
         move, strain = random.normal(size=forces.shape), random.normal(size=(3, 3))
         assert slope(move=move) == pytest.approx(-(forces * move).sum(), abs=1e-4)
-        assert slope(strain=strain) == pytest.approx((stress * strain).sum() * atoms.get_volume(), abs=1e-3)
+        assert slope(strain=strain) == pytest.approx(
+            (stress * strain).sum() * atoms.get_volume(), abs=1e-3
+        )
+
+
+def test_a_term_for_any_element_takes_those_of_the_atoms():
+    atoms = sample("Ar Kr")
+    for_any = EAM(pair_terms=[comd.Morse("*", "*", 0.3, 1.4, 2.8, 5)])
+    for_each = EAM(
+        pair_terms=[
+            comd.Morse(*pair.split(), 0.3, 1.4, 2.8, 5) for pair in ("Ar Ar", "Ar Kr", "Kr Kr")
+        ]
+    )
+    assert for_any.get_potential_energy(atoms) == for_each.get_potential_energy(atoms) < 0
 
 
 @each_case
@@ -206,7 +258,9 @@ def test_a_copy_goes_on_with_the_same_bits(case, backend):
     assert copy.run(20)["total_energy"][-1] == run.run(20)["total_energy"][-1]
     assert copy.checksum == run.checksum
     calculator = EAM(**keywords)
-    assert EAM(**calculator.todict()).get_potential_energy(atoms) == calculator.get_potential_energy(atoms)
+    assert EAM(**calculator.todict()).get_potential_energy(
+        atoms
+    ) == calculator.get_potential_energy(atoms)
 
 
 @each_case

@@ -161,8 +161,10 @@ TEST(PotentialFile, KnowsAdpByItsFurtherTables) {
   EXPECT_EQ(firsts(data.dipole), (Table{1, 2, 2, 3}));
   EXPECT_EQ(firsts(data.quadrupole), (Table{4, 5, 5, 6}));
   EXPECT_EQ(firsts(selectElements(data, {{"Al"}, {"Ni"}}).dipole), (Table{3, 2, 2, 1}));
-  EXPECT_TRUE(refused(replaced(adp, "6 0 0 0 0 0\n", "6 0\n"), "2 of the 6 values of ADP's w(r) of Al-Al"));
-  EXPECT_TRUE(refused(replaced(adp, "2 0 0", "2 x 0"), "line 16: value 2 of the 6 in ADP's u(r) of Al-Ni"));
+  EXPECT_TRUE(
+      refused(replaced(adp, "6 0 0 0 0 0\n", "6 0\n"), "2 of the 6 values of ADP's w(r) of Al-Al"));
+  EXPECT_TRUE(
+      refused(replaced(adp, "2 0 0", "2 x 0"), "line 16: value 2 of the 6 in ADP's u(r) of Al-Ni"));
   EXPECT_TRUE(refused(adp + "7\n", "line 21: numbers follow the last table"));
 }
 

@@ -57,8 +57,11 @@ inline bool isSound(const MeamData& data) {
       phi(data.cutoff / 2, a, b);
     }
   }
-  const auto isWhole = [](const MeamData::Entry& entry) { return entry.element.mass > 0 && entry.density > 0; };
-  return data.cutoff > 0 && data.cutoff <= 20 && data.fade > 0 && std::ranges::all_of(data.entries, isWhole);
+  const auto isWhole = [](const MeamData::Entry& entry) {
+    return entry.element.mass > 0 && entry.density > 0;
+  };
+  return data.cutoff > 0 && data.cutoff <= 20 && data.fade > 0 &&
+         std::ranges::all_of(data.entries, isWhole);
 }
 
 /// For a structure that was read as a single share.

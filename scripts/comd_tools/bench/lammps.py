@@ -51,7 +51,9 @@ def _published_commands(job: Published) -> str:
         commands.append(f"set type 1 type/ratio {kind} {share / left} {12345 * kind}")
         left -= share
     elements, files = " ".join(job.shares), [Path(file).name for file in job.files]
-    style = {".meam": "meam", ".adp": "adp", ".fs": "eam/fs"}.get(Path(job.file).suffix, "eam/alloy")
+    style = {".meam": "meam", ".adp": "adp", ".fs": "eam/fs"}.get(
+        Path(job.file).suffix, "eam/alloy"
+    )
     tables = f"{files[0]} {elements} {files[1]}" if job.is_meam else files[0]
     return "\n".join([*commands, f"pair_style {style}", f"pair_coeff * * {tables} {elements}"])
 
