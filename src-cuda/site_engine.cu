@@ -17,7 +17,8 @@ class GpuSiteKernels final : public SiteKernels {
                                                  return tables_.emplace_back(memory).upload(table);
                                                })),
         shortlists_(memory),
-        notes_(memory) {
+        notes_(memory),
+        tickets_(memory) {
     visitSitePass(evaluator_, {PassKind::force}, [&]<class Pass>(const Pass& /*pass*/) {
       slotBytes_ = SiteTile<Pass>::slotBytes;
       block_ = siteBlock<Pass>;
@@ -52,7 +53,7 @@ class GpuSiteKernels final : public SiteKernels {
           reinterpret_cast<Real*>(notes_.reserve(allThreads * noteRows * sizeof(Real))),
           shortlistRows, noteRows};
       gpu_.launch(sumSites<Pass, threads>, blocks, threads, tiles.mostLoaded * slotBytes_, pass,
-                  tiles, range, lists, atoms, request.sums, workspaces);
+                  tiles, range, lists, atoms, request.sums, workspaces, tickets_.zeroed(1));
     });
   }
 
@@ -64,6 +65,7 @@ class GpuSiteKernels final : public SiteKernels {
   SiteBlock block_{};
   Buffer<Slots<double>> shortlists_;
   Buffer<std::byte> notes_;
+  Buffer<std::uint32_t> tickets_;
 };
 
 }  // namespace

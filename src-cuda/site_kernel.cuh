@@ -99,7 +99,7 @@ struct SiteBlock {
 template <class Pass>
 inline constexpr SiteBlock siteBlock = !isDouble<typename Pass::Real> ? SiteBlock{1024, 0.57}
                                        : Pass::isMeam                 ? SiteBlock{512, 0.7}
-                                                                      : SiteBlock{640, 0.85};
+                                                                      : SiteBlock{640, 0.7};
 
 /// The threads' workspaces, in global memory. Those of a warp are interleaved.
 template <class Real>
@@ -116,24 +116,27 @@ struct Workspaces {
   }
 };
 
+/// Tiles differ in their work, so after its first a block draws `tickets`, which count from zero.
 template <class Pass, int Threads>
 __global__ void __launch_bounds__(Threads, 1)
     sumSites(TimeStamp stamp, const __grid_constant__ Pass pass,
              const __grid_constant__ TileView tiles, TileRange range, SiteListView lists,
              const __grid_constant__ AtomView atoms, ShareSums totals,
-             Workspaces<typename Pass::Real> workspaces) {
+             Workspaces<typename Pass::Real> workspaces, std::uint32_t* tickets) {
   using Real = typename Pass::Real;
   extern __shared__ __align__(16) std::byte siteMemory[];
   awaitKernelBefore();
   bookTime(stamp);
   const Workspace<Real> workspace = workspaces.ofThisThread();
-  for (int number = range.first + blockIdx.x; number < range.end; number += gridDim.x) {
-    const TileAtoms ofTile = tiles.atomsOf(number);
-    if (ofTile.ownCount == 0) continue;
+  __shared__ int next;
+  for (int number = range.first + blockIdx.x; number < range.end; number = next) {
+    TileAtoms ofTile = tiles.atomsOf(number);
+    if (ofTile.ownCount == 0) ofTile.loadedCount = 0;
     const SiteTile<Pass> tile(siteMemory, ofTile, totals);
     for (int slot = threadIdx.x; slot < ofTile.loadedCount; slot += Threads)
       tile.load(slot, pass.siteOf(atoms, ofTile.loaded[slot], slot));
     __syncthreads();
+    if (threadIdx.x == 0) next = range.first + gridDim.x + atomicAdd(tickets, 1U);
     // Whole warps go in, and the lanes past the last atom have empty lists.
     for (int k = threadIdx.x; k / warpLanes * warpLanes < ofTile.ownCount; k += Threads) {
       const bool isAtom = k < ofTile.ownCount;

@@ -14,7 +14,7 @@ def _text(*words: object, shift: bool = False) -> str:
 
 @dataclass(frozen=True)
 class LennardJones:
-    """4ε((σ/r)¹² − (σ/r)⁶) up to the cutoff. With `shift`, the energy is zero there."""
+    """4·epsilon·((sigma/r)¹² - (sigma/r)⁶) up to the cutoff. With `shift`, it is 0 there."""
 
     first: str
     second: str
@@ -30,7 +30,7 @@ class LennardJones:
 
 @dataclass(frozen=True)
 class Morse:
-    """A well of that depth at that distance: depth·(e² − 2e), with e = exp(−α(r − distance))."""
+    """A well of that depth at that distance: depth·(e² - 2e), e = exp(alpha·(distance - r))."""
 
     first: str
     second: str

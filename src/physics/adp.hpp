@@ -61,7 +61,6 @@ struct Adp {
           return std::array{energy, derivative, rho[0] > embedding.tableEnd ? 1.0 : 0.0};
         });
     site.pastTable = embedded[2];
-
     site.energy = mulAdd(N(0.5), pairEnergy + mu.squared() + lambda.squared(), embedded[0]);
 
     around.forEach(neighbors, [&](int row, const Bond<N>& bond) {

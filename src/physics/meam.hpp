@@ -3,9 +3,9 @@
 //
 //   E_i = F_i(ρ₀, ρ₁, ρ₂, ρ₃) + ½ Σ_j S_ij·φ_ij(r).
 //
-// Neighbour j has four atomic densities a_l(r) = a_l(r_e)·exp(−β_l·(r/r_e − 1)). Then ρ₀ = Σ_j
-// S·a₀, and ρ_l is the size of the moment of order l with the weights S·a_l. screening.hpp has S,
-// meam_embedding.hpp has F, and meam_pair_function.cpp makes the table of φ.
+// Neighbour j has four atomic densities a_l(r) = a_l(r_e)·exp(−β_l·(r/r_e − 1)). The sum of
+// S·a₀ is ρ₀, and ρ_l is the size of the moment of order l with the weights S·a_l. screening.hpp
+// has S, meam_embedding.hpp has F, and meam_pair_function.cpp makes the table of φ.
 #pragma once
 
 #include "physics/eam.hpp"

@@ -136,7 +136,7 @@ double MeamPairFunction::embeddingEnergy(double r, int a, int b, int site) const
   return embeddings_[own](plain, squares, t).energy;
 }
 
-/// MoSi₂, as Baskes (Mater. Sci. Eng. A 261, 165) writes it: without a reference density or a G.
+/// For MoSi₂, LAMMPS has densities of their own, without a reference density or a G.
 double MeamPairFunction::embeddingInC11(double r, int a, int b, int site) const {
   const bool siliconIsFirst = data_.referenceOf(a, a).structure == "dia";
   const int silicon = siliconIsFirst ? a : b, metal = a + b - silicon,

@@ -6,8 +6,7 @@
 //         i ----- j
 //
 // The atom blocks the bond if C ≤ Cmin, and leaves it alone if C ≥ Cmax. The bond's screening S is
-// the product of all such factors and of one that fades it out at the cutoff (Baskes, Mater. Chem.
-// Phys. 50, 152).
+// the product of all such factors and of one that fades it out at the cutoff.
 #pragma once
 
 #include "physics/environment.hpp"
