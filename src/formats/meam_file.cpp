@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <map>
+#include <set>
 #include <sstream>
 
 #include "formats/text_scanner.hpp"
@@ -89,9 +90,11 @@ class ParameterReader {
   void refuseOtherNumbering(const PotentialText& file,
                             const std::vector<LibraryEntry>& library) const {
     const auto isNear = [](double a, double b) { return std::abs(a - b) <= 0.003 * std::abs(b); };
+    std::set<int> checked;
     forEachLine(file, [&](const Assignment& line) {
       if (line.keyword() != "Ec" || elementsOf(line)[0] != elementsOf(line)[1]) return;
       const int a = elementsOf(line)[0];
+      if (!checked.insert(a).second) return;
       const auto fits = [&](const LibraryEntry& entry) {
         return isNear(entry.second.energy, data_.referenceOf(a, a).energy) &&
                isNear(entry.second.distance, data_.referenceOf(a, a).distance);
