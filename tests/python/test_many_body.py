@@ -2,14 +2,13 @@
 
 import itertools
 import pickle
-import subprocess
 
 import numpy as np
 import pytest
 from ase.build import bulk
 from ase.io import write
 from driver import DATA, POTENTIALS
-from with_lammps import assert_close, needs_style
+from with_lammps import assert_close, needs_style, run_script
 
 import comd
 from comd.ase import EAM
@@ -107,15 +106,7 @@ def assert_as_in_lammps(folder, atoms, elements, commands):
         dump_modify atoms sort id format float %.17g
         run 0
     """
-    done = subprocess.run(
-        ["lmp", "-log", "none"],
-        input=script,
-        cwd=folder,
-        text=True,
-        capture_output=True,
-        check=False,
-    )
-    assert done.returncode == 0, done.stdout
+    run_script(folder, script)
     table = np.loadtxt(folder / "dump", skiprows=9)
     stresses = table[:, [4, 5, 6, 9, 8, 7]] * BAR / atoms.get_volume()
     assert_close(atoms.get_stresses(), stresses)

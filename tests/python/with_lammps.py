@@ -49,6 +49,20 @@ def simulation(folder, boundary="p p p", **keywords):
     return run
 
 
+def run_script(folder, script):
+    """Returns what LAMMPS prints."""
+    done = subprocess.run(
+        ["lmp", "-log", "none"],
+        input=script,
+        cwd=folder,
+        text=True,
+        capture_output=True,
+        check=False,
+    )
+    assert done.returncode == 0, done.stdout
+    return done.stdout
+
+
 def lammps(folder, commands, columns=(), per_atom=(), boundary="p p p", last="run 100"):
     """Returns its rows as a dictionary, and a table of its last atoms in order of id."""
     columns = ["step", *columns]
@@ -74,16 +88,8 @@ def lammps(folder, commands, columns=(), per_atom=(), boundary="p p p", last="ru
         dump_modify atoms sort id format float %.17g
         {last}
     """
-    done = subprocess.run(
-        ["lmp", "-log", "none"],
-        input=script,
-        cwd=folder,
-        text=True,
-        capture_output=True,
-        check=False,
-    )
-    assert done.returncode == 0, done.stdout
-    table = done.stdout.rsplit("Step", 1)[1].split("Loop time")[0].splitlines()[1:]
+    output = run_script(folder, script)
+    table = output.rsplit("Step", 1)[1].split("Loop time")[0].splitlines()[1:]
     rows = np.array([line.split() for line in table if not line.startswith("WARN")], float)
     frame = (folder / "atoms.dump").read_text().rsplit("ITEM: ATOMS", 1)[1].splitlines()[1:]
     return dict(zip(columns, rows.T, strict=True)), np.loadtxt(frame, ndmin=2)
