@@ -34,7 +34,8 @@ target_compile_options(comd_settings INTERFACE
   "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict;${rarer_collections}>")
 if(COMD_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
-  target_compile_options(comd_settings INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${sanitizers};-Og;-g1>")
+  set(watched "$<AND:$<COMPILE_LANGUAGE:CXX>,$<NOT:$<BOOL:$<TARGET_PROPERTY:COMD_UNWATCHED>>>>")
+  target_compile_options(comd_settings INTERFACE "$<${watched}:${sanitizers};-Og;-g1>")
   target_link_options(comd_settings INTERFACE ${sanitizers})
 endif()
 

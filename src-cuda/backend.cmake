@@ -46,7 +46,7 @@ function(add_joined_files name)
   target_sources(${name} PRIVATE "${PROJECT_BINARY_DIR}/generated/${name}.cu")
 endfunction()
 
-add_cuda_part(comd_cuda backend.cu tapes.cu gauges.cu site_engine.cu
+add_cuda_part(comd_cuda backend.cu tapes.cu gauges.cu trials.cu site_engine.cu
   mpi_transport.cpp peer_transport.cpp nccl_transport.cpp)
 compile_together(comd_cuda "$<$<COMPILE_LANGUAGE:CXX>:-O2>")
 add_joined_files(comd_cuda gpu.cu gpu_potential.cu pair_engine.cu full/lists.cu half/lists.cu)

@@ -312,6 +312,7 @@ class CudaBackend final : public AnyBackend {
     unsigned blocks_ = 0;
   };
 
+  static bool isOneThread() { return false; }
   COMD_SHARED static std::uint32_t atomicIncrement(std::uint32_t* counter) {
 #ifdef __CUDA_ARCH__
     return atomicAdd(counter, 1U);

@@ -39,12 +39,13 @@ T reduceRange(std::size_t first, std::size_t end, Function function) {
 
 #ifdef __x86_64__
 template <class T, class Function>
-__attribute__((target("avx2,bmi2"), flatten)) T reduceRangeAvx2(std::size_t first, std::size_t end,
-                                                                const Function& function) {
+__attribute__((target("avx2,fma,bmi2"), flatten)) T reduceRangeAvx2(std::size_t first,
+                                                                    std::size_t end,
+                                                                    const Function& function) {
   return reduceRange<T>(first, end, function);
 }
 template <class T, class Function>
-__attribute__((target("avx512vl,avx512bw,avx512dq,bmi2"), flatten)) T reduceRangeAvx512(
+__attribute__((target("avx512vl,avx512bw,avx512dq,fma,bmi2"), flatten)) T reduceRangeAvx512(
     std::size_t first, std::size_t end, const Function& function) {
   return reduceRange<T>(first, end, function);
 }
@@ -152,6 +153,7 @@ class OpenmpBackend final : public AnyBackend {
     std::vector<T> parts_;
   };
 
+  static bool isOneThread() { return omp_get_max_threads() == 1; }
   // NOLINTNEXTLINE(readability-non-const-parameter): written through the atomic_ref
   static std::uint32_t atomicIncrement(std::uint32_t* counter) {
     return std::atomic_ref(*counter).fetch_add(1, std::memory_order_relaxed);

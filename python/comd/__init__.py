@@ -24,6 +24,7 @@ from ._computes import (
     Reduce,
     Stress,
     Temperature,
+    WarrenCowley,
 )
 from ._edits import (
     CreateAt,
@@ -71,6 +72,7 @@ from ._fixes import (
     Viscous,
     Wall,
 )
+from ._monte_carlo import Swap, Transmute, Turn
 from ._native import version as __version__
 from ._pair_terms import LennardJones, Morse, Zbl
 from ._parts import AnyPart, Call, Part, Thermometer
@@ -152,14 +154,18 @@ __all__ = [
     "Sphere",
     "Spring",
     "Stress",
+    "Swap",
     "Table",
     "Temperature",
     "TemperatureBerendsen",
     "TemperatureCsvr",
     "TemperatureRescale",
     "Thermometer",
+    "Transmute",
+    "Turn",
     "Viscous",
     "Wall",
+    "WarrenCowley",
     "WriteFailed",
     "Zbl",
     "__version__",

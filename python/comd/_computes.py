@@ -1,5 +1,6 @@
 """What is measured. LAMMPS's name for each is in brackets."""
 
+from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Literal
 
@@ -118,6 +119,18 @@ class Rdf(OnAtoms):
     bins: int = 100
     cutoff: float | None = None
     neighbors: Selection | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class WarrenCowley(OnAtoms):
+    """Short-range order: 1 - p/c, where p is the share of B among the neighbours of A in a shell,
+    and c its share among the atoms. `shells` are the outer radii.
+
+    Its numbers go by shell, then by A, and then by B, and their columns end in A_B_SHELL.
+    """
+
+    elements: Sequence[str]
+    shells: Sequence[float]
 
 
 @dataclass(frozen=True, eq=False)

@@ -20,6 +20,7 @@ from ._atoms import Arrays, Gathered, state_of
 from ._computes import Named
 from ._errors import InputError, SimulationWarning, WriteFailed
 from ._keywords import OF_A_CALL, OF_A_START, given_by
+from ._monte_carlo import MonteCarlo, Turn
 from ._parts import Call, Part, as_json
 from ._progress import Progress
 from ._selections import Group, Selection, id_list
@@ -160,12 +161,21 @@ class Simulation:
         with self._alone:
             return self._native.select(as_json(atoms))
 
-    def apply(self, edit: Part) -> NDArray[np.int64]:
-        """Creates or deletes atoms, or sets their velocities. Returns their ids."""
+    @overload
+    def apply(self, edit: MonteCarlo) -> Turn: ...  # type: ignore[overload-overlap]
+    @overload
+    def apply(self, edit: Part) -> NDArray[np.int64]: ...
+    def apply(self, edit: Part) -> NDArray[np.int64] | Turn:
+        """Creates or deletes atoms, or sets their velocities, and returns their ids.
+
+        Or takes one turn of Monte Carlo, and returns its counts.
+        """
         with self._alone:
-            first, count, others, remarks = self._native.apply(as_json(edit))
+            first, count, others, remarks, turn = self._native.apply(as_json(edit))
         for remark in remarks:
             warnings.warn(remark, SimulationWarning, stacklevel=2)
+        if turn:
+            return Turn(*turn)
         return first + np.arange(count) if count else others
 
     def measure(self, compute: Part | str) -> Any:

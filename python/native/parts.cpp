@@ -16,8 +16,9 @@ nb::tuple applyEdit(Script& script, const std::string& text) {
   if (edit == nullptr) throw InputError("{} is no edit of the atoms: add it", part->label());
   Simulation::Edited edited{};
   script.change([&](Simulation& simulation) { edited = simulation.apply(*edit); });
-  return nb::make_tuple(edited.firstAdded, edited.added, asIds(edited.removed),
-                        textsOf(edited.warnings));
+  return nb::make_tuple(
+      edited.firstAdded, edited.added, asIds(edited.removed), textsOf(edited.warnings),
+      edited.trials ? nb::make_tuple(edited.trials->trials, edited.trials->accepted) : nb::tuple());
 }
 
 /// Its values are one flat array. Of each atom they are this rank's, and there are ids.

@@ -84,9 +84,11 @@ void Simulation::beginStage(RunSetup setup) {
   stage_.reset();
   beginDynamics(std::move(setup));
   if (instruments_.wrapGauges) wrappedGauges_ = instruments_.wrapGauges(dynamics_->gauges());
+  if (instruments_.wrapTrials) wrappedTrials_ = instruments_.wrapTrials(*dynamics_);
+  const PartMachines machines{wrappedGauges_ ? *wrappedGauges_ : dynamics_->gauges(),
+                              wrappedTrials_ ? *wrappedTrials_ : dynamics_->trials()};
   stage_ = std::make_unique<Stage>(system_, *setup_, *dynamics_, *auditor_, *recorder_,
-                                   placement().backend->timers,
-                                   wrappedGauges_ ? *wrappedGauges_ : dynamics_->gauges(),
+                                   placement().backend->timers, machines,
                                    [this](const Turnover& turnover) { turnOver(turnover); });
 }
 

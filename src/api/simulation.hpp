@@ -29,6 +29,7 @@ struct Instruments {
       wrapEngine;
   TransportWrapper wrapTransport;
   std::function<std::unique_ptr<Gauges>(Gauges&)> wrapGauges;
+  std::function<std::unique_ptr<TrialMachine>(Dynamics&)> wrapTrials;
 };
 
 /// All of its ranks make every call together, and on bad input all throw InputError.
@@ -85,6 +86,7 @@ class Simulation {
     std::uint64_t firstAdded, added;     // an id, and a count
     std::vector<std::uint64_t> removed;  // ids
     Names warnings;
+    std::optional<TrialCount> trials;  // of Monte Carlo
   };
   Edited apply(const Edit& given);
 
@@ -131,6 +133,7 @@ class Simulation {
   std::unique_ptr<Dynamics> dynamics_;
   std::unique_ptr<Auditor> auditor_;
   std::unique_ptr<Gauges> wrappedGauges_;  // by a test
+  std::unique_ptr<TrialMachine> wrappedTrials_;
   std::unique_ptr<Stage> stage_;
 };
 

@@ -1,5 +1,6 @@
 // The calls of a Simulation that concern its parts and groups.
 #include "api/simulation.hpp"
+#include "parts/monte_carlo.hpp"
 #include "setup/added_parts.hpp"
 #include "setup/edits.hpp"
 
@@ -7,10 +8,6 @@ namespace comd {
 namespace {
 
 bool isFix(const Part& part) { return dynamic_cast<const Fix*>(&part) != nullptr; }
-
-Names broughtBy(const Part& part) {
-  return part.role().brings.empty() ? Names{} : Names{part.role().brings};
-}
 
 }  // namespace
 
@@ -20,7 +17,7 @@ std::string Simulation::add(const Part& part) {
   const OnCard onCard(placement());
   CheckpointHeader before = soundStage().header();
   std::string name = addPart(before, part.clone()).name;
-  System next = following(before, {}, broughtBy(part), [&](AtomEditor& editor) {
+  System next = following(before, {}, part.role().brings, [&](AtomEditor& editor) {
     if (isFix(part)) editor.disturb();
   });
   next.newParts = {name};
@@ -69,13 +66,19 @@ Simulation::Edited Simulation::apply(const Edit& given) {
   if (given.repeats()) throw InputError("{} acts again and again: add it", given.label());
   const OnCard onCard(placement());
   const std::unique_ptr<Part> copy = given.clone();
+  const Names brought = given.role().brings;
+  if (dynamic_cast<const MonteCarlo*>(&given) != nullptr) {  // whose trials need its elements
+    System next = following(soundStage().header(), {}, brought, [](AtomEditor& /*editor*/) {});
+    checkPart(*copy, next);
+    if (next.settings.elements != system_.settings.elements) enter(std::move(next), {});
+  }
   Stage& stage = soundStage();
   checkPart(*copy, system_);
   Turnover turnover;
   stage.withParts([&](StageParts& parts) { turnover = parts.editOnce(static_cast<Edit&>(*copy)); });
   Edited edited{0, placement().workers.sum(turnover.added.size()), turnover.removed,
-                turnover.warnings};
-  edit({}, broughtBy(given),
+                turnover.warnings, turnover.trials};
+  edit({}, brought,
        [&](AtomEditor& editor) { edited.firstAdded = editor.turnOver(turnover, *auditor_); });
   return edited;
 }

@@ -21,16 +21,16 @@ void refuseRestingAtoms(const RunSetup& setup) {
 }
 
 Stage::Stage(const System& system, const RunSetup& setup, Dynamics& dynamics, Auditor& auditor,
-             Recorder& recorder, Timers& timers, Gauges& gauges, TurnOver turnOver)
+             Recorder& recorder, Timers& timers, const PartMachines& machines, TurnOver turnOver)
     : system_(system),
       setup_(setup),
       dynamics_(dynamics),
       auditor_(auditor),
       recorder_(recorder),
       timers_(timers),
-      gauges_(gauges),
+      machines_(machines),
       turnOver_(std::move(turnOver)),
-      parts_(std::in_place, setup, dynamics, auditor, gauges),
+      parts_(std::in_place, setup, dynamics, auditor, machines),
       checks_(system, setup, dynamics, auditor, outcome_) {
   for (const std::string& warning : system.warnings) outcome_.verdict.warn(warning);
 }
@@ -156,6 +156,12 @@ void Stage::takeTurns() {
   for (const std::string& name : parts_->editsDue()) {
     const Turnover turnover = parts_->edit(name);
     warnOnce(turnover.warnings);
+    if (turnover.trials && turnover.trials->accepted > 0) {
+      checks_.afterTrials(now_);
+      dynamics_.stepper().takeUpForces();
+      measure();
+      checks_.atRow(now_);
+    }
     if (turnover.removed.empty() && !setup_.ranks.max(!turnover.added.empty())) continue;
     checks_.beforeTurnover(now_);
     try {
@@ -163,7 +169,7 @@ void Stage::takeTurns() {
     } catch (const InputError& error) {
       throw CheckFailure(now_.step, fmt::format("{}: {}", name, error.what()));
     }
-    parts_.emplace(setup_, dynamics_, auditor_, gauges_);
+    parts_.emplace(setup_, dynamics_, auditor_, machines_);
     checks_.afterTurnover();
     measure();
     checks_.atStart(now_);

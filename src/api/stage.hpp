@@ -19,7 +19,7 @@ class Stage {
 
   /// The back end must have begun it.
   Stage(const System& system, const RunSetup& setup, Dynamics& dynamics, Auditor& auditor,
-        Recorder& recorder, Timers& timers, Gauges& gauges, TurnOver turnOver);
+        Recorder& recorder, Timers& timers, const PartMachines& machines, TurnOver turnOver);
 
   /// Up to the first row.
   void open(Observer& observer);
@@ -59,7 +59,7 @@ class Stage {
   Auditor& auditor_;
   Recorder& recorder_;
   Timers& timers_;
-  Gauges& gauges_;
+  PartMachines machines_;
   TurnOver turnOver_;
   std::optional<StageParts> parts_;
   Outcome outcome_;

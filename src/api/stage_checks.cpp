@@ -43,6 +43,11 @@ void StageChecks::afterTurnover() {
   energy_.rebase();
 }
 
+void StageChecks::afterTrials(const Measurement& before) {
+  energy_.observe(before);
+  energy_.rebase();
+}
+
 void StageChecks::atStart(const Measurement& now) {
   const InitialState& initial = setup_.initial;
   if (initial.checksum.value_or(now.checksum) != now.checksum)

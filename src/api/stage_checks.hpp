@@ -26,6 +26,8 @@ class StageChecks {
   /// Before atoms come or go within the stage, and after the back end has taken that up.
   void beforeTurnover(const Measurement& now);
   void afterTurnover();
+  /// Takes the row from before they were accepted. They have checked their own energy.
+  void afterTrials(const Measurement& before);
   void atStart(const Measurement& now);
   /// Where the steps pause for a row, a frame or a checkpoint.
   void atPause(const Measurement& now);

@@ -1,5 +1,7 @@
 #include "api/stage_parts.hpp"
 
+#include "parts/monte_carlo.hpp"
+
 namespace comd {
 namespace {
 
@@ -7,7 +9,7 @@ namespace {
 constexpr std::uint64_t turnsPerAudit = 64;
 
 std::string columnName(const Part& part, const std::string& column) {
-  return column.empty() ? part.name : part.name + "_" + column;
+  return column.empty() ? part.stem() : part.stem() + "_" + column;
 }
 
 Reported accountOf(const Part& fix) {
@@ -15,16 +17,21 @@ Reported accountOf(const Part& fix) {
   const Vec3& force = fix.account.force;
   Reported report;
   if (role.pushes) report = {{"fx", force.x}, {"fy", force.y}, {"fz", force.z}};
-  if (role.hasEnergy) report.emplace_back("energy", fix.account.energy);
+  if (role.hasEnergy) report.push_back({"energy", fix.account.energy});
   if (role.pushes || role.changesVelocities || role.shifts)
-    report.emplace_back("work", fix.account.work());
+    report.push_back({"work", fix.account.work()});
   return report;
 }
 
 }  // namespace
 
-StageParts::StageParts(const RunSetup& setup, Dynamics& dynamics, Auditor& auditor, Gauges& gauges)
-    : setup_(setup), dynamics_(dynamics), gauges_(setup, dynamics, auditor, gauges) {
+StageParts::StageParts(const RunSetup& setup, Dynamics& dynamics, Auditor& auditor,
+                       const PartMachines& machines)
+    : setup_(setup),
+      dynamics_(dynamics),
+      auditor_(auditor),
+      gauges_(setup, dynamics, auditor, machines.gauges),
+      trials_(machines.trials) {
   for (const auto& part : setup.settings.parts) parts_.emplace_back(part->clone());
 }
 
@@ -46,13 +53,10 @@ Meter StageParts::meter(bool audited) {
   gauges_.isOn = audited || setup_.settings.fullCheck;
   const StepStatus now = dynamics_.status();
   const FixList* fixes = dynamics_.fixes();
-  return {setup_,
-          gauges_,
-          parts_,
-          now.step,
-          now.clock.timeAt(now.step, setup_.settings.timeStep),
-          now.space(),
-          fixes != nullptr ? fixes->outline() : Outline{now.corner, now.box.cell()}};
+  return {setup_,      gauges_,
+          trials_,     parts_,
+          now.step,    now.clock.timeAt(now.step, setup_.settings.timeStep),
+          now.space(), fixes != nullptr ? fixes->outline() : Outline{now.corner, now.box.cell()}};
 }
 
 void StageParts::anchor(const Names& newParts) {
@@ -109,32 +113,41 @@ Names StageParts::editsDue() const {
 
 Turnover StageParts::edit(const std::string& name) {
   const auto part = std::ranges::find(parts_, name, [](const OwnedPart& one) { return one->name; });
-  Meter now = meter(turns_++ % turnsPerAudit == 0);
-  return dynamic_cast<Edit&>(*part->get()).act(now);
+  return takeTurn(dynamic_cast<Edit&>(*part->get()), turns_++ % turnsPerAudit == 0);
 }
 
-Turnover StageParts::editOnce(Edit& edit) {
-  Meter now = meter(true);
-  return edit.act(now);
+Turnover StageParts::takeTurn(Edit& edit, bool audited) {
+  Meter now = meter(audited);
+  if (dynamic_cast<MonteCarlo*>(&edit) == nullptr) return edit.act(now);
+  const Communicator::TimeLimit limit(setup_.ranks, setup_.settings.haloTimeout);
+  Turnover turnover;
+  try {
+    auditor_.aroundChange([&] { turnover = edit.act(now); });
+  } catch (const PartFailed& failed) {  // in the midst of its changes, so this is no refusal
+    throw CheckFailure(now.step, failed.what());
+  }
+  return turnover;
 }
 
 Reported StageParts::report(bool audited) {
   Reported all;
   if (setup_.settings.needs.editsAtoms)
-    all = {{"atoms", static_cast<double>(setup_.initial.atomCount)}};
+    all = {Figure::count("atoms", static_cast<std::int64_t>(setup_.initial.atomCount))};
   for (const OwnedPart& owned : parts_) {
     const Part& part = live(owned);
-    if (part.isImplied()) continue;
-    Reported own = dynamic_cast<const Fix*>(&part) != nullptr ? accountOf(part) : Reported{};
+    const bool isFix = dynamic_cast<const Fix*>(&part) != nullptr;
+    if (isFix && part.isImplied()) continue;
+    Reported own = isFix ? accountOf(part) : Reported{};
     std::ranges::move(part.report(), std::back_inserter(own));
     const auto* compute = dynamic_cast<const Compute*>(&part);
     if (compute != nullptr && compute->form(parts_) == Compute::Form::numbers) {
       Meter now = meter(audited || turns_++ % turnsPerAudit == 0);
       const std::vector<double> values = compute->values(compute->sums(now), parts_);
       for (const std::string& column : compute->columns(parts_))
-        own.emplace_back(column, values[own.size()]);
+        own.push_back({column, values[own.size()]});
     }
-    for (const auto& [column, value] : own) all.emplace_back(columnName(part, column), value);
+    for (const auto& [column, value, isWhole] : own)
+      all.push_back({columnName(part, column), value + 0.0, isWhole});
   }
   return all;
 }

@@ -17,9 +17,15 @@ struct Measured {
   std::vector<AtomValues> atoms;  // or this rank's
 };
 
+struct PartMachines {
+  Gauges& gauges;
+  TrialMachine& trials;
+};
+
 class StageParts {
  public:
-  StageParts(const RunSetup& setup, Dynamics& dynamics, Auditor& auditor, Gauges& gauges);
+  StageParts(const RunSetup& setup, Dynamics& dynamics, Auditor& auditor,
+             const PartMachines& machines);
 
   /// With their present state.
   Parts saved() const;
@@ -39,7 +45,7 @@ class StageParts {
 
   // For a part that need not have been added.
   Measured measure(const Compute& compute);
-  Turnover editOnce(Edit& edit);
+  Turnover editOnce(Edit& edit) { return takeTurn(edit, true); }
   void mark(const Selection& atoms, std::uint32_t bit);
   std::uint64_t count(const Selection& atoms);
   std::vector<std::uint64_t> ids(const Selection& atoms);
@@ -47,12 +53,15 @@ class StageParts {
 
  private:
   Meter meter(bool audited);
+  Turnover takeTurn(Edit& edit, bool audited);
   /// A fix's is kept by the time loop.
   const Part& live(const OwnedPart& part) const;
 
   const RunSetup& setup_;
   Dynamics& dynamics_;
+  Auditor& auditor_;
   GaugeAudit gauges_;
+  TrialMachine& trials_;
   std::vector<OwnedPart> parts_;
   std::uint64_t turns_ = 0;
 };

@@ -47,6 +47,8 @@ concept Backend = std::derived_from<B, Device> &&
   { reduction.finish() } -> std::same_as<archetype::Sum>;
   // Within a body: adds one, and returns what was there.
   { B::atomicIncrement(numbers) } -> std::same_as<std::uint32_t>;
+  // Whether those calls all come one after the other.
+  { backend.isOneThread() } -> std::same_as<bool>;
   // How many calls of a forEach should share a short row of items.
   { B::rowLanes } -> std::convertible_to<unsigned>;
   // How many neighbouring atoms one call should integrate.

@@ -104,6 +104,12 @@ void Console::describeJob(const Options& options, const System& system) {
   if (settings.pressureControl && settings.pressureControl->poissonRatio != 0)
     say("  Free edges       : follow the strain by a Poisson's ratio of {}",
         settings.pressureControl->poissonRatio);
+  if (!settings.swap.empty()) {
+    say("  Swaps            : {}, {} trials every {} steps, at {}", fmt::join(settings.swap, ","),
+        settings.swapTrials, settings.swapEvery,
+        settings.swapTemperature ? fmt::format("{} K", *settings.swapTemperature)
+                                 : "the thermostat's temperature");
+  }
   for (const auto& part : settings.parts) {
     if (!part->isImplied()) say("  Part             : {}", part->label());
   }
@@ -212,6 +218,9 @@ void Console::printValidation(const Outcome& outcome, const std::vector<Location
               ? ""
               : fmt::format(", tilted by {:.10g}, {:.10g}, {:.10g}", cell[3], cell[4], cell[5]));
     }
+    const auto trials = std::ranges::find(last.reported, "swap_trials", &Figure::name);
+    if (trials != last.reported.end())
+      say("  Swaps accepted  : {} of {} trials", textOf(trials[1]), textOf(trials[0]));
     say("  State checksum  : {:016x}", last.checksum);
   }
   say("  Verdict         : {}", outcome.verdict.word());

@@ -89,16 +89,17 @@ std::string writeWithRows(std::FILE* file, const std::string& path, std::string_
     std::string_view lead = layout.open;
     rows.forEach([&](const Row& row) {
       put(std::exchange(lead, layout.betweenRows));
-      for (const Row::Entry& entry : row.columns()) {
-        put(layout.column(entry.name, entry.text()));
+      for (const Figure& entry : row.columns()) {
+        put(layout.column(entry.name, textOf(entry)));
         put(layout.betweenColumns);
       }
       put(layout.column("atoms", std::to_string(row.atoms)));
       put(layout.betweenColumns);
       put(layout.column("checksum", fmt::format("\"{:016x}\"", row.checksum)));
-      for (const Row::Entry& entry : row.furtherColumns(rows.elements)) {
+      for (const Figure& entry : row.furtherColumns(rows.elements)) {
+        if (entry.name == "atoms") continue;  // which a report has in every row
         put(layout.betweenColumns);
-        put(layout.column(entry.name, entry.text()));
+        put(layout.column(entry.name, textOf(entry)));
       }
     });
     put(layout.close);

@@ -36,6 +36,7 @@ Json optionsOf(const Options& options, const System& system) {
   std::vector<double> masses;
   for (const Element& element : system.potential.elements) masses.push_back(element.mass);
   const std::optional<PressureControl>& control = settings.pressureControl;
+  const bool swaps = !settings.swap.empty();
   Json strainRates;
   for (int k = 0; settings.straining && k < componentCount; ++k) {
     if (settings.straining->rate[k] != 0)
@@ -82,7 +83,11 @@ Json optionsOf(const Options& options, const System& system) {
       {"minimizer", settings.minimize ? Json(settings.minimizer) : Json()},
       {"force_tolerance", settings.minimize ? Json(settings.minimize->force) : Json()},
       {"stress_tolerance", settings.minimize && control ? Json(settings.minimize->stress) : Json()},
-      {"stop_drift", system.initial.removesRigidMotion}};
+      {"stop_drift", system.initial.removesRigidMotion},
+      {"swap", swaps ? Json(settings.swap) : Json()},
+      {"swap_every", swaps ? Json(settings.swapEvery) : Json()},
+      {"swap_trials", swaps ? Json(settings.swapTrials) : Json()},
+      {"swap_temperature", swaps ? toJson(settings.swapTemperature) : Json()}};
 }
 
 Json resultsOf(const System& system, const Outcome& outcome,

@@ -21,11 +21,14 @@ class RowLog {
  private:
   static constexpr std::size_t batch = 1024;
 
+  std::size_t rowBytes() const { return sizeof(PlainRow) + columns_.size() * sizeof(double); }
   bool spill();
 
   Descriptor file_;  // it has no name, so it goes with the process
   std::size_t batchesInFile_ = 0;
-  std::vector<PlainRow> latest_;
+  Reported columns_;  // of the parts, which are the same in all rows of a run
+  /// For each row, its PlainRow and then the values of those columns.
+  std::vector<std::byte> latest_;
 };
 
 }  // namespace comd

@@ -182,11 +182,13 @@ class Halo {
     });
   }
 
+  template <class Payload>
+  void exchange(const Payload& payload) {
+    begin(payload);
+    if (hasPeers()) finish(payload);
+  }
   void exchange(Column column) {
-    forEachPayload(column, store_.view(), [&](const auto& payload) {
-      begin(payload);
-      if (hasPeers()) finish(payload);
-    });
+    forEachPayload(column, store_.view(), [&](const auto& payload) { exchange(payload); });
   }
 
   /// Adds three components of the ghosts' sums, from `first` on, to those of their atoms. They go

@@ -13,6 +13,7 @@
 namespace comd {
 
 class Gauges;
+class TrialMachine;
 
 /// On this rank.
 struct Activity {
@@ -48,6 +49,8 @@ class Stepper {
   virtual bool takeSteps(std::int64_t most, bool wishToStop) = 0;
   /// At the start, or after a measured step.
   virtual Measurement measure() = 0;
+  /// After a row, if atoms have changed their elements since. Another row must follow.
+  virtual void takeUpForces() {}
   /// Of a minimisation.
   virtual std::optional<Descent> descent() const { return {}; }
   virtual const FixList* fixes() const { return nullptr; }
@@ -60,6 +63,7 @@ class Dynamics : public AtomProbe {
   virtual void beginStage(std::unique_ptr<PairEngine> engine) = 0;
   virtual Stepper& stepper() = 0;
   virtual Gauges& gauges() = 0;
+  virtual TrialMachine& trials() = 0;
   /// dE/dstrain in eV, after a measured step. It leaves each atom's share with the atom.
   virtual Triangle virialTensor() = 0;
   /// In place of a step, on one rank: puts each atom at `positions[id]` in `box`, makes it of

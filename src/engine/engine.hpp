@@ -45,7 +45,15 @@ struct Engine {
       if (infoOf(column).isState() && column != Column::position) return lists.refreshGhosts();
       if (lists.readsImages()) lists.halo.exchange(column);
     };
-    return {[this] { return forces.virial(); }, refresh, [this] { return lists.cells(); }};
+    const auto takeUpSpecies = [this] {
+      lists.halo.exchange(Column::species);
+      forces.computeAgain();
+      monitor.inspect(lists.fault());
+    };
+    return {
+        [this] { return forces.virial(); }, refresh, [this] { return lists.cells(); },
+        [this](std::uint32_t* words) { lists.halo.exchange(ArrayPayload<std::uint32_t>{words}); },
+        takeUpSpecies};
   }
 
   /// After a sweep has checked the old forces and moved the atoms: computes those of `step`.

@@ -48,6 +48,10 @@ class FixLoop final : public Stepper {
     return now;
   }
 
+  void takeUpForces() override {
+    if (setup_.settings.needs.pushes) fixes_.startAnew();  // the atoms keep their total forces
+  }
+
   const FixList* fixes() const override { return &list(); }
 
  private:

@@ -14,6 +14,7 @@ class FixRunner {
   }
 
   const FixList& list() const { return list_; }
+  void startAnew() { list_.startAnew(); }
 
   /// Checks the old forces and moves the atoms, in the box that they were in.
   FixPlan step() {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/collector.hpp"
+#include "backend/placed_evaluator.hpp"
 #include "engine/cell_neighbors.hpp"
 #include "engine/engine.hpp"
 #include "parts/catalog.hpp"
@@ -157,13 +158,6 @@ class GaugeKernels final : public Gauges {
     columns_ = 3;
     if (potential.hasSiteEnergies()) return tabulateShares(tape);
     for (const DeclaredPass& pass : potential.passes) calls_.refresh(pass.ghostsNeed);
-    if (!tabulated_ || !tabulated_->hasTablesOf(potential)) {
-      tables_.clear();
-      tabulated_ = potential;
-      evaluator_ = potential.makeEvaluator(engine_.setup.settings.precision, [&](auto table) {
-        return static_cast<const void*>(tables_.emplace_back(backend_).upload(table));
-      });
-    }
     const Chosen atoms = chosen(tape);
     std::visit(
         [&]<class P>(const P& evaluator) {
@@ -171,7 +165,7 @@ class GaugeKernels final : public Gauges {
           backend_.forEach(
               owned(), FillForces<P>{atoms, neighborhood(tape, 0), pass, potential.cutoff + 1e-3});
         },
-        evaluator_.value());
+        evaluator_.of(potential, engine_.setup.settings.precision));
   }
 
   Summary summarize(const Tape& tape, int column) override {
@@ -260,9 +254,7 @@ class GaugeKernels final : public Gauges {
   Buffer<WideSum> slices_;
   Collector<AtomValues> values_;
   Collector<AtomRecord> records_;
-  std::optional<Potential> tabulated_;
-  std::vector<Buffer<std::byte>> tables_;
-  std::optional<Evaluator> evaluator_;
+  PlacedEvaluator<Evaluator> evaluator_{backend_, &Potential::makeEvaluator};
 };
 
 template <Backend B>

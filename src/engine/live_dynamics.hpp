@@ -59,6 +59,10 @@ class LiveDynamics final : public Dynamics {
     if (!gauges_) gauges_ = makeGauges(engine_, engine_.calls());
     return *gauges_;
   }
+  TrialMachine& trials() override {
+    if (!trials_) trials_ = makeTrialMachine(engine_, engine_.calls());
+    return *trials_;
+  }
   const FixList* fixes() const override { return stepper_->fixes(); }
   TapeReader& tapeReader() override { return engine_.tapes().secondReader(); }
   Triangle virialTensor() override { return engine_.forces.virial(); }
@@ -140,6 +144,7 @@ class LiveDynamics final : public Dynamics {
   MakeStepper makeStepper_;
   std::unique_ptr<Stepper> stepper_;
   std::unique_ptr<Gauges> gauges_;
+  std::unique_ptr<TrialMachine> trials_;
   AtomReader<B> reader_;
   Buffer<Freezing::Slab> slabs_;
   Buffer<Vec3> targets_;

@@ -1,5 +1,5 @@
 // The kernels that parts run on, as the rest of the engine sees them. Each back end compiles
-// tape_kernels.hpp and gauge_kernels.hpp apart from the time loop.
+// tape_kernels.hpp, gauge_kernels.hpp and trial_kernels.hpp apart from the time loop.
 #pragma once
 
 #include <functional>
@@ -10,6 +10,7 @@
 #include "parts/fix_list.hpp"
 #include "parts/gauges.hpp"
 #include "parts/playing.hpp"
+#include "parts/trial_machine.hpp"
 
 namespace comd {
 
@@ -49,11 +50,17 @@ struct EngineCalls {
   /// Gives the ghosts a column that the passes have had no need to send.
   std::function<void(Column)> refresh;
   std::function<CellSearch()> cells;
+  /// Gives each ghost the word of its atom.
+  std::function<void(std::uint32_t*)> tellGhosts;
+  /// After atoms have changed their species: computes the forces again, and checks them.
+  std::function<void()> takeUpSpecies;
 };
 
 template <Backend B>
 std::unique_ptr<TapeMachine> makeTapeMachine(Engine<B>& engine, const EngineCalls& calls);
 template <Backend B>
 std::unique_ptr<Gauges> makeGauges(Engine<B>& engine, const EngineCalls& calls);
+template <Backend B>
+std::unique_ptr<TrialMachine> makeTrialMachine(Engine<B>& engine, const EngineCalls& calls);
 
 }  // namespace comd

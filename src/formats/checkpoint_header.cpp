@@ -20,6 +20,7 @@ void forEachField(auto& header, const auto& field) {
   if constexpr (sizeof(key) > 1) field(key, settings.name);
 #include "settings/expand.inc"
   field("state_key", settings.stateKey);
+  field("applied_turns", settings.appliedTurns);
   field("potential_fingerprint", header.potentialFingerprint);
   field("step", header.step);
   field("origin_step", header.timeOrigin.step);

@@ -131,6 +131,11 @@ class PartReader {
     values.clear();
     for (const PartJson& item : json) (*this)(item, values.emplace_back());
   }
+  void operator()(const PartJson& json, ByElement& values) const {
+    expect(json.is_object(), "a number for each of some elements");
+    values.clear();
+    for (const auto& [element, value] : json.items()) (*this)(value, values[element]);
+  }
   template <class T>
   void operator()(const PartJson& json, Triple<T>& v) const {
     expect(json.is_array() && json.size() == 3, "three values, for x, y and z");

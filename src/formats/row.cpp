@@ -1,35 +1,11 @@
 #include "formats/row.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <nlohmann/json.hpp>
 
 #include "physics/units.hpp"
 
 namespace comd {
-namespace {
-
-/// They go into CSV, JSON and YAML as they are. Names that have come out alike are numbered.
-std::vector<std::string> msdNames(const std::vector<std::string>& elements) {
-  std::vector<std::string> plain, names;
-  for (const std::string& element : elements) {
-    std::ranges::replace_if(
-        plain.emplace_back("msd_" + element),
-        [](unsigned char letter) { return letter > 127 || std::isalnum(letter) == 0; }, '_');
-  }
-  for (const std::string& stem : plain) {
-    std::string name = stem;
-    const auto isTaken = [&] {
-      return std::ranges::count(names, name) > 0 ||
-             (name != stem && std::ranges::count(plain, name) > 0);
-    };
-    for (int number = 2; isTaken(); ++number) name = stem + "_" + std::to_string(number);
-    names.push_back(name);
-  }
-  return names;
-}
-
-}  // namespace
 
 Row::Row(const Measurement& measurement, const Orientation& orientation)
     : PlainRow{.step = measurement.step,
@@ -50,9 +26,9 @@ Row::Row(const Measurement& measurement, const Orientation& orientation)
   if (!measurement.msd.empty()) std::ranges::copy(measurement.msd, msd.emplace().begin());
 }
 
-std::string Row::Entry::text() const {
-  return isWhole ? std::to_string(static_cast<std::int64_t>(value))
-                 : nlohmann::ordered_json(value).dump();
+std::string textOf(const Figure& figure) {
+  return figure.isWhole ? std::to_string(static_cast<std::int64_t>(figure.value))
+                        : nlohmann::ordered_json(figure.value).dump();
 }
 
 Row::Columns Row::allColumns(const std::vector<std::string>& elements) const {
@@ -82,17 +58,17 @@ Row::Columns Row::furtherColumns(const std::vector<std::string>& elements) const
     columns.push_back({"volume", product<double>(cell.diagonal)});
     add({"pxx", "pyy", "pzz", "pxy", "pxz", "pyz"}, *pressureTensor);
   }
-  const std::vector<std::string> names = msdNames(elements);
+  const Names names = plainNames(elements);
   for (std::size_t species = 0; msd && species < names.size(); ++species)
-    columns.push_back({names[species], (*msd)[species]});
-  for (const auto& [name, value] : reported) columns.push_back({name, value + 0.0});
+    columns.push_back({"msd_" + names[species], (*msd)[species]});
+  columns.insert(columns.end(), reported.begin(), reported.end());
   return columns;
 }
 
 bool isReservedName(const std::string& name) {
   Row full;
   full.pressureTensor.emplace();
-  for (const Row::Entry& entry : full.allColumns({})) {
+  for (const Figure& entry : full.allColumns({})) {
     if ((entry.name + "_").starts_with(name + "_")) return true;
   }
   constexpr std::string_view ofFrames =

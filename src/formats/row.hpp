@@ -31,18 +31,9 @@ struct Row : PlainRow {
   Reported reported;
 
   Row() = default;
-  explicit Row(const PlainRow& plain) : PlainRow(plain) {}
   explicit Row(const Measurement& measurement, const Orientation& orientation = {});
 
-  struct Entry {
-    std::string name;
-    double value;
-    bool isWhole = false;
-
-    /// With all its digits.
-    std::string text() const;
-  };
-  using Columns = std::vector<Entry>;
+  using Columns = std::vector<Figure>;
   /// Those that every row has.
   Columns columns() const;
   /// Those that follow if they were asked for: the box and the pressure tensor, then each element's
@@ -51,6 +42,9 @@ struct Row : PlainRow {
   /// Those of the thermo file: both kinds.
   Columns allColumns(const std::vector<std::string>& elements) const;
 };
+
+/// With all its digits.
+std::string textOf(const Figure& figure);
 
 /// Whether a part of that name could have a column that rows or frames have already.
 bool isReservedName(const std::string& name);

@@ -15,9 +15,9 @@ namespace {
 std::pair<std::string, std::string> linesOf(const Row& row,
                                             const std::vector<std::string>& elements) {
   std::string names, values;
-  for (const Row::Entry& entry : row.allColumns(elements)) {
+  for (const Figure& entry : row.allColumns(elements)) {
     names += entry.name + ",";
-    values += entry.text() + ",";
+    values += textOf(entry) + ",";
   }
   names.back() = values.back() = '\n';
   return {names, values};

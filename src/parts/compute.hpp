@@ -3,6 +3,7 @@
 
 #include "domain/run_setup.hpp"
 #include "parts/gauges.hpp"
+#include "parts/trial_machine.hpp"
 
 namespace comd {
 
@@ -13,6 +14,7 @@ class Meter {
  public:
   const RunSetup& setup;
   Gauges& gauges;
+  TrialMachine& trials;
   std::span<const OwnedPart> parts;  // that have been added
   std::int64_t step;
   double time;  // fs

@@ -1,6 +1,6 @@
-// An edit adds atoms or removes some, at a whole step. One that is added to a simulation acts at
-// the steps that it names, and any other is carried out once. Its choices depend on the seed, the
-// step and the atoms' ids, and never on the ranks.
+// An edit adds, removes or changes atoms, at a whole step. One that is added to a simulation acts
+// at the steps that it names, and any other is carried out once. Its choices depend on the seed,
+// the step and the atoms' ids, and never on the ranks.
 #pragma once
 
 #include "parts/compute.hpp"
@@ -11,6 +11,10 @@ namespace comd {
 struct NewAtom {
   std::uint64_t number;  // its id is this much above the first one that is free
   Vec3 place, velocity;
+};
+
+struct TrialCount {
+  std::int64_t trials = 0, accepted = 0;
 };
 
 /// What an edit has decided.
@@ -24,6 +28,9 @@ struct Turnover {
   std::vector<std::uint64_t> removed;  // the same on all ranks
   /// If there is one, those atoms come back as it leaves them.
   std::function<void(AtomState&)> bringBack;
+
+  /// Monte Carlo has changed its atoms already, where they are.
+  std::optional<TrialCount> trials;
   std::vector<std::string> warnings;
 };
 
@@ -52,7 +59,7 @@ class Source : public Edit {
   std::string element;  // by default the first
   Names groups;         // that they join
 
-  Role role() const override { return {.brings = element}; }
+  Role role() const override { return {.brings = element.empty() ? Names{} : Names{element}}; }
   void check(const Premises& premises) const override;
 
  protected:

@@ -149,7 +149,8 @@ void FixList::findWarnings(Step& step) {
   for (std::size_t k = 0; k < fixes_.size(); ++k) {
     const Selection& atoms = fixes_[k]->atoms;
     if (roles_[k].integrates) step.integrated = step.integrated ? *step.integrated | atoms : atoms;
-    const bool mayFill = atoms.goesByPlace() || setup_.settings.needs.editsAtoms;
+    const bool mayFill = atoms.goesByPlace() || setup_.settings.needs.editsAtoms ||
+                         (setup_.settings.needs.changesElements && atoms.has(Term::Kind::element));
     if (!atoms.hasAll() && !mayFill && !fixes_[k]->isImplied() && countOf(step, atoms) == 0)
       warnings_.push_back(fixes_[k]->label() + " has no atoms to act on");
     for (std::size_t earlier = 0; earlier < k && moves(k); ++earlier) {

@@ -39,6 +39,11 @@ class FixList {
   bool isOpen() const { return progress_ != Progress::closed; }
   /// Up to the whole step. In a minimisation, the outside forces.
   FixPlan close(TapeReader& reader, const Standing& now);
+  /// After that, if the pairs' forces have changed: the next `close` is a start.
+  void startAnew() {
+    progress_ = Progress::unstarted;
+    warnings_.clear();
+  }
 
   /// In place of so many calls of `step`, if a GPU can take them by itself.
   std::optional<ChainPilot> pilot(TapeReader& reader, const Standing& now,

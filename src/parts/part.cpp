@@ -1,7 +1,11 @@
 #include "parts/part.hpp"
 
-#include "parts/edit.hpp"
+#include <fmt/ranges.h>
+
+#include <cctype>
+
 #include "parts/fix.hpp"
+#include "parts/monte_carlo.hpp"
 
 namespace comd {
 
@@ -67,6 +71,40 @@ std::string Part::label() const {
   return name.empty() || name == kind() ? kind() : fmt::format("{} '{}'", kind(), name);
 }
 
+std::uint32_t speciesNamed(const std::string& element, const Settings& settings) {
+  const auto found = std::ranges::find(settings.elements, element);
+  if (found == settings.elements.end()) {
+    throw InputError("the element {} is not among those in use, {}", element,
+                     fmt::join(settings.elements, ", "));
+  }
+  return found - settings.elements.begin();
+}
+
+void requireElements(const Names& elements, const Settings& settings) {
+  for (const std::string& element : elements) {
+    speciesNamed(element, settings);
+    if (std::ranges::count(elements, element) > 1) throw InputError("it names {} twice", element);
+  }
+}
+
+Names plainNames(const Names& elements) {
+  Names plain = elements, names;
+  for (std::string& stem : plain) {
+    std::ranges::replace_if(
+        stem, [](unsigned char letter) { return letter > 127 || std::isalnum(letter) == 0; }, '_');
+  }
+  for (const std::string& stem : plain) {
+    std::string name = stem;
+    const auto isTaken = [&] {
+      return std::ranges::count(names, name) > 0 ||
+             (name != stem && std::ranges::count(plain, name) > 0);
+    };
+    for (int number = 2; isTaken(); ++number) name = stem + "_" + std::to_string(number);
+    names.push_back(name);
+  }
+  return names;
+}
+
 void requireOpenFaces(const Axes& low, const Axes& high, const Box& box) {
   if (low == Axes{} && high == Axes{}) throw InputError("it needs some faces");
   for (int axis = 0; axis < 3; ++axis) {
@@ -92,7 +130,9 @@ PartNeeds needsOf(const Parts& parts, bool minimizes) {
   PartNeeds needs;
   for (const auto& part : parts) {
     forEachWithin(*part->clone(), [&](const Part& one) { addNeedsOf(one, needs); });
-    needs.editsAtoms |= dynamic_cast<const Edit*>(part.get()) != nullptr;
+    const bool isMonteCarlo = dynamic_cast<const MonteCarlo*>(part.get()) != nullptr;
+    needs.changesElements |= isMonteCarlo;
+    needs.editsAtoms |= dynamic_cast<const Edit*>(part.get()) != nullptr && !isMonteCarlo;
     const auto* fix = dynamic_cast<const Fix*>(part.get());
     if (fix == nullptr || !fix->actsIn(minimizes)) continue;
     const Role role = fix->role();

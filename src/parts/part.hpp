@@ -1,6 +1,6 @@
 // A part is what is added to a simulation, and removed again. There are three kinds, each with a
 // folder in which every header defines one: fixes act on the atoms in each step (fix.hpp), computes
-// measure them (compute.hpp), and edits add or remove some (edit.hpp).
+// measure them (compute.hpp), and edits add, remove or change some (edit.hpp).
 #pragma once
 
 #include <functional>
@@ -39,7 +39,7 @@ using PointerToAny = std::variant<Types*...>;
 struct Field {
   const char* name;
   PointerToAny<bool, std::int64_t, double, std::string, Vec3, Axes, Triangle, WideSum, Names,
-               std::vector<double>, std::optional<double>, std::optional<Vec3>, Schedule,
+               ByElement, std::vector<double>, std::optional<double>, std::optional<Vec3>, Schedule,
                MaybeSchedule, Triple<MaybeSchedule>, TriangleOf<MaybeSchedule>, Selection,
                std::optional<Selection>, OwnedPart>
       value;
@@ -70,7 +70,7 @@ struct Role {
   bool anchors = false;           // its memory is each atom's unwrapped place when it was added
   bool movesAnchors = false;      // so no other part can share them
   int memories = 0;               // further vectors that it keeps with each atom
-  std::string brings;             // an element that it may add atoms of
+  Names brings;                   // elements that it may add atoms of
   const char* failure = nullptr;  // of an atom that it cannot act on; it has "{atom}"
 };
 
@@ -81,8 +81,18 @@ struct Premises {
   double cutoff;  // of the potential, Å
 };
 
-/// Named numbers, which become columns of the rows.
-using Reported = std::vector<std::pair<std::string, double>>;
+/// A column of a row.
+struct Figure {
+  std::string name;
+  double value;
+  bool isWhole = false;
+
+  static Figure count(std::string name, std::int64_t count) {
+    return {std::move(name), static_cast<double>(count), true};
+  }
+  bool operator==(const Figure&) const = default;
+};
+using Reported = std::vector<Figure>;
 
 /// A part cannot go on. Every rank throws it alike.
 struct PartFailed : std::runtime_error {
@@ -139,6 +149,8 @@ class Part {
   std::string label() const;
   /// A flag stands for it: see setup/implied_parts.hpp.
   bool isImplied() const { return name.starts_with("--"); }
+  /// Of its columns.
+  std::string stem() const { return name == "--swap" ? "swap" : name; }
   /// For random numbers of its own.
   std::uint64_t noiseKey(const Settings& settings) const {
     return settings.noiseKey() ^ hashOfBytes(name);
@@ -178,6 +190,14 @@ inline double boltzmannOf(const Settings& settings) {
 inline std::int64_t nextMultiple(std::int64_t step, std::int64_t every) {
   return (step + every) / every * every;
 }
+
+/// Throws InputError unless it is in use.
+std::uint32_t speciesNamed(const std::string& element, const Settings& settings);
+/// Likewise, and unless each comes once.
+void requireElements(const Names& elements, const Settings& settings);
+/// For columns, which go into CSV, JSON and YAML as they are. Names that come out alike are
+/// numbered.
+Names plainNames(const Names& elements);
 
 /// Throws InputError unless there are some, and the box is open at each.
 void requireOpenFaces(const Axes& low, const Axes& high, const Box& box);

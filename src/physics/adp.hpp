@@ -62,6 +62,7 @@ struct Adp {
         });
     site.pastTable = embedded[2];
     site.energy = mulAdd(N(0.5), pairEnergy + mu.squared() + lambda.squared(), embedded[0]);
+    if (!wantsForces<Forces>) return site;
 
     around.forEach(neighbors, [&](int row, const Bond<N>& bond) {
       const Triple<N>& d = bond.separation;

@@ -48,6 +48,14 @@ COMD_INLINE int mostInWarp(int count) {
   return count;
 }
 
+COMD_INLINE int lowestBit(std::uint32_t bits) {
+#ifdef __CUDA_ARCH__
+  return __ffs(bits) - 1;
+#else
+  return __builtin_ctz(bits);
+#endif
+}
+
 /// One atom for each lane, by its place among those at hand. A lane that has none names its own.
 template <class N>
 using Slots = std::array<std::uint16_t, lanesIn<N>>;
@@ -182,7 +190,7 @@ class Environment {
     Pair<N> pair = makePair(mine_, sites_.gather(slots));
     if constexpr (!isDouble<N>) pair.separation = pair.separation * N(lengthUnit<N>);
     N squared = inner(pair.separation, pair.separation);
-    if constexpr (lanesIn < N >> 1) {
+    if constexpr (1 < lanesIn<N>) {
       squared = either(pair.otherTag == tag(), N(4096), squared);
     } else if (slots[0] == own[0]) {
       squared = 4096;
@@ -234,14 +242,6 @@ class Environment {
   }
 
  private:
-  COMD_INLINE static int lowestBit(std::uint32_t bits) {
-#ifdef __CUDA_ARCH__
-    return __ffs(bits) - 1;
-#else
-    return __builtin_ctz(bits);
-#endif
-  }
-
   const Sites& sites_;
   decltype(std::declval<Sites>().gather(Slots<N>{})) mine_;
 };
@@ -253,6 +253,17 @@ struct SiteEnergy {
   N pairs = N(0);      // within the cutoff
   N pastTable = N(0);  // 1 if the density lies past the end of F's table
 };
+
+/// Stands for a formula's `forces` where none are wanted.
+struct OnlyEnergy {
+  COMD_INLINE static bool wantsEnergy() { return true; }
+  template <class... Terms>
+  COMD_INLINE static void pull(const Terms&... /*terms*/) {}
+  template <class... Terms>
+  COMD_INLINE static void screen(const Terms&... /*terms*/) {}
+};
+template <class Forces>
+inline constexpr bool wantsForces = !std::is_same_v<Forces, OnlyEnergy>;
 
 /// Calls `formula(species, inputs)`, in double, for one lane after the other.
 template <class N, std::size_t Count, class Formula>

@@ -54,6 +54,7 @@ struct Meam {
           windowOf(pairFunctions, pairIndex(around.species(), bond.species()), point.whole);
       const N halfPhi = N(0.5) * cubic(phi, point.fraction);
       site.energy = mulAdd(s, halfPhi, site.energy);
+      if (!wantsForces<Forces>) return;
 
       const Triple<N> direction = bond.separation * r.inverse;
       const Worth<N> worth = worthOf(giverOf(bond, r.root), direction, slopes);

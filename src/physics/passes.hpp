@@ -112,6 +112,11 @@ struct DensityPass {
     return terms;
   }
 
+  /// Of an atom: its F, and half of each pair's φ.
+  COMD_INLINE double energyOf(double embedded, WordOf<Real> pairs) const {
+    return embedded + 0.5 * energy.value(pairs);
+  }
+
   COMD_INLINE void finish(const AtomView& atoms, std::size_t i, const Sums& sums, bool inRange,
                           std::uint32_t stamp) const {
     const double rho = density.value(sums[1]);
@@ -119,7 +124,7 @@ struct DensityPass {
     atoms.embeddingDerivative[i] = embedded.derivative;
     if constexpr (Measure) {
       atoms.density[i] = rho;
-      atoms.energy[i] = embedded.energy + 0.5 * energy.value(sums[2]);
+      atoms.energy[i] = energyOf(embedded.energy, sums[2]);
       inRange = inRange && energy.holds(sums[2]);
     }
     if constexpr (guarded) inRange = inRange && WrapGuard::holds(sums[3]);

@@ -87,8 +87,7 @@ struct Screening {
     N radial = N(0) - share * fade(r.root).logSlope() * N(inverseFade) * r.inverse;
     forEachThird(around, thirds, bond, {notes, Memo<N>::mostBatches, true},
                  [&](const Bond<N>& third, const Factor<N>& factor) {
-                   // C is a function of the triangle's three squared sides, through p = (ij² + ik²
-                   // − jk²)/2.
+                   // C depends on the triangle's squared sides, through p = (ij² + ik² − jk²)/2.
                    const N p = factor.projection, c = factor.c;
                    const N scale = share * factor.step.logSlope() * factor.slopeOverAlong;
                    const N byProjection = negMulAdd(c, bond.squared - p - p, N(-2) * p);

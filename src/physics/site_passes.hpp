@@ -1,8 +1,7 @@
 // From site energies to forces. A formula hands each term of its gradient to `forces`:
 //
 //   pull(bond, g)                 g = ∂E_i/∂d for that neighbour
-//   screen(bond, third, a, b)     a·d along the line from the atom to `third`, and b·d along the
-//   line
+//   screen(bond, third, a, b)     a·d along the line from the atom to `third`, and b·d along that
 //                                 from the bond's neighbour to `third`. That bond's `pull` follows.
 //
 // A term is rounded to a grid, and the atoms at its two ends get that integer with opposite signs.

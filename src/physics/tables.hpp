@@ -74,6 +74,7 @@ struct DirectReader {
     const int cell = section * table.cellsPerSection() +
                      lesser(interval, table.intervals - 1) * TableType::stride;
     typename TableType::template Window<Real> window;
+    COMD_UNROLL
     for (int k = 0; k < TableType::width * TableType::span; ++k) {
       window[k] = table.numbers[cell * TableType::width + k];
     }

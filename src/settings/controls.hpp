@@ -74,7 +74,7 @@ struct Tolerances {
 struct PartNeeds {
   bool hasFixes = false;  // that act in this kind of stage
   bool pushes = false, limitsMoves = false, changesBox = false;
-  bool editsAtoms = false, unwraps = false;
+  bool editsAtoms = false, changesElements = false, unwraps = false;
   int memories = 0;           // slots in use
   std::uint32_t anchors = 0;  // a bit for each that holds places
   std::optional<PressureControl> load;

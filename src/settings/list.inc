@@ -95,6 +95,16 @@ REQUEST(bool, stopDrift, false, dynamics, true,
 SETTING(Precision, precision, Precision::fp64, potential, "precision", value.choice<Precision>(),
         0, "precision", "double|mixed", "mixed does pair terms in float [double]")
 
+HEADING("Monte Carlo")
+SETTING(Names, swap, {}, dynamics, "swap", value.isNone() ? Names{} : readElements(value),
+        0, "swap", "A,B,...", "let unlike atoms of these elements trade places", Flag::ends)
+SETTING(std::int64_t, swapEvery, 100, dynamics, "swap_every", value.whole(1, mostSteps),
+        0, "swap-every", "STEPS", "steps between two turns of swaps [100]")
+SETTING(std::int64_t, swapTrials, 100, dynamics, "swap_trials", value.whole(1, mostTrialsInTurn),
+        0, "swap-trials", "N", "trials in each turn [100]")
+SETTING(std::optional<double>, swapTemperature, {}, dynamics, "swap_temperature", value.noneOr(0, 1e12),
+        0, "swap-temp", "KELVIN", "their temperature [the thermostat's target]", Flag::ends)
+
 HEADING("Relaxing, pressing and straining")
 REQUEST(std::optional<bool>, minimize, {}, program, true,
         0, "minimize", "", "find the nearest minimum of the energy")

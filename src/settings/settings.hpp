@@ -21,6 +21,8 @@ using ByElement = std::map<std::string, double>;
 class Part;
 using Parts = std::vector<std::shared_ptr<const Part>>;
 
+inline constexpr std::int64_t mostTrialsInTurn = 1'000'000'000;
+
 /// The one thermostat that is always a fix.
 inline constexpr const char* noseHoover = "nose-hoover";
 
@@ -37,6 +39,8 @@ struct Settings {
   /// The checksum of the first state, if it came with velocities of its own. Runs that are chained
   /// through structure files all start at step 0, and would otherwise replay the same noise.
   std::uint64_t stateKey = 0;
+  /// Of Monte Carlo without steps, each of which needs other random numbers at the same step.
+  std::uint64_t appliedTurns = 0;
   Parts parts;   // as they stood at the start of the stage
   Names groups;  // by their bits; one that was removed has no name
   PartNeeds needs;

@@ -1,7 +1,5 @@
 #include "setup/added_parts.hpp"
 
-#include <fmt/ranges.h>
-
 #include "formats/row.hpp"
 #include "parts/edit.hpp"
 #include "parts/fix.hpp"
@@ -20,6 +18,10 @@ void requirePlainName(const std::string& name, const char* ofWhat) {
     throw InputError(
         "the name of {} must be a letter, and up to 63 more letters, digits or underscores",
         ofWhat);
+}
+
+bool mayShareColumns(const std::string& one, const std::string& other) {
+  return (one + "_").starts_with(other + "_") || (other + "_").starts_with(one + "_");
 }
 
 std::vector<OwnedPart> copiesOf(const Parts& parts) {
@@ -84,6 +86,8 @@ void refuseClashes(const System& system) {
   TriangleOf<const Part*> drivers;
   int pushers = 0;
   for (const auto& part : settings.parts) {
+    if (!settings.swap.empty() && !part->isImplied() && mayShareColumns(part->name, "swap"))
+      throw InputError("--swap cannot be combined with {}, which has its columns", part->label());
     const auto* fix = dynamic_cast<const Fix*>(part.get());
     if (fix == nullptr || !fix->actsIn(settings.minimize.has_value())) continue;
     const Role role = fix->role();
@@ -138,11 +142,8 @@ const Part& addPart(CheckpointHeader& header, std::unique_ptr<Part> part) {
     throw InputError("{} cannot be added by itself", part->label());
 
   const auto isTaken = [&](const std::string& name) {
-    const auto isPrefix = [](const std::string& one, const std::string& other) {
-      return (other + "_").starts_with(one + "_");
-    };
     return isReservedName(name) || std::ranges::any_of(parts, [&](const auto& other) {
-             return isPrefix(name, other->name) || isPrefix(other->name, name);
+             return mayShareColumns(name, other->stem());
            });
   };
   std::string stem = part->kind();
@@ -209,11 +210,7 @@ void checkSelection(const Selection& atoms, const System& system) {
   for (const Term& term : atoms.terms) {
     if (term.kind == Term::Kind::group && groupBit(system.settings, atoms.names[term.number]) == 0)
       throw InputError("there is no group '{}'", atoms.names[term.number]);
-    if (term.kind == Term::Kind::element &&
-        std::ranges::count(system.settings.elements, atoms.names[term.number]) == 0) {
-      throw InputError("the element {} is not among those in use, {}", atoms.names[term.number],
-                       fmt::join(system.settings.elements, ", "));
-    }
+    if (term.kind == Term::Kind::element) speciesNamed(atoms.names[term.number], system.settings);
   }
   if (atoms.goesByPlace() && system.orientation.turns())
     throw InputError(

@@ -122,6 +122,12 @@ Settings chosenSettings(const Settings& before, const Config& config, const std:
   chooseStraining(settings.straining, config);
   choosePressure(settings.pressureControl, config);
   chooseThermostat(settings, hadThermostat, config, origin);
+  if (settings.swap.empty()) {
+    refuseAny({{"--swap-every", config.swapEvery.has_value()},
+               {"--swap-trials", config.swapTrials.has_value()},
+               {"--swap-temp", config.swapTemperature.value_or(std::nullopt).has_value()}},
+              "needs --swap");
+  }
   endFiles(settings);
 
   settings.pressureDampingGiven = settings.pressureControl && !settings.minimize &&

@@ -47,7 +47,11 @@ std::uint64_t AtomEditor::add(Structure added, Auditor& auditor) {
 }
 
 std::uint64_t AtomEditor::turnOver(const Turnover& turnover, Auditor& auditor) {
-  if (turnover.bringBack) {
+  if (turnover.trials) {
+    system_.settings.appliedTurns += 1;
+    initial_.checksum.reset();
+    disturb();
+  } else if (turnover.bringBack) {
     std::vector<AtomState> atoms = takeOut(turnover.removed);
     std::ranges::for_each(atoms, turnover.bringBack);
     putIn(std::move(atoms));

@@ -1,5 +1,6 @@
 #include "setup/implied_parts.hpp"
 
+#include "parts/edits/swap.hpp"
 #include "parts/fixes/deform.hpp"
 #include "parts/fixes/langevin.hpp"
 #include "parts/fixes/nose_hoover.hpp"
@@ -48,7 +49,19 @@ std::unique_ptr<Part> deformOf(const System& system) {
   return deform;
 }
 
-Parts impliedBy(const System& system) {
+/// Its counts go on, whatever has changed.
+std::unique_ptr<Part> swapOf(const Settings& settings, const Parts& before) {
+  auto swap = std::make_unique<edits::Swap>();
+  swap->name = "--swap";
+  swap->elements = settings.swap;
+  swap->every = settings.swapEvery;
+  swap->trials = settings.swapTrials;
+  if (settings.swapTemperature) swap->temperature = *settings.swapTemperature;
+  if (!before.empty() && before.back()->name == swap->name) swap->takeStateOf(*before.back());
+  return swap;
+}
+
+Parts fixesImpliedBy(const System& system) {
   const Settings& settings = system.settings;
   const bool chains = settings.thermostat == noseHoover;
   if (settings.minimize || !(chains || needsOf(settings.parts, false).hasFixes)) return {};
@@ -79,7 +92,8 @@ bool implyParts(System& system) {
   const Parts before(parts.begin(), others);
   parts.erase(parts.begin(), others);
 
-  Parts implied = impliedBy(system);
+  Parts implied = fixesImpliedBy(system);
+  if (!system.settings.swap.empty()) implied.push_back(swapOf(system.settings, before));
   for (auto& part : implied) {
     for (const auto& old : before) {
       if (system.keepsBox() && old->hasParametersOf(*part)) part = old;

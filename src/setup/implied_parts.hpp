@@ -1,5 +1,6 @@
-// The fixes that flags stand for. `--thermostat nose-hoover` always does. The other thermostats and
-// --strain-rate have time loops of their own, and become fixes only where there are other fixes.
+// The parts that flags stand for. `--swap` and `--thermostat nose-hoover` always do. The other
+// thermostats and --strain-rate have time loops of their own, and become fixes only where there are
+// other fixes.
 #pragma once
 
 #include "setup/system.hpp"

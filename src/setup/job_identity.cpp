@@ -13,6 +13,10 @@
 namespace comd {
 namespace {
 
+std::string listOf(const std::vector<std::string>& items) {
+  return fmt::format("{}", fmt::join(items, ","));
+}
+
 class Differences {
  public:
   JobIdentity job;
@@ -21,6 +25,7 @@ class Differences {
   void add(const char* flag, const Value& value) {
     job[flag] = fmt::format("{}", value);
   }
+  void add(const char* flag, const Names& names) { job[flag] = listOf(names); }
   template <class Value, class Usual>
   void addUnless(const char* flag, const Value& value, const Usual& usual) {
     if (value != usual) add(flag, value);
@@ -39,10 +44,6 @@ const Potential& usualPotential() {
                         usual.convention);
   }();
   return copper;
-}
-
-std::string listOf(const std::vector<std::string>& items) {
-  return fmt::format("{}", fmt::join(items, ","));
 }
 
 /// Each setting that bears on the motion, unless it has its default.

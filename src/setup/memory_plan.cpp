@@ -5,6 +5,7 @@
 #include "backend/pair_engine.hpp"
 #include "domain/atom_store.hpp"
 #include "parallel/node.hpp"
+#include "parts/trial_machine.hpp"
 #include "support/errors.hpp"
 
 namespace comd {
@@ -14,6 +15,7 @@ constexpr double bytesPerAtom = 160;   // state, results, cells and tiles
 constexpr double bytesPerGhost = 140;  // the same, and messages
 constexpr double bytesPerSite = 130;   // for site energies: shares, and tiles for the search
 constexpr double bytesPerWorkspaceRow = 56;
+constexpr double bytesPerEntrant = 34, bytesPerVisit = 56, bytesPerRoomRow = 80;  // of Monte Carlo
 constexpr double bytesPerSavedAtom = 600;
 constexpr double bytesPerAuditedAtom = 1300;  // or one in a frame
 constexpr double mostAtoms = 0x1p40;          // see WideSum
@@ -33,6 +35,15 @@ MemoryPlan::MemoryPlan(const System& system, const Int3& grid, const ListMemory&
     backendBytes = atoms * (bytesPerAtom + bytesPerSite + 4 * rows) +
                    ghosts * (bytesPerGhost + bytesPerSite) +
                    std::min(atoms, lists.siteWorkspaces) * bytesPerWorkspaceRow * rows;
+  }
+  if (system.settings.needs.changesElements) {
+    const double trials =
+        std::min<double>(system.atomCount / TrialMachine::atomsPerTrial, TrialMachine::mostTrials);
+    const double visits = 3 * trials / product<double>(grid) * system.neighborsPerAtom();
+    backendBytes += atoms * bytesPerEntrant + visits * bytesPerVisit;
+    if (system.potential.hasSiteEnergies())
+      backendBytes +=
+          std::min(atoms, lists.siteWorkspaces / 2) * system.neighborsPerAtom() * bytesPerRoomRow;
   }
   if (system.settings.stress || !system.settings.dump.empty())
     backendBytes += atoms * sizeof(Triangle);

@@ -171,7 +171,7 @@ void settleStage(System& system, const Config& config) {
   }
   // A minimisation keeps its seed for the stage that follows.
   const bool isRandom = system.initial.temperature || config.displacement > 0 ||
-                        settings.damping > 0 || settings.minimize;
+                        settings.damping > 0 || settings.minimize || settings.needs.changesElements;
   if (config.seed.value_or(0) != 0 && config.seed != system.earlier().seed && !isRandom) {
     system.warnings.emplace_back(
         "--seed has no effect: the velocities come from a file, and there is no thermostat");

@@ -13,6 +13,7 @@ struct PartScene {
   /// An edit that acts once is applied, and any other part is added.
   std::vector<std::string> parts;
   const char* minimizer = nullptr;
+  bool isAlloy = false;
 
   friend std::ostream& operator<<(std::ostream& out, const PartScene& scene) {
     return out << scene.name;
@@ -104,6 +105,21 @@ inline const std::vector<PartScene> partScenes{
     {"vacancies", "xyz", {R"({"kind": "delete_atoms", "chance": 0.2,)" BALL "}"}},
     {"overlaps", "xyz", {R"({"kind": "delete_overlaps", "cutoff": 2.4})"}},
     {"kick", "xyz", {R"({"kind": "set_velocity", "velocity": [0.01, null, 0],)" BALL "}"}},
+    {.name = "swap",
+     .periodic = "xy",
+     .parts = {R"({"kind": "swap", "elements": ["Cu", "Ag"], "every": 9, "trials": 12,
+                   "temperature": )" RAMP "," BALL "}",
+               R"({"kind": "langevin", "temperature": 900})"},
+     .isAlloy = true},
+    {.name = "transmute",
+     .periodic = "xyz",
+     .parts = {R"({"kind": "transmute", "potentials": {"Cu": 0, "Ag": 0.1}, "targets": {"Ag": 0.6},
+                   "kappa": 20, "every": 17, "trials": 30, "temperature": 5000,)" REST "}"},
+     .isAlloy = true},
+    {.name = "order",
+     .periodic = "xyz",
+     .parts = {R"({"kind": "warren_cowley", "elements": ["Ag", "Cu"], "shells": [3, 4]})"},
+     .isAlloy = true},
 
     {"energies",
      "xyz",

@@ -24,6 +24,14 @@ Config configOf(const PartScene& scene, Precision precision) {
                              .cells = {4, 4, 5},
                              .displacement = 0.1,
                              .precision = precision});
+  if (scene.isAlloy) {
+    const Value terms("morse Cu Cu 0.34 1.36 2.87 5 shift, morse Ag * 0.33 1.37 2.9 5 shift");
+    config = config.then(readFlags({{"pair-terms", {terms}}}))
+                 .then({.eam = false,
+                        .latticeConstant = 3.615,
+                        .lattice = Lattice::fcc,
+                        .composition = {{"Cu", 0.7}, {"Ag", 0.3}}});
+  }
   if (scene.minimizer != nullptr)
     return config.then({.minimize = true, .minimizer = scene.minimizer});
   return config.then({.temperature = 1500, .timeStep = 2});
@@ -203,7 +211,7 @@ TEST_P(EachPart, IsCaughtWhenTheBackEndGetsItWrong) {
   std::string reason;
   try {
     furnish(simulation, GetParam());
-    isArmed = isCompute;
+    isArmed = isCompute || GetParam().isAlloy;  // Monte Carlo has its atoms counted
     simulation.run(GetParam().minimizer != nullptr ? 2000 : 40);
     findingsOf(simulation);
     simulation.now();

@@ -2,8 +2,8 @@
 //
 //   comd_faulty FAULT STEP ATOM [CoMD's flags]
 //
-// saboteur.cpp, setups.cpp, readings.cpp, halos.cpp, messages.cpp and cuda/ list the faults. With
-// "none" the run is sound.
+// saboteur.cpp, setups.cpp, readings.cpp, halos.cpp, messages.cpp, trials.cpp and cuda/ list the
+// faults. With "none" the run is sound.
 #include <fmt/core.h>
 
 #include "cli/process.hpp"
@@ -31,5 +31,6 @@ int main(int argc, char** argv) {
   instruments.wrapTransport = [&](auto transport, const std::string& name, Device& device) {
     return spoilTransport(sabotage, std::move(transport), name, device);
   };
+  instruments.wrapTrials = [&](Dynamics& dynamics) { return spoilTrials(sabotage, dynamics); };
   return runProgram(arguments, instruments);
 }

@@ -7,6 +7,8 @@
 
 #include "backend/device.hpp"
 #include "backend/pair_engine.hpp"
+#include "engine/dynamics.hpp"
+#include "parts/trial_machine.hpp"
 #include "setup/system.hpp"
 
 namespace comd {
@@ -35,5 +37,7 @@ void armReadings(const Sabotage& sabotage);
 void armMessages(const Sabotage& sabotage, std::int64_t step);
 /// That step, or 0 before the first forces.
 std::int64_t stepOfMessages();
+
+std::unique_ptr<TrialMachine> spoilTrials(const Sabotage& sabotage, Dynamics& dynamics);
 
 }  // namespace comd

@@ -579,3 +579,53 @@ def test_site_energies_pass_without_a_fault_and_fail_without_the_shares_of_a_pee
     control = run("none", MIDDLE_ROW, f"{site_energies} --stress --check full", ranks=2)
     assert (control.status, control.verdict) == (0, "PASS"), control.text
     run("lose-ghosts-shares", BETWEEN_ROWS, site_energies, 2).assert_fails(BETWEEN_ROWS, UNBALANCED)
+
+
+SWAPS = "--swap-every 10 --swap-trials 40 --swap-temp 5000"
+AFTER_TURN = "after a turn of Monte Carlo, {}"
+OTHER_ENERGY = AFTER_TURN.format("the energy is off by .* eV from the sum of the accepted changes")
+
+
+@pytest.fixture
+def alloy(tmp_path):
+    """Of copper, and of an element that has its tables on a longer scale."""
+    copper = (ROOT / "pots/Cu_u6.eam").read_text()
+    title, _, grid, *tables = copper.splitlines()
+    words = grid.split()
+    words[3] = str(1.03 * float(words[3]))
+    (tmp_path / "pots").mkdir()
+    (tmp_path / "pots/a.eam").write_text(copper)
+    (tmp_path / "pots/b.eam").write_text(
+        "\n".join([title, "47 108 3.7 fcc", " ".join(words), *tables])
+    )
+    return f"{EAM} -p a.eam,b.eam --composition Cu=0.5,Ag=0.5 --swap Cu,Ag {SWAPS}"
+
+
+@pytest.mark.parametrize("ranks", [1, 2])
+@pytest.mark.parametrize(
+    ("fault", "reason"),
+    [
+        ("wrong-densities", OTHER_ENERGY),
+        ("misprice-trials", OTHER_ENERGY),
+        ("lose-trials", AFTER_TURN.format("the elements do not have the atoms that .*")),
+        ("warm", AFTER_TURN.format("the kinetic energy has changed by .*")),
+        ("unsteady-trials", "--swap: the same trials have had other energies .*"),
+    ],
+)
+def test_faults_in_monte_carlo(run, alloy, fault, reason, ranks):
+    run(fault, MIDDLE_ROW, alloy, ranks).assert_fails(MIDDLE_ROW, reason)
+
+
+def test_monte_carlo_passes_without_a_fault(run, alloy):
+    control = run("none", MIDDLE_ROW, alloy, 2)
+    assert (control.status, control.verdict) == (0, "PASS"), control.text
+
+
+@pytest.mark.parametrize("fault", ["misprice-trials", "skip-commit"])
+def test_faults_in_monte_carlo_with_site_energies(run, site_energies, fault):
+    elements = {"meam": "Ni,Fe", ".adp": "Cu,Ta"}
+    swap = [names for ending, names in elements.items() if ending in site_energies]
+    if not swap:
+        pytest.skip("this job has one element")
+    result = run(fault, MIDDLE_ROW, f"{site_energies} --swap {swap[0]} {SWAPS}")
+    result.assert_fails(MIDDLE_ROW, OTHER_ENERGY)

@@ -52,7 +52,7 @@ def built(tmp_path_factory):
           gravity.acceleration = 1e-5;
           copper.add(gravity);
           const comd::Outcome fallen = copper.run(10);
-          const double weight = -fallen.last->reported.at(2).second;  // 3999 atoms of 6586 each
+          const double weight = -fallen.last->reported.at(2).value;  // 3999 atoms of 6586 each
           return outcome.last->atoms == 3999 && !fallen.failure && int(weight) == 263 ? 0 : 1;
         }}"""
     (copy / "client.cpp").write_text(main)
@@ -61,8 +61,16 @@ def built(tmp_path_factory):
 
     options = ["-DBUILD_TESTING=OFF", "-DCMAKE_BUILD_TYPE=None"]  # unoptimised is built soonest
     options.append(f"-DCOMD_MPI={'ON' if driver.HAS_MPI else 'OFF'}")
-    subprocess.run(["cmake", "-G", "Ninja", "-B", "build", *options], cwd=copy, check=True)
-    subprocess.run(["cmake", "--build", "build", "-j", str(driver.CORES)], cwd=copy, check=True)
+
+    def build(folder, options, targets):
+        subprocess.run(["cmake", "-G", "Ninja", "-B", folder, *options], cwd=copy, check=True)
+        words = ["cmake", "--build", folder, "-j", str(driver.CORES), "--target", *targets]
+        subprocess.run(words, cwd=copy, check=True)
+
+    build("build", [*options, "-DCOMD_CUDA=OFF"], ["all"])
+    if shutil.which("nvcc"):  # these two have the kernels of methods and of fixes
+        files = [f"CMakeFiles/comd_cuda.dir/src-cuda/{name}.cu.o" for name in ("backend", "tapes")]
+        build("build-cuda", options, files)
     return copy / "build/bin"
 
 

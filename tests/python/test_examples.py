@@ -19,6 +19,7 @@ from manual import code, execute, page
         ("nanowire", 0.03),
         ("thermal_conductivity", 0.1),
         ("cascade", 0.03),
+        ("segregation", 0.15),
     ],
 )
 def test_an_example_finds_the_known_value(tmp_path, name, within):
@@ -28,10 +29,13 @@ def test_an_example_finds_the_known_value(tmp_path, name, within):
     for found, published in pairs:
         assert float(found) == pytest.approx(float(published), rel=within)
     assert (tmp_path / f"{name}.png").stat().st_size > 5000
-    assert all(line in page("python.md") + page("parts.md") for line in output.splitlines())
+    manual = page("python.md") + page("parts.md") + page("monte-carlo.md")
+    assert all(line in manual for line in output.splitlines())
 
 
-@pytest.mark.parametrize("name", ["../README.md", "python.md", "parts.md", "potentials.md"])
+@pytest.mark.parametrize(
+    "name", ["../README.md", "python.md", "parts.md", "potentials.md", "monte-carlo.md"]
+)
 def test_a_page_prints_what_it_shows(tmp_path, name):
     text = page(name).split("\n## Several ranks")[0]
     if "ovito" in text:

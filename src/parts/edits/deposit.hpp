@@ -40,7 +40,7 @@ class Deposit : public PartOf<Deposit, Source> {
         above.empty() ? !reach : above.size() == 2 && above[0] <= above[1] && reach.value_or(1) > 0,
         "above must be a least and a most height, and a reach needs them");
   }
-  Reported report() const override { return {{"count", static_cast<double>(deposited_)}}; }
+  Reported report() const override { return {Figure::count("count", deposited_)}; }
 
   bool repeats() const override { return true; }
   std::int64_t next(std::int64_t step) const override {

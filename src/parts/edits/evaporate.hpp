@@ -20,7 +20,7 @@ class Evaporate : public PartOf<Evaporate, Edit> {
   void check(const Premises& /*premises*/) const override {
     require(count >= 1 && every >= 1, "its count and every must be 1 or more");
   }
-  Reported report() const override { return {{"count", static_cast<double>(removed_)}}; }
+  Reported report() const override { return {Figure::count("count", removed_)}; }
 
   bool repeats() const override { return true; }
   std::int64_t next(std::int64_t step) const override { return nextMultiple(step, every); }

@@ -24,7 +24,7 @@ class FixedFaces : public PartOf<FixedFaces, Edit> {
             "lost must be error, warn or ignore");
     require(every >= 1, "every must be 1 or more");
   }
-  Reported report() const override { return {{"lost", static_cast<double>(removed_)}}; }
+  Reported report() const override { return {Figure::count("lost", removed_)}; }
 
   bool repeats() const override { return true; }
   std::int64_t next(std::int64_t step) const override { return nextMultiple(step, every); }
