@@ -6,7 +6,7 @@ from ase.lattice.cubic import FaceCenteredCubic
 
 import comd
 
-LAMMPS = 0.0  # % of zirconium in the boundary, from segregation.lmp
+LAMMPS = 14.4  # % of zirconium in the boundary, from segregation.lmp
 
 # Two grains that mirror each other in (310) meet at a Σ5 boundary, in the middle and at the faces.
 axes = [(0, 0, 1), (1, -3, 0), (3, 1, 0)]

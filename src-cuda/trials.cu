@@ -1,6 +1,6 @@
 // The kernels of Monte Carlo, compiled for the GPU.
 #include "backend.cuh"
-#include "engine/trial_kernels.hpp"
+#include "engine/trials/machine.hpp"
 
 namespace comd {
 

@@ -17,7 +17,7 @@ std::string Simulation::add(const Part& part) {
   const OnCard onCard(placement());
   CheckpointHeader before = soundStage().header();
   std::string name = addPart(before, part.clone()).name;
-  System next = following(before, {}, part.role().brings, [&](AtomEditor& editor) {
+  System next = following(before, {}, {}, [&](AtomEditor& editor) {
     if (isFix(part)) editor.disturb();
   });
   next.newParts = {name};

@@ -1,5 +1,5 @@
 // The kernels that parts run on, as the rest of the engine sees them. Each back end compiles
-// tape_kernels.hpp, gauge_kernels.hpp and trial_kernels.hpp apart from the time loop.
+// tape_kernels.hpp, gauge_kernels.hpp and trials/ apart from the time loop.
 #pragma once
 
 #include <functional>

@@ -46,13 +46,18 @@ void MonteCarlo::check(const Premises& premises) const {
   const bool isIdle = repeats() && premises.settings.minimize;
   require(temperature || premises.settings.damping > 0 || isIdle,
           isImplied() ? "it needs --swap-temp, or a --thermostat whose target it can take"
-                      : "it needs a temperature, unless the keyword thermostat has set one");
+                      : "it needs a temperature, since no thermostat of the keywords is at work");
   require(!temperature || temperature->least() >= 0, "its temperature must never be below 0 K");
   for (const Term& term : atoms.terms) {
     require(term.kind != Term::Kind::element ||
                 std::ranges::count(elements, atoms.names[term.number]) == 0,
             "its atoms cannot be chosen by an element that it changes: make a group of them first");
   }
+}
+
+bool MonteCarlo::reachesZeroKelvin(const Settings& settings) const {
+  if (temperature) return temperature->least() == 0;
+  return settings.damping > 0 && settings.temperatureAt(INT64_MAX) == 0;
 }
 
 double MonteCarlo::temperatureAt(const Meter& meter) const {
@@ -95,7 +100,7 @@ Turnover MonteCarlo::act(Meter& meter) {
     done.trials += static_cast<std::int64_t>(drawn.size());
     done.accepted += carryOut(drawn, kT, outside, lottery, stock);
   }
-  meter.trials.end(stock, done.accepted > 0);
+  if (done.accepted > 0) meter.trials.end(stock);
   count_.trials += done.trials;
   count_.accepted += done.accepted;
   return turnover;
@@ -115,19 +120,20 @@ std::int64_t MonteCarlo::carryOut(const Trials& drawn, double kT, const Reservoi
 
   std::vector<std::uint8_t> accepted(drawn.size());
   for (std::size_t round = 0; round <= drawn.size(); ++round) {
-    const std::vector<std::int64_t> changes = lottery.machine.changes(accepted);
+    const std::vector<TrialCost> costs = lottery.machine.costs(accepted);
     Stock after = stock;
     bool hasSettled = true;
     for (std::size_t trial = 0; trial < drawn.size(); ++trial) {
-      double price = static_cast<double>(changes[trial]) * Quanta::size;
+      const auto [change, vetoes] = costs[trial];
+      double price = static_cast<double>(static_cast<std::int64_t>(change)) * Quanta::size;
       for (const auto& [atom, to] : drawn[trial]) {
         price += outside[atom.species].priceOf(after.counts[atom.species], -1) +
                  outside[to].priceOf(after.counts[to], 1);
       }
-      const std::uint8_t accepts = price <= allowances[trial] ? 1 : 0;
+      const std::uint8_t accepts = vetoes == 0 && price <= allowances[trial] ? 1 : 0;
       hasSettled &= std::exchange(accepted[trial], accepts) == accepts;
       if (accepts == 0) continue;
-      after.potential += changes[trial];
+      after.potential += change;
       for (const auto& [atom, to] : drawn[trial]) {
         after.counts[atom.species] -= 1;
         after.counts[to] += 1;

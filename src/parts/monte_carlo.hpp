@@ -89,6 +89,8 @@ class MonteCarlo : public Edit {
     return {{"trials", &trials}, {"every", &every}, {"temperature", &temperature}, {"seed", &seed}};
   }
 
+  bool reachesZeroKelvin(const Settings& settings) const;
+
   virtual Names changedElements() const = 0;
   /// Up to `most` trials among `species`, or none if there can be none.
   virtual Trials propose(Lottery& lottery, const SpeciesList& species, const Counts& counts,

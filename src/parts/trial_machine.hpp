@@ -10,10 +10,13 @@ namespace comd {
 /// Energies count in whole quanta, so that their changes add up exactly.
 struct Quanta {
   static constexpr double size = 0x1p-40;  // eV
-  static constexpr double most = 0x1p11;   // eV, of an atom near a trial
+  /// In eV. An atom with more, as in a hard collision, vetoes the trials near it. So does one that
+  /// a trial would give more.
+  static constexpr double most = 0x1p11;
+  static constexpr std::int64_t outOfRange = INT64_MAX;
 
   COMD_INLINE static std::int64_t of(double energy) {
-    return isWithin(energy, most) ? static_cast<std::int64_t>(energy / size) : 0;
+    return isWithin(energy, most) ? static_cast<std::int64_t>(energy / size) : outOfRange;
   }
 };
 
@@ -43,6 +46,11 @@ struct Proposal {
   std::uint32_t index, trial, species;
 };
 
+struct TrialCost {
+  std::uint64_t change;  // quanta, in two's complement
+  std::uint64_t vetoes;
+};
+
 /// All ranks make every call together, at a measured step, and in this order.
 class TrialMachine {
  public:
@@ -59,14 +67,14 @@ class TrialMachine {
   virtual std::vector<DrawnAtom> draw(const BySpecies<std::optional<Draw>>& draws) = 0;
   /// No atom is in two trials.
   virtual void propose(std::span<const Proposal> proposals, std::size_t trials) = 0;
-  /// For each trial, the quanta that it adds if those before it went as `accepted` says.
-  virtual std::vector<std::int64_t> changes(std::span<const std::uint8_t> accepted) = 0;
+  /// Of each trial, if those before it went as `accepted` says.
+  virtual std::vector<TrialCost> costs(std::span<const std::uint8_t> accepted) = 0;
   /// Carries out those that the last call took as accepted. Another draw may follow.
   virtual void commit() = 0;
 
-  /// If any trial was accepted, it gives the atoms their new velocities and forces. It throws
-  /// CheckFailure unless the passes then find what is expected.
-  virtual void end(const Stock& expected, bool anyAccepted) = 0;
+  /// After any were accepted: gives the atoms their new velocities and forces. Throws CheckFailure
+  /// unless the passes then find what is expected.
+  virtual void end(const Stock& expected) = 0;
 };
 
 }  // namespace comd

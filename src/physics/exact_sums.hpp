@@ -53,8 +53,8 @@ class FixedPoint {
   /// Whole steps in a positive amount that is in range.
   Word stepsIn(double amount) const { return static_cast<Word>(amount / step_); }
 
-  /// The total that is nearest to a value in range.
-  COMD_INLINE Word nearest(double amount) const {
+  /// The steps that are nearest to a value in range, in 64 bits.
+  COMD_INLINE std::uint64_t nearest(double amount) const {
     constexpr double largest = 0x1p62;
     return static_cast<std::int64_t>(isWithin(amount / step_, largest) ? std::rint(amount / step_)
                                                                        : 0);

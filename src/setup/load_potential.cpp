@@ -8,6 +8,7 @@
 #include "formats/meam_file.hpp"
 #include "formats/standard_masses.hpp"
 #include "formats/text_scanner.hpp"
+#include "parts/part.hpp"
 #include "physics/site_potentials.hpp"
 #include "setup/sources.hpp"
 #include "support/errors.hpp"
@@ -190,6 +191,8 @@ void loadOffered(System& system, Inputs& inputs, const Communicator& ranks,
   Settings& settings = system.settings;
   const Offer offer(system, inputs, ranks, static_cast<bool>(choose));
   if (choose) settings.elements = choose(offer.offered);
+  for (const auto& part : settings.parts)
+    std::ranges::copy(part->role().brings, std::back_inserter(settings.elements));
   for (std::string& name : settings.elements) name = offer.offered.properName(name);
   settings.elements = withoutRepeats(settings.elements);
   if (settings.elements.empty()) settings.elements = {offer.offered.elements[0].name};

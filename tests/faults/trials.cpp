@@ -24,19 +24,19 @@ class SpoiltTrials final : public TrialMachine {
       std::erase_if(kept, [](const Proposal& proposal) { return proposal.species == 0; });
     sound_.propose(kept, trials_ = trials);
   }
-  std::vector<std::int64_t> changes(std::span<const std::uint8_t> accepted) override {
-    std::vector<std::int64_t> changes = sound_.changes(accepted);
+  std::vector<TrialCost> costs(std::span<const std::uint8_t> accepted) override {
+    std::vector<TrialCost> costs = sound_.costs(accepted);
     if (strikes("misprice-trials")) {
-      for (std::int64_t& change : changes) change += 1;
+      for (TrialCost& cost : costs) cost.change += 1;
     }
-    if (strikes("unsteady-trials")) changes[0] = Quanta::of(accepted[0] != 0 ? 100 : -100);
-    return changes;
+    if (strikes("unsteady-trials")) costs[0].change = Quanta::of(accepted[0] != 0 ? 100 : -100);
+    return costs;
   }
   void commit() override {
-    if (strikes("skip-commit")) sound_.changes(std::vector<std::uint8_t>(trials_));
+    if (strikes("skip-commit")) sound_.costs(std::vector<std::uint8_t>(trials_));
     sound_.commit();
   }
-  void end(const Stock& expected, bool anyAccepted) override { sound_.end(expected, anyAccepted); }
+  void end(const Stock& expected) override { sound_.end(expected); }
 
  private:
   bool strikes(std::string_view fault) const {

@@ -2,9 +2,11 @@
 
 import itertools
 import pickle
+import warnings
 
 import numpy as np
 import pytest
+from ase import units
 from ase.build import bulk
 from ase.io import write
 from ase.neighborlist import neighbor_list
@@ -249,6 +251,53 @@ def test_outside_forces_follow_the_swaps(backend, tmp_path):
     assert (twin.checksum, rows["swap_trials"][-1]) == (run.checksum, 500)
 
 
+@pytest.mark.parametrize("precision", ["double", "mixed"])
+@pytest.mark.parametrize("kind", ["eam", "pair terms"])
+def test_a_trial_whose_energy_is_out_of_range_is_rejected(backend, kind, precision, tmp_path):
+    """Two small atoms lie 1 Å apart, where no large one has room. Any other trial is accepted."""
+    r = np.arange(1, 501) * 0.01
+    walls = [4 * 0.01 * (size / np.maximum(r - 0.01, 0.5)) ** 12 for size in (3.4, 3.0, 0.6)]
+    if kind == "eam":
+        lines = ["", "", "", "2 Ar He", "500 0.01 500 0.01 4.9"]
+        for element in ("18 40 5.3 fcc", "2 4 5.3 fcc"):
+            lines += [element, *map(str, np.zeros(500)), *map(str, np.exp(-r))]
+        lines += [str(value) for wall in walls for value in wall * (r - 0.01)]
+        (tmp_path / "gases.eam.alloy").write_text("\n".join(lines))
+        potential = {"potential": tmp_path / "gases.eam.alloy"}
+    else:
+        sizes = {("Ar", "Ar"): 3.4, ("Ar", "He"): 3.0, ("He", "He"): 0.6}
+        terms = [comd.LennardJones(*pair, 0.01, size, 4.9) for pair, size in sizes.items()]
+        potential = {"pair_terms": terms}
+    atoms = crystal(4, ["He", "Ar", "Ar", "Ar"], 5.3)
+    atoms.append("He")
+    atoms.positions[[0, -1], 0] = -0.5, 0.5
+    run = comd.Simulation(atoms, **potential, backend=backend, precision=precision, temp=0)
+    turn = run.apply(comd.Swap(["Ar", "He"], trials=2000, temperature=1e12))
+    assert 0 < turn.trials - turn.accepted < 150
+    assert run.atoms.symbols[[0, -1]].get_chemical_formula() == "He2"
+
+
+def test_swaps_leave_a_hard_collision_alone(backend):
+    atoms = crystal(4, ["Cu", "Ni"])
+    velocities = np.zeros((256, 3))
+    velocities[0] = 2.4 / units.fs * np.array([0, 1, 1]) / np.sqrt(2)  # 19 keV, at atom 1
+    atoms.set_velocities(velocities)
+    run = comd.Simulation(atoms, **CU_NI, zbl=[1, 2], max_move=0.02, backend=backend)
+    run.add(comd.Swap(["Cu", "Ni"], trials=4, every=2, temperature=900))
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", comd.SimulationWarning)  # of densities past the table
+        rows = run.run(140, print_rate=2)
+    assert 256 * np.ptp(rows["potential_energy"]) > 2 * 2048
+    assert rows["swap_trials"][-1] == 280
+
+
+def test_other_atoms_need_not_have_all_elements_of_a_part():
+    run = comd.Simulation(crystal(2, ["Cu"]), **CU_NI)
+    run.add(comd.Transmute({"Cu": 0, "Ni": 0}, every=1, temperature=900))
+    run.atoms = crystal(3, ["Cu"])
+    assert run.run(1)["transmute_accepted"][-1] > 0
+
+
 def test_the_keywords_are_the_program_s_flags(program):
     crystal = {"nx": 3, "ny": 3, "nz": 3, "composition": {"Cu": 0.5, "Ni": 0.5}}
     run = comd.Simulation(**CU_NI, **crystal, thermostat="csvr", swap=["Cu", "Ni"], swap_every=5)
@@ -302,6 +351,11 @@ def test_order_in_a_region_is_what_a_count_of_neighbours_gives(backend):
             "apply",
             comd.Transmute({"Cu": 0, "Ni": 0}, temperature=9, kappa=1, targets={"Ni": 30}),
             "from 0 to 1",
+        ),
+        (
+            "apply",
+            comd.Transmute({"Cu": 0, "Ni": 0}, temperature=0, kappa=1, targets={"Ni": 0.3}),
+            "not at 0 K",
         ),
         ("measure", comd.WarrenCowley(["Cu", "Ni"], [4, 3]), "in rising order"),
         ("measure", comd.WarrenCowley(["Cu", "Ni"], [9]), "at most the potential's"),

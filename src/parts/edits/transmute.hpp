@@ -28,6 +28,8 @@ class Transmute : public PartOf<Transmute, MonteCarlo> {
     MonteCarlo::check(premises);
     require(kappa >= 0 && (kappa > 0) == !targets.empty(),
             "its targets need a kappa above 0, and a kappa needs targets");
+    require(targets.empty() || !reachesZeroKelvin(premises.settings),
+            "its targets hold with a strength of kappa times kT, and so not at 0 K");
     for (const auto& [element, target] : targets) {
       require(potentials.contains(element), element + " has a target, but no chemical potential");
       require(target >= 0 && target <= 1, "a target is a share of the atoms, from 0 to 1");

@@ -1,11 +1,13 @@
-// The TrialMachine, on any back end: the memory and the launches of trial_visits.hpp.
+// The TrialMachine, on any back end: the memory and the launches of the kernels in this folder.
 #pragma once
 
 #include "backend/collector.hpp"
 #include "backend/placed_evaluator.hpp"
 #include "checks/trial_audit.hpp"
 #include "engine/engine.hpp"
-#include "engine/trial_energies.hpp"
+#include "engine/trials/eam_energies.hpp"
+#include "engine/trials/rounds.hpp"
+#include "engine/trials/site_energies.hpp"
 
 namespace comd {
 
@@ -58,11 +60,10 @@ class TrialKernels final : public TrialMachine {
 
   Stock begin(const Tape& tape) override {
     calls_.refresh(Column::position);
-    fault_ = {};
     scene_ = {engine_.state.atoms.view(),
               static_cast<std::uint32_t>(engine_.state.atoms.owned()),
               calls_.cells(),
-              setup_.potential.range() + 1e-3,
+              setup_.potential.range() + 5e-4,
               marks_.zeroed(withGhosts() + 1),
               guesses_.reserve(mostTrials),
               backend_.isOneThread()};
@@ -112,11 +113,11 @@ class TrialKernels final : public TrialMachine {
     calls_.tellGhosts(&marks->word);
     siteCount_ = findMarkedSites();
     listVisits();
-    changes_.zeroed(trials);
+    costs_.zeroed(trials);
     accepted_.clear();
   }
 
-  std::vector<std::int64_t> changes(std::span<const std::uint8_t> accepted) override {
+  std::vector<TrialCost> costs(std::span<const std::uint8_t> accepted) override {
     const bool isFirstRound = accepted_.empty();
     std::vector<Guess> guesses(accepted.size());
     for (std::size_t k = 0; k < accepted.size(); ++k)
@@ -130,32 +131,29 @@ class TrialKernels final : public TrialMachine {
 
     constexpr std::size_t atOnce = lanes * B::runLength;
     const std::size_t runs = (scene_.owned + atOnce - 1) / atOnce * lanes;
-    std::vector<std::uint64_t> totals;
+    std::vector<TrialCost> totals;
     untilRowsSuffice(neighborRows_, [&] {
       const auto start = [&]<class Energies>(const Energies& energies, std::size_t workers) {
         search_.start(workers, FindChanges<B::runLength, Energies>{
-                                   scene_, visits(), energies, levels_.data(), changes_.data(),
+                                   scene_, visits(), energies, levels_.data(), costs_.data(),
                                    isStale_.data(), isFirstRound, runs, workers});
       };
       withEam([&](const auto& energies) { start(energies, runs); });
       const std::size_t workers = std::min(runs, mostRooms / B::runLength);
       withSites(workers, [&](const auto& energies) { start(energies, workers); });
-      totals = changes_.download(accepted.size());
+      totals = costs_.download(accepted.size());
     });
-    setup_.ranks.sumInPlace(totals);
-    return {totals.begin(), totals.end()};
+    setup_.ranks.sumInPlace({&totals.data()->change, 2 * totals.size()});
+    return totals;
   }
 
   void commit() override {
-    fault_.merge(noting_.finish().fault);
     withNotes([&]<class Notes>(const Notes& notes) {
       backend_.forEach(withGhosts(), CommitTrials<Notes>{scene_, visits(), notes, levels_.data()});
     });
   }
 
-  void end(const Stock& expected, bool anyAccepted) override {
-    requireNoFault(setup_.ranks.merged(fault_), engine_.state.step);
-    if (!anyAccepted) return;
+  void end(const Stock& expected) override {
     const AtomView atoms = scene_.atoms;
     const Entrant* entrants = entrants_.data();
     const BySpecies<double> mass = masses();
@@ -211,7 +209,7 @@ class TrialKernels final : public TrialMachine {
     });
     std::uint32_t* starts = starts_.zeroed(scene_.owned + 1);
     const auto note = [&]<class Notes>(const Notes& notes) {
-      noting_.start(items, NoteVisits<B, Notes>{scene_, found_, starts, notes});
+      search_.start(items, NoteVisits<B, Notes>{scene_, found_, starts, notes});
     };
     if (setup_.potential.hasSiteEnergies()) note(NoNotes{});
     withEam([&](const auto& energies) { note(energies.notes); });
@@ -233,7 +231,6 @@ class TrialKernels final : public TrialMachine {
     while (true) {
       start();
       const TrialFindings findings = search_.finish();
-      fault_.merge(findings.fault);
       if (findings.rowsNeeded <= rows) return;
       rows = findings.rowsNeeded + findings.rowsNeeded / 16;
     }
@@ -295,7 +292,6 @@ class TrialKernels final : public TrialMachine {
 
   // Of a turn.
   TrialScene scene_{};
-  FaultReport fault_;
   Buffer<std::uint64_t> words_{backend_};
   Buffer<Entrant> entrants_{backend_};
   Buffer<std::int64_t> levels_{backend_};
@@ -319,9 +315,9 @@ class TrialKernels final : public TrialMachine {
   std::vector<std::uint8_t> accepted_;
   Buffer<std::uint8_t> isStale_{backend_};
   Buffer<Guess> guesses_{backend_};
-  Buffer<std::uint64_t> changes_{backend_};
+  Buffer<TrialCost> costs_{backend_};
   std::array<Bytes, 4> rooms_{Bytes(backend_), Bytes(backend_), Bytes(backend_), Bytes(backend_)};
-  typename B::template Reduction<TrialFindings> search_{backend_}, noting_{backend_};
+  typename B::template Reduction<TrialFindings> search_{backend_};
 };
 
 template <Backend B>
