@@ -218,9 +218,10 @@ void Console::printValidation(const Outcome& outcome, const std::vector<Location
               ? ""
               : fmt::format(", tilted by {:.10g}, {:.10g}, {:.10g}", cell[3], cell[4], cell[5]));
     }
-    const auto trials = std::ranges::find(last.reported, "swap_trials", &Figure::name);
-    if (trials != last.reported.end())
-      say("  Swaps accepted  : {} of {} trials", textOf(trials[1]), textOf(trials[0]));
+    const auto trials = std::ranges::find(last.reported, "swap_trials", &Figure::name),
+               accepted = std::ranges::find(last.reported, "swap_accepted", &Figure::name);
+    if (std::max(trials, accepted) != last.reported.end())
+      say("  Swaps accepted  : {} of {} trials", textOf(*accepted), textOf(*trials));
     say("  State checksum  : {:016x}", last.checksum);
   }
   say("  Verdict         : {}", outcome.verdict.word());
