@@ -67,7 +67,7 @@ class TrialMachine {
   virtual std::vector<DrawnAtom> draw(const BySpecies<std::optional<Draw>>& draws) = 0;
   /// No atom is in two trials.
   virtual void propose(std::span<const Proposal> proposals, std::size_t trials) = 0;
-  /// Of each trial, if those before it went as `accepted` says.
+  /// Of each trial, if those before it went as `accepted` says. A draw's first call accepts none.
   virtual std::vector<TrialCost> costs(std::span<const std::uint8_t> accepted) = 0;
   /// Carries out those that the last call took as accepted. Another draw may follow.
   virtual void commit() = 0;

@@ -17,6 +17,9 @@ struct EamSums {
     density += other.density & mask;
     energy += other.energy & mask;
   }
+  COMD_INLINE EamSums operator-(const EamSums& other) const {
+    return {density - other.density, energy - other.energy};
+  }
 };
 
 /// What each visit adds to an atom's sums. An atom that is marked has sums as either species, and
@@ -83,22 +86,21 @@ struct EamEnergies {
           continue;
         }
         const Radial<Real> r{inverse[k], interval[k], fraction[k]};
-        own.changed.add(change({{}, squared[k], site.tag, pass.tag(atoms, i)}, r, newTag,
-                               toUnchanged[first + k]));
-        if (mark) change({{}, squared[k], site.tag, tagOf(mark)}, r, newTag, toChanged[first + k]);
+        const DirectReader<decltype(pass.table())> reader{pass.table()};
+        const auto termsOf = [&](Real tagOfJ, Real tagOfI) __attribute__((always_inline)) {
+          return pass.terms(Pair<Real>{{}, squared[k], tagOfJ, tagOfI}, r, true, reader);
+        };
+        const auto after = termsOf(newTag, pass.tag(atoms, i));
+        own.changed.add(widened(after.mine, after.checked));
+        if (i >= scene.owned) continue;
+        // The passes have found the present pair in range.
+        toUnchanged[first + k] = widened(after.other, after.checked) -
+                                 widened(termsOf(site.tag, pass.tag(atoms, i)).other, 0);
+        if (!mark) continue;
+        const auto both = termsOf(newTag, tagOf(mark)), onlyI = termsOf(site.tag, tagOf(mark));
+        toChanged[first + k] =
+            widened(both.other, both.checked) - widened(onlyI.other, onlyI.checked);
       }
-    }
-    /// Of the other atom's sums. Returns the changed atom's new terms.
-    COMD_INLINE EamSums change(Pair<Real> pair, const Radial<Real>& r, Real newTag,
-                               EamSums& ofOther) const {
-      const DirectReader<decltype(pass.table())> reader{pass.table()};
-      const auto before = pass.terms(pair, r, true, reader);
-      pair.myTag = newTag;
-      const auto after = pass.terms(pair, r, true, reader);
-      const EamSums lost = widened(before.other, before.checked),
-                    won = widened(after.other, after.checked);
-      ofOther = {won.density - lost.density, won.energy - lost.energy};
-      return widened(after.mine, after.checked);
     }
     template <class Words>
     COMD_INLINE static EamSums widened(const Words& terms, Real shareOfRange) {

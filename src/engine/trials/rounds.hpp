@@ -53,7 +53,7 @@ struct FindChanges {
   const std::int64_t* levels;   // each atom's energy before the draw, in quanta
   TrialCost* costs;             // by trial
   const std::uint8_t* isStale;  // by atom
-  bool isFirstRound;
+  bool isFirstRound;            // which takes no trial to be accepted
   std::size_t runs, workers;
 
   COMD_INLINE void operator()(std::size_t worker, TrialFindings& findings) const {
@@ -104,7 +104,7 @@ struct FindChanges {
       } else {
         AtomicSum::add(costs[trial].change, correction);
       }
-      replay(scene, energies.notes, first, visit, sums, level);
+      if (!isFirstRound) replay(scene, energies.notes, first, visit, sums, level);
     }
   }
 };

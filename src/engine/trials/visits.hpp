@@ -57,7 +57,7 @@ struct NoteVisits {
   Notes notes;
 
   COMD_INLINE void operator()(std::size_t item, TrialFindings& /*none*/) const {
-    constexpr int lanes = trialLanes<B>, batch = lanes > 1 ? 1 : 8;
+    constexpr int lanes = trialLanes<B>, batch = lanes > 1 ? 1 : 16;
     const std::uint32_t site = item / lanes, own = site * found.rows;
     const int count = static_cast<int>(found.neighbors[site]);
     typename Notes::Sums ownSums{};
