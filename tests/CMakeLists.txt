@@ -1,6 +1,7 @@
 function(add_test_program name folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_executable(${name} ${sources})
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ${COMD_UNITY} UNITY_BUILD_BATCH_SIZE 0)
   target_include_directories(${name} PRIVATE .)
   target_compile_options(${name} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)  # they take longer to compile than to run
   target_link_libraries(${name} PRIVATE comd_cli ${ARGN})

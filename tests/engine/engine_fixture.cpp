@@ -12,13 +12,13 @@
 namespace comd {
 namespace {
 
-struct Snapshot {
+struct StepSnapshot {
   Measurement totals;
   std::vector<AtomRecord> atoms;  // all of them, on the root
 };
 
-Snapshot takeSnapshot(Dynamics& dynamics, const Measurement& totals) {
-  Snapshot snapshot{totals, Communicator::world().route<AtomRecord>({{0, dynamics.atoms()}})};
+StepSnapshot takeSnapshot(Dynamics& dynamics, const Measurement& totals) {
+  StepSnapshot snapshot{totals, Communicator::world().route<AtomRecord>({{0, dynamics.atoms()}})};
   std::ranges::sort(snapshot.atoms, {}, [](const AtomRecord& atom) { return atom.state.id; });
   return snapshot;
 }
@@ -34,7 +34,7 @@ std::string describe(const AtomState& atom, const AtomResult& result) {
       text(result.stress.tilt));
 }
 
-void assertSame(const Snapshot& found, const PlainRun& plain, const Box& box) {
+void assertSame(const StepSnapshot& found, const PlainRun& plain, const Box& box) {
   ASSERT_EQ(found.atoms.size(), plain.atoms.size());
   WideSum potential, virial;
   std::uint64_t checksum = 0;
@@ -51,9 +51,9 @@ void assertSame(const Snapshot& found, const PlainRun& plain, const Box& box) {
   EXPECT_EQ(found.totals.checksum, checksum);
 }
 
-void assertSame(const std::vector<Snapshot>& snapshots, const Scene& scene) {
+void assertSame(const std::vector<StepSnapshot>& snapshots, const Scene& scene) {
   PlainRun plain(scene);
-  for (const Snapshot& snapshot : snapshots) {
+  for (const StepSnapshot& snapshot : snapshots) {
     plain.advanceTo(snapshot.totals.step);
     ASSERT_NO_FATAL_FAILURE(assertSame(snapshot, plain, scene.box))
         << "at step " << snapshot.totals.step;
@@ -93,7 +93,7 @@ std::unique_ptr<Dynamics> Engine::start(const RunSetup& setup) {
 Activity Engine::expectPlainBits(const Scene& scene) {
   const RunSetup setup = scene.setup();
   const std::unique_ptr<Dynamics> dynamics = start(setup);
-  std::vector<Snapshot> snapshots{takeSnapshot(*dynamics, dynamics->stepper().measure())};
+  std::vector<StepSnapshot> snapshots{takeSnapshot(*dynamics, dynamics->stepper().measure())};
   for (const int steps : {scene.steps / 2, scene.steps - scene.steps / 2}) {
     const std::int64_t last = dynamics->status().step + steps;
     for (std::int64_t left = 0; (left = last - dynamics->status().step) > 0;)

@@ -9,12 +9,12 @@
 namespace comd {
 namespace {
 
-Sabotage plan;
+Sabotage armed;
 std::int64_t lastStep = -1;
 
 }  // namespace
 
-void armReadings(const Sabotage& sabotage) { plan = sabotage; }
+void armReadings(const Sabotage& sabotage) { armed = sabotage; }
 
 #define COMD_PLAN "_ZNK4comd8Steering4planEldRKNS_3BoxERKNS_8ReadingsE"
 StepPlan realPlan(const Steering*, std::int64_t, double, const Box&,
@@ -25,16 +25,16 @@ StepPlan spoiltPlan(const Steering*, std::int64_t, double, const Box&,
 StepPlan spoiltPlan(const Steering* steering, std::int64_t step, double time, const Box& box,
                     const Readings& readings) {
   const bool byTimeLoop = std::exchange(lastStep, step) != step;  // an audit asks after it
-  const bool inFormula = plan.fault == "soft-barostat";
+  const bool inFormula = armed.fault == "soft-barostat";
   Readings spoilt = readings;
-  if (step >= plan.step && spoilt.motion && byTimeLoop && plan.fault == "misread-mass") {
+  if (step >= armed.step && spoilt.motion && byTimeLoop && armed.fault == "misread-mass") {
     spoilt.motion->kinetic = WideSum(1.58 * spoilt.motion->kinetic.value());
-    announce(plan, step);
+    announce(armed, step);
   }
-  if (step >= plan.step && spoilt.virial &&
-      (inFormula || (byTimeLoop && plan.fault == "short-virial"))) {
+  if (step >= armed.step && spoilt.virial &&
+      (inFormula || (byTimeLoop && armed.fault == "short-virial"))) {
     spoilt.virial = *spoilt.virial * 0.9;
-    announce(plan, step);
+    announce(armed, step);
   }
   StepPlan plan = realPlan(steering, step, time, box, spoilt);
   if (inFormula) plan.readings = readings;

@@ -174,6 +174,7 @@ def test_report_records_the_options(comd):
         "gpu_aware_mpi": False,
         "mpi_self_halo": False,
         "stop_drift": False,
+        **dict.fromkeys(["swap", "swap_every", "swap_trials", "swap_temperature"]),
         "check": "sample",
         "masses": [63.546],
         "seed": 0,

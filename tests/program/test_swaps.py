@@ -80,7 +80,7 @@ def test_each_transport_and_list_of_cuda_has_them(comd, cuda, flags, ranks):
     assert run.checksum == CHECKSUMS["alloy", "double"]
 
 
-@pytest.mark.parametrize("name", ["alloy", "meam"])
+@pytest.mark.parametrize("name", ["alloy", pytest.param("meam", marks=pytest.mark.long)])
 @pytest.mark.parametrize(
     "flags",
     [

@@ -26,7 +26,7 @@ testing::AssertionResult contains(const std::string& text, const std::string& pa
   return testing::AssertionFailure() << "\"" << part << "\" is not in \"" << text << "\"";
 }
 
-testing::AssertionResult refused(const std::string& flags, const std::string& message) {
+testing::AssertionResult refusedFlags(const std::string& flags, const std::string& message) {
   try {
     refuseOverwriting(parse(flags), {});
     chosenSettings({}, parse(flags));
@@ -142,8 +142,8 @@ void expectAbbreviationsOf(const std::string& released) {
     for (std::string start = name; !start.empty(); start.pop_back()) {
       const auto fits = [&](const std::string& other) { return other.starts_with(start); };
       if (start != name && std::ranges::count_if(names, fits) > 1) continue;
-      EXPECT_TRUE(refused("--" + start + (takesValue ? "" : "=1"),
-                          flag.label() + (takesValue ? " needs a value" : " takes no value")));
+      EXPECT_TRUE(refusedFlags("--" + start + (takesValue ? "" : "=1"),
+                               flag.label() + (takesValue ? " needs a value" : " takes no value")));
     }
   }
 }
@@ -226,17 +226,17 @@ TEST(Options, HelpAndVersionCancelTheOtherFlags) {
 }
 
 TEST(Options, RefusesWordsThatAreNoFlags) {
-  EXPECT_TRUE(refused("-e --bogus", "unknown flag '--bogus'"));
-  EXPECT_TRUE(refused("-e -q", "unknown flag '-q'"));
-  EXPECT_TRUE(refused("-x 2 -eqs", "unknown flag -q in '-eqs'"));
-  EXPECT_TRUE(refused("-é", "unknown flag '-é'"));
-  EXPECT_TRUE(refused("--pot a", "'--pot' could mean --potDir or --potName or --potType"));
-  EXPECT_TRUE(refused("-x 20 30 -e", "'30' is neither"));
-  EXPECT_TRUE(refused("-- -e", "'-e' is neither"));
-  EXPECT_TRUE(refused("-e -x", "-x (--nx) needs a value"));
-  EXPECT_TRUE(refused("--json", "--json needs a value"));
-  EXPECT_TRUE(refused("--doeam=1", "-e (--doeam) takes no value"));
-  EXPECT_TRUE(refused("--plan=1", "--plan takes no value"));
+  EXPECT_TRUE(refusedFlags("-e --bogus", "unknown flag '--bogus'"));
+  EXPECT_TRUE(refusedFlags("-e -q", "unknown flag '-q'"));
+  EXPECT_TRUE(refusedFlags("-x 2 -eqs", "unknown flag -q in '-eqs'"));
+  EXPECT_TRUE(refusedFlags("-é", "unknown flag '-é'"));
+  EXPECT_TRUE(refusedFlags("--pot a", "'--pot' could mean --potDir or --potName or --potType"));
+  EXPECT_TRUE(refusedFlags("-x 20 30 -e", "'30' is neither"));
+  EXPECT_TRUE(refusedFlags("-- -e", "'-e' is neither"));
+  EXPECT_TRUE(refusedFlags("-e -x", "-x (--nx) needs a value"));
+  EXPECT_TRUE(refusedFlags("--json", "--json needs a value"));
+  EXPECT_TRUE(refusedFlags("--doeam=1", "-e (--doeam) takes no value"));
+  EXPECT_TRUE(refusedFlags("--plan=1", "--plan takes no value"));
 }
 
 TEST(Options, RefusesBadValuesNamingFlagAndValue) {
@@ -273,32 +273,33 @@ TEST(Options, RefusesBadValuesNamingFlagAndValue) {
   for (const auto& [flag, values] : cases) {
     for (const std::string& value : values) {
       const std::string flags = fmt::format("{} {}", flag, value);
-      EXPECT_TRUE(refused(flags, fmt::format("not '{}'", value)));
-      EXPECT_TRUE(refused(flags, flag + " "));
+      EXPECT_TRUE(refusedFlags(flags, fmt::format("not '{}'", value)));
+      EXPECT_TRUE(refusedFlags(flags, flag + " "));
     }
   }
-  EXPECT_TRUE(refused("--composition Ni=1,Al=0", "--composition needs a number above 0"));
-  EXPECT_TRUE(refused("--replicate 2,0,2", "--replicate needs a whole number"));
-  EXPECT_TRUE(refused("--dump=", "--dump needs a path"));
-  EXPECT_TRUE(refused("-i 2048 -j 1024 -k 1024", "-i 2048 -j 1024 -k 1024"));
+  EXPECT_TRUE(refusedFlags("--composition Ni=1,Al=0", "--composition needs a number above 0"));
+  EXPECT_TRUE(refusedFlags("--replicate 2,0,2", "--replicate needs a whole number"));
+  EXPECT_TRUE(refusedFlags("--dump=", "--dump needs a path"));
+  EXPECT_TRUE(refusedFlags("-i 2048 -j 1024 -k 1024", "-i 2048 -j 1024 -k 1024"));
 }
 
 TEST(Options, RefusesContradictions) {
   for (const std::string flags :
        {"-x 2", "-y 2", "-z 2", "-l 3", "--lattice bcc", "--composition Cu=1"}) {
     const std::string flag = flags.substr(0, flags.find(' '));
-    EXPECT_TRUE(refused(flags + " --structure a", "--structure cannot be combined with " + flag));
-    EXPECT_TRUE(refused(flags + " --restart a", "--restart cannot be combined with " + flag));
+    EXPECT_TRUE(
+        refusedFlags(flags + " --structure a", "--structure cannot be combined with " + flag));
+    EXPECT_TRUE(refusedFlags(flags + " --restart a", "--restart cannot be combined with " + flag));
   }
   for (const std::string flags : {"-r 1", "--vacuum 1", "--structure b", "--replicate 1,1,1"}) {
-    EXPECT_TRUE(refused(flags + " --restart a", "--restart cannot be combined with"));
+    EXPECT_TRUE(refusedFlags(flags + " --restart a", "--restart cannot be combined with"));
   }
-  EXPECT_TRUE(refused("--replicate 2,2,2", "--replicate needs --structure"));
-  EXPECT_TRUE(refused("--dump-every 2", "--dump-every needs --dump"));
-  EXPECT_TRUE(refused("--checkpoint-every 2", "--checkpoint-every needs --checkpoint"));
-  EXPECT_TRUE(refused("--damping 2", "--damping needs --thermostat langevin"));
-  EXPECT_TRUE(refused("--restart a --thermostat none --target-temp 2", "--target-temp needs"));
-  EXPECT_TRUE(refused("-m cpu_nl --backend cuda", "cannot be combined with --backend cuda"));
+  EXPECT_TRUE(refusedFlags("--replicate 2,2,2", "--replicate needs --structure"));
+  EXPECT_TRUE(refusedFlags("--dump-every 2", "--dump-every needs --dump"));
+  EXPECT_TRUE(refusedFlags("--checkpoint-every 2", "--checkpoint-every needs --checkpoint"));
+  EXPECT_TRUE(refusedFlags("--damping 2", "--damping needs --thermostat langevin"));
+  EXPECT_TRUE(refusedFlags("--restart a --thermostat none --target-temp 2", "--target-temp needs"));
+  EXPECT_TRUE(refusedFlags("-m cpu_nl --backend cuda", "cannot be combined with --backend cuda"));
   EXPECT_EQ(parse("--restart a --damping 2 -D 3").damping, 2);
 }
 
@@ -313,7 +314,7 @@ TEST(Options, ReadsLayersToFreeze) {
   EXPECT_EQ(std::tuple(layers[2].axis, layers[2].high), std::tuple(0, -10));
   for (const std::string layer :
        {"z", "w<3", "1<z>3", "z<nan", "z=3", "z<", "<z", "1z<3", "z<<3", "1<2<z", "x<y"})
-    EXPECT_TRUE(refused("--freeze " + layer, "--freeze"));
+    EXPECT_TRUE(refusedFlags("--freeze " + layer, "--freeze"));
 }
 
 TEST(Options, ReadsAxesAndStrainRates) {
@@ -323,17 +324,20 @@ TEST(Options, ReadsAxesAndStrainRates) {
             (Triangle{{2, 0, 0.01}, {-1, 0, 0}}));
   for (const std::string flags : {"--periodic xx", "--periodic w", "--strain-rate 0.01",
                                   "--strain-rate zx=1", "--couple x,w", "--max-move 3"})
-    EXPECT_TRUE(refused(flags, flags.substr(0, flags.find(' '))));
+    EXPECT_TRUE(refusedFlags(flags, flags.substr(0, flags.find(' '))));
 }
 
 TEST(Options, RefusesToWriteOverAnotherFileOfTheRun) {
-  EXPECT_TRUE(refused("--json a --thermo ./a", "--json and --thermo name the same file"));
-  EXPECT_TRUE(refused("--dump a --checkpoint a", "--dump and --checkpoint name the same file"));
-  EXPECT_TRUE(refused("--structure a --dump b/../a", "--structure and --dump name the same file"));
-  EXPECT_TRUE(refused("--restart a --json a", "--restart and --json name the same file"));
-  EXPECT_TRUE(refused("-e -p a --dump pots/a", "(--potName) and --dump name the same file"));
-  EXPECT_TRUE(refused("--checkpoint a --json a.partial", "--json and the temporary file of"));
-  EXPECT_TRUE(refused("--checkpoint a --restart a.partial", "--restart and the temporary file of"));
+  EXPECT_TRUE(refusedFlags("--json a --thermo ./a", "--json and --thermo name the same file"));
+  EXPECT_TRUE(
+      refusedFlags("--dump a --checkpoint a", "--dump and --checkpoint name the same file"));
+  EXPECT_TRUE(
+      refusedFlags("--structure a --dump b/../a", "--structure and --dump name the same file"));
+  EXPECT_TRUE(refusedFlags("--restart a --json a", "--restart and --json name the same file"));
+  EXPECT_TRUE(refusedFlags("-e -p a --dump pots/a", "(--potName) and --dump name the same file"));
+  EXPECT_TRUE(refusedFlags("--checkpoint a --json a.partial", "--json and the temporary file of"));
+  EXPECT_TRUE(
+      refusedFlags("--checkpoint a --restart a.partial", "--restart and the temporary file of"));
   EXPECT_EQ(parse("--restart a --checkpoint a").checkpoint, "a");
 }
 

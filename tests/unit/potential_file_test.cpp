@@ -41,10 +41,10 @@ std::string finnisSinclair() {
                   "45\n90 91 92 93 94 95\n");
 }
 
-EamData parse(const std::string& text) { return parseEamFile(text, "sample"); }
+EamData parseSample(const std::string& text) { return parseEamFile(text, "sample"); }
 
-testing::AssertionResult refused(const std::string& text, std::string_view phrase) {
-  return throwsPhrase([&] { parse(text); }, phrase);
+testing::AssertionResult refusedTable(const std::string& text, std::string_view phrase) {
+  return throwsPhrase([&] { parseSample(text); }, phrase);
 }
 
 /// The first value of each table, which identifies it in the samples.
@@ -59,7 +59,7 @@ bool sameTables(const EamData& a, const EamData& b) {
 }
 
 TEST(PotentialFile, ReadsFuncfl) {
-  const EamData data = parse(funcfl);
+  const EamData data = parseSample(funcfl);
   EXPECT_EQ(data.format, EamFormat::funcfl);
   ASSERT_EQ(data.elements.size(), 1u);
   EXPECT_EQ(data.elements[0].name, "Cu");
@@ -75,7 +75,7 @@ TEST(PotentialFile, ReadsFuncfl) {
 }
 
 TEST(PotentialFile, ReadsSetflAndTrustsTheNameOverTheAtomicNumber) {
-  const EamData data = parse(setfl);
+  const EamData data = parseSample(setfl);
   EXPECT_EQ(data.format, EamFormat::setfl);
   EXPECT_EQ(data.elements.at(1).name, "Al");
   EXPECT_EQ(data.elements.at(1).atomicNumber, 13);
@@ -85,14 +85,14 @@ TEST(PotentialFile, ReadsSetflAndTrustsTheNameOverTheAtomicNumber) {
 }
 
 TEST(PotentialFile, TellsFinnisSinclairByItsContent) {
-  const EamData data = parse(finnisSinclair());
+  const EamData data = parseSample(finnisSinclair());
   EXPECT_EQ(data.format, EamFormat::finnisSinclair);
   EXPECT_EQ(firsts(data.density), (Table{20, 80, 40, 90}));
   EXPECT_EQ(firsts(data.pair), (Table{50, 60, 60, 70}));
 }
 
 TEST(PotentialFile, SelectsAndReordersElements) {
-  const EamData data = parse(finnisSinclair());
+  const EamData data = parseSample(finnisSinclair());
   const EamData swapped = selectElements(data, {data.elements[1], data.elements[0]});
   EXPECT_EQ(swapped.elements.at(0).mass, 26.98);
   EXPECT_EQ(firsts(swapped.embedding), (Table{30, 10}));
@@ -135,70 +135,71 @@ TEST(PotentialFile, OdditiesOfRealFilesChangeNothing) {
            replaced(setfl, "10 11 12 13 14", "1.0D+01 +1.1d1 1.2E+0001 1.3E+1.0 1.4+001"),
            setfl + "\nFitted in 2004\n",
        }) {
-    EXPECT_TRUE(sameTables(parse(text), parse(setfl))) << text;
+    EXPECT_TRUE(sameTables(parseSample(text), parseSample(setfl))) << text;
   }
 }
 
 TEST(PotentialFile, ReadsValuesAtTheLimitsOfDoubles) {
   const EamData data =
-      parse(replaced(setfl, "20 21 22", "1.7976931348623157e+308 1e-400 -0.5-100"));
+      parseSample(replaced(setfl, "20 21 22", "1.7976931348623157e+308 1e-400 -0.5-100"));
   EXPECT_EQ(data.density[0], (Table{1.7976931348623157e+308, 0, -0.5e-100, 23, 24, 25}));
 }
 
 TEST(PotentialFile, AllowsDivergenceOnlyAtSmallDistances) {
-  const Table pair = parse(replaced(setfl, "50 51", "INF NAN")).pair[0];
+  const Table pair = parseSample(replaced(setfl, "50 51", "INF NAN")).pair[0];
   EXPECT_TRUE(std::isinf(pair[0]) && std::isnan(pair[1]) && pair[2] == 52);
-  EXPECT_TRUE(refused(replaced(setfl, "50 51", "50 NAN"), "line 12: value 2 of the 6 in r*phi"));
-  EXPECT_TRUE(refused(replaced(setfl, "50 51 52 53", "INF INF INF INF"), "line 12"));
-  EXPECT_TRUE(refused(replaced(setfl, "10 11", "INF 11"), "line 7"));
+  EXPECT_TRUE(
+      refusedTable(replaced(setfl, "50 51", "50 NAN"), "line 12: value 2 of the 6 in r*phi"));
+  EXPECT_TRUE(refusedTable(replaced(setfl, "50 51 52 53", "INF INF INF INF"), "line 12"));
+  EXPECT_TRUE(refusedTable(replaced(setfl, "10 11", "INF 11"), "line 7"));
 }
 
 TEST(PotentialFile, KnowsAdpByItsFurtherTables) {
   std::string adp = setfl;
   for (int table = 1; table <= 6; ++table) adp += std::to_string(table) + " 0 0 0 0 0\n";
-  const EamData data = parse(adp + "Some words may follow.\n");
+  const EamData data = parseSample(adp + "Some words may follow.\n");
   EXPECT_EQ(data.format, EamFormat::adp);
   EXPECT_EQ(firsts(data.dipole), (Table{1, 2, 2, 3}));
   EXPECT_EQ(firsts(data.quadrupole), (Table{4, 5, 5, 6}));
   EXPECT_EQ(firsts(selectElements(data, {{"Al"}, {"Ni"}}).dipole), (Table{3, 2, 2, 1}));
-  EXPECT_TRUE(
-      refused(replaced(adp, "6 0 0 0 0 0\n", "6 0\n"), "2 of the 6 values of ADP's w(r) of Al-Al"));
-  EXPECT_TRUE(
-      refused(replaced(adp, "2 0 0", "2 x 0"), "line 16: value 2 of the 6 in ADP's u(r) of Al-Ni"));
-  EXPECT_TRUE(refused(adp + "7\n", "line 21: numbers follow the last table"));
+  EXPECT_TRUE(refusedTable(replaced(adp, "6 0 0 0 0 0\n", "6 0\n"),
+                           "2 of the 6 values of ADP's w(r) of Al-Al"));
+  EXPECT_TRUE(refusedTable(replaced(adp, "2 0 0", "2 x 0"),
+                           "line 16: value 2 of the 6 in ADP's u(r) of Al-Ni"));
+  EXPECT_TRUE(refusedTable(adp + "7\n", "line 21: numbers follow the last table"));
 }
 
 TEST(PotentialFile, RefusesOtherFormatsByName) {
-  EXPECT_TRUE(refused(replaced(setfl, "6.0\n", "6.0 137.8\n"), "eam/he"));
-  EXPECT_TRUE(refused("UNITS: real " + funcfl, "'real' units"));
-  EXPECT_TRUE(refused("one\ntwo\nthree\nfour\n", "not an EAM potential"));
-  EXPECT_TRUE(refused(std::string("\xFF\xFE"
-                                  "a\0",
-                                  4),
-                      "not plain text"));
-  EXPECT_TRUE(refused(replaced(funcfl, "\n", "\r"), "CR alone"));
+  EXPECT_TRUE(refusedTable(replaced(setfl, "6.0\n", "6.0 137.8\n"), "eam/he"));
+  EXPECT_TRUE(refusedTable("UNITS: real " + funcfl, "'real' units"));
+  EXPECT_TRUE(refusedTable("one\ntwo\nthree\nfour\n", "not an EAM potential"));
+  EXPECT_TRUE(refusedTable(std::string("\xFF\xFE"
+                                       "a\0",
+                                       4),
+                           "not plain text"));
+  EXPECT_TRUE(refusedTable(replaced(funcfl, "\n", "\r"), "CR alone"));
 }
 
 TEST(PotentialFile, RefusesAbsurdHeaders) {
   const auto withGrid = [](const char* grid) { return replaced(funcfl, "6 0.5 5 1.0 4.0", grid); };
-  EXPECT_TRUE(refused(withGrid("999999999999999 0.5 5 1.0 4.0"), "the file ends after 16 of"));
-  EXPECT_TRUE(refused(withGrid("4 0.5 5 1.0 4.0"), "line 3: the number of density points"));
-  EXPECT_TRUE(refused(withGrid("6 0 5 1.0 4.0"), "steps must be"));
-  EXPECT_TRUE(refused(withGrid("6 0.5 5 nan 4.0"), "the distance step"));
-  EXPECT_TRUE(refused(withGrid("6 0.5 5 1.0 6.5"), "the tables end at 4 Å"));
-  EXPECT_TRUE(refused(withGrid("6 0.5 5 10 21"), "from 0.5 to 20 Å"));
-  EXPECT_TRUE(refused(replaced(funcfl, "29 63.55", "200 63.55"), "atomic number 200"));
-  EXPECT_TRUE(refused(replaced(funcfl, "63.55", "-1"), "line 2: the mass"));
-  EXPECT_TRUE(refused(replaced(setfl, "2 Ni", "3 Ni"), "promises 3 elements and names 2"));
+  EXPECT_TRUE(refusedTable(withGrid("999999999999999 0.5 5 1.0 4.0"), "the file ends after 16 of"));
+  EXPECT_TRUE(refusedTable(withGrid("4 0.5 5 1.0 4.0"), "line 3: the number of density points"));
+  EXPECT_TRUE(refusedTable(withGrid("6 0 5 1.0 4.0"), "steps must be"));
+  EXPECT_TRUE(refusedTable(withGrid("6 0.5 5 nan 4.0"), "the distance step"));
+  EXPECT_TRUE(refusedTable(withGrid("6 0.5 5 1.0 6.5"), "the tables end at 4 Å"));
+  EXPECT_TRUE(refusedTable(withGrid("6 0.5 5 10 21"), "from 0.5 to 20 Å"));
+  EXPECT_TRUE(refusedTable(replaced(funcfl, "29 63.55", "200 63.55"), "atomic number 200"));
+  EXPECT_TRUE(refusedTable(replaced(funcfl, "63.55", "-1"), "line 2: the mass"));
+  EXPECT_TRUE(refusedTable(replaced(setfl, "2 Ni", "3 Ni"), "promises 3 elements and names 2"));
 }
 
 TEST(PotentialFile, RefusesDamagedTables) {
-  EXPECT_TRUE(refused("", "sample: the file is empty"));
-  EXPECT_TRUE(refused(replaced(funcfl, "0.4", "0,4"), "line 7: value 2 of the 5 in rho(r)"));
-  EXPECT_TRUE(refused(funcfl + "0.0\n", "line 8: numbers follow the last table"));
-  EXPECT_TRUE(refused(replaced(funcfl, "0.1\n", "9.9"), "middle of its last number"));
+  EXPECT_TRUE(refusedTable("", "sample: the file is empty"));
+  EXPECT_TRUE(refusedTable(replaced(funcfl, "0.4", "0,4"), "line 7: value 2 of the 5 in rho(r)"));
+  EXPECT_TRUE(refusedTable(funcfl + "0.0\n", "line 8: numbers follow the last table"));
+  EXPECT_TRUE(refusedTable(replaced(funcfl, "0.1\n", "9.9"), "middle of its last number"));
   for (std::size_t size = 1; size < setfl.rfind(' '); ++size) {
-    EXPECT_TRUE(refused(setfl.substr(0, size), "sample, line ")) << size;
+    EXPECT_TRUE(refusedTable(setfl.substr(0, size), "sample, line ")) << size;
   }
 }
 
@@ -209,7 +210,7 @@ TEST(PotentialFile, BuiltInTablesAreTheBundledFiles) {
     const PotentialText builtin = loadPotentialText("pots", file);
     EXPECT_EQ(builtin.name, file + " (built in)");
     EXPECT_TRUE(builtin.text == loadPotentialText(".", file).text);
-    EXPECT_EQ(parse(builtin.text).elements.at(0).latticeConstant, 3.615);
+    EXPECT_EQ(parseSample(builtin.text).elements.at(0).latticeConstant, 3.615);
   }
   std::filesystem::current_path(before);
 }
@@ -228,7 +229,7 @@ TEST(PotentialFile, MutantsAreSoundOrRefused) {
     for (int trial = 0; trial < 3000; ++trial) {
       const std::string text = mutated(sample, random);
       try {
-        ASSERT_TRUE(isSound(parse(text))) << text;
+        ASSERT_TRUE(isSound(parseSample(text))) << text;
         ++accepted;
       } catch (const InputError& error) {
         ASSERT_TRUE(std::string_view(error.what()).starts_with("sample")) << error.what();
