@@ -29,7 +29,7 @@ if(COMD_MPI)
       target_link_options(comd_faulty PRIVATE LINKER:--wrap=${function})
     endforeach()
   endif()
-  add_test_program(comd_fleet fleet)
+  add_test_program(comd_fleet fleet MPI::MPI_CXX)
   # It has hosts and cards of its own. The long names are countGpus and openCudaBackend.
   target_link_options(comd_fleet PRIVATE LINKER:--wrap=gethostname LINKER:--wrap=_ZN4comd9countGpusEv
     LINKER:--wrap=_ZN4comd15openCudaBackendERKNS_11GpuSettingsE)

@@ -1,4 +1,4 @@
-"""Draws a screen: each rank beside its peers, and its rate over time."""
+"""Draws a screen: each rank beside its peers, the bad links, and the rates over time."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -30,20 +30,47 @@ class Rank:
     history: dict[str, list[float]]
 
 
-def read_fleet(path: Path, screen: Any) -> list[Rank]:
+@dataclass(frozen=True)
+class Link:
+    name: str
+    status: str
+    bad_repeats: int
+    repeats: int
+
+
+@dataclass(frozen=True)
+class Fleet:
+    ranks: list[Rank]
+    links: list[Link]
+    finished: bool
+
+
+def read_fleet(path: Path, report: Mapping[str, Any]) -> Fleet:
     try:
-        fleet = [_rank_of(entry) for entry in screen]
+        ranks = [_rank_of(entry) for entry in report["screen"]]
+        links = [_link_of(entry) for entry in report.get("links", [])]
     except (KeyError, ValueError, TypeError, AttributeError) as error:
         raise InputError(f"{path} is not a report of CoMD --screen: {error!r}") from error
-    if not fleet:
+    if not ranks:
         raise InputError(f"{path} has no ranks")
-    return fleet
+    return Fleet(ranks, links, bool(report.get("finished", True)))
+
+
+def _status_of(entry: Mapping[str, Any]) -> str:
+    if entry["status"] not in _MARKS:
+        raise ValueError(f"a status is {entry['status']}")
+    return str(entry["status"])
+
+
+def _link_of(entry: Mapping[str, Any]) -> Link:
+    first, second = entry["hosts"]
+    ranks = " and ".join(map(str, entry["ranks"]))
+    name = f"ranks {ranks} on {first}" if first == second else f"{first} and {second}"
+    return Link(name, _status_of(entry), int(entry["bad_repeats"]), int(entry["repeats"]))
 
 
 def _rank_of(entry: Mapping[str, Any]) -> Rank:
-    status = entry["status"]
-    if status not in _MARKS:
-        raise ValueError(f"a status is {status}")
+    status = _status_of(entry)
     history = {
         key: [
             math.nan if spell.get(key) is None else float(spell[key]) for spell in entry["history"]
@@ -57,15 +84,20 @@ def _rank_of(entry: Mapping[str, Any]) -> Rank:
     return Rank(int(entry["rank"]), str(entry["host"]), status, suspect, share, history)
 
 
-def draw_fleet(output: Path, title: str, fleet: Sequence[Rank]) -> None:
+def draw_fleet(output: Path, title: str, screen: Fleet) -> None:
+    fleet = screen.ranks
     curves = {"share": "rate (% of peers' median)", **_SENSORS}
     curves = {
         key: label
         for key, label in curves.items()
         if any(sum(map(math.isfinite, rank.history[key])) > 1 for rank in fleet)
     }
-    with figures.panels(output, title, 1 + len(curves), share_x=False) as (top, *others):
+    title += "" if screen.finished else " (not finished)"
+    count = 1 + bool(screen.links) + len(curves)
+    with figures.panels(output, title, count, share_x=False) as (top, *others):
         _draw_ranks(top, fleet)
+        if screen.links:
+            _draw_links(others.pop(0), screen.links)
         for axes, (key, label) in zip(others, curves.items(), strict=True):
             for status, (colour, _) in _MARKS.items():
                 for suspect in (False, True):
@@ -96,3 +128,19 @@ def _draw_ranks(axes: Any, fleet: Sequence[Rank]) -> None:
     axes.set_ylim(0, 1.15 * max(100, *(rank.share for rank in fleet)))
     axes.locator_params(axis="x", integer=True)
     axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncol=4, frameon=False)
+
+
+def _draw_links(axes: Any, links: Sequence[Link]) -> None:
+    shown = links[:_MOST_NAMED]
+    bars = axes.barh(
+        range(len(shown)),
+        [100 * link.bad_repeats / max(link.repeats, 1) for link in shown],
+        height=0.5,
+        color=[_MARKS[link.status][0] for link in shown],
+        tick_label=[figures.plain(link.name) for link in shown],
+    )
+    labels = [f" {link.status} in {link.bad_repeats} of {link.repeats}" for link in shown]
+    axes.bar_label(bars, labels)
+    axes.set(xlabel="bad repeats (%)", xlim=(0, 130), ylim=(max(len(shown), 3) - 0.5, -0.5))
+    axes.set_xticks(range(0, 101, 20))
+    axes.set_title(f"{len(links)} bad link(s)", loc="left", fontsize="medium")

@@ -68,14 +68,15 @@ def _report_series(path: Path, text: str, columns: Sequence[str]) -> dict[str, l
 def _draw(arguments: argparse.Namespace) -> int:
     path, text, screen = arguments.file, read_text(arguments.file), None
     with suppress(ValueError, AttributeError):  # it is no report, then
-        screen = parse_json(text).get("screen")
+        report = parse_json(text)
+        screen = None if report.get("screen") is None else report
     if arguments.strain:
         curve = read_stress_strain(path, text, arguments.strain)
         draw = partial(_draw_stress_strain, component=arguments.strain, curve=curve)
     elif screen is None:
         draw = partial(_draw_series, series=read_series(path, text))
     else:
-        draw = partial(draw_fleet, fleet=read_fleet(path, screen))
+        draw = partial(draw_fleet, screen=read_fleet(path, screen))
     try:
         output = picture_file(arguments.output or str(path.with_suffix(".png")))
     except argparse.ArgumentTypeError as error:

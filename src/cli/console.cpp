@@ -120,7 +120,8 @@ void Console::describeJob(const Options& options, const System& system) {
 void Console::describeScreen(const Options& options, const System& system, int ranks) {
   describeJob(options, system);
   say("\nMachine:");
-  say("  Screening        : {} rank(s), each by itself, {}", ranks,
+  say("  Screening        : {} rank(s), each by itself{}, {}", ranks,
+      options.screenTeam > 1 ? fmt::format(" and then in teams of {}", options.screenTeam) : "",
       options.duration > 0 ? fmt::format("for {} s", options.duration) : "once");
 }
 

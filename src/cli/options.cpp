@@ -34,10 +34,10 @@ Options optionsFrom(const std::string& programName, const FlagValues& typed) {
   if (!options.backend) options.backend = defaultBackend(programName);
   refuseCombination(options, "screen",
                     {"xproc", "yproc", "zproc", "thermo", "dump", "checkpoint", "plan"},
-                    "every rank runs the whole job by itself");
+                    "every rank or team runs the whole job by itself");
   refuseCombination(options, "screen", {"max-time"}, "--duration sets its length");
   refuseUnless(options.screen, "--screen", options,
-               {"duration", "slow-below", "screen-timeout", "drain-list"});
+               {"screen-team", "duration", "slow-below", "screen-timeout", "drain-list"});
   refuseContradictions(options);
   addNotes(options);
   return options;

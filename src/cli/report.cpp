@@ -126,13 +126,17 @@ std::string Report::write(const Options& options, const Console& console) const 
   std::string problem =
       path.empty() ? ""
                    : writeWithRows(std::fopen(path.c_str(), "w"), path, json_, rows_, jsonRows);
-  // Nobody asked for this one, so a working folder that is read-only does not fail the run.
-  const std::string yaml = options.noYaml ? "" : writeYaml(options.programName);
-  if (!yaml.empty()) console.remark("Warning: " + yaml);
+  writeYaml(options, console);
   return problem;
 }
 
-std::string Report::writeYaml(const std::string& programName) const {
+void Report::writeYaml(const Options& options, const Console& console) const {
+  // Nobody asked for this one, so a working folder that is read-only does not fail the run.
+  const std::string yaml = options.noYaml ? "" : writeNewYaml(options.programName);
+  if (!yaml.empty()) console.remark("Warning: " + yaml);
+}
+
+std::string Report::writeNewYaml(const std::string& programName) const {
   YAML::Emitter yaml;
   yaml.SetOutputCharset(YAML::EscapeNonAscii);  // YAML forbids some characters, and folds at others
   emit(yaml, Json::parse(json_));

@@ -22,10 +22,13 @@ class Report {
 
   /// Those that `options` ask for. Returns what went wrong with --json, or nothing.
   std::string write(const Options& options, const Console& console) const;
+  /// In the working folder, under the program's name and the time. It replaces no file.
+  void writeYaml(const Options& options, const Console& console) const;
+  /// Without the rows.
+  std::string json() const { return json_ + '\n'; }
 
  private:
-  /// In the working folder, under the program's name and the time. It replaces no file.
-  std::string writeYaml(const std::string& programName) const;
+  std::string writeNewYaml(const std::string& programName) const;
 
   std::string json_;  // with no rows, which are far too many to hold
   const RowLog& rows_;

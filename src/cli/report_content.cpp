@@ -177,7 +177,7 @@ Json entryOf(const Finding& rank, const Findings& findings) {
   entry.update(
       {{"checksum", hexOrNull(rank.checksum)},
        {"atoms_per_us", toJson(trial.rate)},
-       {"status", rank.word()},
+       {"status", wordFor(rank.status)},
        {"remarks", rank.remarks},
        {"repeats", trial.repeats},
        {"wrong_repeats", rank.wrongRepeats},
@@ -185,8 +185,21 @@ Json entryOf(const Finding& rank, const Findings& findings) {
        {"peers_atoms_per_us", trial.rate ? Json(findings.kinds.at(rank.kind).median) : Json()},
        {"sinking", rank.sinking},
        {"joules", toJson(trial.joules)},
-       {"history", history}});
+       {"history", history},
+       {"partners", rank.partners},
+       {"last_heard", toJson(trial.lastHeard)}});
   return entry;
+}
+
+Json entryOf(const BadLink& link) {
+  return {{"hosts", link.hosts},
+          {"ranks", link.ranks},
+          {"status", wordFor(link.status)},
+          {"remarks", Json::array({link.remark})},
+          {"repeats", link.repeats},
+          {"bad_repeats", link.badRepeats},
+          {"atoms_per_us", toJson(link.rate)},
+          {"peers_atoms_per_us", toJson(link.peersRate)}};
 }
 
 }  // namespace
@@ -233,7 +246,11 @@ Json contentOf(const Options& options, const System& system, const Findings& fin
                         {"reasons", findings.verdict.reasons()},
                         {"atoms_per_us", rates.empty() ? Json() : Json(medianOf(rates))},
                         {"joules", toJson(findings.joules())}};
+  content["finished"] = findings.finished;
+  content["team_size"] = findings.teamSize;
   content["screen"] = std::move(screen);
+  content["links"] = Json::array();
+  for (const BadLink& link : findings.links) content["links"].push_back(entryOf(link));
   return content;
 }
 

@@ -30,6 +30,9 @@ Examples:
   Try every GPU of an allocation for ten minutes:
     srun --ntasks-per-node 4 --gpus-per-node 4 {0} -e -x 100 -y 100 -z 100 \
       --screen --duration 600 --drain-list bad-hosts
+  Try the network between them too:
+    srun --ntasks-per-node 4 --gpus-per-node 4 {0} -e -x 100 -y 100 -z 100 \
+      --screen --screen-team 2 --duration 600 --json screen.json
   See what a large job would need:
     {0} -e -x 1000 -y 1000 -z 1000 -i 8 -j 8 -k 8 --plan
 

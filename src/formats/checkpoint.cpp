@@ -41,14 +41,14 @@ void requireReplaceable(const std::string& path) {
 
 void discardPartial(const std::string& path, const Communicator& ranks) {
   std::error_code ignored;
-  if (ranks.isRoot()) fs::remove(partialCheckpointPath(path), ignored);
+  if (ranks.isRoot()) fs::remove(partialPath(path), ignored);
 }
 
 void writePartial(const std::string& path, const Communicator& ranks,
                   const std::function<void(SharedFile&)>& fill) {
   discardPartial(path, ranks);  // one that was left behind may be a link
   try {
-    SharedFile file(ranks, partialCheckpointPath(path));
+    SharedFile file(ranks, partialPath(path));
     fill(file);
     file.sync();
     file.close();
@@ -182,8 +182,6 @@ std::uint64_t checksumOf(const std::vector<AtomState>& atoms, const Communicator
   return ranks.sum(checksum);
 }
 
-std::string partialCheckpointPath(const std::string& path) { return pathBeside(path, ".partial"); }
-
 void requireWritableCheckpoint(const std::string& path, const Communicator& ranks) {
   ranks.collectively([&] { requireReplaceable(path); });
   writePartial(path, ranks, [](SharedFile& /*file*/) {});
@@ -198,7 +196,7 @@ void writeCheckpoint(const std::string& path, const SavedState& state, const Com
   });
   ranks.collectively([&] {
     std::error_code error;
-    if (ranks.isRoot()) fs::rename(partialCheckpointPath(path), linkTarget(path), error);
+    if (ranks.isRoot()) fs::rename(partialPath(path), linkTarget(path), error);
     if (error) throw InputError("cannot write {}: {}", path, error.message());
   });
 }

@@ -20,9 +20,6 @@ struct SavedState {
 /// The state checksum of wrapped atoms on all ranks.
 std::uint64_t checksumOf(const std::vector<AtomState>& atoms, const Communicator& ranks);
 
-/// Where a checkpoint is written before it is renamed.
-std::string partialCheckpointPath(const std::string& path);
-
 /// Writes beside `path` and then renames, so that a kill or a full disk leaves the last good file.
 void writeCheckpoint(const std::string& path, const SavedState& state, const Communicator& ranks);
 void requireWritableCheckpoint(const std::string& path, const Communicator& ranks);

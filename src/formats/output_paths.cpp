@@ -5,6 +5,7 @@
 #include <cerrno>
 #include <climits>
 #include <cstring>
+#include <fstream>
 
 #include "support/descriptor.hpp"
 #include "support/errors.hpp"
@@ -31,6 +32,19 @@ std::string pathBeside(const std::string& path, const std::string& suffix) {
   const std::string end = fmt::format("~{:08x}{}", hashOfBytes(whole) >> 32, suffix);
   const std::size_t replaced = std::min(end.size(), nameLength);
   return whole.substr(0, whole.size() - replaced) + end.substr(0, replaced);
+}
+
+bool replaceWhole(const std::string& path, const std::string& text) {
+  std::error_code error;
+  if (path.empty() || (fs::exists(path, error) && !fs::is_regular_file(path, error))) return false;
+  const std::string partial = partialPath(path);
+  std::ofstream file(partial);
+  file << text;
+  file.close();
+  if (file) fs::rename(partial, linkTarget(path), error);
+  if (file && !error) return true;
+  fs::remove(partial, error);
+  return false;
 }
 
 void requireWritable(const std::string& path) {

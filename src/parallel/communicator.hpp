@@ -144,8 +144,20 @@ class Communicator {
     return incoming;
   }
 
-  /// Spins until `done()`. Merges, routes and message sets all wait in here.
+  /// Spins until `done()`. Every call that waits for other ranks does so in here.
   void await(const std::function<bool()>& done) const;
+
+  /// While one of these lives, this thread does `chore` again and again as it waits in any group.
+  class WhileWaiting {
+   public:
+    explicit WhileWaiting(std::function<void()> chore);
+    ~WhileWaiting();
+    WhileWaiting(const WhileWaiting&) = delete;
+    WhileWaiting& operator=(const WhileWaiting&) = delete;
+
+    /// A chore that waits itself is not called again meanwhile.
+    static void doChore();
+  };
 
   /// While one of these lives, an `await` that takes longer than `seconds` throws
   /// std::runtime_error, on the rank that can name the stuck one. All ranks make theirs together.

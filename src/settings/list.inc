@@ -161,6 +161,8 @@ SETTING(std::int64_t, checkpointEvery, 0, file, "", value.whole(1, mostSteps),
 HEADING("Screening a machine")
 REQUEST(bool, screen, false, program, true,
         0, "screen", "", "each rank runs the job alone; name bad ones")
+REQUEST(int, screenTeam, 1, program, value.count(1000),
+        0, "screen-team", "N", "ranks run it in teams of N, to try the network [1]")
 REQUEST(double, duration, 0, program, value.between(0, 1e9),
         0, "duration", "SECONDS", "repeat the job for this long [0: once]")
 REQUEST(std::optional<double>, slowBelow, {}, program, value.between(0, 1),

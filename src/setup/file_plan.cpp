@@ -28,8 +28,11 @@ std::vector<FileUse> outputsOf(const Config& config, const Settings& before) {
                                {"--checkpoint", settings.checkpoint},
                                {"--drain-list", config.drainList}};
   if (!settings.checkpoint.empty())
-    outputs.push_back(
-        {"the temporary file of --checkpoint", partialCheckpointPath(settings.checkpoint)});
+    outputs.push_back({"the temporary file of --checkpoint", partialPath(settings.checkpoint)});
+  if (config.screen && !config.report.empty())
+    outputs.push_back({"the temporary file of --json", partialPath(config.report)});
+  if (!config.drainList.empty())
+    outputs.push_back({"the temporary file of --drain-list", partialPath(config.drainList)});
   return outputs;
 }
 

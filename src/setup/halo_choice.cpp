@@ -23,8 +23,8 @@ std::vector<std::uint64_t> pattern(int from, int to, int round, std::size_t word
 class Trial {
  public:
   Trial(HaloTransport& transport, Device& device, const Communicator& ranks,
-        const std::vector<int>& neighbors)
-      : transport_(transport), device_(device), ranks_(ranks) {
+        const std::vector<int>& neighbors, bool& damaged)
+      : transport_(transport), device_(device), ranks_(ranks), damaged_(damaged) {
     for (const int rank : neighbors) peers_.push_back({rank, trialAtoms, trialAtoms});
   }
 
@@ -84,6 +84,7 @@ class Trial {
     if (found != numbers) blame(from);
   }
   [[noreturn]] void blame(int from) const {
+    damaged_ = true;
     throw InputError("the test pattern from rank {} reached rank {} on {} damaged", from,
                      ranks_.rank(), hostName());
   }
@@ -91,6 +92,7 @@ class Trial {
   HaloTransport& transport_;
   Device& device_;
   const Communicator& ranks_;
+  bool& damaged_;
   std::vector<HaloPeer> peers_;
   std::vector<HaloSlots> slots_;
   Piggyback piggyback_;
@@ -118,14 +120,17 @@ void chooseHaloTransport(const System& system, Placement& placement, const Trans
   for (const std::string& name :
        typed ? std::vector{system.settings.halo} : device.haloTransports(ranks)) {
     std::unique_ptr<HaloTransport> transport;
+    bool damaged = false;
     try {
       transport = device.makeHaloTransport(name, ranks);
       if (!travels) return;
       if (wrap) transport = wrap(std::move(transport), name, device);
-      Trial(*transport, device, ranks, neighborsOf(system, placement)).run();
+      Trial(*transport, device, ranks, neighborsOf(system, placement), damaged).run();
     } catch (const InputError& error) {
       if (typed) throw InputError("--halo {}: {}", name, error.what());
       failures.push_back(fmt::format("not {}: {}", name, error.what()));
+      if (ranks.max(damaged))
+        placement.haloDamage = fmt::format("--halo {}: {}", name, error.what());
       continue;
     }
     failures.insert(failures.begin(),

@@ -22,6 +22,7 @@ struct Placement {
   std::unique_ptr<HaloTransport> transport;
   std::string halo;        // the transport; empty if no ghost travels
   std::string haloReason;  // for that one, and against the others
+  std::string haloDamage;  // that one of the others did to its test pattern
   MemoryPlan memory;
   double availableBytes = 0;  // on this rank's GPU or node
   Location location;

@@ -2,7 +2,8 @@
 //
 //   FLEET_FAULTS="3=flip@2 5=slow" comd_fleet [CoMD's flags]
 //
-// gives rank 3 a flipped bit in its second repeat, and slows rank 5 in all. The faults:
+// gives rank 3 a flipped bit in its second repeat, and slows rank 5 in all. "@2-" means from
+// the second on. The faults:
 //
 //   flip    one bit of one velocity at step 25, which no check inside the run can see
 //   nan     a force that is not a number
@@ -13,8 +14,10 @@
 //   freeze  the whole process stops
 //   no-gpu, busy-gpu   its node has no card, or one that cannot be opened
 //
+// links.cpp has the faults of the network.
+//
 // FLEET_GPUS=N gives every node N cards that compute on the CPU, for use with driver/. The host of
-// rank r is called node(r / 2).
+// rank r is called node(r / 2), or FLEET_RANKS_PER_HOST gives another divisor.
 #include <fmt/core.h>
 #include <unistd.h>
 
@@ -25,6 +28,7 @@
 
 #include "cli/process.hpp"
 #include "cli/program.hpp"
+#include "faults.hpp"
 #include "support/errors.hpp"
 
 namespace comd {
@@ -34,15 +38,22 @@ constexpr std::int64_t faultyStep = 25;
 int rank = 0;
 int repeat = 0;  // from 1
 
+}  // namespace
+
 bool has(const std::string& fault) {
   const char* all = std::getenv("FLEET_FAULTS");
   const std::string mine = fmt::format("{}={}", rank, fault);
   std::istringstream entries(all != nullptr ? all : "");
   for (std::string entry; entries >> entry;) {
-    if (entry == mine || entry == fmt::format("{}@{}", mine, repeat)) return true;
+    if (entry == mine) return true;
+    if (!entry.starts_with(mine + "@")) continue;
+    const int first = std::stoi(entry.substr(mine.size() + 1));
+    if (entry.ends_with("-") ? repeat >= first : repeat == first) return true;
   }
   return false;
 }
+
+namespace {
 
 class BadNode final : public PairEngine {
  public:
@@ -109,7 +120,8 @@ std::unique_ptr<AnyBackend> openMockGpu(const GpuSettings& settings) {
 
 int mockHostName(char* name, std::size_t length) asm("__wrap_gethostname");
 int mockHostName(char* name, std::size_t length) {
-  std::snprintf(name, length, "node%d", rank / 2);
+  const char* ranks = std::getenv("FLEET_RANKS_PER_HOST");
+  std::snprintf(name, length, "node%d", rank / (ranks != nullptr ? std::atoi(ranks) : 2));
   return 0;
 }
 

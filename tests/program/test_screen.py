@@ -1,14 +1,16 @@
 """--screen, on a fleet with bad nodes. tests/fleet/main.cpp lists the faults."""
 
 import json
+import os
 import re
+import signal
 import subprocess
 import sys
 import time
 
 import pytest
 import yaml
-from driver import PROGRAM, ROOT, cube, fleet, quoted
+from driver import HANG_SECONDS, PROGRAM, ROOT, cube, fleet, quoted
 
 # Only a test of slowness judges rates, since the machine may be busy.
 SMALL = f"-e {cube(4)} --screen --drain-list drain --slow-below 0"
@@ -32,6 +34,7 @@ def test_a_healthy_fleet_passes(comd, backend, ranks):
     assert yaml.safe_load(path.read_text()) == run.report
     assert (suspects(run), run.results["verdict"], drained(comd)) == ({}, "PASS", "")
     assert run.results["held_against"] == "the bundled figure"
+    assert (run.report["finished"], run.report["links"]) == (True, [])
     checksums = [entry["checksum"] for entry in run.report["screen"]]
     assert checksums == [comd(f"-e {cube(4)}").checksum] * (ranks or 1)
 
@@ -166,6 +169,9 @@ def test_uuid_and_energy_on_cuda(comd, cuda):
         ("--screen -i 2", "cannot be combined with -i"),
         ("--screen --dump out", "cannot be combined with --dump"),
         ("--duration 5", "needs --screen"),
+        ("--screen-team 2", "needs --screen"),
+        ("--screen --screen-team 3", "needs that many ranks, but 2 started"),
+        (f"--screen --screen-team 2 --drain-list drain {cube(5000)}", "of memory"),
         ("--screen --drain-list report.json", "--drain-list"),
         ("--screen --drain-list missing/drain", "missing/drain"),
         (f"--screen --drain-list drain {cube(5000)}", "of memory"),
@@ -190,17 +196,56 @@ def test_comd_plot_draws_the_fleet(comd):
     ] == []
 
 
-@pytest.mark.parametrize("ending", ["killed", "refused"])
-def test_a_screen_that_does_not_end_leaves_no_earlier_findings(comd, ending):
+def test_a_refused_screen_leaves_no_earlier_findings(comd):
     earlier = [comd.folder / "drain", comd.folder / "found.json"]
     for path in earlier:
         path.write_text("stale\n")
-    flags = f"{SMALL} --json found.json --duration 1000"
-    if ending == "refused":
-        comd.refusal(f"{flags} -p missing.eam")
-    else:
-        with comd.background(flags) as job:
-            while job.process.poll() is None and not job.log.read_text():
-                time.sleep(0.01)
-            job.process.kill()
+    comd.refusal(f"{SMALL} --json found.json --duration 1000 -p missing.eam")
     assert [path for path in earlier if path.exists()] == []
+
+
+def test_a_screen_that_is_killed_at_once_leaves_no_earlier_findings(comd):
+    earlier = [comd.folder / "drain", comd.folder / "found.json"]
+    for path in earlier:
+        path.write_text("stale\n")
+    with comd.background(f"{SMALL} --json found.json --duration 1000") as job:
+        while job.process.poll() is None and not job.log.read_text():
+            time.sleep(0.01)
+        job.process.kill()
+    assert [path for path in earlier if path.exists() and "stale" in path.read_text()] == []
+
+
+@pytest.mark.parametrize("teams", ["", pytest.param("--screen-team 2", marks=pytest.mark.long)])
+def test_a_crash_leaves_what_was_known(comd, teams):
+    flags = f"{SMALL} {teams} --duration 1000"
+    with comd.background(flags, ranks=4, **fleet("3=flip")) as job:
+        deadline = time.monotonic() + HANG_SECONDS
+        while not (comd.report.exists() and is_well_under_way(comd.report)):
+            assert job.process.poll() is None
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
+        os.kill(job.rank_ids()[1], signal.SIGKILL)
+        assert job.finish().status != 0
+    report = json.loads(comd.report.read_text())
+    assert (report["finished"], report["results"]["verdict"]) == (False, "FAIL")
+    assert "has not finished; the longest silent is rank" in report["results"]["reasons"][0]
+    assert [entry["status"] for entry in report["screen"]] == ["ok", "ok", "ok", "wrong"]
+    assert all(entry["last_heard"] > 0 for entry in report["screen"])
+    assert drained(comd) == "node1\n"
+    assert list(comd.folder.glob("*.yaml")) == []
+
+
+def is_well_under_way(report):
+    return all(entry["repeats"] > 1 for entry in json.loads(report.read_text())["screen"])
+
+
+def test_a_long_repeat_is_no_reason_for_silence(comd):
+    with comd.background(f"{SMALL} -N 1000000000 -n 1000000", ranks=2) as job:
+        deadline, heard = time.monotonic() + HANG_SECONDS, [0]
+        while min(heard) == 0:
+            assert job.process.poll() is None
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
+            if comd.report.exists():
+                rows = json.loads(comd.report.read_text())["screen"]
+                heard = [row["last_heard"] if row["repeats"] else 0 for row in rows]

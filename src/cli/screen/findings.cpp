@@ -5,79 +5,43 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <set>
+
+#include "cli/screen/team_draw.hpp"
+#include "cli/screen/team_findings.hpp"
 
 namespace comd {
 namespace {
 
-constexpr double usualSlowBelow = 0.8;
-constexpr double outlier = 3.5 * 1.4826;  // median deviations: 3.5 sigma of a normal distribution
-constexpr std::size_t fewestSpells = 6;   // in which to see a trend
+constexpr std::size_t fewestSpells = 6;  // in which to see a trend
 
-/// What more than half of the votes go to. A rank has one vote, which its repeats share.
-template <class Choice, class Choose>
-std::optional<Choice> majorityOf(const std::vector<Finding>& ranks, const Choose& choose) {
-  std::map<Choice, double> votes;
-  double cast = 0;
-  for (const Finding& rank : ranks) {
-    for (const Result& result : rank.trial.results) {
-      const std::optional<Choice> choice = result.complete ? choose(result) : std::nullopt;
-      if (!choice) continue;
-      const double vote = static_cast<double>(result.repeats) / rank.trial.repeats;
-      votes[*choice] += vote;
-      cast += vote;
-    }
-  }
-  for (const auto& [choice, count] : votes) {
-    if (count > cast / 2 + 1e-9) return choice;
-  }
-  return {};
-}
-
-std::optional<std::int64_t> firstDifference(const Trace& trace, const Trace& right) {
-  for (const auto& [step, checksum] : trace) {
-    const auto row = std::ranges::lower_bound(right, step, {}, &Trace::value_type::first);
-    if (row != right.end() && row->first == step && row->second != checksum) return step;
-  }
-  return {};
-}
-
-/// `right` is empty if no rows are known to be right.
-void judgeBits(Finding& rank, const Standard& standard, const Trace& right) {
+void judgeAlone(Finding& rank, const Findings& findings) {
   const Trial& trial = rank.trial;
+  const Standard& standard = findings.standard;
   std::int64_t firstWrong = 0;
   for (const Result& result : trial.results) {
-    const auto step = firstDifference(result.trace, right);
-    const bool wrong = result.complete && (result.checksum() != standard.checksum || step);
-    if (!rank.firstDifferingStep) rank.firstDifferingStep = step;
+    if (!rank.firstDifferingStep) rank.firstDifferingStep = standard.firstDifference(result);
     if (result.complete && firstWrong == 0) rank.checksum = result.checksum();
-    if (wrong && firstWrong == 0) firstWrong = result.firstRepeat;
-    if (wrong) rank.wrongRepeats += result.repeats;
+    if (!standard.rejects(result)) continue;
+    if (firstWrong == 0) firstWrong = result.firstRepeat;
+    rank.wrongRepeats += result.repeats;
   }
   if (rank.wrongRepeats > 0) {
-    rank.status = Finding::wrong;
-    rank.remarks.push_back(standard.checksum
-                               ? fmt::format("wrong in {} of {} repeat(s), first in repeat {}",
-                                             rank.wrongRepeats, trial.repeats, firstWrong)
-                               : "no checksum has a majority");
+    rank.status = Health::wrong;
+    rank.remarks.push_back(!standard.checksum ? "no checksum has a majority"
+                           : findings.teamSize > 1
+                               ? "wrong by itself"
+                               : fmt::format("wrong in {} of {} repeat(s), first in repeat {}",
+                                             rank.wrongRepeats, trial.repeats, firstWrong));
   }
-  if (!trial.finished || !trial.failure.empty()) {
-    rank.status = Finding::failed;
-    rank.remarks.push_back(trial.finished ? trial.failure : "hangs: no answer in the time limit");
+  if (!trial.failure.empty() || (!trial.finished && findings.finished)) {
+    rank.status = Health::failed;
+    rank.remarks.push_back(trial.failure.empty() ? "hangs: no answer in the time limit"
+                                                 : trial.failure);
   }
   if (rank.firstDifferingStep)
     rank.remarks.push_back(
         fmt::format("first differs in the row of step {}", *rank.firstDifferingStep));
-}
-
-Peers peersOf(const std::vector<double>& rates, std::optional<double> slowBelow) {
-  const double median = medianOf(rates);
-  // Negated, for the lower median: of two ranks, the slower must not set the scatter.
-  std::vector<double> deviations;
-  for (const double rate : rates) deviations.push_back(-std::abs(std::log(rate / median)));
-  return {static_cast<int>(rates.size()), median, std::ranges::min(rates), std::ranges::max(rates),
-          slowBelow.value_or(std::min(usualSlowBelow, std::exp(outlier * medianOf(deviations))))};
 }
 
 std::string inWords(const CardReading& card) {
@@ -94,10 +58,14 @@ std::string inWords(const CardReading& card) {
 void judgeRate(Finding& rank, const Peers& peers) {
   const std::vector<Spell>& history = rank.trial.history;
   if (const double share = *rank.trial.rate / peers.median; share < peers.slowBelow) {
-    rank.status = std::min(rank.status, Finding::slow);
+    rank.status = std::min(rank.status, Health::slow);
     rank.remarks.push_back(fmt::format("runs at {:.0f}% of its peers' median{}", 100 * share,
                                        history.empty() ? "" : inWords(history.back().card)));
   }
+}
+
+void judgeTrend(Finding& rank, const Peers& peers) {
+  const std::vector<Spell>& history = rank.trial.history;
   if (history.size() < fewestSpells) return;
   std::vector<double> early, late;
   for (std::size_t k = 0; k < history.size() / 3; ++k) {
@@ -156,61 +124,95 @@ void warnOfUntriedCards(Findings& findings) {
     findings.notes.push_back("some GPUs had no rank, and were not tried, on " + inBrief(spare));
 }
 
+void judgeLinks(Findings& findings) {
+  std::ranges::stable_sort(findings.links, {}, &BadLink::status);
+  std::map<Health, std::vector<std::string>> names;
+  for (const BadLink& link : findings.links) names[link.status].push_back(link.name());
+  for (const auto& [status, links] : names) {
+    const char* what =
+        std::array{"gave wrong bits", "failed", "ran slow"}[static_cast<int>(status)];
+    const std::string reason = fmt::format("{} link(s) {}: {}", links.size(), what, inBrief(links));
+    status == Health::slow ? findings.verdict.warn(reason) : findings.verdict.fail(reason);
+  }
+}
+
+/// What a crash leaves behind must not pass for a screen that found nothing.
+void failUnfinished(Findings& findings) {
+  const Finding* quietest = nullptr;
+  for (const Finding& rank : findings.ranks) {
+    if (!rank.trial.finished && (!quietest || rank.trial.lastHeard < quietest->trial.lastHeard))
+      quietest = &rank;
+  }
+  std::string reason = "the screen has not finished";
+  if (quietest != nullptr) {
+    const std::optional<double>& heard = quietest->trial.lastHeard;
+    reason += fmt::format(
+        "; the longest silent is {}, {}", quietest->trial.location.name(),
+        heard ? fmt::format("last heard from at {:.1f} s", *heard) : "not yet heard from");
+  }
+  findings.verdict.fail(reason);
+}
+
 void giveVerdict(Findings& findings) {
   Verdict& verdict = findings.verdict;
-  std::array<std::vector<std::string>, Finding::ok + 1> names;
+  std::map<Health, std::vector<std::string>> names;
   std::set<std::string> warnings;
   std::int64_t results = 0;
   for (const Finding& rank : findings.ranks) {
     names[rank.status].push_back(rank.trial.location.name());
     results += rank.checksum ? 1 : 0;
-    if (rank.status >= Finding::slow)
+    if (rank.status >= Health::slow)
       warnings.insert(rank.trial.warnings.begin(), rank.trial.warnings.end());
   }
-  const auto sentence = [&](Finding::Status status, const char* what) {
+  const auto sentence = [&](Health status, const char* what) {
     return fmt::format("{} of {} rank(s) {}: {}", names[status].size(), findings.ranks.size(), what,
                        inBrief(names[status]));
   };
-  if (!names[Finding::failed].empty()) verdict.fail(sentence(Finding::failed, "failed"));
-  if (!names[Finding::wrong].empty()) {
-    verdict.fail(sentence(Finding::wrong, findings.standard.checksum
-                                              ? "gave wrong bits"
-                                              : "cannot be cleared, as there is no majority"));
+  if (!names[Health::failed].empty()) verdict.fail(sentence(Health::failed, "failed"));
+  if (!names[Health::wrong].empty()) {
+    verdict.fail(sentence(Health::wrong, findings.standard.checksum
+                                             ? "gave wrong bits"
+                                             : "cannot be cleared, as there is no majority"));
   }
-  if (!names[Finding::slow].empty()) verdict.warn(sentence(Finding::slow, "ran slow"));
+  if (!names[Health::slow].empty()) verdict.warn(sentence(Health::slow, "ran slow"));
+  judgeLinks(findings);
   if (results == 1 && findings.standard.source == "the majority")
     verdict.warn("only one rank gave a checksum, and nothing confirms it: give --expect-checksum");
   for (const std::string& warning : warnings) verdict.warn(warning);
-  if (findings.ranks.size() > 1 && names[Finding::ok].empty() && names[Finding::slow].empty())
+  if (findings.ranks.size() > 1 && names[Health::ok].empty() && names[Health::slow].empty())
     findings.notes.emplace_back("no rank was cleared, so suspect the flags before the machine");
+  if (!findings.finished) failUnfinished(findings);
 }
 
 }  // namespace
 
-const char* Finding::word() const { return std::array{"wrong", "failed", "slow", "ok"}[status]; }
+const char* wordFor(Health status) {
+  return std::array{"wrong", "failed", "slow", "ok"}[static_cast<int>(status)];
+}
 
-Findings::Findings(std::vector<Trial> trials, Standard given, std::optional<double> slowBelow)
-    : standard(std::move(given)) {
+std::string BadLink::name() const {
+  return hosts[0] == hosts[1] ? fmt::format("ranks {} on {}", fmt::join(ranks, " and "), hosts[0])
+                              : fmt::format("{} and {}", hosts[0], hosts[1]);
+}
+
+Findings::Findings(std::vector<Trial> trials, const Judging& judging)
+    : standard(judging.standard), teamSize(judging.teamSize), finished(judging.finished) {
+  standard.complete(trials);
+  const std::vector<int> hostOf = numberHosts(trials);
   for (Trial& trial : trials) ranks.push_back({.trial = std::move(trial)});
-  if (!standard.checksum) {
-    standard.checksum = majorityOf<std::uint64_t>(
-        ranks, [](const Result& result) { return std::optional(result.checksum()); });
-    if (standard.checksum) standard.source = "the majority";
-  }
-  const Trace right = majorityOf<Trace>(ranks, [&](const Result& result) {
-                        const bool endsRight = result.checksum() == standard.checksum;
-                        return endsRight ? std::optional(result.trace) : std::nullopt;
-                      }).value_or(Trace{});
-  for (Finding& rank : ranks) judgeBits(rank, standard, right);
-
+  for (Finding& rank : ranks) judgeAlone(rank, *this);
   sortIntoKinds(ranks);
+  if (teamSize > 1) judgeTeams(*this, hostOf, judging.slowBelow);
+
   std::map<std::string, std::vector<double>> rates;
   for (const Finding& rank : ranks) {
     if (rank.trial.rate) rates[rank.kind].push_back(*rank.trial.rate);
   }
-  for (const auto& [kind, all] : rates) kinds[kind] = peersOf(all, slowBelow);
+  for (const auto& [kind, all] : rates) kinds.emplace(kind, Peers(all, judging.slowBelow));
   for (Finding& rank : ranks) {
-    if (rank.trial.rate) judgeRate(rank, kinds[rank.kind]);
+    if (!rank.trial.rate) continue;
+    if (teamSize == 1) judgeRate(rank, kinds.at(rank.kind));
+    judgeTrend(rank, kinds.at(rank.kind));
   }
   giveVerdict(*this);
   warnOfUntriedCards(*this);
@@ -220,7 +222,7 @@ Findings::Findings(std::vector<Trial> trials, Standard given, std::optional<doub
 }
 
 std::vector<std::string> Findings::hostsToDrain() const {
-  return hostsWhere(ranks, [](const Finding& rank) { return rank.status < Finding::slow; });
+  return hostsWhere(ranks, [](const Finding& rank) { return rank.status < Health::slow; });
 }
 
 std::optional<double> Findings::joules() const {

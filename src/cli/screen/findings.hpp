@@ -1,47 +1,60 @@
 // Judges the trials of a screen against a standard and against each other.
 #pragma once
 
+#include <array>
 #include <map>
 
 #include "checks/verdict.hpp"
-#include "cli/screen/trial.hpp"
+#include "cli/screen/peers.hpp"
+#include "cli/screen/standard.hpp"
 
 namespace comd {
 
-struct Standard {
-  std::optional<std::uint64_t> checksum;
-  std::string source = "nothing";
-};
+enum class Health { wrong, failed, slow, ok };  // the gravest first
+
+const char* wordFor(Health status);
 
 struct Finding {
-  enum Status { wrong, failed, slow, ok };  // the gravest first
-
   Trial trial;
-  Status status = ok;
+  Health status = Health::ok;
   std::optional<std::uint64_t> checksum;  // a wrong one, if it gave any
   std::int64_t wrongRepeats = 0;
   std::optional<std::int64_t> firstDifferingStep;
   std::string kind;  // ranks of one kind should be equally fast
   bool sinking = false;
+  std::vector<int> partners;  // that it has been in a team with
   std::vector<std::string> remarks;
-
-  const char* word() const;
 };
 
-struct Peers {
-  int ranks = 0;
-  double median = 0, least = 0, most = 0;  // atoms/µs
-  double slowBelow = 0;                    // as a fraction of the median
+/// Two hosts, or two ranks, that are bad only together.
+struct BadLink {
+  std::array<std::string, 2> hosts;
+  std::vector<int> ranks;  // at its ends, in the bad repeats
+  Health status = Health::ok;
+  std::int64_t repeats = 0, badRepeats = 0;
+  std::optional<double> rate, peersRate;  // of its teams, and of others like them
+  std::string remark;
+
+  std::string name() const;
+};
+
+struct Judging {
+  Standard standard;                // without a checksum, the majority sets it
+  std::optional<double> slowBelow;  // without it, the threshold follows the scatter of the peers
+  int teamSize = 1;
+  bool finished = true;  // else a rank that has not ended may still do so
 };
 
 struct Findings {
-  /// Without a checksum in `given`, the majority sets the standard. Without `slowBelow`, the
-  /// threshold follows the scatter of the peers.
-  Findings(std::vector<Trial> trials, Standard given, std::optional<double> slowBelow);
+  Findings(std::vector<Trial> trials, const Judging& judging);
 
   Standard standard;
+  int teamSize;
+  bool finished;
   std::vector<Finding> ranks;
+  std::vector<BadLink> links;
   std::map<std::string, Peers> kinds;
+  std::string coverage;  // of the network by the teams
   Verdict verdict;
   std::vector<std::string> notes;  // that do not touch the verdict
 

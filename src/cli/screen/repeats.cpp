@@ -16,10 +16,14 @@ constexpr std::size_t mostSpells = 12;
 
 class Watcher final : public Observer {
  public:
-  explicit Watcher(std::string uuid) : uuid_(std::move(uuid)) {}
+  Watcher(Repeater& repeater, std::string uuid) : repeater_(repeater), uuid_(std::move(uuid)) {}
 
   void row(const Row& row, double /*seconds*/) override {
     trace.emplace_back(row.step, row.checksum);
+  }
+  bool beforeStep(std::int64_t /*step*/) override {
+    repeater_.attend();
+    return false;
   }
   void stepsEnded() override { card = readCard(uuid_); }  // before it cools
 
@@ -27,6 +31,7 @@ class Watcher final : public Observer {
   CardReading card;
 
  private:
+  Repeater& repeater_;
   std::string uuid_;
 };
 
@@ -45,99 +50,165 @@ Spell joined(std::span<const Spell> repeats) {
   return spell;
 }
 
-class Repeater {
- public:
-  Repeater(const Options& options, const Communicator& alone, const Instruments& instruments)
-      : options_(options), config_(options), alone_(alone), instruments_(instruments) {
-    config_.report = config_.drainList = "";
-  }
-
-  Trial run(const Communicator& dealtTo, const std::function<void(const Location&)>& located) {
-    try {
-      chooseDevice(dealtTo, located);
-      do {
-        runOnce(located);
-      } while (trial_.failure.empty() && trial_.results.size() < mostResults &&
-               seconds() < options_.duration);
-    } catch (const std::exception& error) {
-      trial_.failure = messageOf(error);
-      trial_.refused = trial_.repeats == 0 && dynamic_cast<const InputError*>(&error) != nullptr;
-    }
-    if (meter_) trial_.joules = meter_->joules();
-    if (!spells_.empty()) trial_.rate = joined(spells_).rate;
-    const std::size_t count = std::min(mostSpells, spells_.size());
-    for (Share part{0, count}; part.index < count; ++part.index) {
-      const Spell* all = spells_.data();
-      trial_.history.push_back(
-          joined({all + part.first(spells_.size()), all + part.end(spells_.size())}));
-    }
-    trial_.finished = true;
-    return trial_;
-  }
-
- private:
-  /// A card that is there has to work: falling back on the cores would hide its fault.
-  void chooseDevice(const Communicator& dealtTo,
-                    const std::function<void(const Location&)>& located) {
-    if (config_.backend == "openmp") return;
-    const CardChoice card = chooseCard(config_.devices.value_or(Names{}), options_.caller, dealtTo);
-    if (card.device >= 0) {
-      trial_.visibleCards = card.onNode;
-      config_.backend = "cuda";
-      trial_.location.uuid = cardUuid(card.device);
-      config_.devices = Names{trial_.location.uuid};
-      located(trial_.location);
-      meter_.emplace(trial_.location.uuid);
-    } else if (config_.backend == "auto" && !config_.devices) {
-      config_.backend = "openmp";
-      trial_.whyNoCard = card.whyNone;
-    }
-  }
-
-  void runOnce(const std::function<void(const Location&)>& located) {
-    Simulation simulation(config_, alone_, instruments_, options_.caller);
-    if (++trial_.repeats == 1) located(trial_.location = simulation.placement().location);
-    trial_.idleCores = simulation.placement().threads.idleCores;
-    Watcher watcher(trial_.location.uuid);
-    const Outcome outcome = simulation.benchmark(simulation.system().steps, watcher);
-
-    // Missing the bundled figure is a matter of bits, which are judged once all ranks have told.
-    const auto& expected = simulation.system().expected;
-    const bool missedFigure =
-        expected && outcome.last && simulation.system().steps == BundledFigures::step &&
-        outcome.last->step == BundledFigures::step && outcome.last->checksum != expected->checksum;
-    const bool complete = !outcome.verdict.failed() || missedFigure;
-    if (!complete) trial_.failure = outcome.verdict.reasons().front();
-    if (!outcome.verdict.failed()) trial_.warnings = outcome.verdict.reasons();
-    if (const auto rate = outcome.atomsPerMicrosecond())
-      spells_.push_back({seconds(), *rate, watcher.card});
-
-    auto result = std::ranges::find(trial_.results, watcher.trace, &Result::trace);
-    if (result == trial_.results.end() || !complete)
-      result = trial_.results.insert(result, {watcher.trace, complete, 0, trial_.repeats});
-    result->repeats += 1;
-  }
-
-  double seconds() const {
-    return std::chrono::duration<double>(Timers::Clock::now() - start_).count();
-  }
-
-  const Options& options_;
-  Config config_;
-  const Communicator& alone_;
-  const Instruments& instruments_;
-  Timers::Clock::time_point start_ = Timers::Clock::now();
-  Trial trial_{.location = Location::here()};
-  std::vector<Spell> spells_;  // one for each repeat
-  std::optional<EnergyMeter> meter_;
-};
-
 }  // namespace
 
-Trial repeatJob(const Options& options, const Communicator& alone, const Communicator& dealtTo,
-                const Instruments& instruments,
-                const std::function<void(const Location&)>& located) {
-  return Repeater(options, alone, instruments).run(dealtTo, located);
+struct Repeater::Repeat {
+  Trace trace;
+  std::string failure;
+  std::optional<double> rate;
+};
+
+Repeater::Repeater(const Options& options, const Instruments& instruments,
+                   const Communicator& dealtTo, Collection& collection)
+    : options_(options),
+      config_(options),
+      caller_(options.caller),
+      instruments_(instruments),
+      collection_(collection) {
+  config_.report = config_.drainList = "";
+  config_.haloTimeout = 0;  // it would fail the ranks that wait, and not the one that is stuck
+  caller_.sharesGpus = true;
+  guarded([&] { chooseDevice(dealtTo); });
+}
+
+/// A card that is there has to work: falling back on the cores would hide its fault.
+void Repeater::chooseDevice(const Communicator& dealtTo) {
+  if (config_.backend == "openmp") return;
+  const CardChoice card = chooseCard(config_.devices.value_or(Names{}), caller_, dealtTo);
+  if (card.device >= 0) {
+    trial_.visibleCards = card.onNode;
+    config_.backend = "cuda";
+    trial_.location.uuid = cardUuid(card.device);
+    config_.devices = Names{trial_.location.uuid};
+    collection_.announce(trial_);
+    meter_.emplace(trial_.location.uuid);
+  } else if (config_.backend == "auto" && !config_.devices) {
+    config_.backend = "openmp";
+    trial_.whyNoCard = card.whyNone;
+  }
+}
+
+void Repeater::guarded(const std::function<void()>& work) {
+  if (hasFailed()) return;
+  try {
+    work();
+  } catch (const std::exception& error) {
+    trial_.failure = messageOf(error);
+    trial_.refused = trial_.repeats == 0 && dynamic_cast<const InputError*>(&error) != nullptr;
+  }
+}
+
+void Repeater::runAlone(const Communicator& alone, double seconds) {
+  guarded([&] {
+    do {
+      Repeat repeat = run(alone);
+      trial_.failure = repeat.failure;
+      file(repeat, trial_.results);
+      attend();
+    } while (!hasFailed() && trial_.results.size() < mostResults &&
+             collection_.seconds() < seconds);
+  });
+}
+
+std::string Repeater::runInTeam(const Communicator& ranks, std::int64_t round, const Team& team) {
+  if (trial_.teamRepeats.empty()) spells_.clear();  // a team has another rate than a single rank
+  underWay_ = {round, team};
+  const std::int64_t repeats = trial_.repeats + 1;
+  std::string refusal;
+  guarded([&] {
+    Repeat repeat;
+    try {
+      repeat = run(ranks);
+    } catch (const InputError& error) {  // as when no transport carries its test pattern
+      repeat.failure = refusal = error.what();
+    }
+    trial_.repeats = repeats;
+    endTeamRepeat(std::move(repeat));
+  });
+  return refusal;
+}
+
+void Repeater::endTeamRepeat(Repeat repeat) {
+  TeamRepeat& ended = trial_.teamRepeats.emplace_back(std::exchange(underWay_, {}).value());
+  ended.rate = repeat.rate;
+  ended.failure = repeat.failure;
+  ended.result = file(repeat, trial_.teamResults);
+}
+
+std::string Repeater::setRefusal(std::string reason) {
+  trial_.refused = !reason.empty();
+  return std::exchange(trial_.failure, std::move(reason));
+}
+
+void Repeater::retry(const Communicator& alone) {
+  const std::string error = std::exchange(trial_.failure, "");
+  endTeamRepeat({.failure = fmt::format("{} (on rank {})", error, trial_.location.rank)});
+  runAlone(alone, 0);
+  if (hasFailed()) trial_.failure = error;
+}
+
+void Repeater::strand(bool isTooLate) {
+  trial_.stranded = true;
+  if (isTooLate && underWay_) endTeamRepeat({.failure = "the team did not end in the time limit"});
+}
+
+Repeater::Repeat Repeater::run(const Communicator& ranks) {
+  // After an error of this rank's own, its partners may still write to the simulation's buffers.
+  const auto release = [&](Simulation* simulation) {
+    if (ranks.size() == 1 || std::uncaught_exceptions() == 0) delete simulation;
+  };
+  const std::unique_ptr<Simulation, decltype(release)> simulation(
+      new Simulation(config_, ranks, instruments_, caller_), release);
+  const System& system = simulation->system();
+  const Placement& placement = simulation->placement();
+  trial_.repeats += 1;
+  trial_.idleCores = placement.threads.idleCores;
+  if (trial_.location.model.empty()) {
+    trial_.location = placement.location;
+    collection_.announce(trial_);
+  }
+  Watcher watcher(*this, trial_.location.uuid);
+  const Outcome outcome = simulation->benchmark(system.steps, watcher);
+
+  // Missing the bundled figure is a matter of bits, which are judged once all ranks have told.
+  const bool missedFigure = system.expected && outcome.last &&
+                            system.steps == BundledFigures::step &&
+                            outcome.last->step == BundledFigures::step &&
+                            outcome.last->checksum != system.expected->checksum;
+  Repeat repeat{std::move(watcher.trace), placement.haloDamage, outcome.atomsPerMicrosecond()};
+  if (outcome.verdict.failed() && !missedFigure) repeat.failure = outcome.verdict.reasons().front();
+  if (!outcome.verdict.failed()) trial_.warnings = outcome.verdict.reasons();
+  if (repeat.rate) spells_.push_back({collection_.seconds(), *repeat.rate, watcher.card});
+  return repeat;
+}
+
+/// Returns its place among the `results`.
+std::size_t Repeater::file(Repeat& repeat, std::vector<Result>& results) const {
+  const bool complete = repeat.failure.empty();
+  auto result = std::ranges::find_if(results, [&](const Result& earlier) {
+    return earlier.complete == complete && earlier.trace == repeat.trace;
+  });
+  if (result == results.end())
+    result = results.insert(result, {std::move(repeat.trace), complete, 0, trial_.repeats});
+  result->repeats += 1;
+  return result - results.begin();
+}
+
+Trial Repeater::trial() const {
+  Trial trial = trial_;
+  if (meter_) trial.joules = meter_->joules();
+  if (!spells_.empty()) trial.rate = joined(spells_).rate;
+  const std::size_t count = std::min(mostSpells, spells_.size());
+  for (Share part{0, count}; part.index < count; ++part.index) {
+    const Spell* all = spells_.data();
+    trial.history.push_back(
+        joined({all + part.first(spells_.size()), all + part.end(spells_.size())}));
+  }
+  return trial;
+}
+
+void Repeater::attend() {
+  collection_.attend([this] { return trial(); });
 }
 
 }  // namespace comd

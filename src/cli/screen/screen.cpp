@@ -8,36 +8,65 @@
 
 #include "cli/exit_status.hpp"
 #include "cli/report.hpp"
-#include "cli/screen/collection.hpp"
-#include "cli/screen/repeats.hpp"
 #include "cli/screen/table.hpp"
+#include "cli/screen/team_rounds.hpp"
 #include "setup/file_plan.hpp"
 
 namespace comd {
 namespace {
 
-Standard standardOf(const Options& options, const System& system) {
-  if (options.expectedChecksum) return {options.expectedChecksum, "--expect-checksum"};
-  if (system.expected && system.steps == BundledFigures::step)
-    return {system.expected->checksum, "the bundled figure"};
-  return {};
+Judging judgingOf(const Options& options, const System& system) {
+  Judging judging{.slowBelow = options.slowBelow, .teamSize = options.screenTeam};
+  if (options.expectedChecksum) {
+    judging.standard = {options.expectedChecksum, "--expect-checksum"};
+  } else if (system.expected && system.steps == BundledFigures::step) {
+    judging.standard = {system.expected->checksum, "the bundled figure"};
+  }
+  return judging;
+}
+
+std::string drainListOf(const Findings& findings) {
+  std::string text;
+  for (const std::string& host : findings.hostsToDrain()) text += host + '\n';
+  return text;
 }
 
 /// Returns what went wrong, or nothing.
-std::string writeDrainList(const std::string& path, const Findings& findings) {
-  if (path.empty()) return {};
+std::string writeLast(const std::string& path, const std::string& text) {
+  if (path.empty() || replaceWhole(path, text)) return {};
   std::ofstream file(path);
-  for (const std::string& host : findings.hostsToDrain()) file << host << '\n';
+  file << text;
   file.close();
   return file ? "" : fmt::format("cannot write {}: {}", path, std::strerror(errno));
 }
 
-/// A screen that crashes writes nothing, and must not seem to have found what the last one did.
+/// What is known so far, for a crash to leave behind.
+void writeMeanwhile(const Options& options, const System& system, std::vector<Trial> trials) {
+  if (options.report.empty() && options.drainList.empty()) return;
+  // A job that is being refused says nothing about any rank.
+  const auto hasRun = [](const Trial& trial) { return trial.repeats > 0 && !trial.refused; };
+  if (std::ranges::none_of(trials, hasRun)) {
+    for (Trial& trial : trials) {
+      if (trial.refused) trial.failure.clear();
+    }
+  }
+  Judging judging = judgingOf(options, system);
+  judging.finished = false;
+  const Findings findings(std::move(trials), judging);
+  replaceWhole(options.drainList, drainListOf(findings));
+  replaceWhole(options.report, Report(options, system, findings).json());
+}
+
+void clearResults(const Options& options) {
+  for (const std::string& path : {options.report, options.drainList}) clearEarlier(path);
+}
+
+/// A screen that crashes at its start must not seem to have found what the last one did.
 void clearEarlierResults(const Options& options, const System& system, const Communicator& world) {
   world.collectively([&] {
     if (!world.isRoot()) return;
     refuseOverwriting(options, system);
-    for (const std::string& path : {options.report, options.drainList}) clearEarlier(path);
+    clearResults(options);
   });
 }
 
@@ -61,14 +90,17 @@ System describeOrClear(const Options& options, const Communicator& world) {
 int conclude(const Options& options, const System& system, std::vector<Trial> trials) {
   // What no rank can run says nothing about any of them.
   if (std::ranges::all_of(trials, &Trial::refused)) {
+    clearResults(options);
     printError(trials.front().failure);
     return exitStatus::refused;
   }
-  const Findings findings(std::move(trials), standardOf(options, system), options.slowBelow);
+  const Findings findings(std::move(trials), judgingOf(options, system));
   Console console(true);
   console.say("{}", tableOf(findings));
-  const std::string drain = writeDrainList(options.drainList, findings);
-  const std::string json = Report(options, system, findings).write(options, console);
+  const Report report(options, system, findings);
+  const std::string drain = writeLast(options.drainList, drainListOf(findings));
+  const std::string json = writeLast(options.report, report.json());
+  report.writeYaml(options, console);
   return statusOfVerdict(findings.verdict, options.strict, statusOfWrites(console, {drain, json}));
 }
 
@@ -83,20 +115,38 @@ int runScreen(Options options, const Communicator& world, const Instruments& ins
 
   const System system = describeOrClear(options, world);
   clearEarlierResults(options, system, world);
+  if (options.screenTeam > world.size()) {
+    throw InputError("--screen-team {} needs that many ranks, but {} started", options.screenTeam,
+                     world.size());
+  }
   requireWritableOutputs(options, world);
   Console(world.isRoot()).describeScreen(options, system, world.size());
 
+  // Ranks that wait for their team give up at the time limit, and need a moment to say so.
+  const bool inTeams = options.screenTeam > 1;
+  const Communicator inRounds = world.split(0);
   Collection collection(
-      world, options.duration + options.screenTimeout,
+      world, options.duration + options.screenTimeout + (inTeams ? 3 : 0),
+      [&](std::vector<Trial> trials) { writeMeanwhile(options, system, std::move(trials)); },
       [&](std::vector<Trial> trials) { std::_Exit(conclude(options, system, std::move(trials))); });
-  const auto located = [&](const Location& location) { collection.announce(location); };
-  int status = exitStatus::success;
-  if (auto trials = collection.handIn(repeatJob(options, alone, dealtTo, instruments, located))) {
-    const bool someHang = !std::ranges::all_of(*trials, &Trial::finished);
-    status = conclude(options, system, std::move(*trials));
-    if (someHang) MpiRuntime::abort(status);
+  Repeater repeater(options, instruments, dealtTo, collection);
+  const auto finish = [&] {
+    int status = exitStatus::success;
+    if (auto trials = collection.handIn(repeater.trial())) {
+      const bool someAreStuck = std::ranges::any_of(
+          *trials, [](const Trial& trial) { return !trial.finished || trial.stranded; });
+      status = conclude(options, system, std::move(*trials));
+      if (someAreStuck) MpiRuntime::abort(status);
+    }
+    return world.maxAsleep(status);
+  };
+  if (inTeams) {
+    runTeamRounds(options, inRounds, alone, repeater, collection,
+                  [&] { MpiRuntime::abort(finish()); });
+  } else {
+    repeater.runAlone(alone, options.duration);
   }
-  return world.maxAsleep(status);
+  return finish();
 }
 
 }  // namespace comd

@@ -1,5 +1,5 @@
-// --screen: every rank runs the whole job by itself, and the ranks are then held against each
-// other.
+// --screen: every rank runs the whole job by itself, or in teams, and the ranks are then held
+// against each other.
 #pragma once
 
 #include "api/simulation.hpp"

@@ -6,7 +6,8 @@
 
 namespace comd {
 
-/// The suspects first, then each kind of device, then the verdict. It is short for any rank count.
+/// The ranks with the suspects first, the bad links, each kind of device, and the verdict. It is
+/// short for any rank count.
 std::string tableOf(const Findings& findings);
 
 }  // namespace comd

@@ -4,10 +4,13 @@
 
 namespace comd {
 
-double medianOf(std::vector<double> values) {
-  const auto middle = values.begin() + std::ssize(values) / 2;
-  std::ranges::nth_element(values, middle);
-  return *middle;
+double medianOf(std::vector<double> values) { return quantileOf(std::move(values), 0.5); }
+
+double quantileOf(std::vector<double> values, double share) {
+  const auto place =
+      values.begin() + static_cast<std::ptrdiff_t>(share * static_cast<double>(values.size()));
+  std::ranges::nth_element(values, place);
+  return *place;
 }
 
 }  // namespace comd

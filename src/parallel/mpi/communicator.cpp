@@ -38,6 +38,15 @@ bool isDone(MPI_Request& request) {
   return done != 0;
 }
 
+/// In a member: starts a collective call, and awaits it. The blocking form would keep no time
+/// limit.
+#define COMD_COLLECTIVE(function, ...)                                              \
+  do {                                                                              \
+    MPI_Request request = MPI_REQUEST_NULL;                                         \
+    COMD_MPI(function, __VA_ARGS__ __VA_OPT__(, ) handle_->communicator, &request); \
+    await([&] { return isDone(request); });                                         \
+  } while (false)
+
 std::shared_ptr<Communicator::Handle> handleOf(MPI_Comm communicator) {
   COMD_MPI(MPI_Comm_set_errhandler, communicator, MPI_ERRORS_RETURN);
   return std::make_shared<Communicator::Handle>(communicator);
@@ -93,7 +102,9 @@ Communicator Communicator::fromFortran(int handle) {
   return Communicator(handleOf(copy));
 }
 
+// MPI has no split that can be awaited, so the ranks first wait for each other at a barrier.
 Communicator Communicator::node() const {
+  barrier();
   MPI_Comm part = MPI_COMM_NULL;
   COMD_MPI(MPI_Comm_split_type, handle_->communicator, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL,
            &part);
@@ -101,6 +112,7 @@ Communicator Communicator::node() const {
 }
 
 Communicator Communicator::split(int group) const {
+  barrier();
   MPI_Comm part = MPI_COMM_NULL;
   COMD_MPI(MPI_Comm_split, handle_->communicator, group, rank_, &part);
   return Communicator(handleOf(part));
@@ -129,31 +141,31 @@ void Communicator::PendingMerge::wait() {
 }
 
 void Communicator::sumInPlace(std::span<int> values) const {
-  COMD_MPI(MPI_Allreduce, MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_INT,
-           MPI_SUM, handle_->communicator);
+  COMD_COLLECTIVE(MPI_Iallreduce, MPI_IN_PLACE, values.data(), static_cast<int>(values.size()),
+                  MPI_INT, MPI_SUM);
 }
 
 void Communicator::sumInPlace(std::span<std::uint64_t> values) const {
   if (size_ == 1) return;
-  COMD_MPI(MPI_Allreduce, MPI_IN_PLACE, values.data(), static_cast<int>(values.size()),
-           MPI_UINT64_T, MPI_SUM, handle_->communicator);
+  COMD_COLLECTIVE(MPI_Iallreduce, MPI_IN_PLACE, values.data(), static_cast<int>(values.size()),
+                  MPI_UINT64_T, MPI_SUM);
 }
 
 std::uint64_t Communicator::sumBefore(std::uint64_t value) const {
   if (size_ == 1) return 0;
   std::uint64_t through = 0;
-  COMD_MPI(MPI_Scan, &value, &through, 1, MPI_UINT64_T, MPI_SUM, handle_->communicator);
+  COMD_COLLECTIVE(MPI_Iscan, &value, &through, 1, MPI_UINT64_T, MPI_SUM);
   return through - value;
 }
 
 void Communicator::broadcast(std::string& text, int root) const {
   if (size_ == 1) return;
   std::uint64_t length = text.size();
-  COMD_MPI(MPI_Bcast, &length, 1, MPI_UINT64_T, root, handle_->communicator);
+  COMD_COLLECTIVE(MPI_Ibcast, &length, 1, MPI_UINT64_T, root);
   text.resize(length);
   for (std::size_t done = 0; done < length; done += longestPiece) {
-    COMD_MPI(MPI_Bcast, &text[done], static_cast<int>(std::min(longestPiece, length - done)),
-             MPI_CHAR, root, handle_->communicator);
+    COMD_COLLECTIVE(MPI_Ibcast, &text[done],
+                    static_cast<int>(std::min(longestPiece, length - done)), MPI_CHAR, root);
   }
 }
 
@@ -161,21 +173,24 @@ std::vector<std::byte> Communicator::gatherBytes(std::span<const std::byte> byte
   if (size_ == 1) return {bytes.begin(), bytes.end()};
   const int length = static_cast<int>(bytes.size());
   std::vector<int> lengths(size_), starts(size_);
-  COMD_MPI(MPI_Allgather, &length, 1, MPI_INT, lengths.data(), 1, MPI_INT, handle_->communicator);
+  COMD_COLLECTIVE(MPI_Iallgather, &length, 1, MPI_INT, lengths.data(), 1, MPI_INT);
   std::exclusive_scan(lengths.begin(), lengths.end(), starts.begin(), 0);
   std::vector<std::byte> all(starts.back() + lengths.back());
-  COMD_MPI(MPI_Allgatherv, bytes.data(), length, MPI_BYTE, all.data(), lengths.data(),
-           starts.data(), MPI_BYTE, handle_->communicator);
+  COMD_COLLECTIVE(MPI_Iallgatherv, bytes.data(), length, MPI_BYTE, all.data(), lengths.data(),
+                  starts.data(), MPI_BYTE);
   return all;
 }
 
-void Communicator::barrier() const { COMD_MPI(MPI_Barrier, handle_->communicator); }
+void Communicator::barrier() const { COMD_COLLECTIVE(MPI_Ibarrier); }
 
 int Communicator::maxAsleep(int value) const {
   MPI_Request request = MPI_REQUEST_NULL;
   COMD_MPI(MPI_Iallreduce, MPI_IN_PLACE, &value, 1, MPI_INT, MPI_MAX, handle_->communicator,
            &request);
-  while (!isDone(request)) std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  while (!isDone(request)) {
+    WhileWaiting::doChore();
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  }
   return value;
 }
 

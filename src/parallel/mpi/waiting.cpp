@@ -59,6 +59,7 @@ void Communicator::await(const std::function<bool()>& done) const {
   int calls = 0;
   int lastHeard = 0;
   for (Clock::time_point lastCall = Clock::now(); !done();) {
+    WhileWaiting::doChore();
     if (limit == 0 || Clock::now() - lastCall < interval) continue;
     lastCall = Clock::now();
     calls += 1;
