@@ -28,10 +28,6 @@ COMD_INLINE Lanes<T> loadLanes(const T* from) {
   return hn::LoadU(typename Lanes<T>::Tag(), from);
 }
 template <class T, std::size_t Count>
-COMD_INLINE void storeLanes(Pack<T, Count> pack, T* to) {
-  hn::StoreU(pack.v, typename Pack<T, Count>::Tag(), to);
-}
-template <class T, std::size_t Count>
 COMD_INLINE bool allLanes(PackMask<T, Count> mask) {
   return hn::AllTrue(hn::FixedTag<T, Count>(), mask.bits);
 }

@@ -1,5 +1,6 @@
 // The calls of a Simulation that concern its parts and groups.
 #include "api/simulation.hpp"
+#include "parts/groups.hpp"
 #include "parts/monte_carlo.hpp"
 #include "setup/added_parts.hpp"
 #include "setup/edits.hpp"
@@ -40,7 +41,7 @@ std::uint64_t Simulation::setGroup(const std::string& name, const Selection& ato
   const OnCard onCard(placement());
   CheckpointHeader before = soundStage().header();
   checkSelection(atoms, system_);
-  const bool isNew = groupBit(before.settings, name) == 0;
+  const bool isNew = groupBit(before.settings.groups, name) == 0;
   const std::uint32_t bit = nameGroup(before.settings, name);
   if (isNew) enter(following(before, {}, {}, [](AtomEditor& /*editor*/) {}), {});
   std::uint64_t count = 0;
@@ -55,10 +56,8 @@ std::uint64_t Simulation::setGroup(const std::string& name, const Selection& ato
 void Simulation::removeGroup(const std::string& name) {
   const OnCard onCard(placement());
   CheckpointHeader before = soundStage().header();
-  Names& groups = before.settings.groups;
-  if (groupBit(before.settings, name) == 0) throw InputError("there is no group '{}'", name);
-  std::ranges::replace(groups, name, std::string());
-  while (!groups.empty() && groups.back().empty()) groups.pop_back();
+  if (groupBit(before.settings.groups, name) == 0) throw InputError("there is no group '{}'", name);
+  dropGroup(before.settings.groups, name);
   enter(following(before, {}, {}, [](AtomEditor& /*editor*/) {}), {});
 }
 

@@ -76,7 +76,7 @@ void auditSpin(const RunSetup& setup, std::span<const AtomRecord> atoms, const M
     for (const auto& [atom, result] : atoms) {
       const Vec3 part = cross(atom.position - extent.low, atom.velocity) * massOf(setup, atom);
       spin += dot(part, axis);
-      scale += std::sqrt(dot(part, part));
+      scale += lengthOf(part);
     }
     spin = setup.ranks.sum(spin);
     if (std::abs(spin) > 1e-4 * (1 + setup.ranks.sum(scale)))

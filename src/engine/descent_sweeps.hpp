@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/engine.hpp"
-#include "engine/integrator.hpp"
+#include "engine/row_sweeps.hpp"
 
 namespace comd {
 

@@ -34,7 +34,18 @@ struct Engine {
   ForceEvaluator<B> forces{backend, state, setup, lists};
   StepMonitor<B> monitor{backend, state, setup};
 
-  std::unique_ptr<TapeMachine> tapeMachine = nullptr;
+  std::unique_ptr<TapeMachine> tapeMachine = nullptr;  // if there are fixes
+
+  /// After a sweep has checked the old forces and moved the atoms: computes those of `step`.
+  /// Returns whether any rank wishes to stop.
+  bool arriveAt(std::int64_t step, bool measured, bool wishToStop) {
+    monitor.share(lists.fault(), wishToStop);  // start to tell the other ranks what was found
+    state.step = step;
+    forces.compute(measured);                  // lists if they look spent, ghosts and passes
+    const StepTally& tally = monitor.judge();  // hear from the other ranks; a fault stops all
+    forces.confirm(tally.farthest());          // once more, if the lists were spent after all
+    return tally.stop != 0;
+  }
 
   TapeMachine& tapes() {
     if (!tapeMachine) tapeMachine = makeTapeMachine(*this, calls());
@@ -54,17 +65,6 @@ struct Engine {
         [this] { return forces.virial(); }, refresh, [this] { return lists.cells(); },
         [this](std::uint32_t* words) { lists.halo.exchange(ArrayPayload<std::uint32_t>{words}); },
         takeUpSpecies};
-  }
-
-  /// After a sweep has checked the old forces and moved the atoms: computes those of `step`.
-  /// Returns whether any rank wishes to stop.
-  bool arriveAt(std::int64_t step, bool measured, bool wishToStop) {
-    monitor.share(lists.fault(), wishToStop);  // start to tell the other ranks what was found
-    state.step = step;
-    forces.compute(measured);                  // lists if they look spent, ghosts and passes
-    const StepTally& tally = monitor.judge();  // hear from the other ranks; a fault stops all
-    forces.confirm(tally.farthest());          // once more, if the lists were spent after all
-    return tally.stop != 0;
   }
 
   /// Calls `add(atoms, i, sum)` for the atoms of all ranks.

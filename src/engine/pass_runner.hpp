@@ -3,22 +3,19 @@
 // pass runs. A pass of site energies is followed by the return of the ghosts' shares.
 #pragma once
 
-#include "engine/neighbor_lists.hpp"
-#include "physics/share_collector.hpp"
+#include "engine/share_return.hpp"
 
 namespace comd {
-
-struct CollectShares {
-  ShareCollector collector;
-  AtomView atoms;
-  COMD_INLINE void operator()(std::size_t i) const { collector(atoms, i); }
-};
 
 template <Backend B>
 class PassRunner {
  public:
   PassRunner(B& backend, const State& state, const RunSetup& setup, NeighborLists<B>& lists)
-      : backend_(backend), timers_(backend.timers), state_(state), setup_(setup), lists_(lists) {}
+      : timers_(backend.timers),
+        state_(state),
+        setup_(setup),
+        lists_(lists),
+        shares_(backend, state, setup, lists) {}
 
   /// In a batch, two side tasks go with the positions: see step_control.hpp.
   template <class First = NoSideTask, class Second = NoSideTask>
@@ -26,8 +23,8 @@ class PassRunner {
               const Second& withUnpacking = {}) {
     timers_.count(Timer::force);
     for (const auto& [kind, ghostsNeed] : setup_.potential.passes) {
-      const PassRequest request =
-          withSums({kind, measured, state_.step, state_.wide, batch, false, state_.keepsVirial});
+      const PassRequest request = shares_.withSums(
+          {kind, measured, state_.step, state_.wide, batch, false, state_.keepsVirial});
       if (ghostsNeed != Column::position) {
         afterHaloOf(ghostsNeed, request);
       } else if (lists_.takeFreshGhosts()) {
@@ -37,52 +34,27 @@ class PassRunner {
         exchangeAndRun(PositionPayload{state_.atoms.view().position}, request, Timer::redistribute,
                        Timer::atomHalo, withPacking, withUnpacking);
       }
-      collect(request);
+      shares_.collect(request);
     }
   }
 
   /// The ghosts have all that it reads.
   void runStressPass(bool measured) {
-    const PassRequest request = withSums({PassKind::stress, measured, state_.step, state_.wide});
+    const PassRequest request =
+        shares_.withSums({PassKind::stress, measured, state_.step, state_.wide});
     run(request, {0, lists_.tiles().count});
-    collect(request);
+    shares_.collect(request);
   }
 
   /// Of site energies: see PassRequest::partners.
   ShareCollector forcesFrom(const std::uint8_t* partners) {
-    const PassRequest request = withSums(
+    const PassRequest request = shares_.withSums(
         {.kind = PassKind::stress, .step = state_.step, .wide = state_.wide, .partners = partners});
     run(request, {0, lists_.tiles().count});
-    return gatherShares(request);
+    return shares_.gather(request);
   }
 
  private:
-  static int componentsOf(const PassRequest& request) {
-    return request.kind == PassKind::stress ? componentCount : 3;
-  }
-
-  PassRequest withSums(PassRequest request) {
-    if (!setup_.potential.hasSiteEnergies()) return request;
-    const std::size_t atoms = state_.atoms.owned() + lists_.halo.ghosts();
-    request.sums = {shares_.zeroed(componentsOf(request) * atoms + 1), atoms};
-    return request;
-  }
-
-  ShareCollector gatherShares(const PassRequest& request) {
-    const auto timer = timers_.time(Timer::eamHalo);
-    for (int first = 0; first < componentsOf(request); first += HaloTransport::widest)
-      lists_.halo.sendBack(request.sums, first);
-    return {request, setup_.settings.precision};
-  }
-
-  void collect(const PassRequest& request) {
-    if (!setup_.potential.hasSiteEnergies()) return;
-    const auto timer = timers_.resume(Timer::force);
-    const ShareCollector collector = gatherShares(request);
-    if (lists_.exist())
-      backend_.forEach(state_.atoms.owned(), CollectShares{collector, state_.atoms.view()});
-  }
-
   /// Of a column of several arrays, only the last travels beside the interior tiles.
   void afterHaloOf(Column column, const PassRequest& request) {
     int left = infoOf(column).arrays;
@@ -122,12 +94,11 @@ class PassRunner {
     run(request, {lists_.interiorTiles(), lists_.tiles().count});
   }
 
-  B& backend_;
   Timers& timers_;
   const State& state_;
   const RunSetup& setup_;
   NeighborLists<B>& lists_;
-  Buffer<std::uint64_t> shares_{backend_};
+  ShareReturn<B> shares_;
 };
 
 }  // namespace comd

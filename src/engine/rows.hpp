@@ -3,7 +3,7 @@
 
 #include "engine/displacements.hpp"
 #include "engine/engine.hpp"
-#include "engine/integrator.hpp"
+#include "engine/row_sweeps.hpp"
 
 namespace comd {
 

@@ -1,6 +1,7 @@
 // LAMMPS's text dumps and data files, in metal units. LAMMPS has a along x and b in the xy plane,
 // as a run does, so nothing is turned back to the file that the atoms came from.
 #include "formats/frame.hpp"
+#include "formats/lammps_box.hpp"
 #include "formats/resumption.hpp"
 #include "formats/structure_formats.hpp"
 #include "physics/unwrapping.hpp"
@@ -8,7 +9,6 @@
 namespace comd {
 namespace {
 
-constexpr double femtosecondsPerPicosecond = 1000;
 constexpr double bars = 1e4 * units::gigapascals;  // in one eV/Å³
 
 /// The same periodic space, as LAMMPS wants it: no tilt is over half an edge, and an open edge
@@ -59,7 +59,7 @@ class LammpsBox {
 };
 
 void addVelocity(std::string& text, const AtomState& atom) {
-  addVector(text, atom.velocity * femtosecondsPerPicosecond + Vec3{});
+  addVector(text, atom.velocity * units::picosecond + Vec3{});
 }
 
 std::string dumpHeader(const Frame& frame, const LammpsBox& box) {
@@ -100,12 +100,8 @@ std::string dataHeader(const Frame& frame, const LammpsBox& box) {
       "LAMMPS data file from CoMD, periodic = {}, timestep = {}, units = metal\n\n{} atoms\n"
       "{} atom types\n\n",
       axes.empty() ? "none" : axes, frame.now.step, frame.now.atoms, frame.elements.size());
-  for (int axis = 0; axis < 3; ++axis) {
-    text += fmt::format("{0} {1} {2}lo {2}hi\n", box.corner[axis],
-                        box.corner[axis] + box.cell[axis], componentNames[axis]);
-  }
-  if (box.isTilted())
-    text += fmt::format("{} {} {} xy xz yz\n", box.cell[3], box.cell[4], box.cell[5]);
+  text += dataBoxLines(box.corner, box.corner + box.cell.diagonal,
+                       box.isTilted() ? std::optional(box.cell.tilt) : std::nullopt);
   text += "\nMasses\n\n";
   for (std::size_t k = 0; k < frame.elements.size(); ++k)
     text += fmt::format("{} {} # {}\n", k + 1, frame.elements[k].mass, frame.elements[k].name);

@@ -34,7 +34,7 @@ std::string Structure::setCell(std::array<Vec3, 3> edges, double rounding) {
   }
   const Orientation orientation = Orientation::of(edges);
   for (int edge = 0; edge < 3; ++edge) {
-    const double length = std::sqrt(dot(edges[edge], edges[edge]));
+    const double length = lengthOf(edges[edge]);
     if (length == 0 && !periodic[edge]) continue;
     if (std::string problem = lengthProblem(length, edge); !problem.empty()) return problem;
     const auto isAcross = [&](int other) {

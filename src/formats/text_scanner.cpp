@@ -10,12 +10,10 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "support/whole_text.hpp"
+
 namespace comd {
 namespace {
-
-std::string_view withoutPlus(std::string_view word) {
-  return word.starts_with('+') && !word.starts_with("+-") ? word.substr(1) : word;
-}
 
 std::optional<double> parseCNumber(std::string_view word) {
   double value = 0;
@@ -48,11 +46,7 @@ std::optional<double> parseNumber(std::string_view word) {
 }
 
 std::optional<std::int64_t> parseInteger(std::string_view word) {
-  word = withoutPlus(word);
-  std::int64_t value = 0;
-  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), value);
-  if (error != std::errc() || end != word.data() + word.size()) return {};
-  return value;
+  return readWholeText<std::int64_t>(word);
 }
 
 std::string_view takeWord(std::string_view& text) {

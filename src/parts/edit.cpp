@@ -1,11 +1,14 @@
 #include "parts/edit.hpp"
 
+#include "parts/groups.hpp"
+
 namespace comd {
 
 void Source::check(const Premises& premises) const {
   require(atoms.isRegion(), "new atoms need a region, and not a group or an element");
   for (const std::string& group : groups) {
-    if (groupBit(premises.settings, group) == 0) throw InputError("there is no group '{}'", group);
+    if (groupBit(premises.settings.groups, group) == 0)
+      throw InputError("there is no group '{}'", group);
   }
 }
 
@@ -54,7 +57,7 @@ Selection nearRegion(const Selection& region, double distance, const Meter& mete
   const Region bounds = boundsInBox(region, meter);
   const Vec3 half = bounds.size() * 0.5;
   if (meter.space.box.isTilted()) return {};
-  return Selection::near(bounds.low + half, std::sqrt(dot(half, half)) + distance);
+  return Selection::near(bounds.low + half, lengthOf(half) + distance);
 }
 
 bool isInBox(const Vec3& place, const Meter& meter) {

@@ -147,4 +147,24 @@ PartNeeds needsOf(const Parts& parts, bool minimizes) {
   return needs;
 }
 
+void forEachSchedule(Part& part,
+                     const std::function<void(std::string_view, const Schedule&)>& visit) {
+  for (const Field& field : part.parameters()) {
+    const auto visitMaybe = [&](const MaybeSchedule& value) {
+      value ? visit(field.name, *value) : void();
+    };
+    std::visit(
+        [&]<class T>(T* value) {
+          if constexpr (std::is_same_v<T, Schedule> || std::is_same_v<T, MaybeSchedule>)
+            visitMaybe(*value);
+          if constexpr (std::is_same_v<T, Triple<MaybeSchedule>> ||
+                        std::is_same_v<T, TriangleOf<MaybeSchedule>>) {
+            for (std::size_t k = 0; k < sizeof(T) / sizeof(MaybeSchedule); ++k)
+              visitMaybe((*value)[static_cast<int>(k)]);
+          }
+        },
+        field.value);
+  }
+}
+
 }  // namespace comd

@@ -185,7 +185,7 @@ PartNeeds needsOf(const Parts& parts, bool minimizes);
 
 /// In eV/K. LAMMPS's is older than CoMD's, and larger by a millionth.
 inline double boltzmannOf(const Settings& settings) {
-  return settings.convention == Convention::lammps ? 8.617343e-5 : units::boltzmann;
+  return settings.convention == Convention::lammps ? units::lammpsBoltzmann : units::boltzmann;
 }
 
 /// The first multiple after `step`, which may be −1.
@@ -208,5 +208,9 @@ void requireOpenFaces(const Axes& low, const Axes& high, const Box& box);
 inline int axisNamed(const std::string& name) {
   return name.size() == 1 && name[0] >= 'x' && name[0] <= 'z' ? name[0] - 'x' : -1;
 }
+
+/// Each value that a part follows, with the name of its field.
+void forEachSchedule(Part& part,
+                     const std::function<void(std::string_view, const Schedule&)>& visit);
 
 }  // namespace comd

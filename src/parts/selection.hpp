@@ -80,8 +80,7 @@ struct Term {
       case Kind::cone: {
         const double along = arm[axis] / (other[axis] - point[axis]);
         const Vec3 across{axis == 0 ? 0 : arm.x, axis == 1 ? 0 : arm.y, axis == 2 ? 0 : arm.z};
-        return along >= 0 && along <= 1 &&
-               std::sqrt(dot(across, across)) <= radius + along * (tilt.x - radius);
+        return along >= 0 && along <= 1 && lengthOf(across) <= radius + along * (tilt.x - radius);
       }
       case Kind::ellipsoid: {
         const Vec3 scaled{arm.x / other.x, arm.y / other.y, arm.z / other.z};
@@ -121,7 +120,7 @@ struct Term {
   }
   COMD_INLINE bool isNear(Vec3 arm, const Space& space) const {
     if (repeats) arm = space.nearest(arm);
-    return std::sqrt(dot(arm, arm)) <= radius;
+    return lengthOf(arm) <= radius;
   }
 };
 

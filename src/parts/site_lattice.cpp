@@ -39,13 +39,6 @@ Matrix edgesOf(const SiteLattice& lattice) {
 
 double volumeOf(const Matrix& m) { return dot(m[0], cross(m[1], m[2])); }
 
-Vec3 cornerOf(const Region& brick, int corner) {
-  Vec3 point;
-  for (int axis = 0; axis < 3; ++axis)
-    point[axis] = ((corner >> axis & 1) != 0 ? brick.high : brick.low)[axis];
-  return point;
-}
-
 std::vector<Vec3> sitesOf(const SiteLattice& lattice) {
   return lattice.style == "custom" ? inThrees(lattice.basis) : bases.at(lattice.style);
 }
@@ -58,7 +51,7 @@ struct Turned {
   explicit Turned(const SiteLattice& lattice)
       : cell(edgesOf(lattice)), rows(lattice.orient), constant(lattice.constant) {
     for (Vec3& row : rows) {
-      const double length = std::sqrt(dot(row, row));
+      const double length = lengthOf(row);
       row = {row.x / length, row.y / length, row.z / length};
     }
   }
@@ -100,7 +93,8 @@ double SiteLattice::cellVolume() const { return std::abs(volumeOf(edgesOf(*this)
 Vec3 SiteLattice::spacing() const {
   const Turned turned(*this);
   Bounds oneCell;
-  for (int corner = 0; corner < 8; ++corner) oneCell.add(turned(cornerOf({{}, {1, 1, 1}}, corner)));
+  for (int corner = 0; corner < 8; ++corner)
+    oneCell.add(turned(Region{{}, {1, 1, 1}}.corner(corner)));
   return oneCell.region.size();
 }
 
@@ -113,7 +107,7 @@ void SiteLattice::forEachSiteAround(
   Bounds cells;
   const Matrix e{turned({1, 0, 0}), turned({0, 1, 0}), turned({0, 0, 1})};
   for (int corner = 0; corner < 8; ++corner) {
-    const Vec3 p = cornerOf(bounds, corner) - offset;
+    const Vec3 p = bounds.corner(corner) - offset;
     cells.add(
         Vec3{volumeOf({p, e[1], e[2]}), volumeOf({e[0], p, e[2]}), volumeOf({e[0], e[1], p})} *
         (1 / volumeOf(e)));

@@ -3,13 +3,9 @@
 #include <algorithm>
 #include <cstring>
 
-namespace comd {
+#include "parts/groups.hpp"
 
-std::uint32_t groupBit(const Settings& settings, const std::string& name) {
-  const auto group = std::ranges::find(settings.groups, name);
-  return name.empty() || group == settings.groups.end() ? 0
-                                                        : 1U << (group - settings.groups.begin());
-}
+namespace comd {
 
 Tape& Tape::add(const Selection& atoms) {
   append(atoms, Entry::noAction, {}, 0, {});
@@ -47,7 +43,7 @@ void Tape::append(const Selection& atoms, int number, std::span<const std::byte>
     if (term.kind == Term::Kind::element)
       term.number = std::ranges::find(elements, atoms.names[term.number]) - elements.begin();
     if (term.kind == Term::Kind::group)
-      term.number = groupBit(*settings_, atoms.names[term.number]);
+      term.number = groupBit(settings_->groups, atoms.names[term.number]);
     if (term.kind == Term::Kind::group && atoms.terms.size() == 1 && term.number != 0) {
       entry.group = term.number;
     } else {

@@ -141,7 +141,4 @@ class Tape {
   std::vector<std::uint64_t> words_;
 };
 
-/// The bit of a group, or 0 if there is none of that name.
-std::uint32_t groupBit(const Settings& settings, const std::string& name);
-
 }  // namespace comd

@@ -70,9 +70,7 @@ double Deformation::largestStretch() const {
 Region Deformation::around(const Region& region) const {
   Bounds bounds;
   for (int corner = 0; corner < 8; ++corner) {
-    Vec3 point;
-    for (int axis = 0; axis < 3; ++axis)
-      point[axis] = ((corner >> axis & 1) != 0 ? region.high : region.low)[axis];
+    const Vec3 point = region.corner(corner);
     bounds.add(point + times(gradient, point));
   }
   return bounds.region;

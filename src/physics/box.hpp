@@ -21,6 +21,11 @@ namespace comd {
 struct Region {
   Vec3 low, high;
 
+  /// One of eight, by a bit for each axis.
+  Vec3 corner(int which) const {
+    return {((which & 1) != 0 ? high : low).x, ((which & 2) != 0 ? high : low).y,
+            ((which & 4) != 0 ? high : low).z};
+  }
   COMD_INLINE bool contains(const Vec3& p) const {
     return p.x >= low.x && p.x < high.x && p.y >= low.y && p.y < high.y && p.z >= low.z &&
            p.z < high.z;

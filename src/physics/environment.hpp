@@ -18,6 +18,7 @@
 #include <cstdint>
 #include <tuple>
 
+#include "physics/lane_operations.hpp"
 #include "physics/pair.hpp"
 
 namespace comd {
@@ -28,32 +29,6 @@ COMD_INLINE bool comesBefore(std::uint64_t id, const Vec3& place, std::uint64_t 
   return std::tuple(static_cast<std::uint32_t>(id), id, place.z, place.y, place.x) <
          std::tuple(static_cast<std::uint32_t>(otherId), otherId, otherPlace.z, otherPlace.y,
                     otherPlace.x);
-}
-
-/// All lanes must call these two together.
-template <class Mask>
-COMD_INLINE bool anyLane(const Mask& mask) {
-#ifdef __CUDA_ARCH__
-  return __any_sync(~0U, mask);
-#else
-  return laneBits(mask) != 0;
-#endif
-}
-COMD_INLINE int mostInWarp(int count) {
-#if __CUDA_ARCH__ >= 800
-  return __reduce_max_sync(~0U, count);
-#elif defined(__CUDA_ARCH__)
-  for (int gap = 16; gap > 0; gap /= 2) count = max(count, __shfl_xor_sync(~0U, count, gap));
-#endif
-  return count;
-}
-
-COMD_INLINE int lowestBit(std::uint32_t bits) {
-#ifdef __CUDA_ARCH__
-  return __ffs(bits) - 1;
-#else
-  return __builtin_ctz(bits);
-#endif
 }
 
 /// One atom for each lane, by its place among those at hand. A lane that has none names its own.
@@ -81,16 +56,6 @@ struct Bond {
 
   COMD_INLINE IndexOf<N> species() const { return lowBits(tag, SiteTag::speciesMask); }
 };
-
-template <class N>
-COMD_INLINE N inner(const Triple<N>& a, const Triple<N>& b) {
-  return mulAdd(a.z, b.z, mulAdd(a.y, b.y, a.x * b.x));
-}
-/// a·factor + b.
-template <class N>
-COMD_INLINE Triple<N> addScaled(const Triple<N>& a, N factor, const Triple<N>& b) {
-  return {mulAdd(a.x, factor, b.x), mulAdd(a.y, factor, b.y), mulAdd(a.z, factor, b.z)};
-}
 
 /// Rows that lie `stride` apart, so that a GPU's threads can interleave theirs.
 template <class T>

@@ -17,7 +17,7 @@ Vec3 across(Vec3 v, std::span<const Vec3> units) {
 }
 
 Vec3 normalized(const Vec3& v) {
-  const double length = std::sqrt(dot(v, v));
+  const double length = lengthOf(v);
   return length > 0 ? Vec3{v.x / length, v.y / length, v.z / length} : v;
 }
 

@@ -25,7 +25,7 @@ std::vector<Vec3> freeAxesOf(const Box& box) {
   std::vector<Vec3> periodic;
   for (int axis = 0; axis < 3; ++axis) {
     const Vec3 edge = columnsOf(box.cell())[axis];
-    if (box.periodic()[axis]) periodic.push_back(edge * (1 / std::sqrt(dot(edge, edge))));
+    if (box.periodic()[axis]) periodic.push_back(unitAlong(edge));
   }
   if (periodic.empty()) return {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
   return periodic.size() == 1 ? periodic : std::vector<Vec3>{};

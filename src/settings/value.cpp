@@ -9,20 +9,10 @@
 #include <optional>
 
 #include "support/errors.hpp"
+#include "support/whole_text.hpp"
 
 namespace comd {
 namespace {
-
-/// Unlike strtod, from_chars ignores the locale and takes neither spaces nor hexadecimal.
-template <class Number>
-std::optional<Number> readWholeText(std::string_view text) {
-  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
-  Number value{};
-  const char* end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, value);
-  if (error != std::errc{} || stop != end) return std::nullopt;
-  return value;
-}
 
 /// Also as in 1e4 or 2.5e6. The point is moved in the text, so nothing is rounded.
 std::optional<std::int64_t> readWholeNumber(std::string_view text) {

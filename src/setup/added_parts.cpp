@@ -3,6 +3,7 @@
 #include "formats/row.hpp"
 #include "parts/edit.hpp"
 #include "parts/fix.hpp"
+#include "parts/groups.hpp"
 #include "setup/implied_parts.hpp"
 
 namespace comd {
@@ -64,21 +65,10 @@ void giveMemory(Part& part, const std::vector<Part*>& others) {
 
 /// Iterations count as steps, but the energy must not change under the minimiser.
 void refuseRampsInSteps(Part& fix, std::int64_t step) {
-  const auto refuse = [&](const MaybeSchedule& value) {
-    if (value && value->inSteps && value->times.back() > static_cast<double>(step - fix.firstStep))
+  forEachSchedule(fix, [&](std::string_view /*field*/, const Schedule& value) {
+    if (value.inSteps && value.times.back() > static_cast<double>(step - fix.firstStep))
       throw InputError("a ramp in steps would go on during the minimisation: give it a time");
-  };
-  for (const Field& field : fix.parameters()) {
-    std::visit(
-        [&]<class T>(T* value) {
-          if constexpr (std::is_same_v<T, Schedule> || std::is_same_v<T, MaybeSchedule>)
-            refuse(*value);
-          if constexpr (std::is_same_v<T, Triple<MaybeSchedule>>) {
-            for (int axis = 0; axis < 3; ++axis) refuse((*value)[axis]);
-          }
-        },
-        field.value);
-  }
+  });
 }
 
 void refuseClashes(const System& system) {
@@ -195,20 +185,15 @@ void ageAnchors(Parts& parts) {
 
 std::uint32_t nameGroup(Settings& settings, const std::string& name) {
   requirePlainName(name, "a group");
-  Names& groups = settings.groups;
-  if (groupBit(settings, name) == 0) {
-    const auto free = std::ranges::find(groups, "");
-    if (free == groups.end() && groups.size() == mostGroups)
-      throw InputError("a simulation takes {} groups at most", mostGroups);
-    (free == groups.end() ? groups.emplace_back() : *free) = name;
-  }
-  return groupBit(settings, name);
+  addGroup(settings.groups, name);
+  return groupBit(settings.groups, name);
 }
 
 void checkSelection(const Selection& atoms, const System& system) {
   atoms.requireWellFormed();
   for (const Term& term : atoms.terms) {
-    if (term.kind == Term::Kind::group && groupBit(system.settings, atoms.names[term.number]) == 0)
+    if (term.kind == Term::Kind::group &&
+        groupBit(system.settings.groups, atoms.names[term.number]) == 0)
       throw InputError("there is no group '{}'", atoms.names[term.number]);
     if (term.kind == Term::Kind::element) speciesNamed(atoms.names[term.number], system.settings);
   }

@@ -7,7 +7,7 @@
 
 namespace comd {
 
-inline constexpr int mostParts = 200, mostGroups = 32;
+inline constexpr int mostParts = 200;
 
 /// It gets a name if it has none, its first step and its memories. Returns it.
 const Part& addPart(CheckpointHeader& header, std::unique_ptr<Part> part);

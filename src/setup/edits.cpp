@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "parts/groups.hpp"
 #include "physics/unwrapping.hpp"
 #include "setup/added_parts.hpp"
 #include "setup/held_atoms.hpp"
@@ -64,7 +65,7 @@ std::uint64_t AtomEditor::turnOver(const Turnover& turnover, Auditor& auditor) {
   AtomState common{
       .species = turnover.element.empty() ? 0 : speciesFor(system_.potential, turnover.element)};
   for (const std::string& group : turnover.groups)
-    common.groups |= groupBit(system_.settings, group);
+    common.groups |= groupBit(system_.settings.groups, group);
   std::vector<AtomState> atoms;
   bool isFar = false;
   for (const NewAtom& added : turnover.added) {

@@ -44,8 +44,7 @@ Overlap firstOverlap(const std::vector<AtomState>& atoms, const ColumnSearch& se
     if (atoms[image].id == line) search(image, close);
     for (const Neighbor& neighbor : close) {
       const Vec3 separation = atoms[neighbor.atom].position - atoms[image].position;
-      first =
-          std::min(first, {line, atoms[neighbor.atom].id, std::sqrt(dot(separation, separation))});
+      first = std::min(first, {line, atoms[neighbor.atom].id, lengthOf(separation)});
     }
   }
   return first;
@@ -125,8 +124,7 @@ void refuseOverlaps(const std::vector<AtomState>& added, std::vector<AtomState> 
     if (others[i].id >= firstAdded) search(i, close);
     for (const Neighbor& neighbor : close) {
       const Vec3 separation = others[neighbor.atom].position - others[i].position;
-      first = std::min(
-          first, {others[i].id, others[neighbor.atom].id, std::sqrt(dot(separation, separation))});
+      first = std::min(first, {others[i].id, others[neighbor.atom].id, lengthOf(separation)});
     }
   }
   first = ranks.min(first);

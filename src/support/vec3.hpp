@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+
 #include "support/portable.hpp"
 
 namespace comd {
@@ -32,6 +34,9 @@ template <class T>
 COMD_INLINE T dot(const Triple<T>& a, const Triple<T>& b) {
   return a.x * b.x + a.y * b.y + a.z * b.z;
 }
+
+COMD_INLINE double lengthOf(const Vec3& v) { return std::sqrt(dot(v, v)); }
+COMD_INLINE Vec3 unitAlong(const Vec3& v) { return v * (1 / lengthOf(v)); }
 
 COMD_INLINE Vec3 cross(const Vec3& a, const Vec3& b) {
   return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};

@@ -14,7 +14,7 @@ class Displacement : public PartOf<Displacement, AtomCompute> {
 
     COMD_INLINE std::array<double, 4> operator()(const Atom& atom) const {
       const Vec3 d = atom.unwrapped() - atom.memory(slot);
-      return {d.x, d.y, d.z, std::sqrt(dot(d, d))};
+      return {d.x, d.y, d.z, lengthOf(d)};
     }
   };
   using Actions = TypeList<Read>;

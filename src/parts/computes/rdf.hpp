@@ -24,7 +24,7 @@ class Rdf : public PartOf<Rdf, Compute> {
     COMD_INLINE double operator()(const Atom& /*atom*/, const Neighbors& neighbors) const {
       int pairs = 0;
       neighbors.within(cutoff, [&](const Vec3& d) {
-        neighbors.count(lesser(static_cast<int>(std::sqrt(dot(d, d)) / cutoff * bins), bins - 1));
+        neighbors.count(lesser(static_cast<int>(lengthOf(d) / cutoff * bins), bins - 1));
         pairs += 1;
       });
       return pairs;

@@ -20,7 +20,7 @@ class ConstantEnergy : public PartOf<ConstantEnergy, Fix> {
     COMD_INLINE void operator()(Atom& atom) const {
       const Vec3 uncut = atom.velocity;
       if (dot(uncut, uncut) <= speed * speed) return;
-      atom.setVelocity(uncut * (speed / std::sqrt(dot(uncut, uncut))));
+      atom.setVelocity(uncut * (speed / lengthOf(uncut)));
       const Vec3 mean = uncut - atom.force * (0.5 * halfStep / atom.mass);
       atom.book(dot(atom.force, mean - atom.velocity) * halfStep);
     }

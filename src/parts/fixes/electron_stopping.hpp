@@ -30,7 +30,7 @@ class ElectronStopping : public PartOf<ElectronStopping, Fix> {
       }
       const double share = (energy - table[low]) / (table[low + 1] - table[low]);
       const double* power = table + rows + low;
-      const double speed = std::sqrt(dot(atom.velocity, atom.velocity));
+      const double speed = lengthOf(atom.velocity);
       atom.push(atom.velocity * (-(power[0] + (power[1] - power[0]) * share) / speed));
     }
   };

@@ -30,7 +30,7 @@ class Indenter : public PartOf<Indenter, Fix> {
       if (!isPlane) {
         arm = atom.space->nearest(arm);
         if (outward > 0 && dot(arm, arm) >= radius * radius) return;
-        distance = std::sqrt(dot(arm, arm));
+        distance = lengthOf(arm);
         normal = arm * (distance > 0 ? 1 / distance : 0);
       }
       const double depth = (radius - distance) * outward, force = stiffness * depth * depth;

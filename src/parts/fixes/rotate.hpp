@@ -44,8 +44,8 @@ class Rotate : public PartOf<Rotate, Fix> {
 
   void move(Step& step) override {
     const double frequency = 2 * std::numbers::pi / period, angle = frequency * step.timeStep;
-    step.apply(Turn{point, axis * (1 / std::sqrt(dot(axis, axis))), sine(angle),
-                    2 * sine(angle / 2) * sine(angle / 2), frequency});
+    step.apply(Turn{point, unitAlong(axis), sine(angle), 2 * sine(angle / 2) * sine(angle / 2),
+                    frequency});
   }
   void finish(Step& step) override { step.apply(Arrive{step.timeStep}); }
 };

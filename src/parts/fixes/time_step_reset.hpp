@@ -22,11 +22,11 @@ class TimeStepReset : public PartOf<TimeStepReset, Fix> {
 
     COMD_INLINE std::array<double, 1> operator()(const Atom& atom) const {
       const Vec3 v = atom.velocity, a = atom.force * (1 / atom.mass);
-      const double speed = std::sqrt(dot(v, v)), acceleration = std::sqrt(dot(a, a));
+      const double speed = lengthOf(v), acceleration = lengthOf(a);
       const double time = lesser(lesser(distance / speed, std::sqrt(2 * distance / acceleration)),
                                  lesser(energy / (atom.mass * acceleration * speed), unbounded));
       const Vec3 move = v * time + a * (0.5 * time * time);
-      return {-time * lesser(1.0, distance / std::sqrt(dot(move, move)))};
+      return {-time * lesser(1.0, distance / lengthOf(move))};
     }
   };
   using Actions = TypeList<ReadTime>;

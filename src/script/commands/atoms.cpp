@@ -109,7 +109,7 @@ void setCommand(Model& model, Arguments& args) {
 
 /// By the right-hand rule.
 Vec3 turnedAbout(const Vec3& arm, Vec3 axis, double degrees) {
-  axis = axis * (1 / std::sqrt(dot(axis, axis)));
+  axis = unitAlong(axis);
   const double angle = degrees * std::numbers::pi / 180;
   const Vec3 along = axis * dot(arm, axis), across = arm - along;
   return along + across * cosine(angle) + cross(axis, across) * sine(angle);

@@ -8,7 +8,8 @@ const Commands& modelCommands() {
     for (const auto some :
          {sessionCommands, settingCommands, boxCommands, regionCommands, creationCommands,
           atomCommands, groupCommands, velocityCommands, pairCommands, computeCommands, fixCommands,
-          runCommands, dataFileCommands, restartCommands, thermoCommands, dumpCommands})
+          runCommands, readingCommands, dataFileCommands, restartCommands, thermoCommands,
+          dumpCommands})
       merged.merge(some());
     return merged;
   }();

@@ -24,6 +24,7 @@ Commands pairCommands();
 Commands computeCommands();
 Commands fixCommands();
 Commands runCommands();
+Commands readingCommands();
 Commands dataFileCommands();
 Commands restartCommands();
 Commands thermoCommands();

@@ -1,4 +1,5 @@
 // The command group.
+#include "parts/groups.hpp"
 #include "formats/text_scanner.hpp"
 #include "script/commands/commands.hpp"
 #include "script/model/evaluation.hpp"
@@ -90,22 +91,14 @@ void groupCommand(Model& model, Arguments& args) {
   if (style != "delete")
     return model.log.say("{} atoms in group {}",
                          countMarked(model.specimen.marked(model.group(name)), model.ranks), name);
-  Names& groups = model.specimen.groups;
-  std::ranges::replace(groups, name, std::string());
-  while (!groups.empty() && groups.back().empty()) groups.pop_back();
+  dropGroup(model.specimen.groups, name);
 }
 
 }  // namespace
 
 std::uint32_t makeGroup(Model& model, const std::string& name) {
-  Names& groups = model.specimen.groups;
   if (name.empty()) throw InputError("a group needs a name");
-  if (name != "all" && std::ranges::count(groups, name) == 0) {
-    const auto free = std::ranges::find(groups, "");
-    if (free == groups.end() && groups.size() == 32)
-      throw InputError("there may be 32 groups at most");
-    (free == groups.end() ? groups.emplace_back() : *free) = name;
-  }
+  if (name != "all") addGroup(model.specimen.groups, name);
   return model.groupBit(name);
 }
 

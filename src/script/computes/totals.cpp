@@ -7,6 +7,7 @@
 #include "parts/computes/rdf.hpp"
 #include "parts/computes/stress.hpp"
 #include "script/computes/styles.hpp"
+#include "script/model/references.hpp"
 
 namespace comd::script {
 namespace {

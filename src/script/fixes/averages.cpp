@@ -3,6 +3,7 @@
 
 #include "script/fixes/averaging.hpp"
 #include "script/model/keywords.hpp"
+#include "script/model/references.hpp"
 
 namespace comd::script {
 namespace {

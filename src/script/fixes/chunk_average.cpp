@@ -1,6 +1,7 @@
 // The fix ave/chunk.
 #include "script/fixes/averaging.hpp"
 #include "script/model/keywords.hpp"
+#include "script/model/references.hpp"
 
 namespace comd::script {
 namespace {

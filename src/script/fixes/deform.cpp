@@ -2,6 +2,7 @@
 #include "parts/fixes/deform.hpp"
 
 #include "script/fixes/styles.hpp"
+#include "script/model/schedules.hpp"
 
 namespace comd::script {
 namespace {

@@ -9,6 +9,7 @@
 #include "parts/fixes/temperature_rescale.hpp"
 #include "script/commands/commands.hpp"
 #include "script/fixes/styles.hpp"
+#include "script/model/schedules.hpp"
 
 namespace comd::script {
 namespace {

@@ -12,6 +12,7 @@
 #include "parts/fixes/viscous.hpp"
 #include "parts/fixes/wall.hpp"
 #include "script/fixes/styles.hpp"
+#include "script/model/schedules.hpp"
 
 namespace comd::script {
 namespace {

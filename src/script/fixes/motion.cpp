@@ -6,6 +6,7 @@
 #include "parts/fixes/rotate.hpp"
 #include "parts/fixes/time_step_reset.hpp"
 #include "script/fixes/styles.hpp"
+#include "script/model/schedules.hpp"
 
 namespace comd::script {
 namespace {

@@ -2,6 +2,7 @@
 #include "parts/computes/property.hpp"
 #include "script/fixes/averaging.hpp"
 #include "script/model/keywords.hpp"
+#include "script/model/references.hpp"
 
 namespace comd::script {
 namespace {

@@ -8,6 +8,7 @@
 #include "physics/random.hpp"
 #include "script/model/functions.hpp"
 #include "script/model/keywords.hpp"
+#include "script/model/references.hpp"
 
 namespace comd::script {
 namespace {
@@ -22,11 +23,6 @@ const std::map<std::string, double> constants{{"PI", std::numbers::pi},
                                               {"no", 0},
                                               {"off", 0},
                                               {"false", 0}};
-
-Quantity& quantityNamed(Model& model, const std::string& name) {
-  return std::tolower(name[0]) == 'c' ? model.compute(name.substr(2))
-                                      : model.fix(name.substr(2)).quantity;
-}
 
 /// One number, or one for each atom or entry.
 struct Operand {
@@ -302,17 +298,6 @@ class Evaluation {
 
 }  // namespace
 
-bool isReference(std::string_view name) {
-  return name.size() > 2 && name[1] == '_' && std::string_view("cfvCF").find(name[0]) != name.npos;
-}
-
-bool isOfAtoms(Model& model, const Formula& formula) {
-  const std::string& name = formula.terms.back().name;
-  if (name.starts_with("v_")) return model.session.variables[name.substr(2)].style == "atom";
-  return isReference(name) ? quantityNamed(model, name).ofAtoms != nullptr
-                           : atomKeywords().contains(name);
-}
-
 double valueOf(Model& model, const Formula& formula) {
   return Evaluation(model, Evaluation::Over::nothing).numberOf(formula);
 }
@@ -341,82 +326,6 @@ std::string substituted(Model& model, std::string_view text) {
                             [&](const std::string& formula, const std::string& format) {
                               return NumberFormat(format)(valueOf(model, Formula(formula)));
                             }});
-}
-
-Schedule scheduleOf(Model& model, const std::string& word, double unit, double variableUnit) {
-  if (!word.starts_with("v_")) return numberIn(word, "a value") * unit;
-  const auto at = [&model, formula = Formula(word), variableUnit](std::int64_t step) {
-    model.foreseenStep = step;
-    const double value = valueOf(model, formula) * variableUnit;
-    model.foreseenStep.reset();
-    return value;
-  };
-  return stepwise([&model, at, word](double age) {
-    const Span& span = model.span;
-    if (!span.minimizes) return at(span.begin + std::llround(age));
-    if (at(span.first) != at(span.first + 1))
-      throw InputError("{} would change during the minimisation", word);
-    return at(span.first);
-  });
-}
-
-Schedule rampOf(const Model& model, double from, double to) {
-  if (from == to) return from;
-  return stepwise([&span = model.span, from, to](double age) {
-    return from + (to - from) * span.share(span.begin + std::llround(age));
-  });
-}
-
-Reference::Reference(Model& model, const Formula& formula) {
-  const std::vector<FormulaTerm>& terms = formula.terms;
-  const std::string& name = terms.back().name;
-  const bool hasIndex = terms.size() == 2 && terms[0].kind == FormulaTerm::Kind::number &&
-                        terms[0].number >= 1 && terms[0].number < 1e9;
-  if (!isReference(name) || name[0] == 'v' || (terms.size() > 1 && !hasIndex)) return;
-  quantity = &quantityNamed(model, name);
-  index = hasIndex ? static_cast<std::size_t>(terms[0].number) : 0;
-}
-
-std::optional<BackendColumn> backendColumnOf(Model& model, const Formula& formula) {
-  const auto keyword = atomKeywords().find(formula.text);
-  if (keyword != atomKeywords().end() && keyword->second.onBackend)
-    return keyword->second.onBackend(model);
-  const auto [source, index] = Reference(model, formula);
-  if (source == nullptr || !source->onBackend || index > source->atomColumns ||
-      (index == 0 && source->atomColumns > 0))
-    return {};
-  return source->onBackend(std::max<std::size_t>(index, 1) - 1);
-}
-
-std::vector<Formula> expanded(Model& model, const std::string& word, Width width) {
-  const std::size_t open = word.rfind('[');
-  const bool isRange =
-      open != word.npos && word.ends_with(']') && word.find('*', open) != word.npos;
-  const std::string stem = isRange ? word.substr(0, open) : word;
-  const Formula plain(stem);
-  requireKnownNames(plain);
-  if (model.isRehearsal) return {plain};
-  const Quantity* source = Reference(model, plain).quantity;
-  if (stem.starts_with("v_")) model.session.variables[plain.terms.back().name.substr(2)];
-  if (!isRange) return {plain};
-  const std::size_t count = source == nullptr         ? vectorOf(model, plain).size()
-                            : width == Width::ofAtoms ? source->atomColumns
-                            : width == Width::ofArray ? source->columns
-                                                      : source->length;
-  const Range range(word.substr(open + 1, word.size() - open - 2), static_cast<std::int64_t>(count),
-                    "an index of " + stem);
-  std::vector<Formula> each;
-  for (std::int64_t index = range.first; index <= range.last; ++index)
-    each.emplace_back(fmt::format("{}[{}]", stem, index));
-  return each;
-}
-
-std::vector<Formula> takeReferences(Model& model, Arguments& args, Width width) {
-  std::vector<Formula> all;
-  while (isReference(args.peek()) ||
-         (width == Width::ofAtoms && atomKeywords().contains(args.peek())))
-    std::ranges::move(expanded(model, args.word(""), width), std::back_inserter(all));
-  return all;
 }
 
 void requireKnownNames(const Formula& formula) {

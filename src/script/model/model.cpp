@@ -1,6 +1,7 @@
 #include "script/model/model.hpp"
 
 #include "formats/text_scanner.hpp"
+#include "parts/groups.hpp"
 #include "parts/monte_carlo.hpp"
 #include "script/commands/commands.hpp"
 #include "script/model/evaluation.hpp"
@@ -44,10 +45,9 @@ Model::~Model() = default;
 
 std::uint32_t Model::groupBit(const std::string& name) const {
   if (name == "all" || isRehearsal) return 0;
-  const auto found = std::ranges::find(specimen.groups, name);
-  if (found == specimen.groups.end() || name.empty())
-    throw InputError("there is no group {}", inQuotes(name));
-  return 1U << (found - specimen.groups.begin());
+  const std::uint32_t bit = comd::groupBit(specimen.groups, name);
+  if (bit == 0) throw InputError("there is no group {}", inQuotes(name));
+  return bit;
 }
 
 Selection Model::group(const std::string& name) const {

@@ -120,7 +120,7 @@ void addBox(Keywords& all) {
     addLength(componentNames[3 + axis], [=](const Cell& cell) { return cell.tilt[axis]; });
     addLength(std::string("cell") + "abc"[axis], [=](const Cell& cell) {
       const Vec3 edge = columnsOf(cell.edges())[axis];
-      return std::sqrt(dot(edge, edge));
+      return lengthOf(edge);
     });
     const std::string angle = std::array{"alpha", "beta", "gamma"}[axis];
     all["cell" + angle] = {"Cell" + capitalized(angle), Keyword::ofBox, [=](Model& model) {

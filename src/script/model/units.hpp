@@ -9,7 +9,7 @@
 namespace comd::script {
 
 struct Units {
-  static constexpr double boltzmann = 8.617343e-5;  // eV/K, as LAMMPS has it
+  static constexpr double boltzmann = units::lammpsBoltzmann;
 
   std::string name;
   double length, time, energy, temperature;  // Å, fs, eV and K
@@ -25,7 +25,7 @@ struct Units {
 
   /// With LAMMPS's constants.
   static Units metal() {
-    return {"metal", 1, 1000, 1, 1, 103.64269, 1 / 1.6021765e6, 0.602214129, 0.001, 2};
+    return {"metal", 1, units::picosecond, 1, 1, 103.64269, 1 / 1.6021765e6, 0.602214129, 0.001, 2};
   }
   /// As for a metal, whose sizes the library's ranges suit. Powers of two round no number.
   static Units lj() {

@@ -3,6 +3,7 @@
 #include "formats/text_scanner.hpp"
 #include "script/commands/commands.hpp"
 #include "script/model/keywords.hpp"
+#include "script/model/references.hpp"
 
 namespace comd::script {
 namespace {

@@ -5,6 +5,7 @@
 
 #include "formats/part_json.hpp"
 #include "formats/text_scanner.hpp"
+#include "parts/groups.hpp"
 #include "script/commands/commands.hpp"
 #include "script/output/sheet.hpp"
 #include "setup/added_parts.hpp"

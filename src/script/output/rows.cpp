@@ -4,6 +4,7 @@
 #include "script/commands/commands.hpp"
 #include "script/model/evaluation.hpp"
 #include "script/model/keywords.hpp"
+#include "script/model/references.hpp"
 
 namespace comd::script {
 namespace {

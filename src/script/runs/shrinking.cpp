@@ -26,7 +26,6 @@ void Shrinking::look() {
   const Lists lists = model_.span.minimizes ? Lists{} : model_.lists;
   const std::int64_t step = model_.clock.step, age = step - lastBuild_,
                      elapsed = step - model_.span.first;
-  const auto lengthOf = [](const Vec3& v) { return std::sqrt(dot(v, v)); };
   const double ofBox = (lengthOf(model_.specimen.cell().low - cell_->low) +
                         lengthOf(model_.specimen.cell().high - cell_->high)) /
                        2;
