@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(CoMD VERSION 2.1.0 LANGUAGES CXX)
+project(CoMD VERSION 2.2.0 LANGUAGES CXX)
 
 set(COMD_CUDA AUTO CACHE STRING "Build the CUDA back end: AUTO, ON or OFF")
 set(COMD_MPI ON CACHE STRING "Build with MPI: ON, AUTO or OFF; without it, a run has one rank")

@@ -70,7 +70,8 @@ StepPlan planOf(const RunSetup& setup, const PlainMethod& method, const Snapshot
   if (const auto& used = after.plan.excess; used && host.virial && setup.settings.pressureControl) {
     const Triangle excess =
         plainExcess(setup, *setup.settings.pressureControl, before, *host.virial);
-    const double scale = 1 + std::abs(setup.settings.pressureControl->pressure) + lengthOf(excess);
+    const double scale =
+        1 + std::abs(setup.settings.pressureControl->pressure) + std::sqrt(dot(excess, excess));
     if (std::sqrt(dot(*used - excess, *used - excess)) > 1e-9 * scale)
       fail("the barostat's excess pressure", inFull(*used), inFull(excess));
   }

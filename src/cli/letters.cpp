@@ -27,7 +27,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TeamRepeat, round, team, result, rate, failur
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Spell, seconds, rate, card)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trial, location, finished, results, repeats, rate, joules,
                                    history, failure, refused, warnings, visibleCards, whyNoCard,
-                                   idleCores, teamRepeats, teamResults, stranded, lastHeard)
+                                   idleCores, rateAlone, errorInTeam, teamRepeats, teamResults,
+                                   stranded, lastHeard)
 
 namespace {
 

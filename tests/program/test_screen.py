@@ -228,7 +228,7 @@ def test_a_crash_leaves_what_was_known(comd, teams):
         assert job.finish().status != 0
     report = json.loads(comd.report.read_text())
     assert (report["finished"], report["results"]["verdict"]) == (False, "FAIL")
-    assert "has not finished; the longest silent is rank" in report["results"]["reasons"][0]
+    assert "has not finished, and this is what it knew after" in report["results"]["reasons"][0]
     assert [entry["status"] for entry in report["screen"]] == ["ok", "ok", "ok", "wrong"]
     assert all(entry["last_heard"] > 0 for entry in report["screen"])
     assert drained(comd) == "node1\n"

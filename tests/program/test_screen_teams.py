@@ -85,6 +85,12 @@ def test_a_slow_link_or_rank_is_a_warning(comd, fault, name):
     assert (named(run), run.results["verdict"], drained(comd)) == ([name], "WARN", [])
 
 
+def test_a_slow_rank_that_is_in_every_team_is_named(comd):
+    run = comd(f"{TEAMS} -N 10 --slow-below 0.4", ranks=2, **on_own_hosts("1=slow"))
+    assert named(run) == [("slow", 1)]
+    assert "every team had the same hosts" in run.stdout
+
+
 def test_a_rank_that_fails_by_itself_gets_into_no_team(comd):
     run = comd.attempt(BITS, ranks=3, **on_own_hosts("0=throw"))
     assert (run.status, named(run)) == (1, [("failed", 0)])

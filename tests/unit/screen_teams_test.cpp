@@ -115,6 +115,7 @@ TEST(ScreenTeams, TwoHostsThatAreBadOnlyTogetherAreALink) {
       const Findings findings =
           machine.screen([&](const Team& team) { return machine.joins(team, 1, 3) ? rate : 100; });
       EXPECT_EQ(named(findings), rate == 0 ? "wrong n1 and n3" : "slow n1 and n3") << machine.hosts;
+      EXPECT_EQ(tableOf(findings).find("may also lie"), std::string::npos);
       EXPECT_STREQ(findings.verdict.word(), rate == 0 ? "FAIL" : "WARN");
       EXPECT_TRUE(findings.hostsToDrain().empty());
     }
@@ -157,14 +158,15 @@ TEST(ScreenTeams, WrongBitsFailTheScreenEvenIfNobodyStandsOut) {
 
 TEST(ScreenTeams, TheOnlyTwoHostsAreALinkIfEachIsRightAlone) {
   for (const int ranksPerHost : {1, 3}) {
-    EXPECT_EQ(named(Machine{2, ranksPerHost, 2, 9}.screen([](const Team&) { return 0; })),
-              "wrong n0 and n1");
+    const Findings findings = Machine{2, ranksPerHost, 2, 9}.screen([](const Team&) { return 0; });
+    ASSERT_EQ(named(findings), "wrong n0 and n1");
+    EXPECT_TRUE(findings.links[0].remark.ends_with("the fault may also lie at one end"));
   }
 }
 
 TEST(ScreenTeams, TwoRanksOfOneHostMayBeALink) {
   const auto rateOf = [](const Team& team) { return team == Team{1, 2} ? 0 : 100; };
-  EXPECT_EQ(named(Machine{1, 4, 2, 9}.screen(rateOf)), "wrong ranks 1 and 2 on n0");
+  EXPECT_EQ(named(Machine{1, 4, 2, 9}.screen(rateOf)), "wrong rank 1 on n0 and rank 2 on n0");
 }
 
 TEST(ScreenTeams, AGlaringlySlowLinkNeedsFewRounds) {

@@ -143,14 +143,15 @@ TEST(Screen, AnUnfinishedScreenFailsButCallsNobodyHung) {
   auto trials = healthy(3);
   for (Trial& trial : trials) {
     trial.finished = false;
-    trial.lastHeard = trial.location.rank == 1 ? 2.5 : 9;
+    trial.lastHeard = trial.location.rank == 1 ? 2 : 9;
   }
   const Findings findings(trials, {.finished = false});
   EXPECT_EQ(statuses(findings), "ooo");
   EXPECT_TRUE(findings.verdict.failed());
-  EXPECT_EQ(findings.verdict.reasons(),
-            std::vector<std::string>{"the screen has not finished; the longest silent is rank 1 on "
-                                     "n0, CPU, last heard from at 2.5 s"});
+  EXPECT_EQ(
+      findings.verdict.reasons(),
+      std::vector<std::string>{"the screen has not finished, and this is what it knew after 9 "
+                               "s; nothing has come from rank 1 on n0, CPU, since 2 s"});
 }
 
 }  // namespace

@@ -39,6 +39,8 @@ void judgeAlone(Finding& rank, const Findings& findings) {
     rank.remarks.push_back(trial.failure.empty() ? "hangs: no answer in the time limit"
                                                  : trial.failure);
   }
+  if (!trial.errorInTeam.empty())
+    rank.remarks.push_back("met an error in a team, but not by itself: " + trial.errorInTeam);
   if (rank.firstDifferingStep)
     rank.remarks.push_back(
         fmt::format("first differs in the row of step {}", *rank.firstDifferingStep));
@@ -138,19 +140,18 @@ void judgeLinks(Findings& findings) {
 
 /// What a crash leaves behind must not pass for a screen that found nothing.
 void failUnfinished(Findings& findings) {
-  const Finding* quietest = nullptr;
+  constexpr double overdue = 5;  // seconds
+  const auto lastHeard = [](const Finding& rank) { return rank.trial.lastHeard.value_or(0); };
+  const double latest = lastHeard(*std::ranges::max_element(findings.ranks, {}, lastHeard));
+  std::vector<std::string> silent;
   for (const Finding& rank : findings.ranks) {
-    if (!rank.trial.finished && (!quietest || rank.trial.lastHeard < quietest->trial.lastHeard))
-      quietest = &rank;
+    if (!rank.trial.finished && lastHeard(rank) < latest - overdue)
+      silent.push_back(
+          fmt::format("{}, since {:.0f} s", rank.trial.location.name(), lastHeard(rank)));
   }
-  std::string reason = "the screen has not finished";
-  if (quietest != nullptr) {
-    const std::optional<double>& heard = quietest->trial.lastHeard;
-    reason += fmt::format(
-        "; the longest silent is {}, {}", quietest->trial.location.name(),
-        heard ? fmt::format("last heard from at {:.1f} s", *heard) : "not yet heard from");
-  }
-  findings.verdict.fail(reason);
+  findings.verdict.fail(
+      fmt::format("the screen has not finished, and this is what it knew after {:.0f} s{}", latest,
+                  silent.empty() ? "" : "; nothing has come from " + inBrief(silent)));
 }
 
 void giveVerdict(Findings& findings) {
@@ -191,8 +192,8 @@ const char* wordFor(Health status) {
 }
 
 std::string BadLink::name() const {
-  return hosts[0] == hosts[1] ? fmt::format("ranks {} on {}", fmt::join(ranks, " and "), hosts[0])
-                              : fmt::format("{} and {}", hosts[0], hosts[1]);
+  if (isOfHosts) return fmt::format("{} and {}", hosts[0], hosts[1]);
+  return fmt::format("rank {} on {} and rank {} on {}", ranks[0], hosts[0], ranks[1], hosts[1]);
 }
 
 Findings::Findings(std::vector<Trial> trials, const Judging& judging)
@@ -202,13 +203,14 @@ Findings::Findings(std::vector<Trial> trials, const Judging& judging)
   for (Trial& trial : trials) ranks.push_back({.trial = std::move(trial)});
   for (Finding& rank : ranks) judgeAlone(rank, *this);
   sortIntoKinds(ranks);
-  if (teamSize > 1) judgeTeams(*this, hostOf, judging.slowBelow);
+  const std::optional<double> slowBelow =
+      teamSize > 1 ? judgeTeams(*this, hostOf, judging.slowBelow) : judging.slowBelow;
 
   std::map<std::string, std::vector<double>> rates;
   for (const Finding& rank : ranks) {
     if (rank.trial.rate) rates[rank.kind].push_back(*rank.trial.rate);
   }
-  for (const auto& [kind, all] : rates) kinds.emplace(kind, Peers(all, judging.slowBelow));
+  for (const auto& [kind, all] : rates) kinds.emplace(kind, Peers(all, slowBelow));
   for (Finding& rank : ranks) {
     if (!rank.trial.rate) continue;
     if (teamSize == 1) judgeRate(rank, kinds.at(rank.kind));

@@ -30,6 +30,7 @@ struct Finding {
 struct BadLink {
   std::array<std::string, 2> hosts;
   std::vector<int> ranks;  // at its ends, in the bad repeats
+  bool isOfHosts = true;   // else of just those two ranks
   Health status = Health::ok;
   std::int64_t repeats = 0, badRepeats = 0;
   std::optional<double> rate, peersRate;  // of its teams, and of others like them

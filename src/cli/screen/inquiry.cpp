@@ -9,8 +9,8 @@ namespace comd {
 namespace {
 
 constexpr double steadyShare = 0.75;
-constexpr double unexplained = 1e-6;  // the chance of a bad repeat without a culprit
-constexpr double chanceOfEnd = 0.1;   // that a link seems worse than an end of it that is to blame
+constexpr double unexplained = 1e-6;         // the chance of a bad repeat without a culprit
+constexpr double likely = 0.1, sure = 0.01;  // chances that the end of a link is to blame instead
 
 double logChoose(double all, double some) {
   return std::lgamma(all + 1) - std::lgamma(some + 1) - std::lgamma(all - some + 1);
@@ -39,14 +39,9 @@ Inquiry::Inquiry(std::vector<Repeat> repeats, const std::vector<int>& hostOf)
 
 std::vector<Culprit> Inquiry::steadyCulprits(double chance) {
   return convict([&](const Suspect& suspect, const Count& count) {
-    if (count.bad < steadyShare * count.all ||
-        chanceOf(count, open_) * numberOf(suspect.kind) > chance)
-      return false;
-    const auto endIsSound = [&](int end) {
-      const Suspect::Kind kind = suspect.kind == Suspect::hosts ? Suspect::host : Suspect::rank;
-      return chanceOf(count, countOf({kind, end, end})) < chanceOfEnd;
-    };
-    return !suspect.isLink() || (endIsSound(suspect.first) && endIsSound(suspect.second));
+    return count.bad >= steadyShare * count.all &&
+           chanceOf(count, open_) * numberOf(suspect.kind) <= chance &&
+           (!suspect.isLink() || chanceOfEnds(suspect) < likely);
   });
 }
 
@@ -112,6 +107,13 @@ double Inquiry::chanceOf(const Count& part, const Count& whole) {
   return chance;
 }
 
+/// That a link would seem so bad, if one of its ends were as bad with all others.
+double Inquiry::chanceOfEnds(const Suspect& link) const {
+  const Suspect::Kind kind = link.kind == Suspect::hosts ? Suspect::host : Suspect::rank;
+  return std::max(chanceOf(countOf(link), countOf({kind, link.first, link.first})),
+                  chanceOf(countOf(link), countOf({kind, link.second, link.second})));
+}
+
 std::vector<Culprit> Inquiry::convict(
     const std::function<bool(const Suspect&, const Count&)>& isGuilty) {
   // The log of the odds that a suspect spoils just its share of repeats, and is the cause of those.
@@ -153,6 +155,8 @@ Culprit Inquiry::setAside(const Suspect& suspect) {
   const auto single =
       std::ranges::find_if(twins, [](const auto& kind) { return kind.second.size() == 1; });
   if (single != twins.end()) culprit.suspect = single->second.front();
+  if (culprit.suspect && culprit.suspect->isLink())
+    culprit.endsAreCleared = chanceOfEnds(*culprit.suspect) < sure;
   open_ = open_ - countOf(suspect);
   for (const std::size_t k : culprit.repeats) isOpen_[k] = false;
   return culprit;

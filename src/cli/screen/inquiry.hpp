@@ -25,6 +25,7 @@ struct Suspect {
 struct Culprit {
   std::optional<Suspect> suspect;    // none if the repeats do not single one out
   std::vector<std::size_t> repeats;  // good and bad, that were set aside with it
+  bool endsAreCleared = false;       // of a link: beyond doubt, by their repeats with others
 };
 
 class Inquiry {
@@ -53,6 +54,7 @@ class Inquiry {
   Count countOf(const Suspect& suspect) const;
   double numberOf(Suspect::Kind kind) const;
   static double chanceOf(const Count& part, const Count& whole);
+  double chanceOfEnds(const Suspect& link) const;
   std::vector<Culprit> convict(const std::function<bool(const Suspect&, const Count&)>& isGuilty);
   Culprit setAside(const Suspect& suspect);
 

@@ -111,7 +111,8 @@ void Repeater::runAlone(const Communicator& alone, double seconds) {
 }
 
 std::string Repeater::runInTeam(const Communicator& ranks, std::int64_t round, const Team& team) {
-  if (trial_.teamRepeats.empty()) spells_.clear();  // a team has another rate than a single rank
+  if (trial_.teamRepeats.empty() && !spells_.empty())
+    trial_.rateAlone = std::exchange(spells_, {}).back().rate;
   underWay_ = {round, team};
   const std::int64_t repeats = trial_.repeats + 1;
   std::string refusal;
@@ -144,7 +145,7 @@ void Repeater::retry(const Communicator& alone) {
   const std::string error = std::exchange(trial_.failure, "");
   endTeamRepeat({.failure = fmt::format("{} (on rank {})", error, trial_.location.rank)});
   runAlone(alone, 0);
-  if (hasFailed()) trial_.failure = error;
+  (hasFailed() ? trial_.failure : trial_.errorInTeam) = error;
 }
 
 void Repeater::strand(bool isTooLate) {

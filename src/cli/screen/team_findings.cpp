@@ -7,6 +7,7 @@
 #include <set>
 
 #include "cli/screen/inquiry.hpp"
+#include "cli/screen/team_evidence.hpp"
 
 namespace comd {
 namespace {
@@ -16,48 +17,43 @@ constexpr double chanceOfNoise = 1e-3;
 constexpr double glaring = 0.25, chanceOfGlaringNoise = 0.1;
 constexpr std::size_t fewestRounds = 15;  // in which a slow link of a small fleet stands out
 
-/// A team's repeat, as one of its ranks told it.
-struct Told {
-  const TeamRepeat* repeat;
-  const Result* result;
-  double peersRate = 0, slowBelow = 0;
-  bool isOpen = true;  // else a culprit accounts for it
-};
-
 class TeamJudge {
  public:
   TeamJudge(Findings& findings, const std::vector<int>& hostOf)
       : findings_(findings), ranks_(findings.ranks), hostOf_(hostOf), ownRates_(ranks_.size()) {
     std::map<std::pair<std::int64_t, int>, Told> byRoundAndTeam;
     for (Finding& rank : ranks_) {
-      std::set<int> partners;
       for (const TeamRepeat& repeat : rank.trial.teamRepeats) {
-        partners.insert(repeat.team.begin(), repeat.team.end());
-        const Told mine{&repeat, &rank.trial.teamResults.at(repeat.result)};
+        const Told mine(repeat, rank.trial, findings.standard);
         // Its ranks should agree, but a bad link may tell each something else.
         Told& told = byRoundAndTeam.try_emplace({repeat.round, repeat.team[0]}, mine).first->second;
-        if (isSpoilt(mine) && !isSpoilt(told)) told = mine;
-        if (!rank.checksum && !isSpoilt(mine)) rank.checksum = mine.result->checksum();
+        if (mine.isSpoilt() && !told.isSpoilt()) told = mine;
+        if (!rank.checksum && !mine.isSpoilt()) rank.checksum = mine.result->checksum();
       }
-      partners.erase(rank.trial.location.rank);
-      rank.partners.assign(partners.begin(), partners.end());
     }
-    for (const auto& entry : byRoundAndTeam) all_.push_back(entry.second);
+    std::vector<std::set<int>> partners(ranks_.size());
+    for (const auto& entry : byRoundAndTeam) {
+      const Team& team = all_.emplace_back(entry.second).repeat->team;
+      for (const int rank : team) partners[rank].insert(team.begin(), team.end());
+    }
+    for (int rank = 0; rank < std::ssize(ranks_); ++rank) {
+      partners[rank].erase(rank);
+      ranks_[rank].partners.assign(partners[rank].begin(), partners[rank].end());
+    }
   }
 
   void judgeBits() {
-    for (Told& told : all_) {
-      told.isOpen = std::ranges::all_of(
-          told.repeat->team, [&](int rank) { return ranks_[rank].status == Health::ok; });
-    }
-    const auto spoilt = [&](const Told& told) { return isSpoilt(told); };
+    setAsideNamedRanks();
+    const auto spoilt = [](const Told& told) { return told.isSpoilt(); };
     inquire(spoilt, [](Inquiry& inquiry) { return inquiry.steadyCulprits(chanceOfNoise); });
     inquire(spoilt, [](Inquiry& inquiry) { return inquiry.remainingCulprits(); });
   }
 
-  void judgeRates(std::optional<double> slowBelow) {
+  std::optional<double> judgeRates(std::optional<double> slowBelow) {
     for (Told& told : all_) told.isOpen &= told.repeat->rate.has_value();
-    findPeers(slowBelow);
+    judgeRatesAlone(slowBelow);
+    setAsideNamedRanks();
+    const std::optional<double> used = findPeers(slowBelow);
     for (const auto& [share, chance] :
          {std::pair(1.0, chanceOfNoise), std::pair(glaring, chanceOfGlaringNoise)}) {
       inquire(
@@ -75,6 +71,7 @@ class TeamJudge {
       const std::vector<double>& rates = ownRates_[rank];
       ranks_[rank].trial.rate = rates.empty() ? std::nullopt : std::optional(medianOf(rates));
     }
+    return used;
   }
 
   void sayWhatWasTried() {
@@ -100,6 +97,11 @@ class TeamJudge {
     } else if (rounds < fewestRounds) {
       findings_.notes.emplace_back("so few rounds may miss a slow rank or link: raise --duration");
     }
+    if (findings_.teamSize == std::ssize(ranks_) || (hosts > 1 && hosts <= findings_.teamSize)) {
+      findings_.notes.emplace_back(
+          "every team had the same hosts, so a slow host or link may go unseen: screen more hosts "
+          "than a team has ranks, or also without teams");
+    }
     std::vector<std::string> lonely;
     for (const Finding& rank : ranks_) {
       if (rank.status == Health::ok && rank.partners.empty())
@@ -109,13 +111,43 @@ class TeamJudge {
   }
 
  private:
-  bool isSpoilt(const Told& told) const {
-    return !told.result->complete || findings_.standard.rejects(*told.result);
+  void setAsideNamedRanks() {
+    for (Told& told : all_) {
+      told.isOpen &= std::ranges::all_of(
+          told.repeat->team, [&](int rank) { return ranks_[rank].status == Health::ok; });
+    }
+  }
+
+  /// This finds a rank that is in every team, too. It has only one repeat to go by, so that must be
+  /// glaringly slow, and the rank's teams no faster than such ranks could be.
+  void judgeRatesAlone(std::optional<double> slowBelow) {
+    std::map<std::string, std::vector<double>> byKind;
+    for (const Finding& rank : ranks_) {
+      if (rank.trial.rateAlone) byKind[rank.kind].push_back(*rank.trial.rateAlone);
+    }
+    std::map<std::string, Peers> peers;
+    for (const auto& [kind, rates] : byKind)
+      peers.emplace(kind, Peers(rates, slowBelow.value_or(1)));
+    for (Finding& rank : ranks_) {
+      const std::optional<double>&alone = rank.trial.rateAlone, &inTeams = rank.trial.rate;
+      if (!alone || !inTeams || rank.status != Health::ok) continue;
+      const double share = *alone / peers.at(rank.kind).median;
+      if (share >= glaring * peers.at(rank.kind).slowBelow ||
+          *inTeams > 1.25 * findings_.teamSize * *alone ||
+          *inTeams > peers.at(rank.kind).median / 2)
+        continue;
+      rank.status = Health::slow;
+      rank.remarks.push_back(
+          fmt::format("runs at {:.0f}% of its peers' median by itself", 100 * share));
+      ownRates_[rank.trial.location.rank] = {*inTeams};
+    }
   }
 
   /// Teams are peers if they have the same kinds of rank, on as many hosts. A rank stands for its
-  /// upper quartile, which a few bad partners do not lower.
-  void findPeers(std::optional<double> slowBelow) {
+  /// upper quartile, which a few bad partners do not lower. The threshold allows for the scatter
+  /// between ranks, and for that between the repeats of one.
+  std::optional<double> findPeers(std::optional<double> slowBelow) {
+    std::optional<double> lowest;
     using Kind = std::pair<std::multiset<std::string>, std::size_t>;
     std::map<Kind, std::vector<Told*>> kinds;
     for (Told& told : all_) {
@@ -133,15 +165,20 @@ class TeamJudge {
       for (const Told* told : teams) {
         for (const int rank : told->repeat->team) byRank[rank].push_back(*told->repeat->rate);
       }
-      std::vector<double> quartiles;
-      quartiles.reserve(byRank.size());
-      for (const auto& entry : byRank) quartiles.push_back(quantileOf(entry.second, 0.75));
+      std::vector<double> quartiles, thresholds;
+      for (const auto& entry : byRank) {
+        quartiles.push_back(quantileOf(entry.second, 0.75));
+        thresholds.push_back(Peers(entry.second, slowBelow).slowBelow);
+      }
       const Peers peers(quartiles, slowBelow);
+      const double threshold = std::min(peers.slowBelow, medianOf(thresholds));
+      lowest = std::min(lowest.value_or(1), threshold);
       for (Told* told : teams) {
         told->peersRate = peers.median;
-        told->slowBelow = peers.slowBelow;
+        told->slowBelow = threshold;
       }
     }
+    return lowest;
   }
 
   void inquire(const std::function<bool(const Told&)>& isBad,
@@ -154,7 +191,7 @@ class TeamJudge {
       repeats.push_back({&told.repeat->team, isBad(told)});
     }
     Inquiry inquiry(std::move(repeats), hostOf_);
-    for (const auto& [suspect, indices] : ask(inquiry)) {
+    for (const auto& [suspect, indices, endsAreCleared] : ask(inquiry)) {
       Evidence evidence;
       for (const std::size_t k : indices) {
         open[k]->isOpen = false;
@@ -164,34 +201,12 @@ class TeamJudge {
       if (!suspect) {
         blameNobody(evidence);
       } else if (suspect->isLink()) {
-        blameLink(*suspect, evidence);
+        blameLink(*suspect, evidence, endsAreCleared);
       } else {
         for (const int rank : ranksOf(*suspect, evidence)) blameRank(rank, evidence.with(rank));
       }
     }
   }
-
-  /// The repeats of one culprit.
-  struct Evidence {
-    std::vector<const Told*> all, bad;
-
-    Evidence with(int rank) const {
-      const auto lacksRank = [&](const Told* told) {
-        return !std::ranges::binary_search(told->repeat->team, rank);
-      };
-      Evidence part = *this;
-      std::erase_if(part.all, lacksRank);
-      std::erase_if(part.bad, lacksRank);
-      return part;
-    }
-    std::vector<double> rates() const {
-      std::vector<double> rates;
-      for (const Told* told : all) {
-        if (told->repeat->rate) rates.push_back(*told->repeat->rate);
-      }
-      return rates;
-    }
-  };
 
   std::vector<int> ranksOf(const Suspect& suspect, const Evidence& evidence) const {
     const bool ofHosts = suspect.kind == Suspect::host || suspect.kind == Suspect::hosts;
@@ -205,76 +220,49 @@ class TeamJudge {
     return {ranks.begin(), ranks.end()};
   }
 
-  Health healthOf(const Told& told) const {
-    if (!told.result->complete) return Health::failed;
-    return isSpoilt(told) ? Health::wrong : Health::slow;
-  }
-
-  /// The first of the gravest repeats.
-  const Told& worstOf(const Evidence& evidence) const {
-    return *std::ranges::min(evidence.bad, {}, [&](const Told* told) { return healthOf(*told); });
-  }
-
-  std::string remarkOn(const Evidence& evidence, const char* how) const {
-    const Told& worst = worstOf(evidence);
-    std::string remark = fmt::format("{} in {} of {} repeat(s) {}", wordFor(healthOf(worst)),
-                                     evidence.bad.size(), evidence.all.size(), how);
-    if (healthOf(worst) == Health::slow) {
-      remark += fmt::format(", at {:.0f}% of other teams' rate",
-                            100 * medianOf(evidence.rates()) / worst.peersRate);
-    } else if (healthOf(worst) == Health::failed) {
-      remark += ": " + worst.repeat->failure;
-    } else if (const auto step = findings_.standard.firstDifference(*worst.result)) {
-      remark += fmt::format(", first in the row of step {}", *step);
-    }
-    return remark;
-  }
-
   void blameRank(int number, const Evidence& evidence) {
     Finding& rank = ranks_[number];
-    const Told& worst = worstOf(evidence);
-    rank.status = std::min(rank.status, healthOf(worst));
-    rank.remarks.push_back(remarkOn(evidence, "in teams"));
+    const Told& worst = evidence.worst();
+    rank.status = std::min(rank.status, worst.health);
+    rank.remarks.push_back(evidence.remark("in teams"));
     ownRates_[number] = evidence.rates();
-    if (healthOf(worst) != Health::wrong) return;
+    if (worst.health != Health::wrong) return;
     rank.checksum = worst.result->checksum();
-    rank.firstDifferingStep = findings_.standard.firstDifference(*worst.result);
-    rank.wrongRepeats += std::ranges::count(evidence.bad, Health::wrong,
-                                            [&](const Told* told) { return healthOf(*told); });
+    rank.firstDifferingStep = worst.firstDifference;
+    rank.wrongRepeats += std::ranges::count(evidence.bad, Health::wrong, &Told::health);
   }
 
-  void blameLink(const Suspect& suspect, const Evidence& evidence) {
+  void blameLink(const Suspect& suspect, const Evidence& evidence, bool endsAreCleared) {
     const auto hostAt = [&](int end) {
       const auto rank =
           suspect.kind == Suspect::ranks ? end : std::ranges::find(hostOf_, end) - hostOf_.begin();
       return ranks_[rank].trial.location.host;
     };
-    const Told& worst = worstOf(evidence);
+    const Told& worst = evidence.worst();
     BadLink link{.hosts = {hostAt(suspect.first), hostAt(suspect.second)},
                  .ranks = ranksOf(suspect, evidence),
-                 .status = healthOf(worst),
+                 .isOfHosts = suspect.kind == Suspect::hosts,
+                 .status = worst.health,
                  .repeats = std::ssize(evidence.all),
                  .badRepeats = std::ssize(evidence.bad),
-                 .remark = remarkOn(evidence, "together")};
+                 .remark = evidence.remark("together")};
     if (link.status == Health::slow) {
       link.rate = medianOf(evidence.rates());
       link.peersRate = worst.peersRate;
-    } else if (link.badRepeats == 1) {
-      link.remark += "; a passing fault at either end would look the same";
     }
+    if (!endsAreCleared) link.remark += "; the fault may also lie at one end";
     findings_.links.push_back(std::move(link));
   }
 
   void blameNobody(const Evidence& evidence) {
-    const Told& worst = worstOf(evidence);
+    const Told& worst = evidence.worst();
     std::vector<std::string> members;
     for (const int rank : worst.repeat->team)
       members.push_back(fmt::format("{} on {}", rank, ranks_[rank].trial.location.host));
     const std::string reason =
-        fmt::format("teams were {}; no one rank or link stands out, and the first had ranks {}",
-                    remarkOn(evidence, "of theirs"), fmt::join(members, ", "));
-    healthOf(worst) == Health::slow ? findings_.verdict.warn(reason)
-                                    : findings_.verdict.fail(reason);
+        fmt::format("no one rank or link stands out in teams such as that of ranks {}: {}",
+                    fmt::join(members, ", "), evidence.remark("of theirs"));
+    worst.health == Health::slow ? findings_.verdict.warn(reason) : findings_.verdict.fail(reason);
   }
 
   Findings& findings_;
@@ -286,12 +274,13 @@ class TeamJudge {
 
 }  // namespace
 
-void judgeTeams(Findings& findings, const std::vector<int>& hostOf,
-                std::optional<double> slowBelow) {
+std::optional<double> judgeTeams(Findings& findings, const std::vector<int>& hostOf,
+                                 std::optional<double> slowBelow) {
   TeamJudge judge(findings, hostOf);
   judge.judgeBits();
-  judge.judgeRates(slowBelow);
+  const std::optional<double> used = judge.judgeRates(slowBelow);
   judge.sayWhatWasTried();
+  return used;
 }
 
 }  // namespace comd

@@ -6,8 +6,9 @@
 namespace comd {
 
 /// The ranks have been judged by what each did alone, and sorted into kinds. Each rank's rate
-/// becomes the median of its teams that nothing else held back.
-void judgeTeams(Findings& findings, const std::vector<int>& hostOf,
-                std::optional<double> slowBelow);
+/// becomes the median of its teams that nothing else held back. Returns the fraction of
+/// its peers' rate below which a team was slow, if any had a rate.
+std::optional<double> judgeTeams(Findings& findings, const std::vector<int>& hostOf,
+                                 std::optional<double> slowBelow);
 
 }  // namespace comd

@@ -57,6 +57,8 @@ struct Trial {
   std::string whyNoCard;  // if it looked for one, and ran on its cores instead
   std::string idleCores;  // on its node
 
+  std::optional<double> rateAlone;  // before its teams
+  std::string errorInTeam;          // that it did not meet again by itself
   std::vector<TeamRepeat> teamRepeats;
   std::vector<Result> teamResults;
   bool stranded = false;            // in a call that others never finished, so it cannot end MPI
