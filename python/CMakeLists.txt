@@ -31,6 +31,9 @@ if(SKBUILD)
     DESTINATION "${SKBUILD_SCRIPTS_DIR}")
   install(DIRECTORY ../scripts/comd_tools ../pots DESTINATION "${SKBUILD_DATA_DIR}/share/comd"
     PATTERN __pycache__ EXCLUDE)
+  install(FILES ../README.md DESTINATION "${SKBUILD_DATA_DIR}/share/doc/comd")
+  install(DIRECTORY ../docs ../examples DESTINATION "${SKBUILD_DATA_DIR}/share/doc/comd"
+    PATTERN __pycache__ EXCLUDE)
 else()
   file(GLOB modules CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" comd/*.py)
   foreach(module IN LISTS modules)

@@ -55,6 +55,7 @@ is_present() {
     g++) ${CXX:-c++} --version ;;
     ninja-build) command -v ninja ;;
     openmpi-bin) command -v mpirun ;;
+    iproute2) command -v ip ;;
     mpich) command -v mpirun.mpich ;;
     g++-aarch64-linux-gnu) command -v aarch64-linux-gnu-g++ ;;
     qemu-user) command -v qemu-aarch64 ;;

@@ -111,7 +111,7 @@ add_project_test(tools ${pytest} tests/tools)
 set(scripts tests/program/scripts)
 add_project_test(program ${pytest} tests/program --ignore ${scripts} -m "not long")
 add_project_test(scripts ${pytest} ${scripts} -m "not long")
-set(half "ensembles or recipes or methods or screen")  # by time, so that two cores are busy
+set(half "ensembles or recipes or methods or (screen and not teams)")  # by time, so that two cores are busy
 add_project_test(program.long1 ${pytest} tests/program -m long -k "${half}")
 add_project_test(program.long2 ${pytest} tests/program -m long -k "not (${half})")
 add_project_test(manual ${pytest} tests/manual)

@@ -1,4 +1,4 @@
-// Checkpoints. docs/output-files.md gives the format, which every later release must still read.
+// Checkpoints. docs/checkpoints.md gives the format, which every later release must still read.
 // These functions throw InputError; all ranks call those that take a Communicator together.
 #pragma once
 

@@ -1,5 +1,5 @@
 // Parts and selections as JSON, which is how Python describes them and checkpoints keep them.
-// docs/output-files.md has the format. The readers throw InputError.
+// docs/checkpoints.md has the format. The readers throw InputError.
 #pragma once
 
 #include <nlohmann/json_fwd.hpp>

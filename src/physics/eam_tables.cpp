@@ -1,5 +1,5 @@
 // CoMD and LAMMPS read the same file with different constants, interpolation and table ends.
-// Both sets of rules are here; docs/materials.md states them.
+// Both sets of rules are here; docs/potentials.md states them.
 #include "physics/eam_tables.hpp"
 
 #include <algorithm>

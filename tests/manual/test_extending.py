@@ -1,4 +1,4 @@
-"""Builds a copy of the program with the examples of docs/architecture.md, for every back end."""
+"""Builds a copy of the program with the examples of docs/extending.md, for every back end."""
 
 import re
 import shutil
@@ -17,7 +17,7 @@ SOURCES = ["src", "src-openmp", "src-cuda", "cmake", "pots", "scripts", "docs"]
 JOB = "-e -x 5 -y 5 -z 5 -T 3000 --thermostat friction --drag-time 200"
 
 LIBRARY, SETTING, COLUMN, METHOD, PART = re.findall(
-    r"```cpp\n(.*?)```", page("architecture.md"), re.S
+    r"```cpp\n(.*?)```", page("extending.md"), re.S
 )
 
 

@@ -209,4 +209,4 @@ def test_the_commands_of_the_manual_pass(tmp_path):
         "/usr/share/lammps/potentials", quoted(POTENTIALS)
     )
     output = execute(["bash", "-ec", commands], tmp_path)
-    assert output.count("Verdict         : PASS") == commands.count("CoMD -") == 5
+    assert output.count("Verdict         : PASS") == commands.count("CoMD -") == 6

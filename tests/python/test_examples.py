@@ -29,15 +29,24 @@ def test_an_example_finds_the_known_value(tmp_path, name, within):
     for found, published in pairs:
         assert float(found) == pytest.approx(float(published), rel=within)
     assert (tmp_path / f"{name}.png").stat().st_size > 5000
-    manual = page("python.md") + page("parts.md") + page("monte-carlo.md")
+    manual = page("examples.md")
     assert all(line in manual for line in output.splitlines())
 
 
 @pytest.mark.parametrize(
-    "name", ["../README.md", "python.md", "parts.md", "potentials.md", "monte-carlo.md"]
+    "name",
+    [
+        "../README.md",
+        "guides/materials.md",
+        "python.md",
+        "parts.md",
+        "potentials.md",
+        "monte-carlo.md",
+    ],
 )
 def test_a_page_prints_what_it_shows(tmp_path, name):
     text = page(name).split("\n## Several ranks")[0]
+    text = text.split("\n## Press a tip")[-1]  # tests/program has the guide's other parts
     if "ovito" in text:
         pytest.importorskip("ovito")
     output = execute([sys.executable, "-c", code(text, "python")], tmp_path)

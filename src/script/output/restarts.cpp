@@ -1,5 +1,5 @@
 // The commands read_restart, write_restart and restart. Their files are checkpoints, whose header
-// has what only a script knows under the key "script": see docs/output-files.md.
+// has what only a script knows under the key "script": see docs/checkpoints.md.
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
