@@ -26,6 +26,7 @@ install(DIRECTORY "${staging}/bin" "${staging}/share" DESTINATION .)
 install(PROGRAMS scripts/comd-validate scripts/comd-bench scripts/comd-plot DESTINATION bin)
 install(DIRECTORY scripts/comd_tools pots DESTINATION share/comd PATTERN __pycache__ EXCLUDE)
 install(FILES README.md DESTINATION share/doc/comd)
+install(FILES pots/README.md DESTINATION share/doc/comd/pots)
 install(DIRECTORY docs examples DESTINATION share/doc/comd PATTERN __pycache__ EXCLUDE)
 
 set(CPACK_GENERATOR TGZ)

@@ -32,6 +32,7 @@ if(SKBUILD)
   install(DIRECTORY ../scripts/comd_tools ../pots DESTINATION "${SKBUILD_DATA_DIR}/share/comd"
     PATTERN __pycache__ EXCLUDE)
   install(FILES ../README.md DESTINATION "${SKBUILD_DATA_DIR}/share/doc/comd")
+  install(FILES ../pots/README.md DESTINATION "${SKBUILD_DATA_DIR}/share/doc/comd/pots")
   install(DIRECTORY ../docs ../examples DESTINATION "${SKBUILD_DATA_DIR}/share/doc/comd"
     PATTERN __pycache__ EXCLUDE)
 else()

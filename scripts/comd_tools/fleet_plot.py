@@ -111,6 +111,7 @@ def draw_fleet(output: Path, title: str, screen: Fleet) -> None:
                         marker="." if suspect else "",
                     )
             axes.set(xlabel="time (s)", ylabel=label)
+            axes.set_title("in colour: ranks that are named, or sank", loc="left", size="medium")
 
 
 def _draw_ranks(axes: Any, fleet: Sequence[Rank]) -> None:

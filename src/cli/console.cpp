@@ -234,8 +234,11 @@ void Console::printValidation(const Outcome& outcome, const std::vector<Location
     for (const Location& location : locations) names.push_back(location.name());
     say("  Failed on       : any of {}; --screen tries each by itself", inBrief(names));
   }
-  if (outcome.matchedReference && !outcome.verdict.failed())
-    say("  Reference       : the checksum is the bundled one for this size");
+  if (!outcome.matchedReference || outcome.verdict.failed()) return;
+  say("  Reference       : the checksum is the bundled one for this size");
+  if (outcome.last->step != BundledFigures::step)
+    say("                    That was at step {}, the only one with a bundled checksum.",
+        BundledFigures::step);
 }
 
 void Console::printTimers(const Outcome& outcome) {

@@ -1,5 +1,8 @@
 // Ghosts: choosing them, and keeping them up to date. Passes over pairs compute forces for own
 // atoms only. Site energies hand shares to ghosts as well, and those travel back.
+//
+// A link is one periodic image of a rank that needs ghosts from here, and a peer is that rank. A
+// lane is all the traffic with one peer, and its slots are the buffers of that traffic.
 #pragma once
 
 #include <optional>

@@ -1,3 +1,4 @@
+// Works out the links of halo_plan.hpp, which has the rule.
 #include "domain/halo_plan.hpp"
 
 #include <algorithm>

@@ -55,8 +55,9 @@ PotentialText loadPotentialText(const std::string& folder, const std::string& fi
     }
     if (defaultFolder || fs::path(file).has_parent_path()) {
       if (isThere(file)) return {file, textOf(file), {inFolder, file}};
-      throw InputError("cannot read the potential file {}: there is neither that nor {}", inFolder,
-                       file);
+      throw InputError(
+          "cannot read the potential file {}: there is neither that nor {}; -d names its folder",
+          inFolder, file);
     }
   }
   PotentialText found{inFolder, textOf(inFolder), {inFolder}};

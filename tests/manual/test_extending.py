@@ -16,9 +16,7 @@ from manual import page
 SOURCES = ["src", "src-openmp", "src-cuda", "cmake", "pots", "scripts", "docs"]
 JOB = "-e -x 5 -y 5 -z 5 -T 3000 --thermostat friction --drag-time 200"
 
-LIBRARY, SETTING, COLUMN, METHOD, PART = re.findall(
-    r"```cpp\n(.*?)```", page("extending.md"), re.S
-)
+LIBRARY, SETTING, COLUMN, METHOD, PART = re.findall(r"```cpp\n(.*?)```", page("extending.md"), re.S)
 
 
 def insert(path, text, before):

@@ -96,6 +96,7 @@ def test_strict_makes_a_warning_exit_with_1(comd, flags, status):
 def test_a_default_run_says_that_it_has_the_bundled_checksum(comd, backend, flags):
     run = comd(f"{SMALL} {flags}", backend=backend)
     assert run.field("Reference") == "the checksum is the bundled one for this size"
+    assert ("That was at step 100" in run.stdout) == ("-N 150" in flags)
     assert run.results["reference"] is True
 
 

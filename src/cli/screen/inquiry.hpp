@@ -19,7 +19,7 @@ struct Suspect {
   int first, second;  // a rank or a host is both
 
   bool isLink() const { return kind >= hosts; }
-  auto operator<=>(const Suspect&) const = default;
+  auto operator<=>(const Suspect&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm
 };
 
 struct Culprit {

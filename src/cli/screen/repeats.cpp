@@ -60,8 +60,7 @@ struct Repeater::Repeat {
 
 Repeater::Repeater(const Options& options, const Instruments& instruments,
                    const Communicator& dealtTo, Collection& collection)
-    : options_(options),
-      config_(options),
+    : config_(options),
       caller_(options.caller),
       instruments_(instruments),
       collection_(collection) {

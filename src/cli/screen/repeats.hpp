@@ -46,7 +46,6 @@ class Repeater {
   std::size_t file(Repeat& repeat, std::vector<Result>& results) const;
   void endTeamRepeat(Repeat repeat);
 
-  const Options& options_;
   Config config_;
   Caller caller_;
   const Instruments& instruments_;
