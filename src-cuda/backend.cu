@@ -6,6 +6,10 @@ namespace comd::cuda {
 
 std::unique_ptr<Dynamics> CudaBackend::makeDynamics(const RunSetup& setup,
                                                     HaloTransport* transport) {
+  // These come after the potential's tables. A long table's place in memory changes the rate by a
+  // few per cent, and docs/performance.md has the measurements.
+  parts_.reserve(mostBlocks() * largestPart);
+  endedBlocks_.reserveZeroed(1);
   batch_.forget();
   return makeDynamicsOn(*this, setup, transport);
 }

@@ -162,10 +162,7 @@ class CudaBackend final : public AnyBackend {
         scanScratch_(*this),
         batch_(*this, gpu_),
         parts_(*this),
-        endedBlocks_(*this) {
-    parts_.reserve(mostBlocks() * largestPart);
-    endedBlocks_.zeroed(1);
-  }
+        endedBlocks_(*this) {}
 
   std::string name() const override { return "cuda"; }
   std::string hardware() const override { return gpu_.properties().name; }

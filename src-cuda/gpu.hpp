@@ -17,8 +17,9 @@
 namespace comd::cuda {
 
 inline void check(cudaError_t status, const char* call) {
-  if (status != cudaSuccess)
-    throw std::runtime_error(std::string(call) + ": " + cudaGetErrorString(status));
+  if (status == cudaSuccess) return;
+  cudaGetLastError();  // clears it, or CUB would report it again in a later simulation
+  throw std::runtime_error(std::string(call) + ": " + cudaGetErrorString(status));
 }
 
 #define COMD_CUDA(function, ...) ::comd::cuda::check(function(__VA_ARGS__), #function)

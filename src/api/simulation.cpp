@@ -99,12 +99,12 @@ void Simulation::beginDynamics(RunSetup setup) {
   RunSetup& given = instruments_.changeSetup ? (changedSetup_ = now).value() : now;
   if (instruments_.changeSetup) instruments_.changeSetup(given);
   if (!recorder_) recorder_.emplace(now, !config_.restart.empty(), config_.report);
+  std::unique_ptr<PairEngine> engine;  // first, so that its tables always lie in the same place
+  if (!keepsTables) engine = backend.makePairEngine(now.potential, now.settings.precision);
   if (!dynamics_) {
     dynamics_ = backend.makeDynamics(given, placement().transport.get());
     auditor_ = std::make_unique<Auditor>(now, *dynamics_, backend.auditCost());
   }
-  std::unique_ptr<PairEngine> engine;
-  if (!keepsTables) engine = backend.makePairEngine(now.potential, now.settings.precision);
   if (engine && instruments_.wrapEngine)
     engine = instruments_.wrapEngine(std::move(engine), system_, backend);
   dynamics_->beginStage(std::move(engine));
