@@ -1,5 +1,6 @@
 """The same sample in a Simulation and in LAMMPS."""
 
+import shutil
 import subprocess
 
 import numpy as np
@@ -51,6 +52,8 @@ def simulation(folder, boundary="p p p", **keywords):
 
 def run_script(folder, script):
     """Returns what LAMMPS prints."""
+    if not shutil.which("lmp"):
+        pytest.skip("LAMMPS's lmp is not on the PATH")
     done = subprocess.run(
         ["lmp", "-log", "none"],
         input=script,
