@@ -189,6 +189,14 @@ def test_auto_passes_over_a_transport_that_fails_its_test(run, backend):
     assert result.checksum == run("none", 0).checksum
 
 
+def test_a_screen_does_not_pass_over_a_transport_that_damages(run, backend):
+    fault = "break-mpi" if backend == "openmp" else "break-peer"
+    result = run(fault, 0, f"{EAM} --screen --screen-team 2 --slow-below 0", ranks=2)
+    assert (result.status, result.verdict) == (1, "FAIL"), result.text
+    assert result.reason.startswith("1 link(s) failed: rank 0 on "), result.text
+    assert result.find(r"together: .*(the test pattern) from rank 1 reached rank 0")
+
+
 def test_an_error_in_the_test_of_a_transport_is_a_refusal_on_all_ranks(run, backend):
     name = "mpi" if backend == "openmp" else "staged"
     result = run(f"throw-{name}", 0, f"{EAM} --halo {'auto' if name == 'mpi' else name}", ranks=3)

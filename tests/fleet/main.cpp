@@ -13,6 +13,7 @@
 //   hang    a step that never ends
 //   freeze  the whole process stops
 //   no-gpu, busy-gpu   its node has no card, or one that cannot be opened
+//   small-gpu          its card refuses the first job, which is the one that it runs by itself
 //
 // links.cpp has the faults of the network.
 //
@@ -114,6 +115,9 @@ GpuCount countMockGpus() {
 }
 
 std::unique_ptr<AnyBackend> openMockGpu(const GpuSettings& settings) {
+  static bool wasOpened = false;
+  if (has("small-gpu") && !std::exchange(wasOpened, true))
+    throw InputError("the card is too small");
   if (has("busy-gpu")) throw InputError("the card is busy");
   return std::getenv("FLEET_GPUS") != nullptr ? openOpenmpBackend("auto") : openRealGpu(settings);
 }

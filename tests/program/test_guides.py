@@ -40,6 +40,18 @@ def test_the_guide_to_machines(tmp_path):
     assert (tmp_path / "screen.png").exists()
 
 
+def test_the_screen_and_the_script_of_the_readme(tmp_path):
+    lammps_potential("Cu_mishin1.eam.alloy")
+    if not HAS_MPI:
+        pytest.skip("this build has no MPI")
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    commands = code(page("../README.md").partition("\n## ")[2], "sh")  # after those that build
+    commands = commands.replace("/usr/share/lammps/potentials", quoted(POTENTIALS))
+    output = execute(["bash", "-euc", CLUSTER + commands], tmp_path)
+    assert "Held against    : the bundled figure" in output
+    assert "Verdict: PASS" in output
+
+
 def test_the_guide_to_the_code(tmp_path):
     if not HAS_MPI:
         pytest.skip("comd_faulty needs MPI")

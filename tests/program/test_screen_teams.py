@@ -129,3 +129,11 @@ def test_those_that_wait_for_a_stuck_rank_or_link_are_not_named(comd, backend, f
 def test_a_team_has_one_back_end(comd):
     run = comd(BITS, backend=None, ranks=5, **fleet("1=no-gpu 2=no-gpu", gpus=3))
     assert [entry["partners"] for entry in run.report["screen"][1:3]] == [[2], [1]]
+
+
+def test_teams_run_and_vote_on_a_job_that_no_single_rank_can_hold(comd):
+    faults = " ".join(f"{rank}=small-gpu" for rank in range(4))
+    run = comd(f"{BITS} -N 50", backend=None, ranks=4, **fleet(faults, gpus=4))
+    assert (named(run), run.results["held_against"]) == ([], "the majority")
+    assert run.checksum == comd(f"-e {cube(4)} -N 50").checksum
+    assert [entry["repeats"] for entry in run.report["screen"]] == [1] * 4
