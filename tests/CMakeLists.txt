@@ -111,11 +111,15 @@ add_project_test(tools ${pytest} tests/tools)
 set(scripts tests/program/scripts)
 add_project_test(program ${pytest} tests/program --ignore ${scripts} -m "not long")
 add_project_test(scripts ${pytest} ${scripts} -m "not long")
-set(half "ensembles or recipes or methods or (screen and not teams)")  # by time, so that two cores are busy
-add_project_test(program.long1 ${pytest} tests/program -m long -k "${half}")
+set(half "ensembles or recipes or methods or screen")  # by time, so that two cores are busy
+set(teams "test_screen_teams or test_screen_network")
+add_project_test(program.long1 ${pytest} tests/program -m long -k "(${half}) and not (${teams})")
 add_project_test(program.long2 ${pytest} tests/program -m long -k "not (${half})")
 add_project_test(manual ${pytest} tests/manual)
 set_tests_properties(program.long1 program.long2 manual PROPERTIES LABELS slow COST 100)
+# On busy cores a healthy team is as slow as one with a bad link.
+add_project_test(program.teams ${pytest} tests/program -m long -k "${teams}")
+set_tests_properties(program.teams PROPERTIES LABELS slow RUN_SERIAL ON)
 set_tests_properties(program PROPERTIES COST 200)  # the longest, so it starts first
 if(COMD_MPI)
   add_project_test(faults ${pytest} tests/faults)

@@ -88,7 +88,8 @@ def backend(request, tmp_path_factory):
 def run(backend, tmp_path):
     def start(fault, step, flags=EAM, ranks=1, wrapper=()):
         launcher = ["mpirun", "-np", str(ranks)] if ranks > 1 else []
-        machine = ["--backend", *backend.split(), "-i", str(ranks)]
+        machine = ["--backend", *backend.split()]
+        machine += [] if "--screen" in flags else ["-i", str(ranks)]
         words = [PROGRAM, fault, str(step), str(VICTIM), *flags.split(), *machine]
         return Run(launch([*launcher, *wrapper, *words], tmp_path))
 

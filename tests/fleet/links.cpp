@@ -67,7 +67,7 @@ int MPI_Start(MPI_Request* request) {
   } else if (has("flip") || (has("nudge") && send.bytes % patternBytes != 0)) {
     send.words[flips++ % firstGhosts] ^= 1ULL << 24;
   }
-  if (has("lag")) std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  if (has("lag")) std::this_thread::sleep_for(std::chrono::milliseconds(20));
   return has("cut") ? MPI_SUCCESS : PMPI_Start(request);
 }
 }

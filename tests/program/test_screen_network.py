@@ -91,8 +91,8 @@ def network():
 
 
 def test_a_screen_names_the_one_slow_link(comd, network):
-    network.slow(1, 3, "50mbit")
-    run = comd(f"{SCREEN} --slow-below 0.4 --duration 12", **network.launch(comd.folder))
+    network.slow(1, 3, "10mbit")
+    run = comd(f"{SCREEN} -N 20 --slow-below 0.4 --duration 12", **network.launch(comd.folder))
     assert [(e["host"], e["status"]) for e in run.report["screen"]] == [
         (host, "ok") for host in network.hosts
     ]

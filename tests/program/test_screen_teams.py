@@ -49,7 +49,7 @@ def test_twenty_healthy_screens_of_teams_name_nobody(comd):
 )
 def test_a_transport_that_flips_a_bit_between_two_ranks(comd, backend, fault, remark):
     halo = "--halo staged" if backend == "cuda" else ""
-    flags = f"{BITS} {halo} --duration {15 if backend == 'cuda' else 3}"
+    flags = f"{BITS} {halo} -N 5 --duration {15 if backend == 'cuda' else 4}"
     run = comd.attempt(flags, backend=backend, ranks=4, **on_own_hosts(f"1={fault}-to-3"))
     assert (run.status, named(run), drained(comd)) == (1, [("failed", "node1", "node3")], [])
     [link] = run.report["links"]
@@ -81,7 +81,7 @@ def test_a_rank_that_is_bad_with_every_partner(comd, fault, status):
     ("fault", "name"), [("1=lag-to-3", ("slow", "node1", "node3")), ("1=lag-to-all", ("slow", 1))]
 )
 def test_a_slow_link_or_rank_is_a_warning(comd, fault, name):
-    run = comd(f"{TEAMS} --slow-below 0.4 --duration 12", ranks=4, **on_own_hosts(fault))
+    run = comd(f"{TEAMS} -N 10 --slow-below 0.4 --duration 10", ranks=4, **on_own_hosts(fault))
     assert (named(run), run.results["verdict"], drained(comd)) == ([name], "WARN", [])
 
 
