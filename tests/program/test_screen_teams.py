@@ -49,7 +49,7 @@ def test_twenty_healthy_screens_of_teams_name_nobody(comd):
 )
 def test_a_transport_that_flips_a_bit_between_two_ranks(comd, backend, fault, remark):
     halo = "--halo staged" if backend == "cuda" else ""
-    flags = f"{BITS} {halo} -N 5 --duration {15 if backend == 'cuda' else 4}"
+    flags = f"{BITS} {halo} -N 16 --duration {15 if backend == 'cuda' else 4}"
     run = comd.attempt(flags, backend=backend, ranks=4, **on_own_hosts(f"1={fault}-to-3"))
     assert (run.status, named(run), drained(comd)) == (1, [("failed", "node1", "node3")], [])
     [link] = run.report["links"]
