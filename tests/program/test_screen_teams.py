@@ -101,7 +101,8 @@ def test_a_rank_that_fails_by_itself_gets_into_no_team(comd):
     ("fault", "name", "hosts"),
     [
         ("2=throw@3-", ("failed", 2), ["node2"]),
-        ("1=garble-to-3", ("failed", "node1", "node3"), []),
+        # It makes a rank ask for terabytes, which a sanitizer answers by ending the process.
+        pytest.param("1=garble-to-3", ("failed", "node1", "node3"), [], marks=long),
     ],
 )
 def test_an_error_in_a_team_ends_the_screen_at_once(comd, backend, fault, name, hosts):
