@@ -38,6 +38,7 @@ bool replaceWhole(const std::string& path, const std::string& text) {
   std::error_code error;
   if (path.empty() || (fs::exists(path, error) && !fs::is_regular_file(path, error))) return false;
   const std::string partial = partialPath(path);
+  fs::remove(partial, error);  // it may be a link to another file
   std::ofstream file(partial);
   file << text;
   file.close();

@@ -249,3 +249,11 @@ def test_a_long_repeat_is_no_reason_for_silence(comd):
             if comd.report.exists():
                 rows = json.loads(comd.report.read_text())["screen"]
                 heard = [row["last_heard"] if row["repeats"] else 0 for row in rows]
+
+
+def test_a_link_at_a_temporary_name_is_not_followed(comd):
+    other = comd.folder / "other"
+    other.write_text("kept\n")
+    (comd.folder / "drain.partial").symlink_to(other)
+    comd(SMALL)
+    assert (other.read_text(), drained(comd)) == ("kept\n", "")
