@@ -40,7 +40,7 @@ Inquiry::Inquiry(std::vector<Repeat> repeats, const std::vector<int>& hostOf)
 std::vector<Culprit> Inquiry::steadyCulprits(double chance) {
   return convict([&](const Suspect& suspect, const Count& count) {
     return count.bad >= steadyShare * count.all &&
-           chanceOf(count, open_) * numberOf(suspect.kind) <= chance &&
+           chanceOf(count, open_) * numberLike(suspect) <= chance &&
            (!suspect.isLink() || chanceOfEnds(suspect) < likely);
   });
 }
@@ -89,10 +89,10 @@ Inquiry::Count Inquiry::countOf(const Suspect& suspect) const {
   return count;
 }
 
-double Inquiry::numberOf(Suspect::Kind kind) const {
-  const bool ofHosts = kind == Suspect::host || kind == Suspect::hosts;
-  const double ends = ofHosts ? hosts_ : static_cast<double>(hostOf_.size());
-  return kind < Suspect::hosts ? ends : ends * (ends - 1) / 2;
+/// Of the suspects of its kind in the whole fleet.
+double Inquiry::numberLike(const Suspect& suspect) const {
+  const double ends = suspect.isOfHosts() ? hosts_ : static_cast<double>(hostOf_.size());
+  return suspect.isLink() ? ends * (ends - 1) / 2 : ends;
 }
 
 /// That a `part` gets so many of the bad repeats or more, if they fall at random: Fisher's test.
@@ -109,7 +109,7 @@ double Inquiry::chanceOf(const Count& part, const Count& whole) {
 
 /// That a link would seem so bad, if one of its ends were as bad with all others.
 double Inquiry::chanceOfEnds(const Suspect& link) const {
-  const Suspect::Kind kind = link.kind == Suspect::hosts ? Suspect::host : Suspect::rank;
+  const Suspect::Kind kind = link.isOfHosts() ? Suspect::host : Suspect::rank;
   return std::max(chanceOf(countOf(link), countOf({kind, link.first, link.first})),
                   chanceOf(countOf(link), countOf({kind, link.second, link.second})));
 }
@@ -120,7 +120,7 @@ std::vector<Culprit> Inquiry::convict(
   const auto oddsOf = [&](const Suspect& suspect, const Count& count) {
     const double share = count.bad / count.all, good = count.all - count.bad;
     return count.bad * std::log(share / unexplained) + (good > 0 ? good * std::log(1 - share) : 0) -
-           std::log(numberOf(suspect.kind));
+           std::log(numberLike(suspect));
   };
   std::priority_queue<std::pair<double, Suspect>> likeliest;
   for (const auto& entry : repeatsOf_) {

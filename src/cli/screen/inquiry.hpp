@@ -19,6 +19,7 @@ struct Suspect {
   int first, second;  // a rank or a host is both
 
   bool isLink() const { return kind >= hosts; }
+  bool isOfHosts() const { return kind == host || kind == hosts; }
   auto operator<=>(const Suspect&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm
 };
 
@@ -52,7 +53,7 @@ class Inquiry {
   std::vector<Suspect> suspectsIn(const Team& team) const;
   std::vector<std::size_t> openRepeatsOf(const Suspect& suspect) const;
   Count countOf(const Suspect& suspect) const;
-  double numberOf(Suspect::Kind kind) const;
+  double numberLike(const Suspect& suspect) const;
   static double chanceOf(const Count& part, const Count& whole);
   double chanceOfEnds(const Suspect& link) const;
   std::vector<Culprit> convict(const std::function<bool(const Suspect&, const Count&)>& isGuilty);

@@ -54,7 +54,8 @@ void writeMeanwhile(const Options& options, const System& system, std::vector<Tr
   judging.finished = false;
   const Findings findings(std::move(trials), judging);
   replaceWhole(options.drainList, drainListOf(findings));
-  replaceWhole(options.report, Report(options, system, findings).json());
+  if (!options.report.empty())
+    replaceWhole(options.report, Report(options, system, findings).json());
 }
 
 void clearResults(const Options& options) {

@@ -209,11 +209,10 @@ class TeamJudge {
   }
 
   std::vector<int> ranksOf(const Suspect& suspect, const Evidence& evidence) const {
-    const bool ofHosts = suspect.kind == Suspect::host || suspect.kind == Suspect::hosts;
     std::set<int> ranks;
     for (const Told* told : evidence.bad) {
       for (const int rank : told->repeat->team) {
-        const int end = ofHosts ? hostOf_[rank] : rank;
+        const int end = suspect.isOfHosts() ? hostOf_[rank] : rank;
         if (end == suspect.first || end == suspect.second) ranks.insert(rank);
       }
     }
@@ -241,7 +240,7 @@ class TeamJudge {
     const Told& worst = evidence.worst();
     BadLink link{.hosts = {hostAt(suspect.first), hostAt(suspect.second)},
                  .ranks = ranksOf(suspect, evidence),
-                 .isOfHosts = suspect.kind == Suspect::hosts,
+                 .isOfHosts = suspect.isOfHosts(),
                  .status = worst.health,
                  .repeats = std::ssize(evidence.all),
                  .badRepeats = std::ssize(evidence.bad),
