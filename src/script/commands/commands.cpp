@@ -7,9 +7,9 @@ const Commands& modelCommands() {
     Commands merged;
     for (const auto some :
          {sessionCommands, settingCommands, boxCommands, regionCommands, creationCommands,
-          atomCommands, groupCommands, velocityCommands, pairCommands, computeCommands, fixCommands,
-          runCommands, readingCommands, dataFileCommands, restartCommands, thermoCommands,
-          dumpCommands})
+          deletionCommands, atomCommands, groupCommands, velocityCommands, pairCommands,
+          computeCommands, fixCommands, runCommands, readingCommands, dataFileCommands,
+          restartCommands, thermoCommands, dumpCommands})
       merged.merge(some());
     return merged;
   }();

@@ -17,6 +17,7 @@ Commands settingCommands();
 Commands boxCommands();
 Commands regionCommands();
 Commands creationCommands();
+Commands deletionCommands();
 Commands atomCommands();
 Commands groupCommands();
 Commands velocityCommands();
