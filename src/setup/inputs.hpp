@@ -5,22 +5,14 @@
 #include <memory>
 
 #include "formats/checkpoint.hpp"
-#include "formats/potential_file.hpp"
 #include "formats/structure_file.hpp"
 #include "physics/potential.hpp"
+#include "setup/potential_files.hpp"
 
 namespace comd {
 
 /// In messages, the name of a structure that is no file.
 inline constexpr const char* callersAtoms = "the Atoms object";
-
-struct PotentialFiles {
-  std::vector<PotentialText> files;
-  std::optional<EamData> data;  // of all their elements, unless they are MEAM's
-
-  /// Throws InputError.
-  explicit PotentialFiles(std::vector<PotentialText> texts, bool areMeam = false);
-};
 
 struct Inputs {
   /// Else a structure, a checkpoint and the potential's text are dropped once they have served.

@@ -4,7 +4,6 @@
 #include <algorithm>
 
 #include "formats/element_symbols.hpp"
-#include "formats/funcfl_mixing.hpp"
 #include "formats/meam_file.hpp"
 #include "formats/standard_masses.hpp"
 #include "formats/text_scanner.hpp"
@@ -25,31 +24,6 @@ const char* formatName(EamFormat format) {
 /// Al' and Al'' are further kinds of Al, which may have other masses or pair terms.
 std::string withoutPrimes(const std::string& name) {
   return name.substr(0, name.find_last_not_of('\'') + 1);
-}
-
-/// One rank reads them for all.
-std::vector<PotentialText> loadTexts(const Settings& settings, const Communicator& ranks) {
-  std::vector<PotentialText> files;
-  ranks.collectively([&] {
-    if (!ranks.isRoot()) return;
-    for (const std::string& name : potentialFileNames(settings.potDir, settings.potName))
-      files.push_back(loadPotentialText(settings.potDir, name));
-  });
-  files.resize(ranks.max(files.size()));
-  for (PotentialText& file : files) {
-    for (std::string* text : {&file.name, &file.text, &file.warning}) ranks.broadcast(*text);
-    file.paths.resize(ranks.max(file.paths.size()));
-    for (std::string& path : file.paths) ranks.broadcast(path);
-  }
-  return files;
-}
-
-EamData parseTexts(const std::vector<PotentialText>& files) {
-  if (files.size() == 1) return parseEamFile(files[0].text, files[0].name);
-  std::vector<Funcfl> parts;
-  parts.reserve(files.size());
-  for (const PotentialText& file : files) parts.push_back(parseFuncfl(file.text, file.name));
-  return mixFuncfl(parts);
 }
 
 /// A potential's files and pair terms, with all the elements that they offer.
@@ -123,8 +97,9 @@ class Offer {
  private:
   void openFiles(System& system, Inputs& inputs, const Communicator& ranks) {
     if (!inputs.potential) {
-      const auto read = std::make_shared<PotentialFiles>(loadTexts(settings_, ranks),
-                                                         !settings_.meamElements.empty());
+      const auto read = std::make_shared<PotentialFiles>(
+          readSharedPotential(settings_.potDir, settings_.potName, ranks),
+          !settings_.meamElements.empty());
       for (PotentialText& file : read->files) {
         if (!inputs.keepsAll && read->data) std::string().swap(file.text);
       }
@@ -216,19 +191,6 @@ void loadOffered(System& system, Inputs& inputs, const Communicator& ranks,
 }
 
 }  // namespace
-
-PotentialFiles::PotentialFiles(std::vector<PotentialText> texts, bool areMeam)
-    : files(std::move(texts)) {
-  try {
-    if (!areMeam) data = parseTexts(files);
-  } catch (const InputError&) {
-    if (!isMeamLibrary(files[0])) throw;
-    throw InputError(
-        "{} is a MEAM library: list its entries with --meam-elements, in the order in which the "
-        "parameters number them",
-        files[0].name);
-  }
-}
 
 std::string OfferedElements::properName(const std::string& word) const {
   const auto found =
