@@ -124,12 +124,18 @@ class Job:
         self.process = process
         self.log = log
 
-    def wait_for_row(self, step):
+    def wait_until(self, has_appeared, what):
         deadline = time.monotonic() + HANG_SECONDS
-        while not any(int(row[0]) >= step for row in table_rows(self.log.read_text())):
+        while not has_appeared():
             assert self.process.poll() is None, self.log.read_text()
-            assert time.monotonic() < deadline, f"no row for step {step} appeared"
+            assert time.monotonic() < deadline, f"no {what} appeared"
             time.sleep(0.01)
+
+    def wait_for_row(self, step):
+        self.wait_until(
+            lambda: any(int(row[0]) >= step for row in table_rows(self.log.read_text())),
+            f"row for step {step}",
+        )
 
     def rank_ids(self, parent=None):
         """The process ids of the launcher's last descendants: MPICH's has a proxy between."""

@@ -10,7 +10,7 @@ import time
 
 import pytest
 import yaml
-from driver import HANG_SECONDS, PROGRAM, ROOT, cube, fleet, quoted
+from driver import PROGRAM, ROOT, cube, fleet, quoted
 
 # Only a test of slowness judges rates, since the machine may be busy.
 SMALL = f"-e {cube(4)} --screen --drain-list drain --slow-below 0"
@@ -219,11 +219,7 @@ def test_a_screen_that_is_killed_at_once_leaves_no_earlier_findings(comd):
 def test_a_crash_leaves_what_was_known(comd, teams):
     flags = f"{SMALL} {teams} --duration 1000"
     with comd.background(flags, ranks=4, **fleet("3=flip")) as job:
-        deadline = time.monotonic() + HANG_SECONDS
-        while not (comd.report.exists() and is_well_under_way(comd.report)):
-            assert job.process.poll() is None
-            assert time.monotonic() < deadline
-            time.sleep(0.05)
+        job.wait_until(lambda: all_ranks(comd, lambda e: e["repeats"] > 1), "second repeat")
         os.kill(job.rank_ids()[1], signal.SIGKILL)
         assert job.finish().status != 0
     report = json.loads(comd.report.read_text())
@@ -235,20 +231,17 @@ def test_a_crash_leaves_what_was_known(comd, teams):
     assert list(comd.folder.glob("*.yaml")) == []
 
 
-def is_well_under_way(report):
-    return all(entry["repeats"] > 1 for entry in json.loads(report.read_text())["screen"])
+def all_ranks(comd, holds):
+    """In the report so far."""
+    return comd.report.exists() and all(map(holds, json.loads(comd.report.read_text())["screen"]))
 
 
 def test_a_long_repeat_is_no_reason_for_silence(comd):
     with comd.background(f"{SMALL} -N 1000000000 -n 1000000", ranks=2) as job:
-        deadline, heard = time.monotonic() + HANG_SECONDS, [0]
-        while min(heard) == 0:
-            assert job.process.poll() is None
-            assert time.monotonic() < deadline
-            time.sleep(0.05)
-            if comd.report.exists():
-                rows = json.loads(comd.report.read_text())["screen"]
-                heard = [row["last_heard"] if row["repeats"] else 0 for row in rows]
+        job.wait_until(
+            lambda: all_ranks(comd, lambda e: e["repeats"] and e["last_heard"] > 0),
+            "news of every rank",
+        )
 
 
 def test_a_link_at_a_temporary_name_is_not_followed(comd):
