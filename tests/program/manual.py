@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from driver import HANG_SECONDS, POTENTIALS, PROGRAM, ROOT, environment
+from driver import HANG_SECONDS, POTENTIALS, PROGRAM, ROOT, environment, quoted
 
 
 def page(name):
@@ -14,7 +14,11 @@ def page(name):
 
 
 def code(text, language):
-    return "".join(re.findall(rf"^```{language}\n(.*?)^```", text, re.MULTILINE | re.DOTALL))
+    """Shell commands get the folder of potentials that the tests use."""
+    blocks = "".join(re.findall(rf"^```{language}\n(.*?)^```", text, re.MULTILINE | re.DOTALL))
+    if language != "sh":
+        return blocks
+    return blocks.replace("/usr/share/lammps/potentials", quoted(POTENTIALS))
 
 
 def execute(words, folder):

@@ -5,7 +5,7 @@ import sys
 
 import numpy as np
 import pytest
-from driver import HAS_MPI, POTENTIALS, PROGRAM, ROOT, lammps_potential, quoted
+from driver import HAS_MPI, PROGRAM, ROOT, lammps_potential
 from manual import code, execute, page
 from samples import assert_close
 
@@ -46,7 +46,6 @@ def test_the_screen_and_the_script_of_the_readme(tmp_path):
         pytest.skip("this build has no MPI")
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     commands = code(page("../README.md").partition("\n## ")[2], "sh")  # after those that build
-    commands = commands.replace("/usr/share/lammps/potentials", quoted(POTENTIALS))
     output = execute(["bash", "-euc", CLUSTER + commands], tmp_path)
     assert "Held against    : the bundled figure" in output
     assert "Verdict: PASS" in output
@@ -71,8 +70,7 @@ def test_the_guide_to_the_code(tmp_path):
 def test_the_commands_of_a_page_pass(tmp_path, name):
     lammps_potential("Fe_mm.eam.fs")
     pytest.importorskip("matplotlib")
-    commands = code(page(name), "sh").replace("/usr/share/lammps/potentials", quoted(POTENTIALS))
-    output = execute(["bash", "-euc", commands], tmp_path)
+    output = execute(["bash", "-euc", code(page(name), "sh")], tmp_path)
     assert output.count("Verdict         : PASS") == output.count("Verdict") > 5
 
 

@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from driver import DATA, POTENTIALS, cube, lammps_potential, quoted
+from driver import DATA, cube, lammps_potential, quoted
 from manual import code, execute, page
 
 FOLDER = f"-e -d {quoted(DATA / 'many-body')}"
@@ -205,8 +205,6 @@ def test_refusals(comd, flags, phrase):
 
 def test_the_commands_of_the_manual_pass(tmp_path):
     lammps_potential("library.meam")
-    commands = code(page("potentials.md"), "sh").replace(
-        "/usr/share/lammps/potentials", quoted(POTENTIALS)
-    )
+    commands = code(page("potentials.md"), "sh")
     output = execute(["bash", "-ec", commands], tmp_path)
     assert output.count("Verdict         : PASS") == commands.count("CoMD -") == 6
